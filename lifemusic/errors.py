@@ -1,0 +1,35 @@
+"""The errors that a user can cause. Each message is one line: the cause, then the way out."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class LifeMusicError(Exception):
+    """Something could not be done, for a reason that the message gives."""
+
+
+class InputError(LifeMusicError, ValueError):
+    """An argument or a file is wrong, or past a limit."""
+
+
+class LifeMusicWarning(UserWarning):
+    """The work went on, but the result may not be what was meant."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return ' (did you mean X?)' for the known word nearest to `word`, or '' if none is near."""
+    words, word = list(known), word.lower()
+    near = difflib.get_close_matches(word, words, n=1, cutoff=0.7)
+    near = near or [each for each in words if len(word) > 2 and word in each]
+    return f" (did you mean {near[0]}?)" if near else ""
+
+
+def one_of(what: str, word: str, known: Iterable[str]) -> str:
+    """Return `word` in the lower case that `known` uses, or refuse it and list the choices."""
+    words = list(known)
+    tidy = word.strip().lower().replace("_", "-").replace(" ", "-")
+    if tidy not in words:
+        raise InputError(
+            f"unknown {what} {word!r}{suggestion(tidy, words)}; choose from {', '.join(words)}"
+        )
+    return tidy

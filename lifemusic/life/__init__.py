@@ -1,0 +1,1 @@
+"""Worlds, rules and the two engines. Knows nothing of music, files or time."""

@@ -1,0 +1,89 @@
+"""Chooses between tiles and HashLife, and changes over when the choice turns out wrong.
+
+Both engines count their work in steps of one tile, so the choice needs no clock and is the same on
+every run. Tiles go first, as their cost can be foretold. When much work remains HashLife gets a
+trial, and may fall behind tiles by a share of that work before it loses its turn.
+"""
+
+import math
+from collections.abc import Callable
+
+from lifemusic.life import memory, tile_engine
+from lifemusic.life.rule import Rule
+from lifemusic.life.tiles import Tiles
+from lifemusic.life.tree import Tree
+
+Body = Tiles | Tree
+
+_SHORT_JUMP = 2048  # Generations within which HashLife seldom learns enough to win.
+_SMALL_JOB = 50_000  # Work that is over before a change of engine would pay.
+_FIRST_TURN = 5_000
+_TRIAL_SHARE = 0.1
+_FEW_TILES = 4096  # A tree of more tiles than this is not unpacked for a short step.
+_COLLECTIONS_PER_STEP = 4  # More than this, and a step is forgetting what it needs.
+
+
+def advance(body: Body, rule: Rule, generations: int, report: Callable[[int], None]) -> Body:
+    """Return the cells some generations later. `report` is told how many are done, often."""
+    done, turn = 0, _FIRST_TURN
+    pace = math.inf  # The work of one generation on tiles.
+    tiles_next = isinstance(body, Tiles) or (
+        generations < _SHORT_JUMP and body.tile_count < _FEW_TILES
+    )
+
+    def by_tiles() -> None:
+        nonlocal body, done, pace
+        work = 0
+        while done < generations:
+            fuel = turn if generations - done > _SHORT_JUMP else tile_engine.FUEL
+            stint = tile_engine.stint(
+                body.tiles(), rule, generations - done, min(fuel, tile_engine.FUEL)
+            )
+            body, done, pace = stint.tiles, done + stint.generations, stint.work_per_generation
+            work += stint.work
+            report(done)
+            left = generations - done
+            if work >= turn and left > _SHORT_JUMP and left * pace > _SMALL_JOB:
+                return
+
+    while done < generations:
+        if tiles_next and tile_engine.fits(body.tile_count):
+            try:
+                by_tiles()
+            except memory.MemoryLimitError:
+                pace = math.inf
+        else:
+            pace = math.inf
+        if done < generations:
+            body, done, loss = by_hashlife(body, rule, done, generations, pace, report)
+            tiles_next, turn = True, max(2 * turn, 4 * loss)
+    return body
+
+
+def by_hashlife(
+    body: Body, rule: Rule, done: int, generations: int, pace: float, report: Callable[[int], None]
+) -> tuple[Tree, int, int]:
+    """Go on from generation `done` to the end, or until tiles at `pace` would be well ahead.
+
+    Returns the cells, their generation, and the work that was spent. Steps are powers of two. They
+    double as the store learns, and take the low bits of the distance while the world is young.
+    """
+    from lifemusic.life import hashlife
+
+    with hashlife.borrowed(rule) as store:
+        store.pause = lambda: report(done)
+        store.load(body if isinstance(body, Tree) else Tree.from_tiles(body))
+        first, start = done, store.work
+        grace = _TRIAL_SHARE * (generations - done)
+        exponent = 6
+        while done < generations and store.work - start <= (grace + done - first) * pace:
+            left = generations - done
+            step = min(exponent, (left & -left).bit_length() - 1)
+            before = store.collections
+            enough = before + (_COLLECTIONS_PER_STEP if step > 4 else math.inf)
+            if store.step(step, lambda enough=enough: store.collections > enough):  # type: ignore[misc]
+                done += 1 << step
+                exponent += step == exponent and store.collections == before
+            else:
+                exponent = max(step - 2, 4)
+        return store.tree(), done, store.work - start

@@ -1,0 +1,223 @@
+"""HashLife's store of squares and results: its growth, its garbage collection and its steps.
+
+The store is only a cache. Worlds hold their own trees, so nothing outside the step in hand needs
+to survive a collection, and results never depend on what the store remembers.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from lifemusic.arrays import Array, aligned_zeros
+from lifemusic.life import hash_kernel as hk
+from lifemusic.life import memory
+from lifemusic.life.rule import Rule
+from lifemusic.life.tiles import LEVEL
+from lifemusic.life.tree import LEAF_SIDE, Tree
+
+_FUEL = 500_000  # Work between chances to report and cancel: some tens of milliseconds.
+_BATCH = 1 << 20  # Rows added or rehashed between such chances.
+_NODES, _LEAVES = hk.NODES_USED, hk.LEAVES_USED
+_ROW_BYTES = (4 * hk.NODE_COLUMNS, 4 * LEAF_SIDE)
+_ROW_OVERHEAD = 16  # A row's share of its hash table, and its mark in a collection.
+
+
+class Store:
+    """Holds one world, as `root`, and all that is remembered. One thread uses it at a time."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.limit_bytes = memory.limit_bytes()
+        self.collections = 0
+        self.pause: Callable[[], None] = lambda: None
+        """Called often during long work. It may raise, and the store must then be dropped."""
+        self._rows = [
+            aligned_zeros((1024, hk.NODE_COLUMNS), np.int32),
+            aligned_zeros((256, LEAF_SIDE), np.uint32),
+        ]
+        self._tables = [np.zeros(2 * len(rows), np.uint32) for rows in self._rows]
+        self._state = np.array([1, 1, 0, 0], np.int64)
+        self._frames = np.zeros((80, hk.FRAME_COLUMNS), np.int64)
+        self._root, self._level = 0, LEVEL + 1
+
+    @property
+    def work(self) -> int:
+        """The work done so far, in units that cost about as much as stepping one tile."""
+        return int(self._state[hk.WORK])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(len(self._rows[kind]) * (_ROW_BYTES[kind] + _ROW_OVERHEAD) for kind in (0, 1))
+
+    @property
+    def _arrays(self) -> hk.Store:
+        return self._rows[0], self._tables[0], self._rows[1], self._tables[1], self._state
+
+    def load(self, tree: Tree) -> None:
+        self._root = 0
+        self._frames[:] = 0
+        ids = np.zeros(len(tree.leaves), np.int32)
+        for start in range(0, len(ids), 4096):
+            # Equal leaves take one row, so room is asked for little by little.
+            batch = slice(start, start + min(4096, len(ids) - start))
+            self._make_room(_LEAVES, len(ids[batch]), ids)
+            hk.add_leaves(self._arrays, tree.leaves[batch], ids[batch])
+        for level in tree.levels:
+            self._make_room(_NODES, len(level), ids)
+            ids = self._add(ids[level])
+        self._root, self._level = int(ids[-1]), tree.level
+
+    def tree(self) -> Tree:
+        nodes = self._rows[_NODES]
+        while self._level > LEVEL + 1 and self._has_margin():
+            self._make_room(_NODES, 1)
+            self._root = int(self._add(self._inner()[None, :])[0])
+            self._level -= 1
+            nodes = self._rows[_NODES]
+        return Tree.gathered(
+            self._root, self._level, lambda _, ids: np.abs(nodes[ids, :4]), self._rows[_LEAVES]
+        )
+
+    def step(self, exponent: int, give_up: Callable[[], bool]) -> bool:
+        """Advance by 2**exponent generations, unless `give_up` says to. Says whether it did."""
+        while self._level < exponent + 2 or not self._has_margin():
+            self._surround()
+        self._surround()
+        top = self._state[hk.LEVEL] = self._level
+        self._frames[top, [hk.NODE, hk.NEXT]] = self._root, -1
+        result = hk.UNKNOWN
+        while result == hk.UNKNOWN and not give_up():
+            for kind in (_NODES, _LEAVES):
+                self._make_room(kind, 0)
+            fuel = self.work + _FUEL
+            result = hk.run(self._arrays, self._frames, top, exponent, self.rule.code, fuel)
+            self.pause()
+        self._frames[:] = 0
+        if result != hk.UNKNOWN:
+            self._root, self._level = result, top - 1
+        return result != hk.UNKNOWN
+
+    def _add(self, quarters: Array) -> Array:
+        ids = np.empty(len(quarters), np.int32)
+        hk.add_nodes(self._arrays, np.ascontiguousarray(quarters, np.int32), ids)
+        return ids
+
+    def _sixteenths(self) -> Array:
+        nodes = self._rows[_NODES]
+        return nodes[nodes[self._root, :4], :4].ravel()
+
+    def _inner(self) -> Array:
+        return self._sixteenths()[3:13:3]
+
+    def _has_margin(self) -> bool:
+        """Say whether all cells are in the root's centre half."""
+        return bool(np.count_nonzero(self._sixteenths()) == np.count_nonzero(self._inner()))
+
+    def _surround(self) -> None:
+        """Make the root the centre of an empty square twice its size."""
+        self._make_room(_NODES, 5)
+        corners = np.zeros(16, np.int32)
+        corners[3:13:3] = self._rows[_NODES][self._root, :4]
+        self._root = int(self._add(self._add(corners.reshape(4, 4))[None, :])[0])
+        self._level += 1
+
+    def _make_room(self, kind: int, wanted: int, ids: Array | None = None) -> None:
+        """Grow or collect until `wanted` more rows fit. A collection renumbers `ids` in place."""
+
+        def needed() -> int:
+            return int(self._state[kind]) + wanted + hk.SPARE
+
+        if needed() <= len(self._rows[kind]) or self._grow(kind, needed()):
+            return
+        for keep_results, fullness in ((True, 0.6), (False, 0.85)):
+            self._collect(keep_results, np.zeros(0, np.int32) if ids is None else ids)
+            if needed() <= fullness * len(self._rows[kind]) or self._grow(kind, needed()):
+                return
+        self._give_way(1 - kind)
+        if not self._grow(kind, needed()):
+            raise memory.MemoryLimitError
+
+    def _grow(self, kind: int, needed: int) -> bool:
+        old, row_bytes = len(self._rows[kind]), _ROW_BYTES[kind] + _ROW_OVERHEAD
+        spare = self.limit_bytes - _bytes_in_use(self)
+        # While they are copied, the old rows stand beside the part of the new that they fill.
+        if old * _ROW_BYTES[kind] > spare:
+            return False
+        # Half of what is spare is left for the other kind.
+        most = min(old + spare // 2 // row_bytes, 2**30)
+        size = min(max(old * (4 if old < 2**21 else 2), 2 * needed), most)
+        if size < max(needed, 1.25 * old):
+            return False
+        self._resize(kind, size)
+        return True
+
+    def _give_way(self, kind: int) -> None:
+        """Shrink one kind of row to little more than is in use, to let the other kind grow."""
+        self._resize(kind, min(len(self._rows[kind]), 2 * int(self._state[kind]) + 4 * hk.SPARE))
+
+    def _resize(self, kind: int, size: int) -> None:
+        old, used = self._rows[kind], int(self._state[kind])
+        self._rows[kind] = aligned_zeros((size, old.shape[1]), old.dtype)
+        self._rows[kind][:used] = old[:used]
+        del old
+        self._tables[kind] = np.zeros(1 << (size * 3 // 2).bit_length(), np.uint32)
+        self._rehash(kind)
+
+    def _rehash(self, kind: int) -> None:
+        used = int(self._state[kind])
+        for start in range(1, used, _BATCH):
+            hk.rehash(self._arrays, kind == _LEAVES, start, min(start + _BATCH, used))
+            self.pause()
+
+    def _collect(self, keep_results: bool, ids: Array) -> None:
+        self._frames[: self._state[hk.LEVEL]] = 0  # Finished frames hold stale ids.
+        frames = self._frames[:, : hk.NEXT]
+        roots = np.concatenate(([self._root], frames.ravel(), ids))
+        marks = np.zeros(int(self._state[_NODES] + self._state[_LEAVES]), np.int32)
+        stack = np.concatenate((roots, np.zeros(hk.NODE_COLUMNS * len(self._frames), np.int64)))
+        depth, columns = len(roots), hk.SHORT_STEP if keep_results else hk.FULL
+        while depth := hk.mark(self._rows[_NODES], marks, stack, depth, columns):
+            self.pause()
+        hk.compact(self._arrays, marks)
+        self._root, frames[:], ids[:] = int(marks[self._root]), marks[frames], marks[ids]
+        for kind in (_NODES, _LEAVES):
+            self._tables[kind][:] = 0
+            self._rehash(kind)
+        self.collections += 1
+
+
+_lock = threading.Lock()
+_idle: list[Store] = []  # At most one, kept so that the next step reuses what this one learnt.
+_busy: list[Store] = []
+
+
+def _bytes_in_use(asker: Store) -> int:
+    """Return the memory of all stores at work. An idle one is dropped to make way."""
+    with _lock:
+        _idle.clear()
+        return sum(store.nbytes for store in {asker, *_busy})
+
+
+def forget() -> None:
+    """Give back the memory of the idle store."""
+    with _lock:
+        _idle.clear()
+
+
+@contextmanager
+def borrowed(rule: Rule) -> Iterator[Store]:
+    """Lend the idle store, or a new one. A store whose work was interrupted is not kept."""
+    with _lock:
+        store = _idle.pop() if _idle else Store(rule)
+        if (store.rule, store.limit_bytes) != (rule, memory.limit_bytes()):
+            store = Store(rule)
+        _busy.append(store)
+    try:
+        yield store
+    finally:
+        with _lock:
+            _busy.remove(store)
+    with _lock:
+        _idle[:] = [store]

@@ -1,0 +1,95 @@
+"""The tile engine: steps every generation, at a cost that follows the active area."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from lifemusic.arrays import aligned_zeros
+from lifemusic.life import memory
+from lifemusic.life.rule import Rule
+from lifemusic.life.tiles import EMPTY, SIDE, TILE_BYTES, Tiles
+
+FUEL = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
+_WORKING_BYTES = 3 * TILE_BYTES + 160  # For each tile: two buffers, the result and the links.
+
+
+class Stint(NamedTuple):
+    """What one call of the kernel did. Work is counted in tile steps."""
+
+    tiles: Tiles
+    generations: int
+    work: int
+    work_per_generation: int
+
+
+def fits(tile_count: int) -> bool:
+    """Say whether this many tiles, and the empty ones around them, fit in the memory limit."""
+    return 2 * tile_count * _WORKING_BYTES <= memory.limit_bytes()
+
+
+def stint(
+    tiles: Tiles, rule: Rule, generations: int, fuel: int, held: Tiles = EMPTY, seen: Tiles = EMPTY
+) -> Stint:
+    """Advance by at least one generation and at most `generations`."""
+    from lifemusic.life import tile_kernel
+
+    count = tiles.tile_count + 1
+    most = memory.limit_bytes() // _WORKING_BYTES
+    room = min(2 * count + min(8 + generations, 200), most)
+    held_rows = (
+        np.concatenate((np.zeros((1, 2), np.int64), held.keys)),
+        np.concatenate((np.zeros((1, SIDE), np.uint64), held.bits)),
+    )
+    while room >= count:
+        keys = np.empty((room, 2), np.int64)
+        buffers = aligned_zeros((2, room, SIDE), np.uint64)
+        keys[1:count], buffers[0, 1:count] = tiles.keys, tiles.bits
+        done, used, work, pace = tile_kernel.run(
+            keys,
+            buffers,
+            count,
+            np.zeros((room, tile_kernel.LINK_COLUMNS), np.int64),
+            np.zeros(2 << room.bit_length(), np.int32),
+            np.empty((2, room), np.int64),
+            (rule.code, *(rule.wrap or (0, 0))),
+            held_rows,
+            (np.ascontiguousarray(seen.keys), seen.bits),
+            generations,
+            max(fuel, 8 * count),
+        )
+        if done:
+            return Stint(Tiles.of(keys[1:used], buffers[done % 2, 1:used]), done, work, pace)
+        if room == most:
+            break
+        room = min(2 * room, most)
+    raise memory.MemoryLimitError
+
+
+def advance_to_cycle(
+    tiles: Tiles,
+    rule: Rule,
+    held: Tiles,
+    generations: int,
+    period: int | None,
+    report: Callable[[int], None],
+) -> tuple[Tiles, int | None]:
+    """Advance a world that HashLife cannot run, skipping whole cycles once one is found.
+
+    Returns the tiles, and their period if it is known. This is Brent's method: each generation is
+    compared with a saved one, which is replaced at intervals that double.
+    """
+    left = generations % period if period else generations
+    seen, since, interval = tiles, 0, 256
+    while left:
+        step = left if period else min(left, interval - since)
+        tiles, done, _, _ = stint(tiles, rule, step, FUEL, held, EMPTY if period else seen)
+        left -= done
+        since += done
+        if period is None and tiles.same(seen):
+            period = since
+            left %= period
+        elif since == interval:
+            seen, since, interval = tiles, 0, 2 * interval
+        report(generations - left)
+    return tiles, period

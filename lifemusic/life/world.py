@@ -1,0 +1,114 @@
+"""The world: the live cells of one generation, as an immutable value."""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from lifemusic import limits
+from lifemusic.errors import InputError
+from lifemusic.life.geometry import Cell
+from lifemusic.life.layout import Layout, cells_of, tiles_of
+from lifemusic.life.rule import parse_rule
+
+Progress = Callable[[float], object]
+"""Told the fraction of a job that is done, many times a second. It may raise to cancel the job."""
+
+
+class World:
+    """The live cells of one generation on an unbounded plane, with y growing upward.
+
+    `rule` is a notation or a common name. `wrap`, a width and a height, makes the world a torus.
+    A world never changes, and any thread may use it.
+    """
+
+    __slots__ = ("_generation", "_layout")
+
+    def __init__(
+        self,
+        cells: Iterable[Cell] = (),
+        *,
+        rule: str = "B3/S23",
+        wrap: tuple[int, int] | None = None,
+    ) -> None:
+        law = parse_rule(rule)
+        if wrap is not None:
+            law = law.wrapped((whole(wrap[0], "a wrap's width"), whole(wrap[1], "a wrap's height")))
+        self._layout = Layout(tiles_of(cells)).under(law)
+        self._generation = 0
+
+    @property
+    def generation(self) -> int:
+        return self._generation
+
+    @property
+    def population(self) -> int:
+        """The exact number of live cells."""
+        return self._layout.body.population
+
+    @property
+    def rule(self) -> str:
+        """The rule in B/S notation."""
+        return self._layout.rule.notation
+
+    @property
+    def wrap(self) -> tuple[int, int] | None:
+        """The width and height of the torus, or None on the plane."""
+        return self._layout.rule.wrap
+
+    def cells(self) -> list[Cell]:
+        """Return the (x, y) of every live cell, sorted."""
+        limits.check_listed(self.population, "use population, or save as macrocell")
+        return cells_of(self._layout.placed())
+
+    def advance(self, generations: int = 1, *, progress: Progress | None = None) -> "World":
+        """Return the world some generations later.
+
+        `progress` is called often with the fraction done, and may raise to cancel.
+        """
+        generations = whole(generations, "the number of generations")
+        if generations < 0:
+            raise InputError("a world cannot go backward; advance an earlier one instead")
+        generation = limits.GENERATION.check(self._generation + generations)
+        if generations == 0:
+            return self
+
+        def report(done: int) -> None:
+            if progress:
+                progress(done / generations)
+
+        return world_of(self._layout.advanced(generations, report), generation)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, World):
+            return NotImplemented
+        return self._generation == other._generation and self._layout.same(other._layout)
+
+    def __hash__(self) -> int:
+        return hash((self._generation, self.population, self._layout.bounds))
+
+    def __repr__(self) -> str:
+        return f"<World: generation {self._generation}, population {self.population}>"
+
+
+# The rest of the package reaches a world's cells through these two, so that the public class stays
+# as small as it is.
+
+
+def layout_of(world: World) -> Layout:
+    return world._layout
+
+
+def world_of(layout: Layout, generation: int = 0) -> World:
+    world = World.__new__(World)
+    world._layout, world._generation = layout, generation
+    return world
+
+
+def whole(value: Any, what: str) -> int:
+    """Return an integer of any kind as a Python int, and a float only if it is whole."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise InputError(f"{what} must be a whole number, not {value!r}") from None

@@ -1,0 +1,59 @@
+"""How large things may be. Past a limit the work is refused before anything is allocated."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from lifemusic.errors import InputError
+
+Number = TypeVar("Number", int, float)
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The range that a number must lie in, both ends included."""
+
+    name: str
+    low: float
+    high: float
+
+    def check(self, value: Number) -> Number:
+        if not self.low <= value <= self.high:
+            raise InputError(
+                f"{self.name} must be from {_spelled(self.low)} to {_spelled(self.high)}, "
+                f"not {_spelled(value)}"
+            )
+        return value
+
+    def clamp(self, value: Number) -> Number:
+        return type(value)(min(max(value, self.low), self.high))
+
+
+def _spelled(value: float) -> str:
+    if abs(value) == 10**18:
+        return "10^18" if value > 0 else "-10^18"
+    if isinstance(value, int):
+        return f"{value:,}" if abs(value) < 10**30 else "a number of over 30 digits"
+    return f"{value:,g}"
+
+
+FILE_BYTES = 64 * 2**20
+LISTED_CELLS = 50_000_000
+EXPORTED_FILES = 100_000
+
+GENERATION = Limit("the generation", 0, 10**18)
+GENERATIONS = Limit("the number of generations", 1, 10**18)
+COORDINATE = Limit("a coordinate", -(10**18), 10**18)
+WRAP = Limit("each side of a wrap", 1, 10**18)
+LAST_COLUMN = Limit("d, the last column,", 0, 4095)
+DIAMETER = Limit("the diameter", 0, 2000)
+SEED = Limit("the seed", 0, 2**63 - 1)
+BPM = Limit("the tempo in bpm", 10, 1000)
+MEMORY_MB = Limit("the memory limit in MB", 1, 65536)
+
+
+def check_listed(cells: int, way_out: str) -> None:
+    """Refuse to handle more cells one by one than the limit allows."""
+    if cells > LISTED_CELLS:
+        raise InputError(
+            f"{_spelled(cells)} cells are over the limit of 50 million listed one by one; {way_out}"
+        )
