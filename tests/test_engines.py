@@ -124,7 +124,7 @@ def test_a_far_jump_on_a_torus_uses_its_cycle():
 
 
 def test_results_are_the_same_through_many_collections():
-    start = soup(Rect(0, 0, 200, 200), 7)
+    start = soup(Rect(0, 0, 440, 440), 7)
     want = [on_tiles(start, CONWAY, generations) for generations in (3000, 6000)]
     memory.set_max_memory(1)
     older = on_hashlife(start, CONWAY, 3000)
