@@ -48,6 +48,7 @@ LAST_COLUMN = Limit("d, the last column,", 0, 4095)
 DIAMETER = Limit("the diameter", 0, 2000)
 SEED = Limit("the seed", 0, 2**63 - 1)
 BPM = Limit("the tempo in bpm", 10, 1000)
+VOICES = Limit("the number of voices", 1, 8)
 MEMORY_MB = Limit("the memory limit in MB", 1, 65536)
 
 

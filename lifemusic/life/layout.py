@@ -1,6 +1,6 @@
 """Where a world's cells are and what governs them, with all the ways to read and edit them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,7 +13,7 @@ from lifemusic.life import engine, tile_engine
 from lifemusic.life.engine import Body
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.rule import CONWAY, Rule
-from lifemusic.life.tiles import EMPTY, LEVEL, Tiles
+from lifemusic.life.tiles import EMPTY, LEVEL, SIDE, Tiles, unpacked
 from lifemusic.life.tree import Tree
 
 
@@ -71,6 +71,36 @@ class Layout:
             return Layout(tiles, self.x, self.y, self.rule, self.held, period)
         body = engine.advance(self.body, self.rule, generations, report)
         return Layout(body, self.x, self.y, self.rule)
+
+    def filmed(self, rects: Sequence[Rect], generations: int) -> tuple[list[Array], "Layout"]:
+        """Advance by one generation or more, and watch some rectangles on the way.
+
+        Returns each one's cells as booleans indexed [generation, y, x], from now to the end, and
+        the layout at the end.
+        """
+        inner = [rect.moved(-self.x, -self.y) for rect in rects]
+        blocks = [rect.blocks(LEVEL) for rect in inner]
+        keys = [np.mgrid[b.y : b.top + 1, b.x : b.right + 1][::-1].reshape(2, -1).T for b in blocks]
+        frames, tiles = tile_engine.filmed(
+            self.body.tiles(), self.rule, self.held, np.concatenate(keys), SIDE, generations
+        )
+        films = []
+        for rect, block in zip(inner, blocks, strict=True):
+            own, frames = np.split(frames, [block.width * block.height], axis=1)
+            words = own.reshape(-1, block.height, block.width, SIDE).swapaxes(2, 3)
+            x, y = rect.x % SIDE, rect.y % SIDE
+            rows = words.reshape(generations + 1, -1, block.width)[:, y : y + rect.height]
+            films.append(unpacked(rows.copy())[:, :, x : x + rect.width].view(bool))
+        return films, replace(self, body=tiles)
+
+    def cropped(self, rect: Rect) -> "Layout":
+        """Return this without the tiles that lie wholly outside a rectangle."""
+        blocks = rect.moved(-self.x, -self.y).blocks(LEVEL)
+        body, held = (
+            Tiles(patch.keys, patch.bits[patch.index])
+            for patch in (self.body.patch(blocks), self.held.patch(blocks))
+        )
+        return replace(self, body=body, held=held, period=None)
 
     def edited(self, born: Tiles = EMPTY, killed: Tiles = EMPTY) -> "Layout":
         """Return this without `killed`, and then with `born`. A killed cell is no longer held."""

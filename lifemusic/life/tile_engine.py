@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifemusic.arrays import aligned_zeros
+from lifemusic.arrays import Array, aligned_zeros
 from lifemusic.life import memory
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import EMPTY, SIDE, TILE_BYTES, Tiles
 
 FUEL = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
 _WORKING_BYTES = 3 * TILE_BYTES + 160  # For each tile: two buffers, the result and the links.
+_NO_FILM = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
 
 
 class Stint(NamedTuple):
@@ -29,7 +30,13 @@ def fits(tile_count: int) -> bool:
 
 
 def stint(
-    tiles: Tiles, rule: Rule, generations: int, fuel: int, held: Tiles = EMPTY, seen: Tiles = EMPTY
+    tiles: Tiles,
+    rule: Rule,
+    generations: int,
+    fuel: int,
+    held: Tiles = EMPTY,
+    seen: Tiles = EMPTY,
+    film: tuple[Array, Array] = _NO_FILM,
 ) -> Stint:
     """Advance by at least one generation and at most `generations`."""
     from lifemusic.life import tile_kernel
@@ -55,6 +62,7 @@ def stint(
             (rule.code, *(rule.wrap or (0, 0))),
             held_rows,
             (np.ascontiguousarray(seen.keys), seen.bits),
+            film,
             generations,
             max(fuel, 8 * count),
         )
@@ -64,6 +72,21 @@ def stint(
             break
         room = min(2 * room, most)
     raise memory.MemoryLimitError
+
+
+def filmed(
+    tiles: Tiles, rule: Rule, held: Tiles, watched: Array, rows: int, generations: int
+) -> tuple[Array, Tiles]:
+    """Advance, keeping the lowest rows of the tiles whose keys are watched.
+
+    Returns those rows as [generation, tile, row], from now to the end, and the last cells.
+    """
+    frames, done = np.zeros((generations + 1, len(watched), rows), np.uint64), 0
+    while done < generations:
+        film = np.ascontiguousarray(watched), frames[done:]
+        tiles, more, _, _ = stint(tiles, rule, generations - done, FUEL, held, film=film)
+        done += more
+    return frames, tiles
 
 
 def advance_to_cycle(

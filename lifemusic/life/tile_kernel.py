@@ -79,6 +79,14 @@ def _first_change(
     return -1
 
 
+@inlined
+def _shoot(table: Array, keys: Array, bits: Array, watched: Array, frame: Array) -> None:
+    for i in range(len(watched)):
+        tile = table[_slot(table, keys, watched[i, 0], watched[i, 1])]
+        for row in range(frame.shape[1]):
+            frame[i, row] = bits[tile, row]
+
+
 @kernel
 def run(
     keys: Array,
@@ -90,6 +98,7 @@ def run(
     law: tuple[int, int, int],
     held: tuple[Array, Array],
     seen: tuple[Array, Array],
+    film: tuple[Array, Array],
     generations: int,
     fuel: int,
 ) -> tuple[int, int, int, int]:
@@ -98,6 +107,8 @@ def run(
     Stops early when `fuel` tiles have been stepped, when room runs out, or when all `seen` tiles
     are back. Returns the generations done, the new count, the tiles stepped, and how many of those
     were in the last generation. The result is in `buffers[done % 2]`.
+
+    `film` is the keys of some tiles, and frames that receive their lowest rows in each generation.
     """
     rule, width, height = law
     for tile in range(1, count):
@@ -148,11 +159,14 @@ def run(
                     keys[other, 0] = _beside(x, side % 3 - 1, width)
                     keys[other, 1] = _beside(y, side // 3 - 1, height)
                     _link(table, keys, links, other, width, height)
-                queues[1 - now, queued] = other
+                queues[1 - now, queued] = other  # It stays only if it was not yet queued.
                 queued += links[other, _QUEUED] <= done
                 links[other, _QUEUED] = done + 1
         work += active
-        if queued == 0:  # All has settled, and the two buffers hold every generation to come.
+        # Once all has settled, the two buffers hold every generation to come.
+        for frame in range(done, min(done + 1 if queued else generations + 1, len(film[1]))):
+            _shoot(table, keys, buffers[frame & 1], film[0], film[1][frame])
+        if queued == 0:
             return generations, count, work, 0
         if done and len(seen[0]):
             changed_at = _first_change(table, keys, new, seen[0], seen[1], changed_at)

@@ -9,6 +9,7 @@ from lifemusic.errors import InputError
 from lifemusic.life.geometry import Cell
 from lifemusic.life.layout import Layout, cells_of, tiles_of
 from lifemusic.life.rule import parse_rule
+from lifemusic.life.tiles import EMPTY, Tiles
 
 Progress = Callable[[float], object]
 """Told the fraction of a job that is done, many times a second. It may raise to cancel the job."""
@@ -90,7 +91,7 @@ class World:
         return f"<World: generation {self._generation}, population {self.population}>"
 
 
-# The rest of the package reaches a world's cells through these two, so that the public class stays
+# The rest of the package reaches a world's cells through these, so that the public class stays
 # as small as it is.
 
 
@@ -112,3 +113,8 @@ def whole(value: Any, what: str) -> int:
         return operator.index(value)
     except TypeError:
         raise InputError(f"{what} must be a whole number, not {value!r}") from None
+
+
+def with_cells(world: World, born: Tiles = EMPTY, killed: Tiles = EMPTY) -> World:
+    """Return the same generation without `killed`, and then with `born`."""
+    return world_of(layout_of(world).edited(born, killed), world.generation)

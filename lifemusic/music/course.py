@@ -1,0 +1,147 @@
+"""The course of a piece: from one generation's passage to the next one's cue."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+from lifemusic import limits
+from lifemusic.errors import InputError
+from lifemusic.life.geometry import Rect
+from lifemusic.life.soup import random_words, soup
+from lifemusic.life.world import Progress, layout_of, with_cells
+from lifemusic.music import beats
+from lifemusic.music.follow import followed
+from lifemusic.music.passage import Cue, Passage, last_chords, passage
+from lifemusic.music.piece import Piece
+from lifemusic.music.staff import staves
+
+LONGEST_WALK = 4096
+"""A jump further than this skips the music on the way, and starts afresh on a downbeat."""
+
+_LONGEST_SILENCE = 2 * beats.BAR
+_SHORT_LOOP = 16
+_SEEDINGS = 8
+_SEED_DENSITY = 0.3
+
+
+def opening(piece: Piece) -> Cue:
+    cue = _placed(piece, Cue(piece.world))
+    if piece.revive and not any(step.chord for step in _lead(piece, cue).parts[0].steps):
+        return _revived(piece, cue)
+    return cue
+
+
+def following(piece: Piece, played: Passage, progress: Progress | None = None) -> Cue:
+    """Return the cue of the next generation."""
+    world, steps = played.cue.world, played.parts[0].steps
+    sounded = [step.tick + played.parts[0].staff.step_ticks for step in steps if step.chord]
+    cue = replace(
+        again(played),
+        world=world.advance(progress=progress),
+        previous=world,
+        recent=(*played.cue.recent[1 - _SHORT_LOOP :], _signature(played)),
+        quiet_ticks=played.end_tick - max([played.cue.tick - played.cue.quiet_ticks, *sounded]),
+    )
+    cue = _placed(piece, cue)
+    return _revived(piece, cue) if piece.revive and _is_stale(piece, cue) else cue
+
+
+def again(played: Passage) -> Cue:
+    """Return the cue that plays the same generation once more, straight after."""
+    notes = (*played.cue.ringing, *played.notes)
+    return replace(
+        played.cue,
+        tick=played.end_tick,
+        playhead=None,
+        last_chords=last_chords(played, played.end_tick),
+        ringing=tuple(note for note in notes if note.end_tick > played.end_tick),
+    )
+
+
+def later(piece: Piece, cue: Cue, generations: int, progress: Progress | None = None) -> Cue:
+    """Return the cue some generations on."""
+    limits.GENERATION.check(cue.world.generation + generations)
+    if generations == 0:
+        return cue
+    if generations <= LONGEST_WALK and _remembers(piece):
+        for done in range(generations):
+            report = progress and (lambda _, done=done: progress(done / generations))
+            cue = following(piece, passage(piece, cue), report)
+        return cue
+    previous = None
+    if any(voice.newborn or voice.dynamics for voice in piece.voices):
+        previous = cue.world.advance(generations - 1, progress=progress)
+    world = previous.advance() if previous else cue.world.advance(generations, progress=progress)
+    cue = _placed(piece, Cue(world, previous, shift=cue.shift))
+    return _revived(piece, cue) if piece.revive and _is_stale(piece, cue) else cue
+
+
+def cue_at(piece: Piece, generation: int, progress: Progress | None = None) -> Cue:
+    if generation < piece.world.generation:
+        raise InputError(f"this piece starts at generation {piece.world.generation}; start there")
+    return later(piece, opening(piece), generation - piece.world.generation, progress)
+
+
+def passages(
+    piece: Piece, cue: Cue, count: int, progress: Progress | None = None
+) -> Iterator[Passage]:
+    """Yield generations in a row."""
+    limits.GENERATION.check(cue.world.generation + limits.GENERATIONS.check(count) - 1)
+    for done in range(1, count + 1):
+        played = passage(piece, cue)
+        yield played
+        if done < count:
+            report = progress and (lambda _, done=done: progress(done / count))
+            cue = following(piece, played, report)
+
+
+def _remembers(piece: Piece) -> bool:
+    """Say whether a generation's notes depend on what was played before it."""
+    voice = piece.voices[0]
+    in_time = voice.chords or voice.swing or voice.dynamics or len(piece.voices) > 1
+    return bool(piece.revive or piece.follow or voice.max_notes or in_time)
+
+
+def _placed(piece: Piece, cue: Cue) -> Cue:
+    if not piece.follow:
+        return cue if cue.shift == (0, 0) else replace(cue, shift=(0, 0))
+    home = staves(piece)[0].strip
+    strip = followed(layout_of(cue.world), home.moved(*cue.shift))
+    return replace(cue, shift=(strip.x - home.x, strip.y - home.y))
+
+
+def _lead(piece: Piece, cue: Cue) -> Passage:
+    return passage(replace(piece, voices=piece.voices[:1]), cue)
+
+
+def _signature(played: Passage) -> int:
+    return hash(tuple(step.rows for step in played.parts[0].steps))
+
+
+def _is_stale(piece: Piece, cue: Cue) -> bool:
+    """Say whether the first voice would be silent for too long, or repeat itself."""
+    lead = _lead(piece, cue)
+    staff, _, steps = lead.parts[0]
+    onsets = [step.tick for step in steps if step.chord]
+    ends = [cue.tick - cue.quiet_ticks, *(tick + staff.step_ticks for tick in onsets)]
+    if not onsets or _signature(lead) in cue.recent:
+        return True
+    # A silence at the end must leave room for the wait for a bar line, and for the next note.
+    onsets.append(beats.rounded_up(lead.end_tick, beats.BAR) + beats.BAR // 2)
+    return any(on - off > _LONGEST_SILENCE for off, on in zip(ends, onsets, strict=True))
+
+
+def _revived(piece: Piece, cue: Cue) -> Cue:
+    """Wait for a bar line, and scatter cells over the strips."""
+    wait = -cue.tick % beats.BAR
+    cue = replace(cue, tick=cue.tick + wait, quiet_ticks=cue.quiet_ticks + wait)
+    strips = {staff.strip.moved(*cue.shift) for staff in staves(piece)}
+    ground = reduce(Rect.joined, strips)
+    if ground.width * ground.height > sum(strip.width * strip.height for strip in strips):
+        ground = staves(piece)[0].strip.moved(*cue.shift)
+    age = max(cue.world.generation - piece.world.generation, 0)
+    for seed in random_words(piece.seed, _SEEDINGS, _SEEDINGS * age).tolist():
+        seeded = replace(cue, world=with_cells(cue.world, soup(ground, seed, _SEED_DENSITY)))
+        if not _is_stale(piece, seeded):
+            break
+    return seeded

@@ -1,0 +1,135 @@
+"""What lies ahead: the strips of the coming generations, and whether they settle."""
+
+import math
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from lifemusic import limits
+from lifemusic.arrays import Array
+from lifemusic.life.geometry import Rect
+from lifemusic.life.layout import Layout
+from lifemusic.life.world import Progress, layout_of
+from lifemusic.music import course
+from lifemusic.music.passage import Cue, cells
+from lifemusic.music.piece import Piece
+from lifemusic.music.staff import Staff, staves
+from lifemusic.music.variation import played
+
+HORIZON = 1000
+_PLAYED_HORIZON = 128  # Under revive or follow, each generation must be played to be known.
+_THUMBNAILS = 128
+_REEL = 100  # Generations filmed between chances to cancel.
+_SMALL_WORLD = 2048  # Tiles. Of a larger world, only what can reach the strips in time is run.
+_LEAST_EVIDENCE = 50
+_COMMON_PERIODS = (120, 28, 10, 1)  # Multiples of those of usual oscillators and spaceships.
+
+
+class Forecast(NamedTuple):
+    generation: int
+    strips: list[Array]
+    """The first voice's cells, from `generation` on."""
+    outlook: str
+
+
+def forecast(piece: Piece, cue: Cue, progress: Progress | None = None) -> Forecast:
+    first, layout = cue.world.generation, layout_of(cue.world)
+    steered = piece.revive or piece.follow
+    horizon = min(_PLAYED_HORIZON if steered else HORIZON, int(limits.GENERATION.high) - first)
+    if steered and layout.body.tile_count > _SMALL_WORLD:
+        horizon = min(horizon, 16)
+    strips, sounds = [], []
+    for grids in _played(piece, cue, horizon) if steered else _filmed(piece, cue, horizon):
+        if progress:
+            progress(len(sounds) / (horizon + 1))
+        if len(strips) < _THUMBNAILS:
+            strips.append(grids[0])
+        sounds.append(tuple(map(_sound, staves(piece), grids)))
+
+    last = first + horizon
+    period, start = _cycle(sounds)
+    if not period:
+        return Forecast(first, strips, f"still changing after {last:,}")
+    silent = period == 1 and not any(sounds[-1])
+    settled = layout.body.tile_count <= _SMALL_WORLD and not steered
+    settled = settled and _is_proved(piece, layout, start, period, horizon, silent)
+    if silent:
+        what = f"falls silent at {first + start:,}" if start else "silent"
+    else:
+        what = f"repeats every {period:,} from {first + start:,}"
+    return Forecast(first, strips, what + (", for good" if settled else f", as far as {last:,}"))
+
+
+def _played(piece: Piece, cue: Cue, horizon: int) -> Iterator[list[Array]]:
+    for passage in course.passages(piece, cue, horizon + 1):
+        yield [part.staff.heard(*cells(passage.cue, part.strip)) for part in passage.parts]
+
+
+def _filmed(piece: Piece, cue: Cue, horizon: int) -> Iterator[list[Array]]:
+    """Yield what each voice hears in each generation."""
+    layout, rects = layout_of(cue.world), [staff.strip for staff in staves(piece)]
+    if layout.body.tile_count > _SMALL_WORLD and not layout.rule.wrap:
+        layout = layout.cropped(reduce(Rect.joined, rects).grown(horizon))
+    yield [staff.heard(*cells(cue, staff.strip)) for staff in staves(piece)]
+    for done in range(0, horizon, _REEL):
+        films, layout = layout.filmed(rects, min(_REEL, horizon - done))
+        heard = [
+            staff.heard(film[1:], film[1:] & ~film[:-1])
+            for staff, film in zip(staves(piece), films, strict=True)
+        ]
+        yield from map(list, zip(*heard, strict=True))
+
+
+def _sound(staff: Staff, grid: Array) -> bytes:
+    """Return bytes that are equal for equal variations, and empty for silence."""
+    columns = played(grid, trim=True)
+    if not columns or staff.voice.mute:
+        return b""
+    kept = grid[:, columns.start : columns.stop] if staff.voice.trim else grid
+    return np.packbits(kept, axis=0).tobytes()
+
+
+def _cycle(sounds: list[tuple[bytes, ...]]) -> tuple[int, int]:
+    """Return the period that explains the longest ending, and where it starts, or 0 and 0."""
+    numbers: dict[tuple[bytes, ...], int] = {}
+    ids = np.array([numbers.setdefault(sound, len(numbers)) for sound in sounds])
+    best = 0, len(ids) - _LEAST_EVIDENCE + 1
+    for period in (np.flatnonzero(ids[-2::-1] == ids[-1]) + 1).tolist():
+        (differ,) = (ids[period:] != ids[:-period]).nonzero()
+        start = int(differ[-1]) + 1 if len(differ) else 0
+        if start < best[1] and len(ids) - start >= 2 * period:
+            best = period, start
+    return best if best[0] else (0, 0)
+
+
+def _is_proved(
+    piece: Piece, layout: Layout, start: int, period: int, horizon: int, silent: bool
+) -> bool:
+    """Say whether the whole world is in a cycle that was watched, or is flying away from the strips."""
+    for cycle in (math.lcm(period, common) for common in _COMMON_PERIODS):
+        if horizon - cycle < start:
+            continue
+        before = layout.advanced(horizon - cycle, lambda _: None) if horizon > cycle else layout
+        after = before.advanced(cycle, lambda _: None)
+        if before.same(after):
+            return True
+        if silent and _is_leaving(before, after, cycle, staves(piece)):
+            return True
+    return False
+
+
+def _is_leaving(before: Layout, after: Layout, cycle: int, staffs: tuple[Staff, ...]) -> bool:
+    if not before.bounds or not after.bounds or before.rule.wrap or before.held.tile_count:
+        return False
+    dx, dy = after.bounds.x - before.bounds.x, after.bounds.y - before.bounds.y
+    # Nothing moves faster than a cell a generation, so `reach` holds every phase of the cycle.
+    reach, ears = before.bounds.grown(cycle), reduce(Rect.joined, (each.strip for each in staffs))
+    gone = (
+        (dx > 0 and reach.x > ears.right)
+        or (dx < 0 and reach.right < ears.x)
+        or (dy > 0 and reach.y > ears.top)
+        or (dy < 0 and reach.top < ears.y)
+    )
+    return gone and Layout(before.body, before.x + dx, before.y + dy, before.rule).same(after)

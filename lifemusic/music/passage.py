@@ -1,0 +1,143 @@
+"""The one pure function from a piece to notes: `passage`, which plays one generation.
+
+Live playback, .mid and .wav all take their notes from here, so what is exported is what was heard.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
+from lifemusic.arrays import Array
+from lifemusic.life.geometry import Cell, Rect
+from lifemusic.life.world import World, layout_of
+from lifemusic.music import beats, part
+from lifemusic.music.part import Note, Part, Playhead, Step
+from lifemusic.music.piece import Piece
+from lifemusic.music.staff import Staff, staves
+from lifemusic.music.variation import Chord, played
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """A place in a piece to play from: a generation, and what the music remembers by then."""
+
+    world: World
+    previous: World | None = None
+    """The generation before. With none, every cell counts as newborn."""
+    tick: int = 0
+    playhead: Playhead | None = None
+    """Where the first voice takes up, if not at its beginning."""
+    shift: Cell = (0, 0)
+    """How far `follow` has moved the strips."""
+    last_chords: tuple[Chord, ...] = ()
+    ringing: tuple[Note, ...] = ()
+    """Earlier notes that still sound."""
+    recent: tuple[int, ...] = ()
+    """Hashes of the first voice's last few variations, for `revive`."""
+    quiet_ticks: int = 0
+    """How long the first voice has been silent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """One generation as it is played. Its notes are in order, and start before `end_tick`."""
+
+    cue: Cue
+    end_tick: int
+    parts: tuple[Part, ...]
+    notes: tuple[Note, ...]
+
+
+def passage(piece: Piece, cue: Cue) -> Passage:
+    parts, notes, end_tick = [], [], 0
+    for voice, staff in enumerate(staves(piece)):
+        strip = staff.strip.moved(*cue.shift)
+        alive, born = cells(cue, strip, staff.voice.newborn or staff.voice.dynamics)
+        heard = staff.heard(alive, born)
+        lap = list(part.one_lap(played(heard, staff.voice.trim), staff.voice.direction))
+        if voice == 0:
+            route = _leading(staff, lap, cue)
+            end_tick = cue.tick + (len(route) * staff.step_ticks if lap else beats.BEAT)
+        else:
+            route = _looping(staff, lap, cue.tick, end_tick)
+        before = cue.last_chords[voice] if voice < len(cue.last_chords) else ()
+        parts.append(Part(staff, strip, part.steps(staff, heard, route, before)))
+        if staff.voice.volume and not staff.voice.mute:
+            notes += part.notes(parts[-1], voice, born, end_tick)
+    return Passage(cue, end_tick, tuple(parts), _without_overlaps(notes, cue.ringing))
+
+
+def cells(cue: Cue, rect: Rect, births: bool = True) -> tuple[Array, Array]:
+    """Return the live cells of a rectangle, and those of them that are newborn."""
+    alive = layout_of(cue.world).grid(rect)
+    if cue.previous is None or not births:
+        return alive, alive
+    return alive, alive & ~layout_of(cue.previous).grid(rect)
+
+
+def _leading(staff: Staff, lap: list[Playhead], cue: Cue) -> list[tuple[int, Playhead]]:
+    """Return the first voice's route: its laps, from the cue on."""
+    heads = [Playhead(x, heading, n) for n in range(staff.voice.repeats) for x, heading, _ in lap]
+    if cue.playhead:
+        reached = part.distance(cue.playhead, staff.voice.direction)
+        heads = [head for head in heads if part.distance(head, staff.voice.direction) >= reached]
+    return [(cue.tick + i * staff.step_ticks, head) for i, head in enumerate(heads)]
+
+
+def _looping(staff: Staff, lap: list[Playhead], tick: int, end: int) -> list[tuple[int, Playhead]]:
+    """Return another voice's route. Its place in its loop depends on the tick alone."""
+    step = staff.step_ticks
+    ticks = range(tick - tick % step, end, step) if lap else ()
+    return [(at, lap[at // step % len(lap)]) for at in ticks if tick <= staff.onset(at) < end]
+
+
+def _without_overlaps(notes: list[Note], ringing: tuple[Note, ...]) -> tuple[Note, ...]:
+    """Sort notes, and let a key that is struck again end its note before.
+
+    A note of an earlier passage cannot be shortened any more, so it keeps its key.
+    """
+    busy = {(note.channel, note.pitch): note.end_tick for note in ringing}
+    latest: dict[tuple[int, int], int] = {}
+    kept: list[Note] = []
+    for note in sorted(notes):
+        key = note.channel, note.pitch
+        if note.tick < busy.get(key, 0):
+            continue
+        if key in latest and (before := kept[latest[key]]).end_tick > note.tick:
+            if before.tick == note.tick:
+                kept[latest[key]] = note
+                continue
+            kept[latest[key]] = before._replace(end_tick=note.tick)
+        latest[key] = len(kept)
+        kept.append(note)
+    return tuple(kept)
+
+
+def step_at(steps: tuple[Step, ...], tick: float) -> Step | None:
+    """Return the last step that has begun by a tick."""
+    index = bisect_right(steps, tick, key=lambda step: step.tick)
+    return steps[index - 1] if index else None
+
+
+def resumed(playing: Passage, tick: float, piece: Piece, world: World) -> Cue:
+    """Return the cue that takes up a passage at the step being played, with a change made."""
+    first, step_ticks = playing.parts[0], staves(piece)[0].step_ticks
+    step = step_at(first.steps, tick)
+    if step is None:
+        return replace(playing.cue, world=world)
+    off_grid = step.tick % step_ticks if step_ticks != first.staff.step_ticks else 0
+    return replace(
+        playing.cue,
+        world=world,
+        tick=step.tick - off_grid,
+        playhead=step.playhead,
+        last_chords=last_chords(playing, step.tick),
+    )
+
+
+def last_chords(playing: Passage, tick: int) -> tuple[Chord, ...]:
+    """Return the last chord that each voice sounded before a tick."""
+    earlier = playing.cue.last_chords + ((),) * len(playing.parts)
+    return tuple(
+        next((step.chord for step in each.steps[::-1] if step.chord and step.tick < tick), before)
+        for each, before in zip(playing.parts, earlier, strict=False)
+    )

@@ -1,0 +1,158 @@
+"""A tune as generation 0: the cells, step, scale and strip that play it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from statistics import median
+from typing import NamedTuple
+
+from lifemusic import limits
+from lifemusic.errors import InputError
+from lifemusic.life.layout import Layout
+from lifemusic.life.soup import soup
+from lifemusic.life.tiles import Tiles
+from lifemusic.life.world import World, layout_of, world_of
+from lifemusic.music import beats, pitch
+from lifemusic.music.piece import Piece
+from lifemusic.music.staff import staves
+from lifemusic.music.voice import RANGES, Voice
+
+_LOOSENESS = Fraction(beats.BEAT, 11)  # How far from a step a note may be played and still fit it.
+_TRIAL = 64  # Generations over which companions are judged.
+_CANDIDATES = 48
+_COMPANION_ROWS = 7
+
+
+class Tone(NamedTuple):
+    """A note of a tune. Its times are in our ticks, but need not be whole."""
+
+    tick: Fraction
+    ticks: Fraction
+    pitch: int
+
+
+class Tune(NamedTuple):
+    tones: Sequence[Tone]
+    ticks: Fraction
+    """The length, with any rest at the end."""
+    bpm: float = 120
+    drums: bool = False
+
+
+def typed(text: str, step: str = "1/4") -> Tune:
+    """Read notes such as 'C5 E5+G5 . G5': a word a step, + for a chord and a dot for a rest."""
+    words, ticks = text.replace(",", " ").replace("|", " ").split(), Fraction(beats.STEPS[step])
+    tones, octave = [], 5
+    for column, word in enumerate(words):
+        for name in word.split("+") if word.lower() not in (".", "-", "r", "rest") else ():
+            letter, given = pitch.parse_note(name)
+            octave = octave if given is None else given
+            pitch.parse_note(f"{letter}{octave}")
+            tones.append(Tone(column * ticks, ticks, pitch.pitch_of(letter, octave)))
+    if not tones:
+        raise InputError('there are no notes in --notes; write them like "C5 E5 G5 ."')
+    return Tune(tones, len(words) * ticks)
+
+
+def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
+    """Return the piece whose generation 0 plays a tune, and a line on what was chosen."""
+    step = step or _fitting_step([tone.tick for tone in tune.tones])
+    step_ticks = beats.STEPS[step]
+    columns = [round(tone.tick / step_ticks) for tone in tune.tones]
+    width = max(max(columns) + 1, round(tune.ticks / step_ticks))
+    if width - 1 > limits.LAST_COLUMN.high:
+        raise InputError(
+            f"the tune needs {width:,} steps of {step}, over the limit of 4,096; "
+            "pick a part with --bars, or a longer --step"
+        )
+    gate = round(float(median(tone.ticks for tone in tune.tones) / step_ticks), 2)
+    voice = replace(
+        _fitting_voice([tone.pitch for tone in tune.tones], tune.drums),
+        last_column=width - 1,
+        step=step,
+        trim=False,
+        gate=RANGES["gate"].clamp(gate),
+    )
+    keys = staves(Piece(World(), [voice]))[0].keyboard(0)
+    placed = [(x, tone) for x, tone in zip(columns, tune.tones, strict=True) if tone.pitch in keys]
+    cells = {(x, keys.index(tone.pitch)) for x, tone in placed}
+    if not cells:
+        raise InputError("none of these drums is in lifemusic's kit; pick another --track")
+
+    key = "drums" if tune.drums else f"{voice.scale} from {voice.root}{voice.octave}"
+    said = f"theme: {len(cells)} notes in {width} steps of {step}, {key}, {voice.rows} rows"
+    said += f", {tune.bpm:g} bpm"
+    for count, what in (
+        (sum(tone.tick != x * step_ticks for x, tone in placed), "quantised to the nearest step"),
+        (len(placed) - len(cells), "dropped as doubles"),
+        (len(tune.tones) - len(placed), "dropped as not in the kit"),
+    ):
+        said += f"; {count} {what}" if count else ""
+    return Piece(World(cells), [voice], bpm=tune.bpm, theme=sorted(cells)), said
+
+
+def _fitting_step(onsets: Sequence[Fraction]) -> str:
+    """Return the longest step that all onsets lie near, or else the one that fits them best."""
+
+    def worst(step: str) -> Fraction:
+        ticks = beats.STEPS[step]
+        return max(abs(tick - round(tick / ticks) * ticks) for tick in set(onsets))
+
+    errors = {step: worst(step) for step in ("1/4", "1/8", "1/8t", "1/16", "1/16t", "1/32", "1/32t")}
+    exact = [step for step, error in errors.items() if error <= 1]
+    # The finest steps lie near anything, so they count only when they fit closely.
+    near = [
+        step for step, error in errors.items() if error <= min(_LOOSENESS, beats.STEPS[step] / 4)
+    ]
+    return (exact or near or ["1/16"])[0]
+
+
+def _fitting_voice(pitches: Sequence[int], drums: bool) -> Voice:
+    if drums:
+        return Voice(instrument=pitch.DRUMS)
+    classes, last, first = {each % 12 for each in pitches}, pitches[-1] % 12, pitches[0] % 12
+    keys = [
+        ("major", 0),
+        *((scale, root) for root in (last, first) for scale in ("major", "minor")),
+        *((scale, root) for scale in ("major", "harmonic-minor") for root in range(12)),
+        ("chromatic", 0),
+    ]
+    scale, root = next(
+        (scale, root)
+        for scale, root in keys
+        if root <= min(pitches) and {(n - root) % 12 for n in classes} <= set(pitch.SCALES[scale])
+    )
+    octave = (min(pitches) - root) // 12 - 1
+    keyboard = pitch.keyboards(scale, pitch.pitch_of(pitch.NAMES[root], octave), "", 128, None)[0]
+    rows = RANGES["rows"].clamp(max(keyboard.index(max(pitches)) + 1, Voice.rows))
+    return Voice(scale=scale, root=pitch.NAMES[root], octave=octave, rows=rows)
+
+
+def held(piece: Piece) -> Piece:
+    """Keep the theme alive in every generation. With no theme, keep the first strip's cells.
+
+    Held cells with no neighbours stir nothing. So a theme that does not vary by itself gets
+    companions: random cells just outside the strip, silent at first, that grow into it. Seeds are
+    tried in order until one makes every generation differ, so the choice is always the same.
+    """
+    layout, strip = layout_of(piece.world), staves(piece)[0].strip
+    layout = layout.pinned(Tiles.from_grid(layout.grid(strip)).shifted(strip.x, strip.y))
+    best, most = layout, _variety(piece, layout)
+    inside = soup(strip, 0, density=1 - 2**-53)
+    for seed in range(_CANDIDATES if piece.theme else 0):
+        if most == _TRIAL:
+            break
+        around = Layout(soup(strip.grown(_COMPANION_ROWS), seed)).under(layout.rule)
+        candidate = layout.edited(around.edited(killed=inside).placed())
+        if (variety := _variety(piece, candidate)) > most:
+            best, most = candidate, variety
+    return replace(piece, world=world_of(best))
+
+
+def _variety(piece: Piece, layout: Layout) -> int:
+    staff = staves(piece)[0]
+    near = staff.strip.grown(_TRIAL)
+    (film,), _ = (layout if layout.rule.wrap else layout.cropped(near)).filmed(
+        [staff.strip], _TRIAL - 1
+    )
+    return len({frame.tobytes() for frame in staff.heard(film, film)})
