@@ -23,9 +23,9 @@ _BLOCK = re.compile(rb"(?m)^[ \t]*+#P(?![a-zA-Z])(.*)")
 def read_plaintext(text: bytes) -> Pattern:
     _check_rows(text)
     rule = re.search(rb"(?im)^[ \t]*+[!#][ \t]*rule[ \t]*[:=][ \t]*(\S.*)", text)
-    rows = _COMMENT.sub(b"", text)
+    drawn = _COMMENT.sub(b"", text)
     # Where dots mark the dead cells, spaces only indent or separate.
-    data = rows.translate(_AS_RLE, b" \t" if b"." in rows else b"\t")
+    data = drawn.translate(_AS_RLE, b" \t" if b"." in drawn else b"\t")
     return Pattern(Layout(runs.decode([(data, 0, 0)])).at(0, 0), _rule(rule))
 
 
@@ -34,8 +34,8 @@ def read_life_105(text: bytes) -> Pattern:
     rule = _rule(re.search(rb"(?m)^[ \t]*+#R[ \t]+(\S.*)", text))
     blocks, x, y, start = [], 0, 0, 0
     for mark in [*_BLOCK.finditer(text), None]:
-        rows = _COMMENT.sub(b"", text[start : mark.start() if mark else None])
-        blocks.append((re.sub(rb"\$+", b"$", rows.translate(_AS_RLE, b" \t")).lstrip(b"$"), x, -y))
+        drawn = _COMMENT.sub(b"", text[start : mark.start() if mark else None])
+        blocks.append((re.sub(rb"\$+", b"$", drawn.translate(_AS_RLE, b" \t")).lstrip(b"$"), x, -y))
         if mark:
             place = re.fullmatch(rb"\s*(?:([-+]?\d{1,40})[\s,]+([-+]?\d{1,40})\s*)?", mark[1])
             if place is None:
@@ -68,13 +68,17 @@ def write(layout: Layout) -> bytes:
     header = b"!Saved by lifemusic\n"
     if layout.rule != CONWAY:
         header += f"!Rule: {layout.rule}\n".encode()
+    return header + rows(layout)
+
+
+def rows(layout: Layout) -> bytes:
     if layout.bounds is None:
-        return header + b".\n"
+        return b".\n"
     limits.check_listed(layout.body.population, "save as macrocell (.mc)")
     _, _, width, height = layout.bounds
-    check_size(len(header) + (width + 1) * height, "save as .rle or .mc")
-    rows = np.full((height, width + 1), ord("."), np.uint8)
-    rows[:, -1] = ord("\n")
+    check_size((width + 1) * height + 1000, "save as .rle or .mc")
+    text = np.full((height, width + 1), ord("."), np.uint8)
+    text[:, -1] = ord("\n")
     for x, y in layout.placed().cells():
-        rows[layout.bounds.top - y, x - layout.bounds.x] = ord("O")
-    return header + rows.tobytes()
+        text[layout.bounds.top - y, x - layout.bounds.x] = ord("O")
+    return text.tobytes()

@@ -1,0 +1,145 @@
+"""Pieces as TOML. docs/pieces.md describes the format."""
+
+import json
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
+
+from lifemusic import limits
+from lifemusic.errors import InputError, suggestion
+from lifemusic.formats import files, macrocell, pattern_file, plaintext, runs
+from lifemusic.life.layout import Layout, cells_of, tiles_of
+from lifemusic.life.rule import parse_rule
+from lifemusic.life.world import layout_of, whole, world_of
+from lifemusic.music.piece import Piece
+from lifemusic.music.voice import Voice
+
+VERSION = 1
+
+_SETTINGS = ("bpm", "revive", "follow", "seed")
+_KEYS = ("version", *_SETTINGS, "rule", "wrap", "world", "held", "theme", "voices")
+_VOICE_DEFAULTS = {field.name: field.default for field in fields(Voice)}
+_MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=|\[world\]|\[\[voices\]\])")
+_LARGEST_DRAWN = 80  # A side, in cells.
+_LARGEST_LISTED = 1_000_000
+
+
+def is_piece(text: bytes) -> bool:
+    return bool(_MARK.search(text, 0, 100_000))
+
+
+def read(text: bytes) -> Piece:
+    try:
+        table = tomllib.loads(text.decode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML: {str(error)[:100]}; mend it there") from None
+    version = table.get("version")
+    if type(version) is int and version > VERSION:
+        raise InputError(
+            f"this piece has format version {version}, newer than this lifemusic's {VERSION}; "
+            "upgrade lifemusic"
+        )
+    _check_keys(table, _KEYS)
+    if version != VERSION or "world" not in table:
+        raise InputError(f"a piece needs the line version = {VERSION} and a [world]; add them")
+
+    if not isinstance(spelling := table.get("rule", ""), str):
+        raise InputError('rule must be text in quotes, such as "B3/S23"')
+    rule = parse_rule(spelling)
+    if "wrap" in table:
+        rule = rule.wrapped(_pair(table["wrap"], "wrap"))
+    world, held, theme = (_cells(table, key) for key in ("world", "held", "theme"))
+    for each in (held, theme):
+        limits.check_listed(each.body.population, "hold fewer cells")
+    voices = table.get("voices", [{}])
+    if not isinstance(voices, list):
+        raise InputError("each voice must start with the line [[voices]]")
+    return Piece(
+        world_of(world.pinned(held.placed()).under(rule)),
+        [_voice(voice, number) for number, voice in enumerate(voices, 1)],
+        theme=cells_of(theme.placed()),
+        **{key: table[key] for key in _SETTINGS if key in table},
+    )
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _check_keys(table: Any, known: Collection[str]) -> None:
+    if not isinstance(table, dict):
+        raise InputError(f"this must be a table of keys such as {next(iter(known))}")
+    for key in table:
+        if key not in known:
+            raise InputError(
+                f"unknown key {key[:40]!r}{suggestion(key, known)}; the keys are {', '.join(known)}"
+            )
+
+
+def _pair(value: Any, what: str) -> tuple[int, int]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise InputError(f"{what} must be two numbers, such as [40, 15]")
+    return whole(value[0], what), whole(value[1], what)
+
+
+def _voice(table: Any, number: int) -> Voice:
+    with _within(f"voice {number}"):
+        _check_keys(table, _VOICE_DEFAULTS)
+        return Voice(**table)
+
+
+def _cells(piece: dict[str, Any], key: str) -> Layout:
+    with _within(f"[{key}]"):
+        table = piece.get(key, {"cells": "."})
+        _check_keys(table, ("at", "cells"))
+        if not isinstance(table.get("cells"), str):
+            raise InputError('cells must be a pattern in quotes, such as "3o$2bo$bo!"')
+        layout = pattern_file.read(files.plain_text(table["cells"].encode())).cells
+        return layout.at(*_pair(table["at"], "at")) if "at" in table else layout
+
+
+def write(piece: Piece) -> bytes:
+    layout = layout_of(piece.world)
+    top = {"version": VERSION} | {key: getattr(piece, key) for key in _SETTINGS}
+    top |= {"rule": layout.rule.notation, "wrap": layout.rule.wrap}
+    sections = [_section("# A lifemusic piece.", top)]
+    for voice in piece.voices:
+        own = {key: getattr(voice, key) for key in _VOICE_DEFAULTS}
+        changed = {key: value for key, value in own.items() if value != _VOICE_DEFAULTS[key]}
+        sections.append(_section("[[voices]]", changed))
+    tables = {"world": layout, "held": layout.holding(), "theme": Layout(tiles_of(piece.theme))}
+    for key, cells in tables.items():
+        if cells.bounds or key == "world":
+            at = [limits.COORDINATE.check(each) for each in (cells.bounds or (0, 0))[:2]]
+            drawing = _drawing(Layout(cells.body)).decode()
+            sections.append(_section(f"[{key}]", {"at": at}) + f"cells = '''\n{drawing}'''\n")
+    text = "\n".join(sections).encode(errors="replace")
+    files.check_size(len(text), "save an earlier generation")
+    return text
+
+
+def _section(title: str, table: dict[str, Any]) -> str:
+    lines = [title]
+    for key, value in table.items():
+        if value is not None:
+            value = int(value) if isinstance(value, float) and value.is_integer() else value
+            # JSON spells these values as TOML does, but for one control character.
+            spelled = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+            lines.append(f"{key} = {spelled}")
+    return "\n".join(lines) + "\n"
+
+
+def _drawing(layout: Layout) -> bytes:
+    """Return cells in the most readable format that suits their size."""
+    if max((layout.bounds or (0, 0, 0, 0))[2:]) <= _LARGEST_DRAWN:
+        return plaintext.rows(layout)
+    if layout.body.population <= _LARGEST_LISTED and layout.body.tile_count <= 100_000:
+        return runs.encode(layout.body.tiles()) + b"!\n"
+    return macrocell.write(layout)

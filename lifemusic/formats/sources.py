@@ -1,0 +1,133 @@
+"""From what a user names, and the options that they give, to a piece."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lifemusic import limits
+from lifemusic.errors import InputError, suggestion
+from lifemusic.formats import files, library, midi_tune, pattern_file, piece_file
+from lifemusic.life import soup
+from lifemusic.life.geometry import Cell
+from lifemusic.life.layout import Layout
+from lifemusic.life.rule import Rule
+from lifemusic.life.world import layout_of, world_of
+from lifemusic.music import styles, theme
+from lifemusic.music.piece import Piece, with_voice
+
+RANDOM, STANDARD_INPUT = "random", "-"
+
+
+@dataclass(frozen=True)
+class Options:
+    """None leaves a thing as the source has it."""
+
+    notes: str | None = None
+    track: str | None = None
+    bars: tuple[int, int] | None = None
+    diameter: int | None = None
+    seed: int | None = None
+    at: Cell | None = None
+    rule: Rule | None = None
+    wrap: tuple[int, int] | None = None
+    style: str | None = None
+    hold: bool = False
+    piece: Mapping[str, Any] = field(default_factory=dict)
+    """Settings of the piece, by name."""
+    voice: Mapping[str, Any] = field(default_factory=dict)
+    """Settings of the first voice, by name."""
+
+
+class Opened(NamedTuple):
+    piece: Piece
+    name: str
+    path: Path | None = None
+    """The file that was read, which an export must not replace."""
+    remarks: tuple[str, ...] = ()
+    """What was chosen for the user."""
+    is_pattern: bool = True
+    """Whether the source held cells alone, with no voices."""
+
+
+def open_source(source: str | os.PathLike[str] | None, options: Options | None = None) -> Opened:
+    """Open a library name, a file, '-' or 'random'. With None, open `options.notes`."""
+    options = options or Options()
+    opened, rule = _read(source, options)
+    piece, layout = opened.piece, layout_of(opened.piece.world)
+    rule = rule or layout.rule
+    rule = (options.rule or rule).wrapped(
+        options.wrap or (options.rule and options.rule.wrap) or rule.wrap
+    )
+    dx = dy = 0
+    if options.at and layout.bounds:
+        dx, dy = options.at[0] - layout.bounds.x, options.at[1] - layout.bounds.y
+    piece = replace(
+        piece,
+        world=world_of(layout.under(rule.wrapped(None)).moved(dx, dy).under(rule)),
+        theme=[(x + dx, y + dy) for x, y in piece.theme],
+    )
+    return opened._replace(piece=arranged(piece, options))
+
+
+def arranged(piece: Piece, options: Options) -> Piece:
+    """Return a piece with the options' style, and their other musical settings on top of it."""
+    if options.style:
+        piece = styles.restyled(piece, options.style)
+    seed = piece.seed if options.seed is None else options.seed
+    piece = with_voice(replace(piece, seed=seed, **options.piece), 0, **options.voice)
+    return theme.held(piece) if options.hold else piece
+
+
+def _read(source: str | os.PathLike[str] | None, options: Options) -> tuple[Opened, Rule | None]:
+    """Return a source, and the rule of a pattern file, which is not yet applied."""
+    if source is None:
+        step = options.voice.get("step", "1/4")
+        piece, said = theme.themed(theme.typed(options.notes or "", step), step)
+        return Opened(piece, "theme", remarks=(said,), is_pattern=False), None
+    if source == STANDARD_INPUT:
+        return _read_file(None, options)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"a source is a name or a path, not {source!r:.40}")
+    path = Path(os.path.expanduser(source))
+    if isinstance(source, str) and not os.path.isfile(path):
+        if entry := library.find(source):
+            return Opened(Piece(world_of(entry.layout())), entry.name), None
+        if source.lower() == RANDOM:
+            return _random(options), None
+        if not source or not (os.path.exists(path) or path.suffix or len(path.parts) > 1):
+            raise InputError(
+                f"there is no pattern or file named {source!r}"
+                f"{suggestion(source, [*library.entries(), RANDOM])}; "
+                "run `lifemusic patterns` for the list"
+            )
+    return _read_file(path, options)
+
+
+def _random(options: Options) -> Opened:
+    seed = secrets.randbelow(10**6) if options.seed is None else limits.SEED.check(options.seed)
+    square = soup.square(soup.DEFAULT_DIAMETER if options.diameter is None else options.diameter)
+    piece = Piece(world_of(Layout(soup.soup(square, seed))), seed=seed)
+    remarks = (f"to get this soup again, add --seed {seed}",) if options.seed is None else ()
+    return Opened(piece, f"random-{seed}", remarks=remarks)
+
+
+def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None]:
+    name = path.name.partition(".")[0] or path.name if path else "pattern"
+    try:
+        data = files.read_bytes(path)
+        if midi_tune.is_midi(data):
+            tune, remarks = midi_tune.read(data, options.track, options.bars)
+            piece, said = theme.themed(tune, options.voice.get("step"))
+            return Opened(piece, name, path, (said, *remarks), is_pattern=False), None
+        text = files.plain_text(data)
+        if not text.strip():
+            raise InputError("it is empty; give a pattern, a piece or a .mid file")
+        if piece_file.is_piece(text) or (path and pattern_file.suffix(path) == ".toml"):
+            return Opened(piece_file.read(text), name, path, is_pattern=False), None
+        cells, rule = pattern_file.read(text)
+        return Opened(Piece(world_of(cells)), name, path), rule
+    except InputError as error:
+        raise InputError(f"{path or 'standard input'}: {error}") from None

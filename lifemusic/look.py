@@ -1,0 +1,59 @@
+"""The colours and the typeface of the window, the terminal view and the piano roll.
+
+Amber is kept for what is sounding.
+"""
+
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pygame
+
+# pygame greets on standard output when imported. All that use pygame import this module first.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+Colour = tuple[int, int, int]
+
+GROUND = (16, 19, 25)
+STRIP = (25, 31, 42)
+PANEL = (23, 27, 35)
+CONTROL = (37, 43, 55)
+HOVER = (52, 60, 76)
+CHOSEN = (56, 92, 112)
+LINE = (58, 68, 86)
+FAINT = (90, 100, 118)
+QUIET = (146, 157, 175)
+TEXT = (224, 229, 237)
+OLD = (78, 134, 158)
+NEWBORN = (168, 226, 232)
+HELD = (190, 160, 240)
+ACCENT = (255, 184, 77)
+ERROR = (255, 138, 128)
+VOICES = (
+    (128, 205, 220),
+    (170, 150, 235),
+    (130, 205, 150),
+    (230, 140, 165),
+    (120, 160, 240),
+    (200, 210, 120),
+    (215, 150, 225),
+    (190, 195, 205),
+)
+
+
+def font_path(weight: str = "Regular") -> Path:
+    """Return Noto Sans, which comes with pygame_gui."""
+    spec = find_spec("pygame_gui")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "data" / f"NotoSans-{weight}.ttf"
+
+
+@cache
+def font(size: int, weight: str = "Regular") -> "pygame.Font":
+    import pygame
+
+    pygame.font.init()
+    return pygame.font.Font(font_path(weight), size)

@@ -1,0 +1,33 @@
+"""The few MIDI messages that lifemusic sends and reads, as bytes. Channels count from 1."""
+
+NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
+SONG_POSITION, CLOCK, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
+_ALL_NOTES_OFF = 123
+
+
+def note_on(channel: int, pitch: int, velocity: int) -> bytes:
+    return bytes((NOTE_ON + channel - 1, pitch, velocity))
+
+
+def note_off(channel: int, pitch: int) -> bytes:
+    return bytes((NOTE_OFF + channel - 1, pitch, 64))
+
+
+def program_change(channel: int, program: int) -> bytes:
+    return bytes((PROGRAM + channel - 1, program))
+
+
+def all_notes_off(channel: int) -> bytes:
+    return bytes((CONTROL + channel - 1, _ALL_NOTES_OFF, 0))
+
+
+def kind(message: bytes) -> int:
+    """Return a message's status without its channel. A note-on with no velocity is a note-off."""
+    if message[0] >= 0xF0:
+        return message[0]
+    status = message[0] & 0xF0
+    return NOTE_OFF if status == NOTE_ON and not message[-1] else status
+
+
+def channel(message: bytes) -> int:
+    return (message[0] & 0x0F) + 1
