@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from lifemusic import compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,18 +24,36 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 _SHARED_CODE = zlib.crc32((Path(__file__).parent / "life" / "vectors.py").read_bytes())
 
 
+class _Listener(event.Listener):  # type: ignore[misc]
+    def on_start(self, compiled: Any) -> None:
+        if compiled.data["dispatcher"].py_func.__module__.startswith("lifemusic"):
+            compiling.started()
+
+    def on_end(self, compiled: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Listener())
+
+
 def cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: Any) -> Any:
     """Compile through the disk cache, or without it where no cache folder is writable."""
     function.__qualname__ += f"_{_SHARED_CODE:08x}"
     try:
         return compiler(cache=True, **options)(function)
     except RuntimeError:
+        compiling.cacheable = False
         return compiler(**options)(function)
 
 
 def kernel(function: Function) -> Function:
     """Make a kernel that Python calls."""
     return cast(Function, cached(numba.njit, function, **_OPTIONS))
+
+
+def sound_kernel(function: Function) -> Function:
+    """Make a kernel that may reorder its floating-point sums, so that they vectorise."""
+    return cast(Function, cached(numba.njit, function, fastmath=True, **_OPTIONS))
 
 
 def inlined(function: Function) -> Function:

@@ -49,6 +49,8 @@ DIAMETER = Limit("the diameter", 0, 2000)
 SEED = Limit("the seed", 0, 2**63 - 1)
 BPM = Limit("the tempo in bpm", 10, 1000)
 VOICES = Limit("the number of voices", 1, 8)
+TRIES = Limit("the number of tries", 1, 10**9)
+TOP = Limit("the number of pieces to keep", 1, 1000)
 MEMORY_MB = Limit("the memory limit in MB", 1, 65536)
 
 

@@ -25,7 +25,7 @@ _SEED_DENSITY = 0.3
 
 
 def opening(piece: Piece) -> Cue:
-    cue = _placed(piece, Cue(piece.world))
+    cue = placed(piece, Cue(piece.world))
     if piece.revive and not any(step.chord for step in _lead(piece, cue).parts[0].steps):
         return _revived(piece, cue)
     return cue
@@ -42,7 +42,7 @@ def following(piece: Piece, played: Passage, progress: Progress | None = None) -
         recent=(*played.cue.recent[1 - _SHORT_LOOP :], _signature(played)),
         quiet_ticks=played.end_tick - max([played.cue.tick - played.cue.quiet_ticks, *sounded]),
     )
-    cue = _placed(piece, cue)
+    cue = placed(piece, cue)
     return _revived(piece, cue) if piece.revive and _is_stale(piece, cue) else cue
 
 
@@ -72,8 +72,17 @@ def later(piece: Piece, cue: Cue, generations: int, progress: Progress | None = 
     if any(voice.newborn or voice.dynamics for voice in piece.voices):
         previous = cue.world.advance(generations - 1, progress=progress)
     world = previous.advance() if previous else cue.world.advance(generations, progress=progress)
-    cue = _placed(piece, Cue(world, previous, shift=cue.shift))
+    cue = placed(piece, Cue(world, previous, shift=cue.shift))
     return _revived(piece, cue) if piece.revive and _is_stale(piece, cue) else cue
+
+
+def stepped(piece: Piece, cue: Cue, generations: int, progress: Progress | None = None) -> Cue:
+    """Return a later cue that knows the generation before it, as a view of births needs."""
+    if generations == 0:
+        return cue
+    limits.GENERATION.check(cue.world.generation + generations)
+    before = later(piece, cue, generations - 1, progress)
+    return following(piece, passage(piece, before), progress and (lambda _: progress(1)))
 
 
 def cue_at(piece: Piece, generation: int, progress: Progress | None = None) -> Cue:
@@ -102,7 +111,8 @@ def _remembers(piece: Piece) -> bool:
     return bool(piece.revive or piece.follow or voice.max_notes or in_time)
 
 
-def _placed(piece: Piece, cue: Cue) -> Cue:
+def placed(piece: Piece, cue: Cue) -> Cue:
+    """Return a cue with the strips where `follow` wants them, or at home."""
     if not piece.follow:
         return cue if cue.shift == (0, 0) else replace(cue, shift=(0, 0))
     home = staves(piece)[0].strip

@@ -1,0 +1,17 @@
+"""Lets a program say that kernels are being compiled, without importing numba to find out."""
+
+from collections.abc import Callable
+
+MESSAGE = "compiling for this machine; this happens once and takes some seconds"
+
+happened = False
+"""Whether this process has had to compile anything."""
+cacheable = True
+announce: Callable[[str], None] = lambda message: None  # noqa: E731
+
+
+def started() -> None:
+    global happened
+    if not happened:
+        happened = True
+        announce(MESSAGE if cacheable else "compiling; set NUMBA_CACHE_DIR to a writable folder")

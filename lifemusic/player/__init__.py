@@ -1,0 +1,1 @@
+"""Time and threads: the player, exports, and the Studio that holds what the user works on."""

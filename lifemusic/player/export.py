@@ -1,0 +1,99 @@
+"""Generations to files: a .mid each, or all in a row as .mid, .wav or .png."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from lifemusic import limits
+from lifemusic.errors import InputError
+from lifemusic.formats import files, midi_file, piano_roll, piece_file
+from lifemusic.life.world import Progress
+from lifemusic.music import beats, course
+from lifemusic.music.passage import Cue, Passage
+from lifemusic.music.piece import Piece
+from lifemusic.sound import rendering
+
+MIDI, WAV, PICTURE, PIECE = (".mid", ".midi"), ".wav", ".png", ".toml"
+_OTHER_KINDS = (".mp3", ".ogg", ".flac", ".aiff", ".m4a", ".jpg", ".svg", ".pdf", ".rle", ".mc")
+_PICTURED_GENERATIONS = 1000
+
+
+class Exported(NamedTuple):
+    paths: list[Path]
+    notes: int
+
+
+@dataclass(frozen=True)
+class Export:
+    """Generations first..first+count-1, to one file or to a folder."""
+
+    path: Path
+    first: int
+    count: int
+    folder: bool
+
+    @classmethod
+    def to(cls, target: str, first: int, count: int, source: Path | None = None) -> "Export":
+        """Work out what a path asks for, and refuse what cannot be done before any work starts."""
+        if not target:
+            raise InputError("the path to export to is empty; name a folder or a .mid file")
+        path, suffix = Path(target).expanduser(), Path(target).suffix.lower()
+        limits.GENERATION.check(limits.GENERATION.check(first) + limits.GENERATIONS.check(count) - 1)
+        folder = target.endswith(("/", "\\")) or suffix not in (*MIDI, WAV, PICTURE, PIECE)
+        if suffix in _OTHER_KINDS and not path.is_dir() and not target.endswith(("/", "\\")):
+            raise InputError(f"cannot export {suffix}; name a folder, or .mid, .wav, .png or .toml")
+        if folder and count > limits.EXPORTED_FILES:
+            raise InputError("one export makes at most 100,000 files; export fewer, or one .mid")
+        if not folder and suffix in MIDI:
+            midi_file.check_generations(count)
+        if not folder and suffix == PICTURE and count > _PICTURED_GENERATIONS:
+            raise InputError("a piano roll shows at most 1,000 generations; export fewer")
+        export = cls(path, first, count, folder)
+        if source and any(files.same_file(each, source) for each in export.paths()):
+            raise InputError(f"that would replace the source, {source}; choose another name")
+        return export
+
+    def paths(self) -> Iterator[Path]:
+        if not self.folder:
+            return iter([self.path])
+        generations = range(self.first, self.first + self.count)
+        return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
+
+    def run(
+        self, piece: Piece, cue: Cue, soundfont: Path | None = None, progress: Progress | None = None
+    ) -> Exported:
+        """`cue` is that of the first generation."""
+        done = notes = 0
+
+        def report(_: float = 0) -> None:
+            if progress:
+                progress(done / self.count)
+
+        def passages() -> Iterator[Passage]:
+            nonlocal done, notes
+            for passage in course.passages(piece, cue, self.count, report):
+                yield passage
+                done, notes = done + 1, notes + len(passage.notes)
+
+        suffix = self.path.suffix.lower()
+        if self.folder:
+            each = (midi_file.write(piece, [passage]) for passage in passages())
+            files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
+        elif suffix == WAV:
+            shortest = min(beats.STEPS[piece.voices[0].step], beats.BEAT)
+            rendering.check_length(self.count * shortest, piece.bpm)
+            stretches = ((passage.notes, passage.end_tick) for passage in passages())
+            with (
+                closing(rendering.renderer(soundfont, rendering.WAV_RATE)) as source,
+                files.replacing(self.path) as file,
+            ):
+                rendering.write_wav(file, source, stretches, cue.tick, piece.bpm, report)
+        elif suffix == PICTURE:
+            files.write_bytes(self.path, piano_roll.write(piece, list(passages())))
+        elif suffix == PIECE:
+            files.write_bytes(self.path, piece_file.write(replace(piece, world=cue.world)))
+        else:
+            files.write_bytes(self.path, midi_file.write(piece, passages()))
+        return Exported(list(self.paths()), notes)

@@ -1,0 +1,1 @@
+"""Outputs behind one small interface, and the rendering of notes to audio."""
