@@ -1,1 +1,55 @@
-"""x"""
+"""Conway's Game of Life as a musical instrument.
+
+The names in `__all__` are the public ones. Each is imported when it is first used, so that the
+command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lifemusic.errors import LifeMusicError
+
+if TYPE_CHECKING:
+    from lifemusic.api import export, load, load_piece, play, save
+    from lifemusic.life.world import World
+    from lifemusic.music.piece import Piece
+    from lifemusic.music.styles import style
+    from lifemusic.music.variation import Variation, variation
+    from lifemusic.music.voice import Voice
+    from lifemusic.player.playback import Playback
+
+__all__ = [
+    "LifeMusicError",
+    "Piece",
+    "Playback",
+    "Variation",
+    "Voice",
+    "World",
+    "export",
+    "load",
+    "load_piece",
+    "play",
+    "save",
+    "style",
+    "variation",
+]
+
+_HOMES = {
+    "Piece": "music.piece",
+    "Playback": "player.playback",
+    "Variation": "music.variation",
+    "Voice": "music.voice",
+    "World": "life.world",
+    "style": "music.styles",
+    "variation": "music.variation",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'lifemusic' has no attribute {name!r}")
+        return getattr(import_module(f"lifemusic.{_HOMES.get(name, 'api')}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

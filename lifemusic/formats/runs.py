@@ -124,3 +124,9 @@ def encode(tiles: Tiles) -> bytes:
     size = spell(x - tiles.bounds.x, tiles.bounds.top - y, length, text)
     check_size(size + 1000, "save as macrocell (.mc)")
     return text[:size].tobytes()
+
+
+def load_kernels() -> None:
+    none = np.zeros(0, np.int64)
+    _compiled(_scan)(np.frombuffer(b"", np.uint8), 0, 0, 0, np.zeros((3, 0), np.int64))
+    _compiled(_spell)(none, none, none, np.zeros(0, np.uint8))

@@ -171,6 +171,10 @@ class Store:
             hk.rehash(self._arrays, kind == _LEAVES, start, min(start + _BATCH, used))
             self.pause()
 
+    def collect(self) -> None:
+        """Drop all that the root and its results do not reach."""
+        self._collect(True, np.zeros(0, np.int32))
+
     def _collect(self, keep_results: bool, ids: Array) -> None:
         self._frames[: self._state[hk.LEVEL]] = 0  # Finished frames hold stale ids.
         frames = self._frames[:, : hk.NEXT]

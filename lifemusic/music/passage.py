@@ -118,16 +118,15 @@ def step_at(steps: tuple[Step, ...], tick: float) -> Step | None:
     return steps[index - 1] if index else None
 
 
-def resumed(playing: Passage, tick: float, piece: Piece, world: World) -> Cue:
-    """Return the cue that takes up a passage at the step being played, with a change made."""
+def resumed(playing: Passage, tick: float, piece: Piece) -> Cue:
+    """Return the cue that takes up a passage at the step being played, for a changed piece."""
     first, step_ticks = playing.parts[0], staves(piece)[0].step_ticks
     step = step_at(first.steps, tick)
     if step is None:
-        return replace(playing.cue, world=world)
+        return playing.cue
     off_grid = step.tick % step_ticks if step_ticks != first.staff.step_ticks else 0
     return replace(
         playing.cue,
-        world=world,
         tick=step.tick - off_grid,
         playhead=step.playhead,
         last_chords=last_chords(playing, step.tick),

@@ -1,0 +1,3 @@
+from lifemusic.cli.main import run
+
+run()

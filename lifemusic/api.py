@@ -1,0 +1,76 @@
+"""The functions that Python programs call. docs/python.md shows them in use."""
+
+import os
+from pathlib import Path
+
+from lifemusic import limits
+from lifemusic.errors import InputError
+from lifemusic.formats import files, pattern_file, piece_file, sources
+from lifemusic.life.world import World, layout_of, whole
+from lifemusic.music import course
+from lifemusic.music.piece import Piece
+from lifemusic.player.export import PIECE, Export
+from lifemusic.player.playback import Playback
+from lifemusic.sound.choice import Choice
+
+PathLike = str | os.PathLike[str]
+
+
+def load(source: PathLike) -> World:
+    """Return generation 0 of a library pattern, a pattern file, a piece or a .mid file."""
+    return load_piece(source).world
+
+
+def load_piece(source: PathLike) -> Piece:
+    """Return what the command line would play for a source. A bare pattern gets the classic voice."""
+    if source is None:
+        raise InputError("a source is a name or a path, not None")
+    return sources.open_source(source).piece
+
+
+def save(music: World | Piece, path: PathLike) -> None:
+    """Write a piece as .toml, or a world as .rle, .cells or .mc."""
+    piece, target = _piece(music), Path(path)
+    if target.suffix.lower() == PIECE:
+        files.write_bytes(target, piece_file.write(piece))
+    elif isinstance(music, Piece):
+        raise InputError(f"a piece is saved as .toml, not as {target.name}; or save its world")
+    else:
+        pattern_file.save(layout_of(music), target)
+
+
+def export(
+    music: World | Piece, path: PathLike, *, generations: int = 8, soundfont: PathLike | None = None
+) -> list[Path]:
+    """Write generations as one .mid, .wav or .png, or into a folder as a .mid each.
+
+    The first is the world's own. Returns the files that were written.
+    """
+    piece = _piece(music)
+    job = Export.to(os.fspath(path), piece.world.generation, whole(generations, "generations"))
+    return job.run(piece, course.opening(piece), Path(soundfont) if soundfont else None).paths
+
+
+def play(
+    music: World | Piece,
+    *,
+    generations: int | None = None,
+    port: str | None = None,
+    virtual: bool = False,
+    midi_api: str | None = None,
+    soundfont: PathLike | None = None,
+) -> Playback:
+    """Start playing, until stopped or for some generations, and return at once.
+
+    With no `port`, `virtual` or `soundfont`, the built-in synth plays.
+    """
+    piece, last = _piece(music), int(limits.GENERATION.high)
+    if generations is not None:
+        count = limits.GENERATIONS.check(whole(generations, "generations"))
+        last = limits.GENERATION.check(piece.world.generation + count - 1)
+    choice = Choice(port, virtual, midi_api, Path(soundfont) if soundfont else None)
+    return Playback(piece, last, choice)
+
+
+def _piece(music: World | Piece) -> Piece:
+    return music if isinstance(music, Piece) else Piece(music)

@@ -1,0 +1,147 @@
+"""The Studio's commands that read or write files, or search. All run beside the music."""
+
+import os
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from lifemusic.errors import InputError
+from lifemusic.formats import files, pattern_file, piece_file, rle, sources
+from lifemusic.formats.sources import Opened
+from lifemusic.life.layout import Layout
+from lifemusic.life.world import Progress, layout_of
+from lifemusic.music import course
+from lifemusic.music.hearing import out_of_earshot
+from lifemusic.music.piece import Piece
+from lifemusic.player.discover import Search
+from lifemusic.player.export import PIECE, Export, Exported
+from lifemusic.player.studio import Studio
+
+_TRIES = 3000
+
+
+class Errands:
+    def __init__(self, studio: Studio, name: str = "untitled", source: Path | None = None) -> None:
+        self._studio = studio
+        self.name = name
+        self.source = source
+        """The file that was opened, which an export must not replace."""
+        self.piece_path = source if source and source.suffix.lower() == PIECE else None
+        """Where a plain save goes."""
+
+    def open(self, source: str | Path, then: Callable[[], object] = lambda: None) -> None:
+        """Open any source. A bare pattern is played by the voices that are there."""
+        studio = self._studio
+
+        def arrive(opened: Opened) -> None:
+            piece = opened.piece
+            if opened.is_pattern and not studio.piece.theme:
+                piece = replace(studio.piece, world=piece.world)
+            self.take(opened._replace(piece=piece))
+            then()
+
+        studio.chores.submit(lambda _: sources.open_source(source), arrive, "Opening")
+
+    def take(self, opened: Opened) -> None:
+        studio = self._studio
+        studio.engine.cancel()
+        studio.document.open(opened.piece)
+        studio.voice_index = 0
+        studio.changed()
+        self.name, self.source = opened.name, opened.path
+        is_piece = opened.path and opened.path.suffix.lower() == PIECE
+        self.piece_path = opened.path if is_piece else None
+        unheard = out_of_earshot(opened.piece, studio.cue)
+        remarks = [*opened.remarks, *([f"{unheard}; turn on Follow"] if unheard else [])]
+        studio.say("; ".join(remarks) or f"Opened {opened.name}")
+
+    def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        """Save the piece, or under a pattern file's name the generation on show."""
+        studio = self._studio
+        piece, layout, is_piece = studio.piece, layout_of(studio.world), path.suffix.lower() == PIECE
+
+        def work(_: Progress) -> str:
+            if not is_piece:
+                return pattern_file.save(layout, path)
+            files.write_bytes(path, piece_file.write(piece))
+            edited = piece.world.generation
+            return f"it starts from your edit at generation {edited:,}" if edited else ""
+
+        def arrive(remark: str) -> None:
+            studio.document.saved(piece)
+            self.name = path.name.partition(".")[0] or self.name
+            self.piece_path = path if is_piece else self.piece_path
+            studio.say(f"Saved {os.path.abspath(path)}" + (f"; {remark}" if remark else ""))
+            then()
+
+        studio.chores.submit(work, arrive)
+
+    def copy(self, then: Callable[[str], object]) -> None:
+        layout = layout_of(self._studio.world)
+
+        def arrive(text: bytes) -> None:
+            then(text.decode())
+            self._studio.say("Copied this generation as RLE")
+
+        self._studio.chores.submit(lambda _: rle.write(layout), arrive, "Copying")
+
+    def paste(self, text: str, then: Callable[[Layout], object]) -> None:
+        def work(_: Progress) -> Layout:
+            try:
+                return pattern_file.read(files.plain_text(text.encode(errors="replace"))).cells
+            except InputError as error:
+                raise InputError(f"the clipboard: {error}") from None
+
+        self._studio.chores.submit(work, then, "Pasting")
+
+    def export(self, export: Export) -> None:
+        studio = self._studio
+        piece, start = studio.piece, studio.document.nearest(export.first)
+
+        def work(progress: Progress) -> Exported:
+            cue = course.later(piece, start, export.first - start.world.generation, progress)
+            return export.run(piece, cue, studio.choice.soundfont, progress)
+
+        def arrive(done: Exported) -> None:
+            what = f"{len(done.paths):,} files to " if len(done.paths) > 1 else ""
+            where = export.path if len(done.paths) > 1 else done.paths[0]
+            studio.say(f"Exported {what}{os.path.abspath(where)}")
+
+        studio.chores.submit(work, arrive, "Exporting")
+
+    def save_tape(self, folder: Path = Path()) -> None:
+        """Save the last ten minutes played, under a name that is not taken."""
+        studio, tape = self._studio, self._studio.rig.player.tape
+        if not tape:
+            raise InputError("nothing has been played yet; press M or Space first")
+
+        def work(_: Progress) -> Path:
+            stem = time.strftime("take-%Y%m%d-%H%M%S")
+            path = folder / f"{stem}.mid"
+            while path.exists():
+                path = folder / f"{stem}-{secrets.token_hex(2)}.mid"
+            files.write_bytes(path, tape.midi())
+            return path
+
+        studio.chores.submit(
+            work, lambda path: studio.say(f"Saved what was played as {os.path.abspath(path)}")
+        )
+
+    def discover(self) -> None:
+        """Put a good seed for these voices in place of the world."""
+        studio = self._studio
+        search = Search(studio.piece, secrets.randbelow(10**6), top=1)
+
+        def work(progress: Progress) -> None:
+            search.run(_TRIES, progress, workers=max((os.cpu_count() or 1) - 1, 1))
+
+        def arrive(_: None) -> None:
+            find = search.best()[0]
+            found: Piece = search.piece(find)
+            self.take(Opened(replace(studio.piece, world=found.world, seed=found.seed, theme=()), "seed"))
+            studio.document.saved(None)
+            studio.say(f"Found a seed with {find.measures[0]:.0f} variations in 256 generations")
+
+        studio.chores.submit(work, arrive, "Looking for a good seed")

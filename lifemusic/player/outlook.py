@@ -1,0 +1,55 @@
+"""Keeps a forecast up to date in the background."""
+
+import time
+
+from lifemusic.arrays import Array
+from lifemusic.errors import LifeMusicError
+from lifemusic.life.world import Progress
+from lifemusic.music.forecast import Forecast, forecast
+from lifemusic.music.piece import Piece
+from lifemusic.player.document import State
+from lifemusic.player.jobs import Lane
+
+_LEAST_AHEAD = 32
+_REST = 4  # While the world only evolves, rest this many times as long as a forecast took.
+
+
+class Outlook:
+    """Only the main thread uses it."""
+
+    def __init__(self, lane: Lane) -> None:
+        self._lane = lane
+        self._asked: tuple[Piece, int] | None = None
+        self._rested_s = 0.0
+        self.latest: Forecast | None = None
+
+    def coming(self, generation: int, count: int) -> list[tuple[int, Array]]:
+        """Return the next generations and their strips, as far as they are known."""
+        if self.latest is None or generation < self.latest.generation:
+            return []
+        start = generation + 1 - self.latest.generation
+        return list(enumerate(self.latest.strips[start : start + count], generation + 1))
+
+    def update(self, state: State) -> None:
+        piece, cue, _ = state
+        generation, asked = cue.world.generation, self._asked
+        if asked and asked[0] is piece and asked[1] <= generation:
+            enough = len(self.coming(generation, _LEAST_AHEAD)) == _LEAST_AHEAD
+            if enough or asked[1] == generation or self._lane.jobs:
+                return
+            if time.perf_counter() < self._rested_s:
+                return
+        self._asked, started_s = (piece, generation), time.perf_counter()
+
+        def work(progress: Progress) -> Forecast | None:
+            try:
+                return forecast(piece, cue, progress)
+            except LifeMusicError:  # The world itself will say so when it gets there.
+                return None
+
+        def keep(result: Forecast | None) -> None:
+            now_s = time.perf_counter()
+            self.latest, self._rested_s = result, now_s + min(_REST * (now_s - started_s), 5)
+
+        self._lane.cancel(hidden_too=True)
+        self._lane.submit(work, keep)

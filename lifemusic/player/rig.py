@@ -1,0 +1,69 @@
+"""The player with all that is plugged into it: an output, and perhaps a clock and a keyboard."""
+
+import queue
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+
+from lifemusic.errors import InputError
+from lifemusic.music import messages
+from lifemusic.player.player import Player
+from lifemusic.sound import ports
+from lifemusic.sound.choice import Choice
+from lifemusic.sound.output import Output
+
+
+@dataclass(frozen=True)
+class Wiring:
+    output: Choice = field(default_factory=Choice)
+    send_clock: bool = False
+    clock_in: str | None = None
+    midi_in: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.send_clock and self.clock_in is not None:
+            raise InputError("a clock cannot be both sent and followed; choose one")
+        if self.send_clock and not self.output.is_port:
+            raise InputError("a clock is sent to a MIDI port; add --port or --virtual")
+
+
+class Rig:
+    def __init__(self, wiring: Wiring, output: Output) -> None:
+        """Takes charge of `output`, and opens the inputs."""
+        self.wiring = wiring
+        self.keyboard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        """The note-ons and note-offs that have come in."""
+        self.on_key: Callable[[], object] = lambda: None
+        self.player = Player(output, wiring.send_clock, follow=wiring.clock_in is not None)
+        self._inputs: list[ports.Input] = []
+        self._plugs = ExitStack()
+        try:
+            for name, receive in (
+                (wiring.clock_in, self._hear_clock),
+                (wiring.midi_in, self._hear_key),
+            ):
+                if name is not None:
+                    self._inputs.append(ports.Input(name, wiring.output.midi_api, receive))
+                    self._plugs.enter_context(closing(self._inputs[-1]))
+        except BaseException:
+            self.close()
+            raise
+
+    def _hear_clock(self, message: bytes, time_s: float) -> None:
+        if messages.kind(message) >= messages.SONG_POSITION:
+            self.player.hear_clock(message, time_s)
+
+    def _hear_key(self, message: bytes, _: float) -> None:
+        if messages.kind(message) in (messages.NOTE_ON, messages.NOTE_OFF):
+            self.keyboard.put(message)
+            self.on_key()
+
+    def trouble(self) -> str | None:
+        found = [self.player.output.trouble(), *(each.trouble() for each in self._inputs)]
+        return next(filter(None, found), None)
+
+    def close(self, linger: bool = False) -> None:
+        try:
+            self.player.close(linger)
+        finally:
+            self._plugs.close()
