@@ -48,7 +48,7 @@ def export(
     """
     piece = _piece(music)
     job = Export.to(os.fspath(path), piece.world.generation, whole(generations, "generations"))
-    return job.run(piece, course.opening(piece), Path(soundfont) if soundfont else None).paths
+    return job.run(piece, course.opening(piece), Path(soundfont) if soundfont else None)
 
 
 def play(

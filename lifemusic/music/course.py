@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import reduce
 
 from lifemusic import limits
-from lifemusic.errors import InputError
 from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import random_words, soup
 from lifemusic.life.world import Progress, layout_of, with_cells
@@ -86,17 +85,20 @@ def stepped(piece: Piece, cue: Cue, generations: int, progress: Progress | None 
 
 
 def cue_at(piece: Piece, generation: int, progress: Progress | None = None) -> Cue:
-    if generation < piece.world.generation:
-        raise InputError(f"this piece starts at generation {piece.world.generation}; start there")
     return later(piece, opening(piece), generation - piece.world.generation, progress)
+
+
+def checked_span(first: int, count: int) -> int:
+    """Return the count, or refuse generations that run past the last."""
+    limits.GENERATION.check(limits.GENERATION.check(first) + limits.GENERATIONS.check(count) - 1)
+    return count
 
 
 def passages(
     piece: Piece, cue: Cue, count: int, progress: Progress | None = None
 ) -> Iterator[Passage]:
     """Yield generations in a row."""
-    limits.GENERATION.check(cue.world.generation + limits.GENERATIONS.check(count) - 1)
-    for done in range(1, count + 1):
+    for done in range(1, checked_span(cue.world.generation, count) + 1):
         played = passage(piece, cue)
         yield played
         if done < count:

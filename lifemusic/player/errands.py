@@ -16,7 +16,7 @@ from lifemusic.music import course
 from lifemusic.music.hearing import out_of_earshot
 from lifemusic.music.piece import Piece
 from lifemusic.player.discover import Search
-from lifemusic.player.export import PIECE, Export, Exported
+from lifemusic.player.export import PIECE, Export
 from lifemusic.player.studio import Studio
 
 _TRIES = 3000
@@ -100,13 +100,13 @@ class Errands:
         studio = self._studio
         piece, start = studio.piece, studio.document.nearest(export.first)
 
-        def work(progress: Progress) -> Exported:
+        def work(progress: Progress) -> list[Path]:
             cue = course.later(piece, start, export.first - start.world.generation, progress)
             return export.run(piece, cue, studio.choice.soundfont, progress)
 
-        def arrive(done: Exported) -> None:
-            what = f"{len(done.paths):,} files to " if len(done.paths) > 1 else ""
-            where = export.path if len(done.paths) > 1 else done.paths[0]
+        def arrive(paths: list[Path]) -> None:
+            what = f"{len(paths):,} files to " if len(paths) > 1 else ""
+            where = export.path if len(paths) > 1 else paths[0]
             studio.say(f"Exported {what}{os.path.abspath(where)}")
 
         studio.chores.submit(work, arrive, "Exporting")

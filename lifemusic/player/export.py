@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError
@@ -18,11 +17,6 @@ from lifemusic.sound import rendering
 MIDI, WAV, PICTURE, PIECE = (".mid", ".midi"), ".wav", ".png", ".toml"
 _OTHER_KINDS = (".mp3", ".ogg", ".flac", ".aiff", ".m4a", ".jpg", ".svg", ".pdf", ".rle", ".mc")
 _PICTURED_GENERATIONS = 1000
-
-
-class Exported(NamedTuple):
-    paths: list[Path]
-    notes: int
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,7 @@ class Export:
         if not target:
             raise InputError("the path to export to is empty; name a folder or a .mid file")
         path, suffix = Path(target).expanduser(), Path(target).suffix.lower()
-        limits.GENERATION.check(limits.GENERATION.check(first) + limits.GENERATIONS.check(count) - 1)
+        course.checked_span(first, count)
         folder = target.endswith(("/", "\\")) or suffix not in (*MIDI, WAV, PICTURE, PIECE)
         if suffix in _OTHER_KINDS and not path.is_dir() and not target.endswith(("/", "\\")):
             raise InputError(f"cannot export {suffix}; name a folder, or .mid, .wav, .png or .toml")
@@ -63,19 +57,19 @@ class Export:
 
     def run(
         self, piece: Piece, cue: Cue, soundfont: Path | None = None, progress: Progress | None = None
-    ) -> Exported:
+    ) -> list[Path]:
         """`cue` is that of the first generation."""
-        done = notes = 0
+        done = 0
 
         def report(_: float = 0) -> None:
             if progress:
                 progress(done / self.count)
 
         def passages() -> Iterator[Passage]:
-            nonlocal done, notes
+            nonlocal done
             for passage in course.passages(piece, cue, self.count, report):
                 yield passage
-                done, notes = done + 1, notes + len(passage.notes)
+                done += 1
 
         suffix = self.path.suffix.lower()
         if self.folder:
@@ -96,4 +90,4 @@ class Export:
             files.write_bytes(self.path, piece_file.write(replace(piece, world=cue.world)))
         else:
             files.write_bytes(self.path, midi_file.write(piece, passages()))
-        return Exported(list(self.paths()), notes)
+        return list(self.paths())

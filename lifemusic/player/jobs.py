@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, TypeVar
 
 from lifemusic.life.world import Progress
@@ -36,7 +37,9 @@ class Lane:
     """One worker thread, which does its jobs in order. Only the main thread calls these methods."""
 
     def __init__(self, name: str, wake: Callable[[], object]) -> None:
-        self._pool, self._wake = ThreadPoolExecutor(1, name), wake
+        # Threads that import parts of numba at once can deadlock, so each starts at its front door.
+        self._pool = ThreadPoolExecutor(1, name, import_module, ("lifemusic.jit",))
+        self._wake = wake
         self._jobs: deque[tuple[Job, Future[Any]]] = deque()
 
     @property
@@ -68,5 +71,5 @@ class Lane:
             if job.title or hidden_too:
                 job.cancelled.set()
 
-    def close(self) -> None:
-        self._pool.shutdown()
+    def close(self, wait: bool) -> None:
+        self._pool.shutdown(wait)

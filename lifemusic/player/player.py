@@ -28,6 +28,8 @@ class Player:
         self.output = output
         self.error: Exception | None = None
         """Why playing stopped, if it was not meant to."""
+        self.on_passage: Callable[[Passage], object] = lambda passage: None
+        """Told of each passage ahead of its time, on the conductor's thread."""
         self._sequencer = sequencer = Sequencer(output, send_clock, follow)
         self.tape, self.timebase = sequencer.tape, sequencer.timebase
         self._commands: queue.SimpleQueue[Callable[[float], object] | None] = queue.SimpleQueue()
@@ -110,6 +112,7 @@ class Player:
         atexit.unregister(self.close)
 
     def _feed(self, passage: Passage, revision: int, final: bool) -> None:
+        self.on_passage(passage)
         self._commands.put(lambda now_s: self._sequencer.feed(passage, revision, final, now_s))
 
     def _fail(self, error: Exception) -> None:

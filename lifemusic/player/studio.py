@@ -49,6 +49,8 @@ class Studio:
         self.outlook, self.pace = Outlook(self._ahead), Pace()
         self.choice, self.volume = rig.wiring.output, 1.0
         self.evolving = False
+        self.last_generation: int | None = None
+        """Where playing on ends, if it does."""
         self.voice_index = 0
         """The voice whose settings and keys are shown."""
         self.notice = Notice("")
@@ -135,7 +137,7 @@ class Studio:
         waiting = self._steps or self._plugging.jobs or (self.engine.jobs and not self.evolving)
         if self._wanted and not waiting:
             mode, self._wanted = self._wanted, None
-            self.transport.play(self.document.state, mode)
+            self.transport.play(self.document.state, mode, self.last_generation)
 
     # Moving through the generations.
 
@@ -290,19 +292,19 @@ class Studio:
         self._advance()
         if time.perf_counter() > self._watched_s + _WATCH_S:
             self._watch()
+        if error := self.rig.player.error:
+            self.rig.player.error = None
+            self.complain(error)
 
     def _watch(self) -> None:
         self._watched_s, before, self.trouble = time.perf_counter(), self.trouble, self.rig.trouble()
         if before and not self.trouble:
             self.say("Connected again")
-        if error := self.rig.player.error:
-            self.rig.player.error = None
-            self.complain(error)
 
-    def close(self) -> None:
+    def close(self, linger: bool = False) -> None:
         """Silence the output first, and then let the work on files finish."""
         for lane in self._lanes:
             lane.cancel(hidden_too=lane in (self.engine, self._ahead))
-        self.rig.close()
+        self.rig.close(linger)
         for lane in self._lanes:
-            lane.close()
+            lane.close(wait=lane is self.chores)

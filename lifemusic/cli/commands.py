@@ -1,0 +1,138 @@
+"""The commands that print or write, and then end."""
+
+import json
+import secrets
+from argparse import Namespace
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from lifemusic.cli import opening
+from lifemusic.cli.messages import progress, say
+from lifemusic.errors import InputError
+from lifemusic.formats import files, library, pattern_file, piece_file, sources
+from lifemusic.life.memory import MemoryLimitError
+from lifemusic.life.world import World, layout_of
+from lifemusic.music import course
+from lifemusic.music.forecast import forecast
+from lifemusic.music.measures import GENERATIONS, Measures
+from lifemusic.music.passage import Passage
+from lifemusic.music.piece import Piece
+from lifemusic.music.styles import STYLES
+from lifemusic.player.discover import Search
+from lifemusic.player.export import PIECE, Export
+from lifemusic.sound import ports as midi_ports
+from lifemusic.terminal import lines
+
+DEFAULT_GENERATIONS = 8
+
+
+def _counts(world: World) -> dict[str, Any]:
+    return {"generation": world.generation, "population": world.population}
+
+
+def _as_json(passage: Passage) -> str:
+    first, *others = passage.parts
+    line = _counts(passage.cue.world) | {"chords": first.chords}
+    if others:
+        line["voices"] = [{"name": p.staff.name, "chords": p.chords} for p in passage.parts]
+    return json.dumps(line)
+
+
+def show(args: Namespace) -> None:
+    print_variations(opening.opened(args).piece, args, args.json)
+
+
+def print_variations(piece: Piece, args: Namespace, as_json: bool = False) -> None:
+    count = course.checked_span(args.first or 0, args.generations or DEFAULT_GENERATIONS)
+    cue = opening.first_cue(piece, args.first or 0)
+    for passage in course.passages(piece, cue, count):
+        print(_as_json(passage) if as_json else lines.described(passage), flush=True)
+    if not as_json:
+        with suppress(MemoryLimitError), progress("looking ahead") as report:
+            outlook = forecast(piece, cue, report).outlook
+            print(f"forecast: {outlook}")
+
+
+def export(args: Namespace) -> None:
+    source = opening.opened(args)
+    job = Export.to(
+        args.output, args.first or 0, args.generations or DEFAULT_GENERATIONS, source.path
+    )
+    cue = opening.first_cue(source.piece, job.first)
+    with progress("exporting") as report:
+        paths = job.run(source.piece, cue, args.soundfont, report)
+    what = f"{len(paths):,} files, {paths[0]} to {paths[-1].name}" if paths[1:] else paths[0]
+    say(f"wrote {what}")
+
+
+def evolve(args: Namespace) -> None:
+    source, path = opening.opened(args), args.output
+    as_piece = path and path.suffix.lower() == PIECE
+    if path and not as_piece:
+        pattern_file.writer(path)
+    if path and files.same_file(path, source.path):
+        raise InputError(f"that would replace the source, {source.path}; choose another name")
+    with progress(f"going to generation {args.to:,}") as report:
+        if source.piece.revive:
+            world = course.cue_at(source.piece, args.to, report).world
+        else:
+            world = source.piece.world.advance(args.to, progress=report)
+    if as_piece:
+        files.write_bytes(path, piece_file.write(replace(source.piece, world=world)))
+    elif path and (advice := pattern_file.save(layout_of(world), path)):
+        say(advice)
+    print(json.dumps(_counts(world)) if args.json else lines.heading(world))
+
+
+def discover(args: Namespace) -> None:
+    seed = secrets.randbelow(10**6) if args.seed is None else args.seed
+    if args.seed is None:
+        say(f"to get these again, add --seed {seed}")
+    world = World(rule=str(args.rule or "B3/S23"), wrap=args.wrap)
+    search = Search(sources.arranged(Piece(world), opening.options(args)), seed, args.top)
+    files.write_folder(args.output, [])  # A folder that cannot be written is refused first.
+    try:
+        with progress(f"trying {args.tries:,} seeds") as report:
+            search.run(args.tries, report)
+    finally:
+        _keep_finds(search, seed, args)
+
+
+def _keep_finds(search: Search, seed: int, args: Namespace) -> None:
+    finds, digits = search.best(), max(len(str(args.top)), 2)
+    names = [f"{n:0{digits}}-seed-{seed}-{find.index}.toml" for n, find in enumerate(finds, 1)]
+    texts = [piece_file.write(search.piece(find)) for find in finds]
+    paths = files.write_folder(args.output, zip(names, texts, strict=True))
+    if not args.json:
+        print("score  variations  density  consonance  familiarity  piece")
+    for find, path in zip(finds, paths, strict=True):
+        distinct, *shares = find.measures
+        if args.json:
+            values = [int(distinct), *(round(share, 4) for share in shares)]
+            measures = dict(zip(Measures._fields, values, strict=True))
+            print(json.dumps({"piece": str(path), "score": round(find.score, 4)} | measures))
+        else:
+            row = f"{distinct:6.0f}/{GENERATIONS}  " + "{:7.2f}  {:10.0%}  {:11.0%}".format(*shares)
+            print(f"{find.score:5.3f}  {row}  {path}")
+    say(f"kept the best {len(finds)} of {search.tried:,} seeds")
+
+
+def patterns(_: Namespace) -> None:
+    for entry in library.entries().values():
+        kind = entry.kind + (f", period {entry.period}" if entry.period else "")
+        print(f"{entry.name:19}{kind:23}{entry.about}")
+
+
+def styles(_: Namespace) -> None:
+    for name, style in STYLES.items():
+        print(f"{name:10}{style.about}")
+
+
+def ports(args: Namespace) -> None:
+    outputs, inputs = (midi_ports.names(args.midi_api, inputs) for inputs in (False, True))
+    for title, names in (("outputs, for --port", outputs), ("inputs, for --clock-in and --midi-in", inputs)):
+        if names:
+            print(f"{title}:", *names, sep="\n  ")
+    if not outputs:
+        say("no MIDI port to play to was found; start a synth, ALSA or JACK, or use the built-in synth")

@@ -1,0 +1,100 @@
+"""The commands that play: in the window, or without one."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+from lifemusic import limits
+from lifemusic.cli import commands, opening
+from lifemusic.cli.messages import say
+from lifemusic.errors import InputError
+from lifemusic.formats import library
+from lifemusic.music import course
+from lifemusic.music.piece import Piece
+from lifemusic.player import kernels
+from lifemusic.player.rig import Rig, Wiring
+from lifemusic.player.studio import NO_SOUND, Studio
+from lifemusic.sound import soundfont
+from lifemusic.sound.chatter import hushed
+from lifemusic.sound.choice import Choice
+from lifemusic.sound.output import NoAudioError, Output
+from lifemusic.terminal import views
+
+
+def _wiring(args: Namespace) -> Wiring:
+    choice = Choice(args.port, args.virtual, args.midi_api, args.soundfont, args.silent)
+    if args.soundfont:
+        soundfont.check(args.soundfont)
+    return Wiring(choice, args.send_clock, args.clock_in, args.midi_in)
+
+
+def _last_generation(args: Namespace) -> int:
+    if args.generations is None:
+        return int(limits.GENERATION.high)
+    return (args.first or 0) + course.checked_span(args.first or 0, args.generations) - 1
+
+
+def play(args: Namespace) -> None:
+    _play(opening.opened(args).piece, args)
+
+
+def _play(piece: Piece, args: Namespace) -> None:
+    wiring, first, last = _wiring(args), args.first or 0, _last_generation(args)
+    if args.silent:
+        if args.clock_in is not None or args.midi_in is not None:
+            raise InputError("--silent only animates; leave out --clock-in and --midi-in")
+        cue = opening.first_cue(piece, first)
+        views.animate(course.passages(piece, cue, min(last - first + 1, 10**18)))
+        return
+    with hushed():
+        try:
+            output = wiring.output.open()
+            status = f"{piece.bpm:g} bpm, to {output.name}."
+        except NoAudioError:
+            if not views.in_terminal():
+                raise
+            say(NO_SOUND)
+            output, status = Output(), "No audio device: playing silently."
+        if args.clock_in is not None:
+            status = f"Following the clock of {args.clock_in}."
+        with closing(Studio(piece, Rig(wiring, output))) as studio:
+            studio.document.show(opening.first_cue(piece, first))
+            studio.last_generation = last
+            kernels.load_engines()
+            kernels.compile_the_rest()
+            gc.freeze()  # A full collection of all that is loaded would delay a note.
+            views.perform(studio, say, status)
+            studio.close(linger=True)
+
+
+def window(args: Namespace) -> None:
+    bare = args.source is None and args.notes is None
+    if bare:
+        args.source = library.OPENING
+    source, wiring = opening.opened(args), _wiring(args)
+    with hushed():
+        if _has_display():
+            from lifemusic.window import app
+
+            output = wiring.output.open() if wiring.output.is_port else Output()
+            studio = Studio(source.piece, Rig(wiring, output))
+            studio.last_generation = _last_generation(args)
+            app.run(studio, source, args.first or 0)
+            return
+    if views.in_terminal():
+        say("there is no display for the window, so this plays in the terminal")
+        _play(source.piece, args)
+        return
+    say("there is no display and no terminal, so here are the first variations")
+    commands.print_variations(source.piece, args)
+    say(f"to get them as MIDI files: lifemusic export {args.source if bare else 'SOURCE'} -o FOLDER")
+
+
+def _has_display() -> bool:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+        return False
+    from lifemusic.window import screen
+
+    return screen.is_available()

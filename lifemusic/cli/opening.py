@@ -1,0 +1,43 @@
+"""From parsed arguments to a piece and its first cue."""
+
+from argparse import Namespace
+from dataclasses import fields
+
+from lifemusic.cli.messages import progress, say
+from lifemusic.errors import InputError
+from lifemusic.formats import sources
+from lifemusic.formats.sources import Opened, Options
+from lifemusic.music import course, hearing
+from lifemusic.music.passage import Cue
+from lifemusic.music.piece import Piece
+from lifemusic.music.voice import Voice
+
+
+def options(args: Namespace) -> Options:
+    given = {key: value for key, value in vars(args).items() if value is not None}
+    return Options(
+        **{field.name: given[field.name] for field in fields(Options) if field.name in given},
+        piece={key: given[key] for key in ("bpm", "revive", "follow") if key in given},
+        voice={field.name: given[field.name] for field in fields(Voice) if field.name in given},
+    )
+
+
+def opened(args: Namespace) -> Opened:
+    if args.source is None and args.notes is None:
+        raise InputError(f"name a SOURCE, as in `lifemusic {args.command} glider`, or use --notes")
+    if args.source is not None and args.notes is not None:
+        raise InputError("--notes takes the place of SOURCE; give only one of them")
+    result = sources.open_source(args.source, options(args))
+    for remark in result.remarks:
+        say(remark)
+    return result
+
+
+def first_cue(piece: Piece, generation: int) -> Cue:
+    """Go to a generation, and say so if none of it can be heard."""
+    with progress(f"going to generation {generation:,}") as report:
+        cue = course.cue_at(piece, generation, report)
+    if unheard := hearing.out_of_earshot(piece, cue):
+        corner = "{},{}".format(*hearing.audible_corner(piece, cue)) if generation == 0 else "X,Y"
+        say(f"{unheard}; move them with --at {corner}, or add --follow")
+    return cue

@@ -1,0 +1,41 @@
+"""Numbers as people type them."""
+
+import math
+import re
+from fractions import Fraction
+
+from lifemusic.errors import InputError
+
+_TOO_LARGE = 10**40
+
+
+def parse_whole(text: str) -> int:
+    """Read 1000000, 1_000_000, 1,000,000, 1e6, 10^6 or 2^20, exactly."""
+    tidy = text.strip().lower().replace("_", "").replace("**", "^").replace("−", "-")
+    if re.fullmatch(r"[-+]?[0-9]{1,3}(,[0-9]{3})+", tidy):
+        tidy = tidy.replace(",", "")
+    if power := re.fullmatch(r"([0-9]{1,40})\^([0-9]{1,40})", tidy):
+        return min(int(power[1]) ** min(int(power[2]), 200), _TOO_LARGE)
+    if match := re.fullmatch(r"([-+]?[0-9]{1,60}(?:\.[0-9]{1,60})?)(?:e\+?([0-9]{1,40}))?", tidy):
+        value = Fraction(match[1]) * 10 ** min(int(match[2] or 0), 200)
+        if value.denominator == 1:
+            return max(min(int(value), _TOO_LARGE), -_TOO_LARGE)
+    raise InputError(f"{text[:40]!r} is not a whole number; write it like 1000, 1e6 or 2^20")
+
+
+def parse_real(text: str) -> float:
+    """Read 0.5, or 50%."""
+    try:
+        value = float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{text[:40]!r} is not a number; write it like 120 or 0.5")
+    return value
+
+
+def parse_point(text: str) -> tuple[int, int]:
+    parts = text.strip().strip("()").split(",")
+    if len(parts) != 2:
+        raise InputError(f"{text[:40]!r} is not a place; write x and y like 3,-2")
+    return parse_whole(parts[0]), parse_whole(parts[1])

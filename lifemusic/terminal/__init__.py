@@ -1,0 +1,1 @@
+"""The terminal view of a piece as it plays."""

@@ -1,0 +1,68 @@
+"""One frame of the terminal view."""
+
+from itertools import groupby
+
+from rich.text import Text
+
+from lifemusic import look
+from lifemusic.life.geometry import Rect
+from lifemusic.music.part import Step
+from lifemusic.music.passage import Passage, cells
+from lifemusic.music.pitch import note_name
+from lifemusic.terminal.lines import chord_name, heading
+
+_LABEL = 8
+_TEXT_ROWS = 3
+
+# Each kind of cell has its own glyph, so that the view also reads without colour.
+_BARE, _STRIP, _PLAYHEAD, _UNHEARD, _OLD, _NEWBORN, _SOUNDING = range(7)
+_GLYPHS = {
+    (True, 1): " ·│░▓▓█",
+    (True, 2): ("  ", "· ", "│ ", "░░", "▓▓", "▓▓", "██"),
+    (False, 1): " .|+oo#",
+    (False, 2): ("  ", ". ", "| ", "++", "[]", "[]", "##"),
+}
+_INKS = (look.LINE, look.FAINT, look.ACCENT, look.FAINT, look.OLD, look.NEWBORN, look.ACCENT)
+
+
+def _style(colour: look.Colour) -> str:
+    return "rgb({},{},{})".format(*colour)
+
+
+def _start(first: int, length: int, room: int, focus: int) -> int:
+    """Return where a view starts: centred on a span if that fits, or on its page with the focus."""
+    return first - (room - length) // 2 if length <= room else first + focus // room * room
+
+
+def picture(
+    passage: Passage, step: Step | None, status: str, size: tuple[int, int], unicode: bool
+) -> Text:
+    staff, strip, _ = passage.parts[0]
+    room, height = max(size[0] - _LABEL, 2), max(size[1] - _TEXT_ROWS, 1)
+    wide = 2 if 2 * strip.width <= room else 1
+    column, width = step.playhead.column if step else 0, room // wide
+    left = _start(strip.x, strip.width, width, column)
+    view = Rect(left, strip.y - (height - strip.height) // 2, width, height)
+    alive, born = (grid.tolist() for grid in cells(passage.cue, view))
+    keys = staff.keyboard(step.tick if step else passage.cue.tick)
+
+    def kind(x: int, y: int) -> int:
+        live, new = alive[y - view.y][x - view.x], born[y - view.y][x - view.x]
+        if not strip.holds(x, y):
+            return _UNHEARD if live else _BARE
+        if step and x - strip.x == column:
+            return _SOUNDING if y - strip.y in step.rows else _OLD if live else _PLAYHEAD
+        return _NEWBORN if new else _OLD if live else _STRIP
+
+    text = Text(no_wrap=True, overflow="crop", end="")
+    text.append(heading(passage.cue.world) + "\n", "bold")
+    for y in range(view.top, view.y - 1, -1):
+        row = y - strip.y
+        name = note_name(keys[row], staff.drums) if 0 <= row < strip.height else ""
+        text.append(f"{name:>{_LABEL - 1}} ", _style(look.ACCENT) if step and row in step.rows else "")
+        for each, run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
+            text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
+        text.append("\n")
+    text.append(chord_name(step.chord, staff.drums) if step else "", _style(look.ACCENT))
+    text.append(f"\n{status}")
+    return text
