@@ -22,7 +22,7 @@ def load(source: PathLike) -> World:
 
 
 def load_piece(source: PathLike) -> Piece:
-    """Return what the command line would play for a source. A bare pattern gets the classic voice."""
+    """Return what the command line would play. A bare pattern gets the classic voice."""
     if source is None:
         raise InputError("a source is a name or a path, not None")
     return sources.open_source(source).piece

@@ -7,11 +7,14 @@ MESSAGE = "compiling for this machine; this happens once and takes some seconds"
 happened = False
 """Whether this process has had to compile anything."""
 cacheable = True
-announce: Callable[[str], None] = lambda message: None  # noqa: E731
+listeners: list[Callable[[str], None]] = []
 
 
 def started() -> None:
     global happened
     if not happened:
         happened = True
-        announce(MESSAGE if cacheable else "compiling; set NUMBA_CACHE_DIR to a writable folder")
+        for announce in listeners:
+            announce(
+                MESSAGE if cacheable else "compiling; set NUMBA_CACHE_DIR to a writable folder"
+            )

@@ -117,7 +117,11 @@ def _music(parser: _Parser) -> None:
         ("--direction WAY", str, ", ".join(DIRECTIONS)),
         ("--max-notes N", _whole(RANGES["max_notes"]), "thin each chord; 1 gives a melody"),
         ("--stray N", _whole(RANGES["stray"]), "sound only cells within N rows of the theme"),
-        ("--instrument NAME", str, ", ".join(INSTRUMENTS) + ", or a General MIDI program, 0 to 127"),
+        (
+            "--instrument NAME",
+            str,
+            ", ".join(INSTRUMENTS) + ", or a General MIDI program, 0 to 127",
+        ),
         ("--channel N", _whole(RANGES["channel"]), "the MIDI channel (1)"),
         ("--volume N", _whole(RANGES["volume"]), "the velocity of a note, 0 to 127 (80)"),
     ):
@@ -133,7 +137,9 @@ def _switch(group: Any, flag: str, text: str) -> None:
 
 
 def _midi_api(group: Any) -> None:
-    _option(group, "--midi-api NAME", lambda text: one_of("MIDI system", text, APIS), ", ".join(APIS))
+    _option(
+        group, "--midi-api NAME", lambda text: one_of("MIDI system", text, APIS), ", ".join(APIS)
+    )
 
 
 def _soundfont(group: Any) -> None:
@@ -157,7 +163,10 @@ def _parser(command: str) -> _Parser:
     takes_source = command in (WINDOW, "show", "play", "export", "evolve")
     parser = _Parser(
         prog="lifemusic" if command == WINDOW else f"lifemusic {command}",
-        usage="%(prog)s" + " [COMMAND]" * (command == WINDOW) + " [SOURCE]" * takes_source + " [options]",
+        usage="%(prog)s"
+        + " [COMMAND]" * (command == WINDOW)
+        + " [SOURCE]" * takes_source
+        + " [options]",
         description=COMMANDS.get(command, _ABOUT.format(listing)),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,

@@ -131,8 +131,11 @@ def styles(_: Namespace) -> None:
 
 def ports(args: Namespace) -> None:
     outputs, inputs = (midi_ports.names(args.midi_api, inputs) for inputs in (False, True))
-    for title, names in (("outputs, for --port", outputs), ("inputs, for --clock-in and --midi-in", inputs)):
+    for title, names in (
+        ("outputs, for --port", outputs),
+        ("inputs, for --clock-in and --midi-in", inputs),
+    ):
         if names:
             print(f"{title}:", *names, sep="\n  ")
     if not outputs:
-        say("no MIDI port to play to was found; start a synth, ALSA or JACK, or use the built-in synth")
+        say("no MIDI port to play to was found; start a synth, or use the built-in one")

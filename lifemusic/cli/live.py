@@ -1,6 +1,5 @@
 """The commands that play: in the window, or without one."""
 
-import gc
 import os
 import sys
 from argparse import Namespace
@@ -64,7 +63,6 @@ def _play(piece: Piece, args: Namespace) -> None:
             studio.last_generation = last
             kernels.load_engines()
             kernels.compile_the_rest()
-            gc.freeze()  # A full collection of all that is loaded would delay a note.
             views.perform(studio, say, status)
             studio.close(linger=True)
 
@@ -89,7 +87,9 @@ def window(args: Namespace) -> None:
         return
     say("there is no display and no terminal, so here are the first variations")
     commands.print_variations(source.piece, args)
-    say(f"to get them as MIDI files: lifemusic export {args.source if bare else 'SOURCE'} -o FOLDER")
+    say(
+        f"to get them as MIDI files: lifemusic export {args.source if bare else 'SOURCE'} -o FOLDER"
+    )
 
 
 def _has_display() -> bool:

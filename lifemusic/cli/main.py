@@ -16,7 +16,7 @@ from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
 def main(argv: Sequence[str]) -> int:
     from lifemusic.cli.messages import say
 
-    compiling.announce = say
+    compiling.listeners[:] = [say]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

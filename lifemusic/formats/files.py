@@ -100,7 +100,9 @@ def _explained(path: Path) -> Iterator[None]:
     except OSError as error:
         way_out = _WAYS_OUT.get(error.errno or 0, "choose another place")
         cause = "a file is in the way" if error.errno == errno.EEXIST else error.strerror
-        raise LifeMusicError(f"cannot write {error.filename2 or path}: {cause}; {way_out}") from None
+        raise LifeMusicError(
+            f"cannot write {error.filename2 or path}: {cause}; {way_out}"
+        ) from None
 
 
 @contextmanager

@@ -57,7 +57,9 @@ class _Squares:
             raise InputError("the cells lie further apart than the limit of 10^18 for a coordinate")
         rows = b"".join(each.to_bytes(4 * LEAF_SIDE, "little") for each in self.leaves)
         leaves = np.frombuffer(rows, "<u4").reshape(-1, LEAF_SIDE)
-        return Tree.gathered(root, level, lambda each, ids: np.array(self.levels[each])[ids], leaves)
+        return Tree.gathered(
+            root, level, lambda each, ids: np.array(self.levels[each])[ids], leaves
+        )
 
     def _closer(self, level: int, root: int) -> int | None:
         """Return a square half the size that holds all the root's cells, if there is one."""
@@ -97,7 +99,9 @@ def read(text: bytes) -> Pattern:
             for row, cells in enumerate(line.translate(_DIGITS).split(b"$")[:8]):
                 square |= int(cells[::-1] or b"0", 2) << (7 - row) * LEAF_SIDE
         else:
-            raise InputError(f"line {number}: {quoted(line)} is not a macrocell line; mend the file")
+            raise InputError(
+                f"line {number}: {quoted(line)} is not a macrocell line; mend the file"
+            )
         levels.append(level)
         known.append(square)
     body = squares.tree(levels[-1], known[-1]) if known[-1] else EMPTY
@@ -113,7 +117,9 @@ def write(layout: Layout) -> bytes:
     if tree.population:
         root, levels = len(tree.levels[-1]) - 1, tree.levels
         lines += _lines(
-            Tree.gathered(root, tree.level, lambda each, ids: levels[each - LEVEL][ids], tree.leaves)
+            Tree.gathered(
+                root, tree.level, lambda each, ids: levels[each - LEVEL][ids], tree.leaves
+            )
         )
     text = b"\n".join([*lines, b""])
     check_size(len(text), "save an earlier generation")

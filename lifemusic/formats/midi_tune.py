@@ -148,5 +148,7 @@ def _bar_line(metres: Changes, bar: int) -> Fraction:
 
 
 def _bar_of(metres: Changes, tick: Fraction) -> int:
-    first, since, length = [each for each in _sections(metres) if each[1] <= max(tick, 0)][-1]
+    first, since, length = [
+        each for each in _sections(metres) if each[1] <= max(tick, Fraction(0))
+    ][-1]
     return first + (tick - since) // length

@@ -63,7 +63,9 @@ def read(text: bytes, start: int = 0) -> Pattern:
     )
     if not end:
         if not data or data[-1:].isdigit():
-            raise error_at(text, len(text.rstrip()), "the cells are cut short; fetch the file again")
+            raise error_at(
+                text, len(text.rstrip()), "the cells are cut short; fetch the file again"
+            )
         warnings.warn("the RLE has no closing !, so it may be cut short", LifeMusicWarning, 2)
     if b"F" in body:
         warnings.warn("LifeHistory's boundary cells are read as dead", LifeMusicWarning, 2)

@@ -97,7 +97,7 @@ class Layout:
         """Return this without the tiles that lie wholly outside a rectangle."""
         blocks = rect.moved(-self.x, -self.y).blocks(LEVEL)
         body, held = (
-            Tiles(patch.keys, patch.bits[patch.index])
+            Tiles(patch.keys, patch.bits[patch.which])
             for patch in (self.body.patch(blocks), self.held.patch(blocks))
         )
         return replace(self, body=body, held=held, period=None)

@@ -32,10 +32,10 @@ class Runs(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """Tiles that may share their contents: the one at `keys[i]` is `bits[index[i]]`."""
+    """Tiles that may share their contents: the one at `keys[i]` is `bits[which[i]]`."""
 
     keys: Array
-    index: Array
+    which: Array
     bits: Array
 
     def counts(self, blocks: Rect, level: int) -> Array:
@@ -45,7 +45,7 @@ class Patch(NamedTuple):
         each = _block_counts(self.bits, level)
         grid = np.zeros((tiles.height, per_side, tiles.width, per_side), each.dtype)
         if len(self.keys):
-            grid[self.keys[:, 1] - tiles.y, :, self.keys[:, 0] - tiles.x, :] = each[self.index]
+            grid[self.keys[:, 1] - tiles.y, :, self.keys[:, 0] - tiles.x, :] = each[self.which]
         x, y = blocks.x % per_side, blocks.y % per_side
         flat = grid.reshape(tiles.height * per_side, tiles.width * per_side)
         return flat[y : y + blocks.height, x : x + blocks.width]

@@ -64,8 +64,7 @@ def later(piece: Piece, cue: Cue, generations: int, progress: Progress | None = 
         return cue
     if generations <= LONGEST_WALK and _remembers(piece):
         for done in range(generations):
-            report = progress and (lambda _, done=done: progress(done / generations))
-            cue = following(piece, passage(piece, cue), report)
+            cue = following(piece, passage(piece, cue), _stuck(progress, done / generations))
         return cue
     previous = None
     if any(voice.newborn or voice.dynamics for voice in piece.voices):
@@ -81,7 +80,7 @@ def stepped(piece: Piece, cue: Cue, generations: int, progress: Progress | None 
         return cue
     limits.GENERATION.check(cue.world.generation + generations)
     before = later(piece, cue, generations - 1, progress)
-    return following(piece, passage(piece, before), progress and (lambda _: progress(1)))
+    return following(piece, passage(piece, before), _stuck(progress, 1))
 
 
 def cue_at(piece: Piece, generation: int, progress: Progress | None = None) -> Cue:
@@ -102,8 +101,12 @@ def passages(
         played = passage(piece, cue)
         yield played
         if done < count:
-            report = progress and (lambda _, done=done: progress(done / count))
-            cue = following(piece, played, report)
+            cue = following(piece, played, _stuck(progress, done / count))
+
+
+def _stuck(progress: Progress | None, fraction: float) -> Progress | None:
+    """Return a callback for one step of a longer job, which can still cancel it."""
+    return progress and (lambda _: progress(fraction))
 
 
 def _remembers(piece: Piece) -> bool:

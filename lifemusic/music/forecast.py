@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,8 @@ _LEAST_EVIDENCE = 50
 _COMMON_PERIODS = (120, 28, 10, 1)  # Multiples of those of usual oscillators and spaceships.
 
 
-class Forecast(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Forecast:
     generation: int
     strips: list[Array]
     """The first voice's cells, from `generation` on."""
@@ -40,7 +41,8 @@ def forecast(piece: Piece, cue: Cue, progress: Progress | None = None) -> Foreca
     horizon = min(_PLAYED_HORIZON if steered else HORIZON, int(limits.GENERATION.high) - first)
     if steered and layout.body.tile_count > _SMALL_WORLD:
         horizon = min(horizon, 16)
-    strips, sounds = [], []
+    strips: list[Array] = []
+    sounds: list[tuple[bytes, ...]] = []
     for grids in _played(piece, cue, horizon) if steered else _filmed(piece, cue, horizon):
         if progress:
             progress(len(sounds) / (horizon + 1))
@@ -107,7 +109,7 @@ def _cycle(sounds: list[tuple[bytes, ...]]) -> tuple[int, int]:
 def _is_proved(
     piece: Piece, layout: Layout, start: int, period: int, horizon: int, silent: bool
 ) -> bool:
-    """Say whether the whole world is in a cycle that was watched, or is flying away from the strips."""
+    """Say whether the whole world is in a cycle that was watched, or is flying away."""
     for cycle in (math.lcm(period, common) for common in _COMMON_PERIODS):
         if horizon - cycle < start:
             continue

@@ -13,11 +13,11 @@ _ONE, _MIX, _HALF = np.uint64(1), np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 def count(
     film: Array, width: int, trim: bool, clashes: Array, chords: Array, hashes: Array, counts: Array
 ) -> None:
-    """`film[g, i, row]` has bit x set when that row sounds in step x of generation g of candidate i.
+    """Bit x of `film[g, i, row]` says that the row sounds in step x of candidate i's generation g.
 
     `clashes[row]` has the bits of the rows that are a second away. `hashes[i, g]` becomes a hash of
-    the variation, or 0 for silence. `counts[i]` becomes the number of steps, of chords, of notes, of
-    chords with a second, and of chords that stood in the same step one or two generations before.
+    the variation, or 0 for silence. `counts[i]` becomes the number of steps, of chords, of notes,
+    of chords with a second, and of chords that the same step had one or two generations before.
     """
     for i in range(film.shape[1]):
         steps = sounding = notes = clashing = familiar = 0
@@ -29,7 +29,7 @@ def count(
             for row in range(film.shape[2]):
                 word = film[g, i, row]
                 while word:
-                    x = np.int64(trailing_zeros(word))
+                    x = int(np.int64(trailing_zeros(word)))
                     word &= word - _ONE
                     if now[x] & clashes[row] and not clashed >> np.uint64(x) & _ONE:
                         clashed |= _ONE << np.uint64(x)

@@ -48,7 +48,8 @@ class Passage:
 
 
 def passage(piece: Piece, cue: Cue) -> Passage:
-    parts, notes, end_tick = [], [], 0
+    notes: list[Note] = []
+    parts, end_tick = [], 0
     for voice, staff in enumerate(staves(piece)):
         strip = staff.strip.moved(*cue.shift)
         alive, born = cells(cue, strip, staff.voice.newborn or staff.voice.dynamics)

@@ -140,7 +140,9 @@ def _chord(symbol: str, scale: str, root: int) -> tuple[int, tuple[int, ...]]:
         for spellings, intervals in _QUALITIES.items():
             if match[3] in spellings:
                 return (_semitones(match[1], match[2]) - root) % 12, intervals
-    raise InputError(f"unknown chord {symbol!r}; write it like C, Am, G7, Fmaj7, or a degree 1 to 7")
+    raise InputError(
+        f"unknown chord {symbol!r}; write it like C, Am, G7, Fmaj7, or a degree 1 to 7"
+    )
 
 
 def progression(text: str) -> str:

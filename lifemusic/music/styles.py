@@ -28,7 +28,7 @@ _drums = partial(_voice, name="drums", instrument="drums", octaves=1, max_notes=
 
 # fmt: off
 STYLES = {
-    "classic": Style("One piano on the white keys, a quarter note a column", 120, (Voice(),), False),
+    "classic": Style("One piano on the white keys, a beat a column", 120, (Voice(),), False),
     "ensemble": Style("Lead, chords, bass and drums over four minor-key bars", 108, (
         _voice(name="lead", scale="minor", root="A4", chords="1 6 3 7", volume=88, gate=0.9),
         _pad(name="chords", x=4, octave=3, volume=58),

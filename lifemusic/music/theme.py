@@ -98,11 +98,15 @@ def _fitting_step(onsets: Sequence[Fraction]) -> str:
         ticks = beats.STEPS[step]
         return max(abs(tick - round(tick / ticks) * ticks) for tick in set(onsets))
 
-    errors = {step: worst(step) for step in ("1/4", "1/8", "1/8t", "1/16", "1/16t", "1/32", "1/32t")}
+    errors = {
+        step: worst(step) for step in ("1/4", "1/8", "1/8t", "1/16", "1/16t", "1/32", "1/32t")
+    }
     exact = [step for step, error in errors.items() if error <= 1]
     # The finest steps lie near anything, so they count only when they fit closely.
     near = [
-        step for step, error in errors.items() if error <= min(_LOOSENESS, beats.STEPS[step] / 4)
+        step
+        for step, error in errors.items()
+        if error <= min(_LOOSENESS, Fraction(beats.STEPS[step], 4))
     ]
     return (exact or near or ["1/16"])[0]
 

@@ -28,7 +28,9 @@ def variation(world: World, d: int = 39) -> Variation:
     (staff,) = staves(Piece(World(), [Voice(last_column=d)]))
     keys, cells = staff.keyboard(0), layout_of(world).grid(staff.strip)
     columns = live_rows(cells)
-    return Variation(tuple(tuple(keys[row] for row in columns[x]) for x in played(cells, trim=True)))
+    return Variation(
+        tuple(tuple(keys[row] for row in columns[x]) for x in played(cells, trim=True))
+    )
 
 
 def live_rows(cells: Array) -> list[list[int]]:
@@ -43,5 +45,5 @@ def played(cells: Array, trim: bool) -> range:
     """Return the columns that are played: with `trim`, from the first chord to the last."""
     if not trim:
         return range(cells.shape[1])
-    (sounding,) = cells.any(axis=0).nonzero()
+    sounding = np.flatnonzero(cells.any(axis=0))
     return range(sounding[0], sounding[-1] + 1) if len(sounding) else range(0)

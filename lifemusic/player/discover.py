@@ -1,6 +1,6 @@
 """The search for seeds that sound good.
 
-A seed is 8×8 random cells in the middle of the first strip. A batch of seeds is run far apart in one
+A seed is 8×8 random cells in the middle of the first strip. A batch of seeds runs far apart in one
 world, so that Python has little to do for each. Where a piece does more than read its strip, the
 best are then played through in full and measured again.
 """
@@ -40,7 +40,7 @@ class Find:
 
 
 class Search:
-    """Takes the voices and the rule from a piece. What is found depends only on them and the seed."""
+    """Takes the voices and the rule from a piece. The finds depend only on those and the seed."""
 
     def __init__(self, piece: Piece, seed: int, top: int) -> None:
         self._piece = replace(piece, seed=seed, theme=())
@@ -102,7 +102,9 @@ class Search:
         pitches = self._staff.keyboard(0)[:rows]
         found, hashes = measures.measured(film, width, self._staff.voice.trim, pitches)
         bar = self._finds[-1].score if len(self._finds) == self._kept else 0
-        return [_find(start + i, found, hashes, i) for i in np.flatnonzero(found.score >= bar)]
+        return [
+            _find(start + i, found, hashes, i) for i in np.flatnonzero(found.score >= bar).tolist()
+        ]
 
     def _play_through(self, progress: Progress) -> None:
         finalists, heard = _unlike(self._finds, 2 * self._top + 2), []
@@ -118,7 +120,7 @@ class Search:
 
 def _find(index: int, found: Measures, hashes: Array, row: int) -> Find:
     values = tuple(float(column[row]) for column in found)
-    return Find(int(index), float(found.score[row]), values, frozenset(hashes[row].tolist()) - {0})
+    return Find(index, float(found.score[row]), values, frozenset(hashes[row].tolist()) - {0})
 
 
 def _ranked(finds: list[Find]) -> list[Find]:

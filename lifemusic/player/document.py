@@ -125,8 +125,9 @@ class Document:
     def _change(self, state: State, cells: bool, gesture: object = None) -> None:
         if gesture is None or gesture != self._gesture:
             self._undo.append(Change(self.state, cells))
-            while len(self._undo) > 1 and _MOST_BYTES < sum(
-                _size(each.state.cue) for each in self._undo if each.cells
+            while (
+                len(self._undo) > 1
+                and sum(_size(each.state.cue) for each in self._undo if each.cells) > _MOST_BYTES
             ):
                 self._undo.popleft()
         self.state, self._gesture = state, gesture

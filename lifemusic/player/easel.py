@@ -25,7 +25,10 @@ def line(start: Cell, end: Cell) -> list[Cell]:
     dx, dy = end[0] - start[0], end[1] - start[1]
     steps = max(abs(dx), abs(dy), 1)
     return [
-        (start[0] + (2 * i * dx + steps) // (2 * steps), start[1] + (2 * i * dy + steps) // (2 * steps))
+        (
+            start[0] + (2 * i * dx + steps) // (2 * steps),
+            start[1] + (2 * i * dy + steps) // (2 * steps),
+        )
         for i in range(steps + 1)
     ]
 
@@ -72,7 +75,9 @@ class Easel:
             x, y = cell
             if wrap := self._layout.rule.wrap:
                 x, y = x % wrap[0], y % wrap[1]
-            alive = not (self._layout.holding() if pin else self._layout).grid(Rect(x, y, 1, 1)).any()
+            alive = (
+                not (self._layout.holding() if pin else self._layout).grid(Rect(x, y, 1, 1)).any()
+            )
         self._stroke = object(), cell, pin, alive
         self._mark([cell])
 
@@ -112,7 +117,10 @@ class Easel:
 
     def fill(self, seed: int | None = None) -> None:
         """Replace what lies within the diameter with random cells."""
-        square, chosen = soup.square(self.diameter), secrets.randbelow(10**6) if seed is None else seed
+        square, chosen = (
+            soup.square(self.diameter),
+            secrets.randbelow(10**6) if seed is None else seed,
+        )
 
         def filled(layout: Layout) -> Layout:
             everything = Tiles.from_grid(np.ones(square[:1:-1], bool)).shifted(square.x, square.y)

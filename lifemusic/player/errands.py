@@ -14,7 +14,6 @@ from lifemusic.life.layout import Layout
 from lifemusic.life.world import Progress, layout_of
 from lifemusic.music import course
 from lifemusic.music.hearing import out_of_earshot
-from lifemusic.music.piece import Piece
 from lifemusic.player.discover import Search
 from lifemusic.player.export import PIECE, Export
 from lifemusic.player.studio import Studio
@@ -23,13 +22,23 @@ _TRIES = 3000
 
 
 class Errands:
-    def __init__(self, studio: Studio, name: str = "untitled", source: Path | None = None) -> None:
+    def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        self.name = name
-        self.source = source
+        self.name = "untitled"
+        self.source: Path | None = None
         """The file that was opened, which an export must not replace."""
-        self.piece_path = source if source and source.suffix.lower() == PIECE else None
-        """Where a plain save goes."""
+        self.piece_path: Path | None = None
+        """The file that the piece is kept in."""
+
+    def introduce(self, opened: Opened) -> None:
+        """Take note of where the Studio's piece came from, and tell the user what was chosen."""
+        self.name, self.source = opened.name, opened.path
+        is_piece = opened.path and opened.path.suffix.lower() == PIECE
+        self.piece_path = opened.path if is_piece else None
+        unheard = out_of_earshot(opened.piece, self._studio.cue)
+        self._studio.say(
+            "; ".join([*opened.remarks, *([f"{unheard}; turn on Follow"] if unheard else [])])
+        )
 
     def open(self, source: str | Path, then: Callable[[], object] = lambda: None) -> None:
         """Open any source. A bare pattern is played by the voices that are there."""
@@ -39,28 +48,27 @@ class Errands:
             piece = opened.piece
             if opened.is_pattern and not studio.piece.theme:
                 piece = replace(studio.piece, world=piece.world)
-            self.take(opened._replace(piece=piece))
+            self._take(opened._replace(piece=piece))
             then()
 
         studio.chores.submit(lambda _: sources.open_source(source), arrive, "Opening")
 
-    def take(self, opened: Opened) -> None:
+    def _take(self, opened: Opened) -> None:
         studio = self._studio
         studio.engine.cancel()
         studio.document.open(opened.piece)
         studio.voice_index = 0
         studio.changed()
-        self.name, self.source = opened.name, opened.path
-        is_piece = opened.path and opened.path.suffix.lower() == PIECE
-        self.piece_path = opened.path if is_piece else None
-        unheard = out_of_earshot(opened.piece, studio.cue)
-        remarks = [*opened.remarks, *([f"{unheard}; turn on Follow"] if unheard else [])]
-        studio.say("; ".join(remarks) or f"Opened {opened.name}")
+        self.introduce(opened)
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """Save the piece, or under a pattern file's name the generation on show."""
         studio = self._studio
-        piece, layout, is_piece = studio.piece, layout_of(studio.world), path.suffix.lower() == PIECE
+        piece, layout, is_piece = (
+            studio.piece,
+            layout_of(studio.world),
+            path.suffix.lower() == PIECE,
+        )
 
         def work(_: Progress) -> str:
             if not is_piece:
@@ -139,8 +147,10 @@ class Errands:
 
         def arrive(_: None) -> None:
             find = search.best()[0]
-            found: Piece = search.piece(find)
-            self.take(Opened(replace(studio.piece, world=found.world, seed=found.seed, theme=()), "seed"))
+            found = search.piece(find)
+            self._take(
+                Opened(replace(studio.piece, world=found.world, seed=found.seed, theme=()), "seed")
+            )
             studio.document.saved(None)
             studio.say(f"Found a seed with {find.measures[0]:.0f} variations in 256 generations")
 

@@ -56,7 +56,11 @@ class Export:
         return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
 
     def run(
-        self, piece: Piece, cue: Cue, soundfont: Path | None = None, progress: Progress | None = None
+        self,
+        piece: Piece,
+        cue: Cue,
+        soundfont: Path | None = None,
+        progress: Progress | None = None,
     ) -> list[Path]:
         """`cue` is that of the first generation."""
         done = 0

@@ -46,6 +46,10 @@ class Lane:
     def jobs(self) -> list[Job]:
         return [job for job, _ in self._jobs if not job.cancelled.is_set()]
 
+    @property
+    def shown(self) -> Job | None:
+        return next((job for job in self.jobs if job.title), None)
+
     def submit(
         self, work: Callable[[Progress], Result], then: Callable[[Result], object], title: str = ""
     ) -> None:

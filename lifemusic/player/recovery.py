@@ -36,6 +36,11 @@ class Recovery:
                     return path
         return None
 
+    def adopt(self, path: Path) -> None:
+        """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
+        piece = self._studio.piece
+        self._studio.chores.submit(lambda _: self._keep(piece), lambda _: self.discard(path))
+
     @staticmethod
     def discard(path: Path) -> None:
         for each in (path, path.with_suffix(".lock")):
@@ -65,7 +70,7 @@ class Recovery:
             self._studio.say(f"no recovery copy is kept, so save often: {error}", error=True)
 
     def close(self, keep: bool) -> None:
-        """Call this after the Studio has closed. `keep` is for an end that the user did not choose."""
+        """Call this after the Studio has closed. `keep` is for an end that was not chosen."""
         if keep and self._unsaved:
             self._keep(self._unsaved)
         self._lock.release(force=True)

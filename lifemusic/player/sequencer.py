@@ -132,7 +132,9 @@ class Sequencer:
 
     def _retime(self, notes: list[Note]) -> None:
         """Let each sounding note end as the revised music has it, or at its next step."""
-        ends = {(n.channel, n.pitch): n.end_tick for n in notes if n.tick < self.cursor < n.end_tick}
+        ends = {
+            (n.channel, n.pitch): n.end_tick for n in notes if n.tick < self.cursor < n.end_tick
+        }
         for key, (end, mark) in self._sounding.items():
             end = ends.get(key, min(end, beats.rounded_up(self.cursor, beats.BEAT // 8)))
             self._sounding[key], mark.ticks = (end, mark), end - mark.note.tick

@@ -4,6 +4,7 @@ Only the main thread calls it, and no call waits for the engine or the player. R
 `update`. `Easel` has the commands that change cells, and `Errands` those that touch files.
 """
 
+import gc
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -43,7 +44,7 @@ class Studio:
         self.wake: Callable[[], object] = lambda: None
         """Called, on any thread, when `update` has something new to take in."""
         self.document, self.rig, self.transport = Document(piece), rig, Transport(rig.player)
-        self.engine, self.chores, self._ahead, self._plugging = self._lanes = [
+        self.engine, self.chores, self._ahead, self.plugging = self._lanes = [
             Lane(name, lambda: self.wake()) for name in ("engine", "chores", "forecast", "output")
         ]
         self.outlook, self.pace = Outlook(self._ahead), Pace()
@@ -60,7 +61,8 @@ class Studio:
         self._wanted: Mode | None = None  # How to play once the engine is done.
         self._watched_s = 0.0
         rig.on_key = lambda: self.wake()
-        self.engine.submit(lambda _: kernels.load_engines(), lambda _: None)
+        # A full collection of all that has been loaded would delay a note, so it is set aside.
+        self.engine.submit(lambda _: kernels.load_engines(), lambda _: gc.freeze())
 
     @property
     def piece(self) -> Piece:
@@ -86,7 +88,7 @@ class Studio:
     @property
     def job(self) -> Job | None:
         """The work in hand that the user may want to see or cancel."""
-        return next((job for lane in self._lanes for job in lane.jobs if job.title), None)
+        return next(filter(None, (lane.shown for lane in self._lanes)), None)
 
     @property
     def settled(self) -> bool:
@@ -134,7 +136,7 @@ class Studio:
 
     def _start_if_ready(self) -> None:
         """Playing waits for steps that were asked for first, for the kernels and for the output."""
-        waiting = self._steps or self._plugging.jobs or (self.engine.jobs and not self.evolving)
+        waiting = self._steps or self.plugging.jobs or (self.engine.jobs and not self.evolving)
         if self._wanted and not waiting:
             mode, self._wanted = self._wanted, None
             self.transport.play(self.document.state, mode, self.last_generation)
@@ -273,7 +275,7 @@ class Studio:
             self.choice = opened[0]
             self.rig.player.switch(opened[1])
 
-        self._plugging.submit(work, plug)
+        self.plugging.submit(work, plug)
 
     # Time.
 
@@ -292,12 +294,16 @@ class Studio:
         self._advance()
         if time.perf_counter() > self._watched_s + _WATCH_S:
             self._watch()
-        if error := self.rig.player.error:
+        if failure := self.rig.player.error:
             self.rig.player.error = None
-            self.complain(error)
+            self.complain(failure)
 
     def _watch(self) -> None:
-        self._watched_s, before, self.trouble = time.perf_counter(), self.trouble, self.rig.trouble()
+        self._watched_s, before, self.trouble = (
+            time.perf_counter(),
+            self.trouble,
+            self.rig.trouble(),
+        )
         if before and not self.trouble:
             self.say("Connected again")
 

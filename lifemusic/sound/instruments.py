@@ -149,6 +149,7 @@ def noise(rate: int) -> Array:
     hz = np.maximum(np.fft.rfftfreq(2**16, 1 / rate), 1)
     turns = np.exp(2j * np.pi * np.random.default_rng(0).random(len(hz)))
     bands = [
-        np.fft.irfft(turns / (1 + (low / hz) ** 4 + (hz / high) ** 4)) for low, high in NOISE_BANDS_HZ
+        np.fft.irfft(turns / (1 + (low / hz) ** 4 + (hz / high) ** 4))
+        for low, high in NOISE_BANDS_HZ
     ]
     return np.array([band / band.std() for band in bands], np.float32)

@@ -16,6 +16,7 @@ from lifemusic.sound.chatter import hushed
 from lifemusic.sound.output import Output
 
 CLIENT = "lifemusic"
+VIRTUAL = f"{CLIENT} (virtual port)"
 APIS = {"alsa": "alsa", "jack": "jack", "coremidi": "core", "winmm": "winmm"}
 
 _lock = threading.RLock()  # Opening, closing and listing are not thread-safe.
@@ -83,8 +84,8 @@ class _Connection:
         self.lock, self.virtual, self.lost = threading.Lock(), wanted is None, False
         self._label = f"{CLIENT} in" if inputs else CLIENT
         with _clients(api, inputs) as clients:
-            self.name, self.client = self._virtual(clients) if wanted is None else self._named(
-                wanted, clients
+            self.name, self.client = (
+                self._virtual(clients) if wanted is None else self._named(wanted, clients)
             )
             clients.remove(self.client)
 
@@ -98,7 +99,7 @@ class _Connection:
         if not clients:
             raise LifeMusicError("no MIDI system is running; start ALSA's sequencer or JACK")
         try:
-            return f"{CLIENT} (virtual port)", clients[0].open_virtual_port(self._label)
+            return VIRTUAL, clients[0].open_virtual_port(self._label)
         except NotImplementedError:
             raise LifeMusicError(
                 "this system has no virtual ports; make one with loopMIDI and name it with --port"
@@ -128,7 +129,9 @@ class _Connection:
                 self.lost = False
 
     def _message(self) -> str | None:
-        return f"the port {self.name} is gone; it is used again when it is back" if self.lost else None
+        return (
+            f"the port {self.name} is gone; it is used again when it is back" if self.lost else None
+        )
 
     def close(self) -> None:
         with _lock, self.lock, hushed():

@@ -44,7 +44,9 @@ class SoundFont:
             self._synth = fluidsynth.Synth(gain=0.5, samplerate=rate, channels=16)
             if self._synth.sfload(str(path), update_midi_preset=1) < 0:
                 self._synth.delete()
-                raise InputError(f"FluidSynth cannot load {path}; it may be damaged, so try another")
+                raise InputError(
+                    f"FluidSynth cannot load {path}; it may be damaged, so try another"
+                )
         # The binding offers only 16-bit samples, which would clip before they could be limited.
         side = [ctypes.c_void_p, ctypes.c_int, ctypes.c_int]
         kinds = [ctypes.c_void_p, ctypes.c_int, *side, *side]

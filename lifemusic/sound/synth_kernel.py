@@ -85,7 +85,7 @@ def mix(frames: Array, voices: Array, z: Array, powers: Array, noise: Array, wav
                 wave[1, t] += left * sample
                 wave[2, t] += right * sample
             voice[AGE] += size
-            level *= min(max(1 - fallen, 0), 1) ** 3
+            level *= min(max(1 - float(fallen), 0.0), 1.0) ** 3
             voice[LEVEL] = level if level > _INAUDIBLE else 0
             sounding += level > _INAUDIBLE
         for t in range(size):

@@ -17,7 +17,11 @@ def heading(world: World) -> str:
 
 def _chords(part: Part) -> str:
     chords = part.chords
-    return ", ".join(chord_name(each, part.staff.drums) for each in chords) if any(chords) else "silent"
+    return (
+        ", ".join(chord_name(each, part.staff.drums) for each in chords)
+        if any(chords)
+        else "silent"
+    )
 
 
 def described(passage: Passage) -> str:

@@ -59,7 +59,9 @@ def picture(
     for y in range(view.top, view.y - 1, -1):
         row = y - strip.y
         name = note_name(keys[row], staff.drums) if 0 <= row < strip.height else ""
-        text.append(f"{name:>{_LABEL - 1}} ", _style(look.ACCENT) if step and row in step.rows else "")
+        text.append(
+            f"{name:>{_LABEL - 1}} ", _style(look.ACCENT) if step and row in step.rows else ""
+        )
         for each, run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
             text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
         text.append("\n")

@@ -1,0 +1,77 @@
+"""Words that lie over the rest: the heading, notices, progress and tooltips."""
+
+import time
+
+import pygame
+
+from lifemusic import look
+from lifemusic.player.jobs import Job
+from lifemusic.player.studio import Studio
+from lifemusic.window.lettering import lettered, place
+from lifemusic.window.screen import Screen
+
+_NOTICE_S, _ERROR_S = 7, 14
+_PATIENCE_S = 0.4
+
+
+def _figure(number: int, digits: int) -> str:
+    return f"{number:,}" if number < 10**digits else f"{number:.3e}".replace("e+", "e")
+
+
+def draw_heading(
+    surface: pygame.Surface, screen: Screen, area: pygame.Rect, studio: Studio
+) -> None:
+    px, world = screen.px, studio.world
+    surface.fill(look.PANEL, area)
+    left, roomy = area.x + px(10), area.width > px(640)
+    for name, number in (("Generation", world.generation), ("Population", world.population)):
+        left = place(
+            surface, lettered(name, px(12), look.QUIET), midleft=(left, area.centery + px(1))
+        ).right
+        figure = lettered(_figure(number, 19 if roomy else 7), px(16), look.TEXT, "Bold")
+        place(surface, figure, midleft=(left + px(7), area.centery))
+        left += px(20) + max(figure.width, px(40))
+
+
+def slow_job(studio: Studio) -> Job | None:
+    job = studio.job
+    return job if job and time.perf_counter() > job.started_s + _PATIENCE_S else None
+
+
+def message(studio: Studio) -> tuple[str, look.Colour] | None:
+    """Return the notice that is current, or else what is wrong with a port."""
+    text, error, time_s = studio.notice
+    if text and time.perf_counter() < time_s + (_ERROR_S if error else _NOTICE_S):
+        return text, look.ERROR if error else look.TEXT
+    return (studio.trouble, look.ERROR) if studio.trouble else None
+
+
+def draw_banner(
+    surface: pygame.Surface,
+    screen: Screen,
+    text: str,
+    ink: look.Colour,
+    widest: int,
+    **where: tuple[int, int],
+) -> pygame.Rect:
+    px = screen.px
+    sentence = text[:1].upper() + text[1:600] if text.partition(" ")[0].isalpha() else text[:600]
+    words = lettered(sentence, px(13), ink)
+    if words.width > widest - px(24):
+        words = lettered(sentence, px(13), ink, wrap=widest - px(24))
+    box = words.get_rect().inflate(px(24), px(14)).move_to(**where).clamp(surface.get_rect())
+    pygame.draw.rect(surface, look.CONTROL, box, border_radius=px(6))
+    pygame.draw.rect(surface, look.LINE, box, px(1), border_radius=px(6))
+    place(surface, words, center=box.center)
+    return box
+
+
+def draw_progress(
+    surface: pygame.Surface, screen: Screen, job: Job, area: pygame.Rect
+) -> pygame.Rect:
+    text, middle = f"{job.title}…", (area.centerx - screen.px(40), area.y + screen.px(28))
+    box = draw_banner(surface, screen, text, look.TEXT, area.width, center=middle)
+    bar = pygame.Rect(box.x + screen.px(6), box.bottom - screen.px(5), 0, screen.px(3))
+    bar.width = max(round((box.width - screen.px(12)) * job.fraction), screen.px(4))
+    surface.fill(look.NEWBORN, bar)
+    return box

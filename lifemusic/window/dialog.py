@@ -1,0 +1,88 @@
+"""A sheet that takes all input while it is open. The grid and the music go on behind it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pygame
+
+from lifemusic import look
+from lifemusic.errors import LifeMusicError
+from lifemusic.window.controls import ENTER, Button, Entry, Face
+from lifemusic.window.sheet import Sheet
+
+if TYPE_CHECKING:
+    from lifemusic.window.app import App
+
+MARGIN, TALL = 20, 30
+
+
+class Dialog(Sheet):
+    def __init__(self, app: "App", title: str, size: tuple[int, int]) -> None:
+        """It opens at once, on top of any other."""
+        super().__init__(app.screen, size, framed=True)
+        self.app, (self.width, self.height) = app, size
+        self.keys: dict[int, Callable[[], object]] = {pygame.K_ESCAPE: self.close}
+        self.anchor: tuple[int, int] | None = None
+        """Where its top left should be. With None, it is centred."""
+        self.fleeting = False
+        """Whether a click outside closes it."""
+        self.on_event: Callable[[pygame.Event], object] = lambda event: None
+        if title:
+            self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), look.TEXT, bold=16)
+        app.pointer.let_go()
+        app.dialogs.append(self)
+
+    def close(self) -> None:
+        if self in self.app.dialogs:
+            self.app.dialogs.remove(self)
+
+    def answers(self, *answers: tuple[str, int | None, Callable[[], object]]) -> None:
+        """Add buttons along the bottom, each with a key. The first is the default, on Enter.
+
+        An answer closes the dialog, unless it raises an error, which is then shown.
+        """
+        right, y = self.width - MARGIN, self.height - TALL - 16
+        for text, key, action in answers:
+
+            def answer(action: Callable[[], object] = action) -> None:
+                try:
+                    action()
+                    self.close()
+                except LifeMusicError as error:
+                    self.app.studio.complain(error)
+
+            self.keys |= dict.fromkeys(ENTER if key is None else [key], answer)
+            hint = "Enter" if key is None else "Esc" if key == pygame.K_ESCAPE else chr(key).upper()
+            width = 46 + 7 * len(text + hint)
+            right -= width
+            Button(
+                self, (right, y, width, TALL), Face(f"{text}  ({hint})", lit=key is None), answer
+            )
+            right -= 8
+
+    def or_cancel(self, text: str, action: Callable[[], object]) -> None:
+        self.answers((text, None, action), ("Cancel", pygame.K_ESCAPE, self.close))
+
+    def handle(self, event: pygame.Event) -> None:
+        entries = [control for control in self.controls if isinstance(control, Entry)]
+        if event.type == pygame.KEYDOWN and event.key in self.keys:
+            self.keys[event.key]()
+            self.touch()
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_TAB and entries:
+            after = entries.index(self.focused) + 1 if self.focused else 0
+            entries[after % len(entries)].select()
+        elif (
+            self.fleeting
+            and event.type == pygame.MOUSEBUTTONDOWN
+            and not self.rect.collidepoint(self.screen.at(event.pos))
+        ):
+            self.close()
+        else:
+            super().handle(event)
+            self.on_event(event)
+
+    def draw(self, surface: pygame.Surface) -> None:
+        self.rect.center = surface.get_rect().center
+        self.rect.topleft = self.anchor or self.rect.topleft
+        self.rect.clamp_ip(surface.get_rect().inflate(-8, -8))
+        super().draw(surface)

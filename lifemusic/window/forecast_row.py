@@ -1,0 +1,71 @@
+"""The row of coming generations under the grid."""
+
+import pygame
+
+from lifemusic import look
+from lifemusic.music.staff import staves
+from lifemusic.player.studio import Studio
+from lifemusic.window.cells import thumbnail
+from lifemusic.window.lettering import lettered, place, shortened
+from lifemusic.window.screen import Screen
+
+HEIGHT = 86
+_MARGIN, _GAP, _TOP, _TALL = 10, 5, 26, 52
+
+
+class ForecastRow:
+    def __init__(self, screen: Screen, studio: Studio) -> None:
+        self._screen, self._studio = screen, studio
+        self.rect = pygame.Rect(0, 0, 1, 1)
+        self._slots: list[tuple[pygame.Rect, int]] = []
+        self._image = pygame.Surface((1, 1))
+        self._shown: object = None
+
+    def generation_at(self, pixel: tuple[int, int]) -> int | None:
+        spot = pixel[0] - self.rect.x, pixel[1] - self.rect.y
+        return next((generation for box, generation in self._slots if box.collidepoint(spot)), None)
+
+    def draw(self, surface: pygame.Surface, pointer: tuple[int, int]) -> None:
+        studio, player = self._studio, self._studio.rig.player
+        following = studio.rig.wiring.clock_in is not None
+        tempo = (
+            f"{player.timebase.bpm:.0f} bpm, followed" if following else f"{studio.piece.bpm:g} bpm"
+        )
+        status = f"{tempo}  ·  {player.output.name}"
+        pointed = self.generation_at(pointer)
+        shown = self.rect.size, studio.outlook.latest, studio.world.generation, status, pointed
+        if shown != self._shown:
+            self._shown = shown
+            self._paint(status, pointed)
+        surface.blit(self._image, self.rect)
+
+    def _paint(self, status: str, pointed: int | None) -> None:
+        studio, px, (width, _) = self._studio, self._screen.px, self.rect.size
+        self._image = image = pygame.Surface(self.rect.size)
+        image.fill(look.PANEL)
+        words = lettered(shortened(status, px(12), width * 2 // 5), px(12), look.QUIET)
+        free = place(image, words, midright=(width - px(_MARGIN), px(14))).x
+        left = place(
+            image, lettered("Ahead", px(12), look.QUIET), midleft=(px(_MARGIN), px(14))
+        ).right
+        outlook = studio.outlook.latest.outlook if studio.outlook.latest else "…"
+        words = lettered(shortened(outlook, px(12), free - left - px(20)), px(12), look.TEXT)
+        place(image, words, midleft=(left + px(8), px(14)))
+
+        _, _, columns, rows = staves(studio.piece)[0].strip
+        room, gap = width - 2 * px(_MARGIN) + px(_GAP), px(_GAP)
+        count = max(room // px(min(max(30 * columns // rows, 44), 160) + 8 + _GAP), 1)
+        self._slots = []
+        for i, (generation, grid) in enumerate(
+            studio.outlook.coming(studio.world.generation, count)
+        ):
+            box = pygame.Rect(
+                px(_MARGIN) + i * room // count, px(_TOP), room // count - gap, px(_TALL)
+            )
+            paint = look.HOVER if generation == pointed else look.GROUND
+            pygame.draw.rect(image, paint, box, border_radius=px(4))
+            cells = thumbnail(grid, (box.width - px(4), px(33)), look.NEWBORN)
+            place(image, cells, center=(box.centerx, box.y + px(20)))
+            number = f"{generation:,}" if generation < 10**5 else f"…{generation % 1000:03}"
+            place(image, lettered(number, px(10), look.QUIET), midbottom=(box.centerx, box.bottom))
+            self._slots.append((box, generation))

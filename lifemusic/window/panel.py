@@ -1,0 +1,305 @@
+"""The panel that edits the piece and its voices while they play."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+from lifemusic import limits
+from lifemusic.life.rule import parse_wrap
+from lifemusic.life.world import layout_of
+from lifemusic.music import beats, pitch
+from lifemusic.music.staff import staves
+from lifemusic.music.styles import STYLES, style_of
+from lifemusic.music.voice import DIRECTIONS, INSTRUMENTS
+from lifemusic.numerals import parse_point, parse_real
+from lifemusic.window import dialogs
+from lifemusic.window.commands import COMMANDS
+from lifemusic.window.controls import Button, Entry, Face, Slider
+from lifemusic.window.sheet import Sheet
+
+if TYPE_CHECKING:
+    from lifemusic.window.app import App
+
+PANEL_WIDTH = 252
+_LEFT, _FIELD, _RIGHT = 12, 84, PANEL_WIDTH - 9
+_ROW, _TALL = 34, 28
+_TABS = ("Piece", "Voice", "Strip")
+_AS_FIRST = "as voice 1"
+
+Choice = tuple[Face | Callable[[], Face], Callable[[], object], str]  # A face, an action and a tip.
+
+
+class Panel:
+    def __init__(self, app: "App") -> None:
+        self.shown: bool = True
+        self.tab = _TABS[0]
+        self._app = app
+        self._pages: dict[str, Sheet] = {}
+
+    @property
+    def sheet(self) -> Sheet:
+        if self.tab not in self._pages:
+            page = _Page(self._app)
+            page.buttons(self._tab(name) for name in _TABS)
+            page.y += 8
+            {"Piece": _piece, "Voice": _voice, "Strip": _strip}[self.tab](page)
+            self._pages[self.tab] = page.sheet
+        return self._pages[self.tab]
+
+    def _tab(self, name: str) -> Choice:
+        tip = {"Piece": "Style, tempo, output and world", "Voice": "A voice's pitches and sound"}
+        action = partial(setattr, self, "tab", name)
+        return (
+            lambda: Face(name, lit=self.tab == name),
+            action,
+            tip.get(name, "Its strip and rhythm"),
+        )
+
+
+class _Page:
+    """Adds rows to a sheet, from the top down."""
+
+    def __init__(self, app: "App") -> None:
+        self.app, self.studio = app, app.studio
+        self.sheet, self.y = Sheet(app.screen, (PANEL_WIDTH, 552)), 4
+
+    def row(self, label: str, width: int = _RIGHT - _FIELD) -> tuple[int, int, int, int]:
+        self.sheet.label(label, (_LEFT, self.y, _FIELD - _LEFT, _TALL))
+        self.y += _ROW
+        return _FIELD, self.y - _ROW, width, _TALL
+
+    def buttons(self, choices: Iterable[Choice]) -> None:
+        row, room = list(choices), _RIGHT - _LEFT + 3
+        for i, (face, action, tip) in enumerate(row):
+            rect = _LEFT + i * room // len(row), self.y, room // len(row) - 3, _TALL
+            Button(self.sheet, rect, face, action, tip)
+        self.y += _ROW - 3
+
+    def number(
+        self,
+        label: str,
+        span: tuple[float, float, float],
+        get: Callable[[], float],
+        put: Callable[[float, object], object],
+        tip: str,
+    ) -> None:
+        """Add a slider for the usual values, and a field for any."""
+        x, y, width, height = self.row(label)
+        Slider(self.sheet, (x, y, width - 58, height), span, get, put, tip)
+        field = x + width - 52, y, 52, height
+        Entry(
+            self.sheet, field, lambda: f"{get():g}", lambda text: put(parse_real(text), None), tip
+        )
+
+    def menu(
+        self, label: str, get: Callable[[], str], action: Callable[[], object], tip: str
+    ) -> None:
+        Button(self.sheet, self.row(label), lambda: Face(get(), menu=True), action, tip)
+
+    def setting(self, key: str) -> Any:
+        return getattr(self.studio.staff.voice, key)
+
+    def voice_number(
+        self, label: str, key: str, span: tuple[float, float, float], tip: str
+    ) -> None:
+        def put(value: float, gesture: object) -> None:
+            self.studio.set_voice(gesture, **{key: value})
+
+        self.number(label, span, partial(self.setting, key), put, tip)
+
+    def voice_menu(
+        self,
+        label: str,
+        key: str,
+        values: Iterable[Any],
+        tip: str,
+        unset: str = "",
+        other: str = "",
+    ) -> None:
+        """`unset` names None, if the setting may be that. `other` asks for a value not listed."""
+
+        def put(value: Any) -> None:
+            self.studio.set_voice(**{key: value})
+
+        def name(value: Any) -> str:
+            if value is None and unset == _AS_FIRST and not self.studio.voice_index:
+                return {"scale": "major", "root": "C"}[key]
+            return unset if value is None else str(value)
+
+        def choose() -> None:
+            inherits = unset and (unset != _AS_FIRST or self.studio.voice_index)
+            items = [
+                (name(each), partial(put, each)) for each in ([None] if inherits else []) + listed
+            ]
+            more = [("other…", partial(dialogs.prompt, self.app, label, other, "", put))]
+            dialogs.menu(self.app, items + (more if other else []), name(self.setting(key)))
+
+        listed = list(values)
+        self.menu(label, lambda: name(self.setting(key)), choose, tip)
+
+    def voice_switches(self, **tips: str) -> None:
+        def switch(key: str) -> Choice:
+            return (
+                lambda: Face(key.title(), lit=self.setting(key)),
+                lambda: self.studio.set_voice(**{key: not self.setting(key)}),
+                tips[key],
+            )
+
+        self.buttons(map(switch, tips))
+
+
+_style_of = lru_cache(1)(style_of)
+
+
+def _piece(page: _Page) -> None:
+    app, studio = page.app, page.studio
+
+    def style(name: str) -> Choice:
+        return (
+            lambda: Face(name.title(), lit=_style_of(studio.piece) == name),
+            partial(studio.set_style, name),
+            f"{STYLES[name].about}  (Y)",
+        )
+
+    def switch(key: str, tip: str) -> Choice:
+        return (
+            lambda: Face(key.title(), lit=getattr(studio.piece, key)),
+            lambda: studio.set_piece(**{key: not getattr(studio.piece, key)}),
+            tip,
+        )
+
+    def wrap(text: str) -> None:
+        size = None if text.strip().lower() in ("", "off") else parse_wrap(text)
+        app.easel.set_rule(layout_of(studio.world).rule.wrapped(size))
+
+    def title(text: str) -> None:
+        page.sheet.label(text, (_LEFT, page.y + 4, 200, 22), bold=12)
+        page.y += 30
+
+    page.y -= 6
+    title("Style")
+    for start in range(0, len(STYLES), 3):
+        page.buttons(map(style, list(STYLES)[start : start + 3]))
+    title("Sound")
+    page.number(
+        "Tempo",
+        (30, 240, 1),
+        lambda: studio.piece.bpm,
+        lambda bpm, gesture: studio.set_piece(gesture, bpm=bpm),
+        "Beats a minute  (, and .)",
+    )
+    page.number(
+        "Volume",
+        (0, 100, 1),
+        lambda: round(100 * studio.volume),
+        lambda percent, _: studio.set_volume(percent / 100),
+        "How loud it plays here; exports are not changed  ( and )",
+    )
+    page.voice_number("Strip (d)", "last_column", (0, 95, 1), "The last column heard  (< and >)")
+    output, rule = COMMANDS["output"], COMMANDS["rule"]
+    page.menu(
+        "Output", lambda: studio.rig.player.output.name, partial(output.run, app, ""), output.tip
+    )
+    title("World")
+    page.menu(
+        "Rule", lambda: layout_of(studio.world).rule.name, partial(rule.run, app, ""), rule.tip
+    )
+    Entry(
+        page.sheet,
+        page.row("Wrap"),
+        lambda: "{}x{}".format(*studio.world.wrap) if studio.world.wrap else "",
+        wrap,
+        "Make the world a torus of this width and height  (W)",
+        "off, or like 40x15",
+    )
+    page.number(
+        "Diameter",
+        (0, 100, 1),
+        lambda: app.easel.diameter,
+        lambda diameter, _: app.set_diameter(int(diameter)),
+        "A random fill covers x and y from minus this to plus this  (+ and -)",
+    )
+    hold: Choice = (
+        lambda: Face("Hold", lit=bool(layout_of(studio.world).held.tile_count)),
+        app.easel.hold_or_free,
+        "Keep the strip's cells alive in every generation, or free them",
+    )
+    revive = switch("revive", "Seed new life when the music stops or loops")
+    page.buttons([revive, switch("follow", "Move the strips with the pattern"), hold])
+
+
+def _which_voice(page: _Page) -> None:
+    studio, sheet = page.studio, page.sheet
+
+    def names() -> list[str]:
+        return [f"{n}  {staff.name}" for n, staff in enumerate(staves(studio.piece), 1)]
+
+    def choose() -> None:
+        items = [
+            (name, partial(setattr, studio, "voice_index", i)) for i, name in enumerate(names())
+        ]
+        dialogs.menu(page.app, items, names()[studio.voice_index])
+
+    def count_button(icon: str, x: int, stop: float, action: Callable[[], None], tip: str) -> None:
+        rect = x, page.y, _TALL, _TALL
+        Button(sheet, rect, lambda: Face("", icon, len(studio.piece.voices) != stop), action, tip)
+
+    rect = _LEFT, page.y, _RIGHT - _LEFT - 62, _TALL
+    tip = "The voice to edit  (Tab)"
+    Button(sheet, rect, lambda: Face(names()[studio.voice_index], menu=True), choose, tip)
+    count_button("minus", _RIGHT - 59, limits.VOICES.low, studio.remove_voice, "Remove this voice")
+    count_button("plus", _RIGHT - 28, limits.VOICES.high, studio.add_voice, "Add a voice")
+    page.y += _ROW + 8
+
+
+def _voice(page: _Page) -> None:
+    _which_voice(page)
+    programs = "A General MIDI program, from 0 to 127"
+    page.voice_menu("Instrument", "instrument", INSTRUMENTS, "What it sounds like", other=programs)
+    semitones = "Semitones above the root, such as 0,3,7"
+    page.voice_menu("Scale", "scale", pitch.SCALES, "The pitches of the rows", _AS_FIRST, semitones)
+    page.voice_menu("Root", "root", pitch.NAMES, "The note of the lowest row", _AS_FIRST)
+    page.voice_number("Octave", "octave", (0, 7, 1), "The octave of the lowest row")
+    page.voice_menu("Range", "octaves", range(1, 6), "Fold the rows into so many octaves", "all")
+    Entry(
+        page.sheet,
+        page.row("Chords"),
+        lambda: page.setting("chords") or "",
+        lambda text: page.studio.set_voice(chords=text.strip() or None),
+        "A chord to a bar, by name or by degree. Left empty, as the first voice",
+        "like Am F C G",
+    )
+    page.voice_menu("Max notes", "max_notes", range(1, 7), "Thin each chord; 1 is a melody", "all")
+    page.voice_menu("Channel", "channel", range(1, 17), "The MIDI channel", "next free")
+    page.voice_number("Volume", "volume", (0, 127, 1), "The velocity of its notes")
+    page.voice_switches(
+        mute="Silence this voice",
+        newborn="Sound only newborn cells",
+        dynamics="Play births and downbeats more strongly",
+    )
+
+
+def _strip(page: _Page) -> None:
+    _which_voice(page)
+    Entry(
+        page.sheet,
+        page.row("Corner"),
+        lambda: "{x}, {y}".format(**vars(page.studio.staff.voice)),
+        lambda text: page.studio.set_voice(**dict(zip("xy", parse_point(text), strict=True))),
+        "The x and y of the strip's lower-left corner",
+    )
+    page.voice_number("Strip (d)", "last_column", (0, 95, 1), "The last column heard  (< and >)")
+    page.voice_number("Rows", "rows", (1, 36, 1), "How many rows are heard")
+    page.voice_menu("Stray", "stray", range(8), "Sound only cells so near to the theme", "any")
+    page.voice_menu("Step", "step", beats.STEPS, "How long a column lasts; t is a triplet")
+    page.voice_number("Gate", "gate", (0.05, 4, 0.05), "How many steps a note lasts")
+    page.voice_number(
+        "Swing", "swing", (0, 0.75, 0.01), "Delay every second step; 0.33 is a triplet"
+    )
+    page.voice_menu("Direction", "direction", DIRECTIONS, "Which way the playhead goes")
+    page.voice_number(
+        "Repeats", "repeats", (1, 8, 1), "How often the first voice plays a variation"
+    )
+    page.voice_switches(
+        trim="Drop the empty columns at both ends", tie="Hold a run of cells in a row as one note"
+    )
