@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -8,12 +10,28 @@ pytest_plugins = ["tests.parts"]
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
+settings.register_profile(
+    "long", settings.get_profile("seeded"), derandomize=False, max_examples=10**5
+)
 settings.load_profile("seeded")
+
+# The tests reach no screen, sound card or MIDI system but those that they start themselves.
+for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+    os.environ.pop(name, None)
+os.environ |= {
+    "JACK_DEFAULT_SERVER": f"lifemusic-none-{os.getpid()}",
+    "JACK_NO_START_SERVER": "1",
+    "JACK_NO_AUDIO_RESERVATION": "1",
+    "PULSE_SERVER": "unix:/nonexistent",
+    "ALSA_CONFIG_PATH": os.devnull,
+    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+}
 
 
 @pytest.fixture(autouse=True)
-def _private_state(tmp_path_factory, monkeypatch):
-    """Keep the window's recovery copy out of the home folder, and undo a changed memory limit."""
+def _private_state(tmp_path, tmp_path_factory, monkeypatch):
+    """Work in an empty folder, keep recovery copies out of the home, and undo a memory limit."""
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     yield
     memory.set_max_memory(memory.DEFAULT_MB)

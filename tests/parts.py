@@ -1,0 +1,148 @@
+"""The real parts that tests run against: JACK, Xvfb and other programs."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+LIFEMUSIC = [sys.executable, "-m", "lifemusic"]
+FONT = ROOT / "soundfonts" / "lifemusic.sf2"
+PACKAGES = "jackd2 fluidsynth golly midicsv xvfb xdotool x11-apps"
+
+
+def missing(what):
+    """Skip, except where skips are not allowed."""
+    (pytest.fail if os.environ.get("LIFEMUSIC_NO_SKIP") else pytest.skip)(f"needs {what}")
+
+
+def need(*programs):
+    for program in programs:
+        if sys.platform != "linux" or not shutil.which(program):
+            missing(f"{program} on Linux: apt install {PACKAGES}")
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.01)
+    return result
+
+
+@contextmanager
+def running(*command, **options):
+    quiet = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
+    with subprocess.Popen(list(map(str, command)), **(quiet | options)) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(5)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+def output_of(*command):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout
+
+
+@contextmanager
+def jack_server(name):
+    """Run JACK with no sound card. In its synchronous mode a slow client loses no messages."""
+    driver = ("-d", "dummy", "-r", 48000, "-p", 256)
+    with running("jackd", "-r", "-S", "-t", 2000, "-n", name, *driver):
+        until(lambda: "playback" in output_of("jack_lsp", "-s", name))
+        yield name
+
+
+@contextmanager
+def x_server():
+    command = (
+        "Xvfb",
+        "-displayfd",
+        1,
+        "-screen",
+        0,
+        "1920x1080x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    )
+    with running(*command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+
+
+@pytest.fixture(scope="session")
+def _jack_server():
+    need("jackd", "jack_lsp", "jack_rec")
+    try:
+        import rtmidi  # noqa: F401
+    except ImportError:
+        missing("python-rtmidi: pip install '.[ports]'")
+    # JACK has room for eight names, and keeps the name of a server that was killed.
+    with jack_server("lifemusic-tests") as name:
+        yield name
+
+
+@pytest.fixture
+def jack(_jack_server, monkeypatch):
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", _jack_server)
+
+
+@pytest.fixture(scope="session")
+def _x_server():
+    need("Xvfb", "xdotool", "xwd")
+    with x_server() as display:
+        yield display
+
+
+@pytest.fixture
+def display(_x_server, monkeypatch):
+    monkeypatch.setenv("DISPLAY", _x_server)
+
+
+class Listener:
+    """A JACK port that keeps what it is sent."""
+
+    def __init__(self, name="ear"):
+        import rtmidi
+
+        self.messages = []
+        self._client = rtmidi.MidiIn(rtmidi.API_UNIX_JACK, name)
+        self._client.ignore_types(timing=False)
+        self._client.open_virtual_port("in")
+        self._client.set_callback(lambda event, _: self.messages.append(bytes(event[0])))
+
+    def close(self):
+        self._client.close_port()
+        self._client.delete()
+
+
+@pytest.fixture
+def ear(jack):
+    listener = Listener()
+    yield listener
+    listener.close()
+
+
+@pytest.fixture
+def master(jack):
+    """A JACK port named daw, to send from."""
+    import rtmidi
+
+    client = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, "daw")
+    client.open_virtual_port("out")
+    yield client
+    client.close_port()
+    client.delete()

@@ -11,7 +11,7 @@ from lifemusic.player.document import State
 from lifemusic.player.jobs import Lane
 
 _LEAST_AHEAD = 32
-_REST = 4  # While the world only evolves, rest this many times as long as a forecast took.
+_REST = 4  # While the generations race by, rest this many times as long as a forecast took.
 
 
 class Outlook:
@@ -30,14 +30,14 @@ class Outlook:
         start = generation + 1 - self.latest.generation
         return list(enumerate(self.latest.strips[start : start + count], generation + 1))
 
-    def update(self, state: State) -> None:
+    def update(self, state: State, racing: bool) -> None:
         piece, cue, _ = state
         generation, asked = cue.world.generation, self._asked
         if asked and asked[0] is piece and asked[1] <= generation:
             enough = len(self.coming(generation, _LEAST_AHEAD)) == _LEAST_AHEAD
             if enough or asked[1] == generation or self._lane.jobs:
                 return
-            if time.perf_counter() < self._rested_s:
+            if racing and time.perf_counter() < self._rested_s:
                 return
         self._asked, started_s = (piece, generation), time.perf_counter()
 

@@ -41,7 +41,7 @@ class SoundFont:
     def __init__(self, path: Path, rate: int) -> None:
         fluidsynth = check(path)
         with hushed():
-            self._synth = fluidsynth.Synth(gain=0.5, samplerate=rate, channels=16)
+            self._synth = fluidsynth.Synth(gain=0.8, samplerate=rate, channels=16)
             if self._synth.sfload(str(path), update_midi_preset=1) < 0:
                 self._synth.delete()
                 raise InputError(

@@ -35,6 +35,10 @@ class Synth:
         sk.strike(np.zeros((0, 3)), 0.0, 0.0, 1.0, self._z[0], self._powers[0])
         self.render(np.zeros((0, 2), np.float32))
 
+    @staticmethod
+    def level(velocity: int) -> float:
+        return _LOUDEST * math.pow(velocity / 127, 1.6)
+
     @property
     def silent(self) -> bool:
         return not self._sounding and self._limiter.quiet
@@ -53,7 +57,7 @@ class Synth:
     def _strike(self, channel: int, pitch: int, velocity: int) -> None:
         tone = instruments.tone(self._instruments.get(channel, "keys"), pitch, velocity)
         index, rate = int(self._voices[:, sk.LEVEL].argmin()), float(self._rate)
-        level, angle = _LOUDEST * (velocity / 127) ** 1.6, (tone.pan + 1) * math.pi / 4
+        level, angle = self.level(velocity), (tone.pan + 1) * math.pi / 4
         phase = instruments.phase(pitch) if tone.release_s else 0.0
         band, hiss, hiss_s = tone.noise
         self._voices[index] = (

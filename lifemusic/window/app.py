@@ -197,7 +197,7 @@ class App:
     def _update(self) -> None:
         self.easel.plant()
         self.studio.update()
-        self.studio.outlook.update(self.studio.document.state)
+        self.studio.outlook.update(self.studio.document.state, self.studio.evolving)
         self.recovery.update()
 
     def _lay_out(self) -> None:

@@ -39,7 +39,7 @@ _PALETTE = _words(
         for colour in (
             _mixed(_OUTSIDE, look.LINE, share),
             *(
-                _mixed(_OUTSIDE, ink, 1 if share > _GROUNDS[1] else 0.55)
+                _mixed(look.CONTROL, ink, 1 if share > _GROUNDS[1] else 0.55)
                 for ink in (look.OLD, look.NEWBORN, look.HELD)
             ),
         )

@@ -260,7 +260,7 @@ def _voice(page: _Page) -> None:
     page.voice_menu("Scale", "scale", pitch.SCALES, "The pitches of the rows", _AS_FIRST, semitones)
     page.voice_menu("Root", "root", pitch.NAMES, "The note of the lowest row", _AS_FIRST)
     page.voice_number("Octave", "octave", (0, 7, 1), "The octave of the lowest row")
-    page.voice_menu("Range", "octaves", range(1, 6), "Fold the rows into so many octaves", "all")
+    page.voice_menu("Range", "octaves", range(1, 6), "Fold the rows into so many octaves", "auto")
     Entry(
         page.sheet,
         page.row("Chords"),

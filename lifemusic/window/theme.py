@@ -42,7 +42,7 @@ def theme(screen: Screen) -> dict[str, Any]:
         "button": {"font": font, "misc": round_},
         "text_entry_line": {
             "font": font,
-            "misc": round_ | points(border_width=1) | {"padding": f"{screen.px(5)},{screen.px(2)}"},
+            "misc": round_ | points(border_width=1, text_horiz_alignment_padding=6),
         },
         "horizontal_slider": {
             "colours": {"dark_bg": _CLEAR},

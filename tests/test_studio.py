@@ -1,0 +1,332 @@
+"""Every command of the Studio, with real threads and no pygame."""
+
+import time
+from pathlib import Path
+
+import pytest
+
+import lifemusic
+from lifemusic import Piece, World
+from lifemusic.errors import InputError
+from lifemusic.life import memory
+from lifemusic.life.layout import cells_of
+from lifemusic.life.rule import parse_rule
+from lifemusic.life.world import layout_of
+from lifemusic.music import messages
+from lifemusic.player.conductor import Mode
+from lifemusic.player.easel import Easel, line, turned
+from lifemusic.player.errands import Errands
+from lifemusic.player.export import Export
+from lifemusic.player.pace import Pace
+from lifemusic.player.recovery import Recovery
+from lifemusic.player.rig import Rig, Wiring
+from lifemusic.player.studio import Studio
+from lifemusic.sound.choice import Choice
+from tests.helpers import GLIDER, Recorder, left_on, midi_notes, notes, pitches, run_until, settle
+
+START = World(GLIDER)
+
+
+@pytest.fixture
+def output():
+    return Recorder()
+
+
+@pytest.fixture
+def studio(output):
+    studio = Studio(Piece(START, bpm=400), Rig(Wiring(), output))
+    settle(studio)
+    yield studio
+    studio.close()
+    assert not left_on(output.messages)
+
+
+@pytest.fixture
+def easel(studio):
+    return Easel(studio)
+
+
+@pytest.fixture
+def errands(studio):
+    return Errands(studio)
+
+
+def finish(studio):
+    run_until(studio, lambda: studio.settled and studio.mode is None)
+
+
+def tune(world, generations=1):
+    return [note.pitch for note in notes(Piece(world), generations)]
+
+
+def test_play_leaves_the_generation_and_play_next_steps(studio, output):
+    studio.play()
+    finish(studio)
+    assert (pitches(output.messages), studio.world) == (tune(START), START)
+    studio.play_next()
+    finish(studio)
+    assert (pitches(output.messages), studio.world) == (tune(START, 2), START.advance())
+
+
+def test_playing_on_shows_what_is_heard_until_it_is_stopped(studio, output):
+    studio.play_on_or_stop()
+    run_until(studio, lambda: studio.world.generation == 2)
+    assert studio.transport.position.passage.cue.world is studio.world
+    studio.play_on_or_stop()
+    assert studio.mode is None
+    run_until(studio, lambda: not left_on(output.messages))
+    assert pitches(output.messages)[:10] == tune(START, 2)
+
+
+def test_a_loop_repeats_and_takes_in_edits_and_steps(studio, easel, output):
+    studio.loop_or_stop()
+    run_until(studio, lambda: len(pitches(output.messages)) >= 10)
+    assert (pitches(output.messages)[:10], studio.world) == (tune(START) * 2, START)
+    easel.press((2, 14))
+    run_until(studio, lambda: pitches(output.messages).count(96) == 2)
+    studio.step()
+    run_until(studio, lambda: 79 in pitches(output.messages))
+    studio.loop_or_stop()
+    assert (studio.mode, studio.world.generation) == (None, 1)
+
+
+def test_an_edit_while_playing_on_lives_on_in_later_generations(studio, easel, output):
+    studio.play(Mode.ON)
+    run_until(studio, lambda: studio.world.generation == 1)
+    easel.stamp(layout_of(lifemusic.load("block")), (0, 13))
+    run_until(studio, lambda: studio.world.generation == 4)
+    assert studio.world.population == 9
+    assert 96 in pitches(output.messages)
+
+
+def test_steps_back_jumps_and_restart(studio):
+    for _ in range(3):
+        studio.step()
+    for command, generation in (
+        (lambda: None, 3),
+        (studio.step_back, 2),
+        (lambda: studio.go_to(10**12), 10**12),
+        (studio.step_back, 10**12 - 1),
+        (studio.restart, 0),
+    ):
+        command()
+        settle(studio)
+        assert studio.world == START.advance(generation)
+
+
+def test_a_cancelled_jump_leaves_the_world(studio, easel):
+    easel.set_rule(parse_rule("B2/S"))
+    settle(studio)
+    before = studio.world
+    studio.go_to(10**15)
+    time.sleep(0.2)
+    assert studio.job.title.startswith("Going")
+    studio.cancel()
+    studio.step()
+    settle(studio)
+    assert studio.world == before.advance()
+
+
+def test_an_engine_error_is_shown_and_stops_evolving(studio, easel):
+    easel.set_diameter(2000)
+    easel.fill(1)
+    settle(studio)
+    memory.set_max_memory(1)
+    studio.toggle_evolving()
+    run_until(studio, lambda: not studio.evolving)
+    assert studio.notice.error
+    assert "--max-memory" in studio.notice.text
+
+
+def test_evolving_goes_on_while_one_generation_plays(studio, output):
+    studio.pace.set_speed(10)
+    studio.play()
+    studio.toggle_evolving()
+    run_until(studio, lambda: studio.mode is None and studio.world.generation > 100)
+    assert pitches(output.messages) == tune(START)
+    assert studio.world == START.advance(studio.world.generation)
+
+
+@pytest.mark.parametrize(("speed", "rate"), [(1, 1), (4, 8), (7, 60), (9, 500)])
+def test_the_pace_is_kept_whatever_the_frames(speed, rate):
+    pace, total = Pace(), 0
+    pace.set_speed(speed)
+    pace.start()
+    for frame in range(500):
+        if count := pace.take(frame / 50):
+            pace.done(count, 1e-5 * count, frame / 50)
+            total += count
+    assert total == pytest.approx(10 * rate, rel=0.02, abs=1)
+    assert pace.rate == rate
+
+
+def test_a_stroke_has_no_gaps_and_is_one_undo(studio, easel, output):
+    easel.press((10, 0))
+    easel.drag((30, 7))
+    easel.drag((30, -9))
+    easel.release()
+    drawn = studio.world
+    assert drawn.population == 5 + 21 + 16
+    run_until(studio, lambda: pitches(output.messages) == [72, 84])
+    studio.undo()
+    assert (studio.world, studio.document.unsaved) == (START, False)
+    studio.redo()
+    assert studio.world == drawn
+    easel.press((1, 3))
+    easel.drag((3, 3))
+    assert studio.world.population == drawn.population - 3
+
+
+def test_lines_and_turns():
+    assert line((0, 0), (-4, 2)) == [(0, 0), (-1, 1), (-2, 1), (-3, 2), (-4, 2)]
+    hook = layout_of(World([(0, 0), (1, 0), (0, 1), (0, 2)]))
+    assert cells_of(turned(hook).placed()) == [(0, 0), (0, 1), (1, 1), (2, 1)]
+    assert cells_of(turned(hook, flip=True).placed()) == [(0, 0), (1, 0), (1, 1), (1, 2)]
+
+
+def test_clear_fill_open_and_going_back_past_an_edit_can_be_undone(studio, easel, errands):
+    studio.go_to(7)
+    settle(studio)
+    easel.press((20, 20))
+    before = studio.world
+    for command in (easel.clear, easel.fill, lambda: errands.open("acorn"), studio.restart):
+        command()
+        settle(studio)
+        assert studio.world != before
+        studio.undo()
+        assert studio.world == before
+
+
+def test_a_fill_covers_the_diameter(studio, easel):
+    easel.set_diameter(6)
+    easel.fill(3)
+    settle(studio)
+    assert layout_of(studio.world).bounds == (-6, -6, 13, 13)
+
+
+def test_undoing_a_setting_leaves_the_generation(studio):
+    for bpm in (100, 110):
+        studio.set_piece("one drag", bpm=bpm)
+    studio.go_to(5)
+    settle(studio)
+    studio.undo()
+    assert (studio.piece.bpm, studio.world.generation) == (400, 5)
+
+
+def test_voices_styles_and_volume_change_while_playing(studio, output):
+    studio.play(Mode.LOOP)
+    studio.add_voice()
+    studio.set_voice(channel=7)
+    run_until(studio, lambda: bytes([0xC6, 24]) in output.messages)
+    studio.set_volume(0.5)
+    run_until(studio, lambda: bytes([0x90, 77, 40]) in output.messages)
+    studio.remove_voice()
+    with pytest.raises(InputError):
+        studio.remove_voice()
+    studio.set_style("ensemble")
+    run_until(studio, lambda: any(message[0] == 0x99 for message in output.messages))
+
+
+def test_the_output_changes_while_playing(studio, output):
+    studio.play(Mode.LOOP)
+    run_until(studio, lambda: left_on(output.messages))
+    studio.set_output(Choice(silent=True))
+    run_until(studio, lambda: studio.choice.silent and output.messages[-1] == bytes([0xB0, 123, 0]))
+    assert studio.mode is Mode.LOOP
+
+
+def test_an_error_in_the_player_leaves_no_note_on_and_can_be_recovered_from(studio, output):
+    send = output.send
+
+    def fail_once(message, due_s):
+        if message == messages.note_on(1, 77, 80) and 74 in pitches(output.messages):
+            output.send = send
+            raise OSError("unplugged")
+        send(message, due_s)
+
+    output.send = fail_once
+    studio.play(Mode.ON)
+    finish(studio)
+    assert "unplugged" in studio.notice.text
+    assert not left_on(output.messages)
+    studio.play()
+    finish(studio)
+    assert pitches(output.messages) == [77, 74, *tune(START)]
+
+
+def test_pinned_cells_stay_until_they_are_freed(studio, easel):
+    easel.press((30, 3), pin=True)
+    assert (30, 3) in studio.world.advance(9).cells()
+    easel.press((30, 3), pin=True)
+    assert (30, 3) in set(studio.world.cells()) - set(studio.world.advance().cells())
+    easel.hold_or_free()
+    settle(studio)
+    assert set(GLIDER) <= set(studio.world.advance(9).cells())
+    easel.hold_or_free()
+    assert studio.world.advance(4) == START.advance(4)
+
+
+def test_a_keyboard_plants_chords_column_by_column_while_stopped(studio, easel):
+    easel.clear()
+    for message in ([0x90, 72, 9], [0x90, 76, 9], [0x90, 72, 0], [0x80, 76, 0], [0x90, 50, 9]):
+        studio.rig.keyboard.put(bytes(message))
+    easel.plant()
+    assert studio.world.cells() == [(0, 0), (0, 2), (1, 1)]
+
+
+def test_save_copy_paste_export_and_the_tape(studio, easel, errands, output):
+    studio.set_style("harp")
+    studio.go_to(3)
+    errands.save(Path("a.toml"))
+    settle(studio)
+    assert (lifemusic.load_piece("a.toml"), studio.document.unsaved) == (studio.piece, False)
+    pasted = []
+    errands.copy(lambda text: errands.paste(text, pasted.append))
+    errands.save(Path("a.rle"))
+    errands.export(Export.to("a.mid", 1, 2))
+    settle(studio)
+    assert cells_of(pasted[0].placed()) == lifemusic.load("a.rle").cells() == studio.world.cells()
+    assert [n[3] for n in midi_notes("a.mid")] == [n.pitch for n in notes(studio.piece, 3)][
+        len(notes(studio.piece, 1)) :
+    ]
+    studio.set_piece(bpm=1000)
+    studio.play()
+    finish(studio)
+    errands.save_tape()
+    settle(studio)
+    (take,) = Path().glob("take-*.mid")
+    assert sorted(note[3] for note in midi_notes(take)) == sorted(pitches(output.messages))
+
+
+def test_a_file_that_cannot_be_opened_is_only_a_notice(studio, errands):
+    errands.open(Path("gone.rle"))
+    settle(studio)
+    assert (studio.notice.error, studio.world) == (True, START)
+
+
+def test_discover_does_not_stop_the_music(studio, errands):
+    studio.play(Mode.LOOP)
+    errands.discover()
+    run_until(studio, lambda: studio.notice.text.startswith("Found"))
+    run_until(studio, lambda: studio.transport.position.passage.cue.world is studio.world)
+    assert (studio.mode, studio.document.unsaved) == (Mode.LOOP, True)
+
+
+def test_the_forecast_follows_edits(studio, easel):
+    for command, line_ in ((lambda: None, "falls silent at 53"), (easel.clear, "silent, for good")):
+        command()
+        studio.outlook.update(studio.document.state, racing=False)
+        settle(studio)
+        assert studio.outlook.latest.outlook.startswith(line_)
+
+
+def test_a_recovery_copy_is_offered_only_once_its_window_is_gone(studio, easel):
+    mine, other = Recovery(studio), Recovery(studio)
+    easel.press((9, 9))
+    mine.update()
+    settle(studio)
+    assert other.left_behind() is None
+    mine.close(keep=True)
+    assert lifemusic.load(other.left_behind()) == studio.world
+    mine.close(keep=False)
+    assert other.left_behind() is None

@@ -1,0 +1,168 @@
+"""Tunes as generation 0, from text and from MIDI files, and the forecast."""
+
+import random
+from pathlib import Path
+
+import mido
+import pytest
+
+import lifemusic
+from lifemusic import Piece, Voice, World
+from lifemusic.errors import InputError
+from lifemusic.formats.sources import Options, open_source
+from lifemusic.music import course
+from lifemusic.music.forecast import forecast
+from tests.helpers import GLIDER, notes, passages
+
+TUNES = dict(
+    line.split(": ")
+    for line in (Path(__file__).parent / "samples" / "tunes.txt").read_text().splitlines()[1:]
+)
+JIG = [(0, 62), (1, 66), (1.5, 69), (2, 74), (2, 66), (3.5, 73), (4, 71), (6, 62)]  # Beat, pitch.
+
+
+def write_midi(tracks, resolution=480, kind=1, tempo=600_000, slop=0.0, metre=4):
+    """Each track is a name, a channel and its notes, which end with a note-on of no velocity."""
+    file, loose = mido.MidiFile(type=1, ticks_per_beat=resolution), random.Random(1)
+    file.add_track().extend(
+        [
+            mido.MetaMessage("set_tempo", tempo=tempo),
+            mido.MetaMessage("time_signature", numerator=metre),
+        ]
+    )
+    for name, channel, tune in tracks:
+        events = []
+        for beat, pitch in tune:
+            start = max(round((beat + loose.uniform(-slop, slop)) * resolution), 0)
+            events += [(start, pitch, 90), (start + resolution // 4, pitch, 0)]
+        track, now = file.add_track(name), 0
+        for tick, pitch, velocity in sorted(events):
+            track.append(
+                mido.Message(
+                    "note_on", channel=channel, note=pitch, velocity=velocity, time=tick - now
+                )
+            )
+            now = tick
+    if kind == 0:
+        file = mido.MidiFile(type=0, ticks_per_beat=resolution, tracks=[file.merged_track])
+    file.save("tune.mid")
+    return "tune.mid"
+
+
+def tune_of(piece):
+    return sorted((note.tick / 480, note.pitch) for note in notes(piece, 1))
+
+
+@pytest.mark.parametrize("resolution", [24, 96, 384, 960])
+@pytest.mark.parametrize("kind", [0, 1])
+@pytest.mark.parametrize("slop", [0, 0.06])
+def test_generation_0_plays_the_tune(resolution, kind, slop):
+    drums = ("Kit", 9, [(0.25, 36), (1, 38)])
+    opened = open_source(write_midi([("Fiddle", 0, JIG), drums], resolution, kind, slop=slop))
+    assert tune_of(opened.piece) == sorted(JIG)
+    assert opened.piece.bpm == 100
+    assert "major from D4" in opened.remarks[0]
+    assert ("quantised" in opened.remarks[0]) == bool(slop)
+    assert "left out the drums" in opened.remarks
+
+
+@pytest.mark.parametrize(
+    "tune",
+    [
+        [(n / 3, 60 + n) for n in range(12)],
+        [(0, 0), (0.25, 127), (0.75, 1), (1, 2)],
+        [(3, 57), (4, 68), (5, 60), (6, 65)],
+        [(0, 60), (1 / 3, 62), (2 / 3, 64), (1.5, 65)],
+    ],
+    ids=["chromatic triplets", "the whole range", "a leading rest", "triplets and eighths"],
+)
+def test_awkward_tunes_are_kept_exactly(tune):
+    assert tune_of(lifemusic.load_piece(write_midi([("", 0, tune)]))) == sorted(tune)
+
+
+def test_tracks_and_bars_pick_a_part():
+    late = [(beat + 30, pitch) for beat, pitch in JIG]
+    path = write_midi([("Bass", 1, [(0, 38)]), ("Fiddle", 0, late), ("Kit", 9, [(0, 36)])], metre=3)
+    for track in ("2", "fid"):
+        assert tune_of(open_source(path, Options(track=track)).piece) == sorted(JIG)
+    assert tune_of(open_source(path, Options(bars=(12, 12))).piece) == [(0.5, 73), (1, 71)]
+    assert notes(open_source(path, Options(track="drums")).piece, 1)[0][2:4] == (10, 36)
+    for wrong, message in (
+        (Options(track="9"), "1 Bass, 2 Fiddle"),
+        (Options(bars=(3, 4)), "bar 13"),
+    ):
+        with pytest.raises(InputError, match=message):
+            open_source(path, wrong)
+
+
+def test_a_tune_too_long_for_a_strip_names_the_way_out():
+    with pytest.raises(InputError, match="--bars"):
+        open_source(write_midi([("", 0, [(0, 60), (5000, 62)])]))
+
+
+def test_typed_notes():
+    piece = open_source(None, Options(notes="C5 E+G . Bb4 .")).piece
+    assert tune_of(piece) == [(0, 72), (1, 76), (1, 79), (3, 70)]
+    assert passages(piece, 1)[0].end_tick == 5 * 480
+
+
+@pytest.mark.parametrize("name", TUNES)
+def test_a_held_tune_keeps_varying_and_is_always_there(name):
+    plain, held = (
+        open_source(None, Options(notes=TUNES[name], hold=h)).piece for h in (False, True)
+    )
+    played = passages(held, 64)
+    assert played[0].notes == passages(plain, 1)[0].notes
+    assert len({tuple(each.parts[0].chords) for each in played}) >= 48
+    for each in played:
+        chords = zip(played[0].parts[0].chords, each.parts[0].chords, strict=True)
+        assert all(set(theme) <= set(chord) for theme, chord in chords)
+
+
+def test_stray_stays_near_the_line_and_survives_saving():
+    piece = open_source(None, Options(notes="C5 . C6 G5", hold=True, voice={"stray": 1})).piece
+    rows = {
+        (s.playhead.column, y)
+        for p in passages(piece, 64)
+        for s in p.parts[0].steps
+        for y in s.rows
+    }
+    assert all(abs(y - (0, 0, 7, 4)[x]) <= 1 for x, y in rows)
+    assert len(rows) > 3
+    lifemusic.save(piece, "a.toml")
+    assert lifemusic.load_piece("a.toml") == piece
+
+
+def outlook(piece, first=0):
+    return forecast(piece, course.cue_at(piece, first)).outlook
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("glider", "falls silent at 53, for good"),
+        ("pentagenarian", "falls silent at 5, for good"),
+        ("pulsar", "repeats every 3 from 0, for good"),
+        ("block3", "repeats every 2 from 5, for good"),
+        ("gosper-glider-gun", "repeats every 30 from 18, as far as 1,000"),
+        ("acorn", "still changing after 1,000"),
+    ],
+)
+def test_the_forecast(name, line):
+    assert outlook(lifemusic.load_piece(name)) == line
+
+
+def test_a_silence_is_not_for_good_while_a_glider_may_come():
+    on_its_way = World([(x - 400, y - 400) for x, y in GLIDER])
+    assert outlook(Piece(on_its_way)) == "silent, as far as 1,000"
+    assert lifemusic.variation(on_its_way.advance(1600)).chords
+    assert outlook(Piece(World(GLIDER, wrap=(500, 500)))) == "falls silent at 53, as far as 1,000"
+
+
+def test_the_forecast_shows_the_strips_that_will_be_played():
+    piece = Piece(lifemusic.load("acorn"), [Voice(x=-30, y=-3, last_column=99, trim=False)])
+    strips = forecast(piece, course.cue_at(piece, 70)).strips
+    for strip, played in zip(strips, passages(piece, len(strips), 70), strict=True):
+        assert [step.rows for step in played.parts[0].steps] == [
+            tuple(c.nonzero()[0]) for c in strip.T
+        ]
