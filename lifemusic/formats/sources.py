@@ -56,6 +56,8 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
     """Open a library name, a file, '-' or 'random'. With None, open `options.notes`."""
     options = options or Options()
     opened, rule = _read(source, options)
+    if (options.track or options.bars) and not opened.piece.theme:
+        raise InputError("--track and --bars apply only to a .mid file; leave them out")
     piece, layout = opened.piece, layout_of(opened.piece.world)
     rule = rule or layout.rule
     rule = (options.rule or rule).wrapped(

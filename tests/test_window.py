@@ -1,0 +1,272 @@
+"""The window's logic, on SDL's invisible driver with posted events."""
+
+import random
+import time
+from pathlib import Path
+
+import pygame
+import pytest
+
+import lifemusic
+from lifemusic.formats.sources import open_source
+from lifemusic.life.geometry import Rect
+from lifemusic.life.world import layout_of
+from lifemusic.player.conductor import Mode
+from lifemusic.player.rig import Rig, Wiring
+from lifemusic.player.studio import Studio
+from lifemusic.window import commands, dialogs
+from lifemusic.window.app import App
+from lifemusic.window.controls import Button, Slider
+from lifemusic.window.screen import Screen
+from tests.helpers import Recorder, left_on, pitches
+from tests.parts import ROOT
+
+_NAMES = {"Enter": "return", "Esc": "escape"}
+
+
+class User:
+    def __init__(self, app, output):
+        self.app, self.studio, self.output, self.errors = app, app.studio, output, []
+        complain = self.studio.complain
+        self.studio.complain = lambda error: (self.errors.append(error), complain(error))
+        self.wait()
+
+    def post(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, fields))
+        self.app.frame()
+
+    def wait(self, condition=lambda: True):
+        deadline = time.monotonic() + 60
+        while self.app.frame() is None or not (self.studio.settled and condition()):
+            assert time.monotonic() < deadline
+        self.app.frame()
+
+    def key(self, name):
+        mod = pygame.KMOD_CTRL * ("Ctrl+" in name) | pygame.KMOD_SHIFT * ("Shift+" in name)
+        last = name.replace("Ctrl+", "").replace("Shift+", "")
+        code = pygame.key.key_code(_NAMES.get(last, last))
+        self.post(pygame.KEYDOWN, key=code, mod=mod, unicode=last.lower() * (len(last) == 1))
+        self.post(pygame.KEYUP, key=code, mod=mod)
+
+    def keys(self, names):
+        for name in names.split():
+            self.key(name)
+            self.wait()
+
+    def type(self, text):
+        self.post(pygame.TEXTINPUT, text=text)
+
+    def drag(self, *points, button=1):
+        self.post(pygame.MOUSEMOTION, pos=points[0], buttons=(0, 0, 0))
+        self.post(pygame.MOUSEBUTTONDOWN, pos=points[0], button=button)
+        for point in points[1:]:
+            self.post(pygame.MOUSEMOTION, pos=point, buttons=(1, 0, 0))
+        self.post(pygame.MOUSEBUTTONUP, pos=points[-1], button=button)
+
+    def cell(self, x, y):
+        board = self.app.board
+        return pygame.Rect(board.camera.box(Rect(x, y, 1, 1))).move(board.rect.topleft).center
+
+    def find(self, words):
+        """Return where the control with this text or tip is."""
+        for sheet in self.app.dialogs[-1:] or self.app.sheets:
+            for control in sheet.controls:
+                text = control.face.text if isinstance(control, Button) and control.face else ""
+                if text == words or control.tip.startswith(words):
+                    return control.rect.move(sheet.rect.topleft)
+        raise LookupError(words)
+
+    def click(self, *labels):
+        for words in labels:
+            self.drag(self.find(words).center)
+            self.wait()
+
+
+@pytest.fixture
+def user(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    source, output = open_source("glider"), Recorder()
+    app = App(Screen(), Studio(source.piece, Rig(Wiring(), output)), source)
+    app.screen.window.size = 1280, 800
+    user = User(app, output)
+    yield user
+    app.close()
+    assert not left_on(output.messages)
+    assert [error for error in user.errors if not isinstance(error, lifemusic.LifeMusicError)] == []
+
+
+def test_every_command_has_its_own_key_a_mouse_route_and_a_line_in_the_docs(user):
+    keys = [key for command in commands.COMMANDS.values() for key in command.keys.split()]
+    assert len(keys) == len(set(keys))
+    tips = {control.tip for sheet in user.app.sheets for control in sheet.controls}
+    assert "" not in tips
+    assert all(command.tip in tips for command in commands.COMMANDS.values() if command.icon)
+    manual = (ROOT / "docs" / "window.md").read_text("utf-8")
+    for command in commands.COMMANDS.values():
+        assert (
+            "| {} | {} |".format(" ".join(f"`{k}`" for k in command.keys.split()), command.help)
+            in manual
+        )
+
+
+def test_a_button_is_enabled_only_when_it_applies(user):
+    user.click("Step back", "Undo")
+    assert user.studio.world.generation == 0
+    user.click("Step  ", "Step  ", "Step back")
+    assert user.studio.world.generation == 1
+
+
+def test_the_panel_edits_voices(user):
+    user.click(
+        "Ensemble", "Voice", "The voice to edit", "3  bass", "What it sounds like", "bell", "Mute"
+    )
+    user.click("A chord to a bar")
+    user.type("Dm G")
+    user.keys("Enter")
+    voice = user.studio.piece.voices[2]
+    assert (voice.instrument, voice.mute, voice.chords) == ("bell", True, "Dm G")
+    assert user.studio.world.generation == 0
+    user.click("Piece")
+    slider = next(c for c in user.app.panel.sheet.controls if isinstance(c, Slider))
+    user.drag(user.find(slider.tip).move(-1, 0).midright)
+    assert user.studio.piece.bpm == 240
+
+
+def test_a_wrong_value_is_shown_and_changes_nothing(user):
+    user.click("Make the world a torus")
+    user.type("wide")
+    user.keys("Enter")
+    assert user.studio.notice.error
+    assert (user.studio.world.wrap, user.app.running) == (None, True)
+
+
+def test_drawing_painting_stamping_and_the_edge(user):
+    user.keys("C")
+    user.drag(user.cell(0, 0), user.cell(30, 0))
+    assert user.studio.world.population == 31
+    user.keys("Ctrl+Z")
+    user.drag(user.cell(5, 5))
+    user.drag(user.cell(5, 5))
+    for x in (6, 9):
+        user.post(pygame.MOUSEMOTION, pos=user.cell(x, 5), buttons=(0, 0, 0))
+    assert user.studio.world.cells() == [(x, 5) for x in (6, 7, 8, 9)]
+    user.keys("P C S")
+    user.type("blink")
+    user.keys("Enter Z")
+    user.drag(user.cell(20, 9))
+    user.keys("Esc")
+    assert user.studio.world.cells() == [(20, 8), (20, 9), (20, 10)]
+    user.drag(user.app.board.edge.center, (user.cell(25, 0)[0] + 5, 300))
+    assert (user.studio.piece.voices[0].last_column, user.app.running) == (25, True)
+
+
+def test_the_wheel_zooms_at_the_pointer_and_far_cells_can_be_edited(user):
+    spot = user.cell(30, 3)
+    user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
+    for notches in (3, -4, -1):
+        user.post(pygame.MOUSEWHEEL, y=notches, x=0)
+        assert user.app.board.camera.cell(user.app.board.inside(spot)) == (30, 3)
+    user.keys("G")
+    user.type("1e18")
+    user.keys("Enter F")
+    x, y = user.studio.world.cells()[0]
+    user.drag(user.cell(x, y))
+    assert user.studio.world.population == 4
+
+
+def test_a_huge_world_is_fitted_and_shown_as_density(user):
+    user.app.open("gosper-glider-gun")
+    user.wait()
+    user.studio.go_to(10**12)
+    user.wait()
+    user.keys("F")
+    board = user.app.board
+    assert board.camera.view.joined(layout_of(user.studio.world).bounds) == board.camera.view
+
+    def lit():
+        return (
+            pygame.surfarray.array3d(user.app.screen.surface.subsurface(board.rect))[..., 1] > 220
+        ).any(axis=1)
+
+    user.wait(lambda: lit()[board.rect.width // 2 - 100 : board.rect.width // 2 + 100].all())
+
+
+def test_a_thumbnail_goes_there_and_plays(user):
+    user.wait(lambda: user.app.forecast.generation_at(user.app.forecast.rect.center))
+    spot = user.app.forecast.rect.center
+    generation = user.app.forecast.generation_at(spot)
+    user.drag(spot)
+    user.wait(lambda: user.output.messages and not user.studio.mode)
+    chords = lifemusic.variation(lifemusic.load("glider").advance(generation)).chords
+    assert pitches(user.output.messages) == [pitch for chord in chords for pitch in chord]
+
+
+def test_export_asks_before_replacing_and_says_where(user):
+    target = Path("glider-gen-0000.mid")
+    target.write_text("mine")
+    user.keys("E Enter Esc")
+    assert target.read_text() == "mine"
+    user.keys("E Enter Enter")
+    assert str(target.resolve()) in user.studio.notice.text
+    assert target.read_bytes().startswith(b"MThd")
+    user.keys("E")
+    user.type("3")
+    user.click("A .mid each, in a folder", "Export  (Enter)")
+    assert len(list(Path("glider").iterdir())) == 3
+
+
+def test_a_dropped_file_opens_and_unsaved_work_is_asked_about(user):
+    user.post(pygame.DROPFILE, file=str(ROOT / "examples" / "twinkle.toml"))
+    user.keys("Space R Esc")
+    assert (user.app.running, user.studio.mode, user.studio.piece.bpm) == (True, Mode.ON, 132)
+    user.keys("Esc")
+    user.post(pygame.QUIT)
+    user.keys("Enter")
+    user.type(str(Path("kept.toml").resolve()))
+    user.keys("Enter")
+    assert not user.app.running
+    assert lifemusic.load("kept.toml").cells() == user.studio.piece.world.cells()
+
+
+def test_an_idle_window_draws_nothing(user):
+    user.wait(lambda: not user.app.frame())
+    assert not any(user.app.frame() for _ in range(50))
+
+
+def test_5000_random_inputs_while_playing(user, monkeypatch):
+    monkeypatch.setattr(user.app, "quit", lambda: None)
+    monkeypatch.setattr(dialogs.ports, "names", lambda api: [])
+    monkeypatch.setattr(type(user.studio.choice), "open", lambda choice: user.output)
+    # The file dialogs can walk to other folders, where this must not write.
+    for method in ("save", "export"):
+        real = getattr(user.app.errands, method)
+        inside = lambda what, *more, real=real, here=Path.cwd(): (  # noqa: E731
+            here in getattr(what, "path", what).resolve().parents and real(what, *more)
+        )
+        monkeypatch.setattr(user.app.errands, method, inside)
+    rng, keys = random.Random(4), [*commands.BY_KEY, *["Esc", "Enter"] * 4]
+
+    def spot():
+        return tuple(rng.randrange(-5, side + 5) for side in user.app.screen.surface.size)
+
+    user.studio.set_piece(bpm=600)
+    for _ in range(5000):
+        if not user.studio.mode:
+            user.studio.play(Mode.ON)
+        roll = rng.random()
+        if roll < 0.45:
+            user.key(rng.choice(keys))
+        elif roll < 0.65:
+            sheet = rng.choice(user.app.dialogs[-1:] or user.app.sheets)
+            user.drag(rng.choice(sheet.controls).rect.move(sheet.rect.topleft).center)
+        elif roll < 0.9:
+            user.drag(
+                *(spot() for _ in range(rng.randint(1, 3))), button=rng.choice([1, 1, 1, 2, 3])
+            )
+        elif roll < 0.94:
+            user.post(pygame.MOUSEWHEEL, y=rng.randint(-4, 4), x=0)
+        elif roll < 0.99:
+            user.type(rng.choice(["7", "12", "x", "-", "Am", "é"]))
+        else:
+            user.app.screen.window.size = rng.randint(900, 1400), rng.randint(600, 900)
+    assert len(pitches(user.output.messages)) > 100
