@@ -178,10 +178,12 @@ def test_threads_may_advance_at_once():
     assert [world.population for world in results] == [116] * 4
 
 
-@pytest.mark.skipif("NUMBA_BOUNDSCHECK" in os.environ, reason="this is the checked run")
-def test_kernels_stay_within_their_arrays(tmp_path):
+@pytest.mark.parametrize("lanes", [4, 8])
+def test_kernels_stay_within_their_arrays_at_either_vector_width(tmp_path, lanes):
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    run = subprocess.run(
-        [sys.executable, "-m", "pytest", "-qx", __file__], env=checked, capture_output=True
+    code = (
+        f"import pytest, lifemusic.life.vectors as v; v._lanes = lambda context: {lanes}; "
+        f"raise SystemExit(pytest.main(['-qx', '-k', 'not vector_width', {__file__!r}]))"
     )
+    run = subprocess.run([sys.executable, "-c", code], env=checked, capture_output=True)
     assert run.returncode == 0, run.stdout.decode()

@@ -138,7 +138,7 @@ def test_the_measures_of_a_find_are_those_of_its_notes(piece):
     search = searched(piece, 200, 1)
     (find,) = search.best()
     variations = [
-        each.parts[0].chords for each in passages(search.piece(find), measures.GENERATIONS)
+        each.parts[0].chords for each in passages(search.piece(find.index), measures.GENERATIONS)
     ]
     chords = [chord for each in variations for chord in each if chord]
     seconds = [c for c in chords if any(pitch + 1 in c or pitch + 2 in c for pitch in c)]

@@ -102,7 +102,7 @@ def discover(args: Namespace) -> None:
 def _keep_finds(search: Search, seed: int, args: Namespace) -> None:
     finds, digits = search.best(), max(len(str(args.top)), 2)
     names = [f"{n:0{digits}}-seed-{seed}-{find.index}.toml" for n, find in enumerate(finds, 1)]
-    texts = [piece_file.write(search.piece(find)) for find in finds]
+    texts = [piece_file.write(search.piece(find.index)) for find in finds]
     paths = files.write_folder(args.output, zip(names, texts, strict=True))
     if not args.json:
         print("score  variations  density  consonance  familiarity  piece")

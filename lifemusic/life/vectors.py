@@ -1,13 +1,13 @@
 """Life on 64×64 cells at once, as vector instructions for both engines' kernels.
 
-A square is 64 rows of 64 bits, held as one LLVM vector. LLVM splits that into whatever registers
-the processor has, so the same code runs on AVX-512, AVX2 and NEON. The functions here run at
-compile time: each operator on `Bits` emits an instruction.
+A square is 64 rows of 64 bits. It is worked through in bands of as many rows as fit in a register,
+in an order that keeps few values alive, and LLVM turns that into AVX-512, AVX2 or NEON. The
+functions here run at compile time: each operator on `Bits` emits an instruction.
 
 Neighbours are counted with adders, one bit of the count at a time, for all cells in parallel.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,8 +17,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
-SQUARE = ir.VectorType(I64, 64)
-LEAF = ir.VectorType(I32, 32)
 
 
 @dataclass
@@ -68,7 +66,8 @@ class Bits:
 
     def from_row(self, first: "Bits", other: "Bits | int") -> "Bits":
         """Take `other` in place of the rows from number `first` on."""
-        kept = self.builder.icmp_signed("<", SQUARE(list(range(64))), self._like(first))
+        numbers = self.value.type(list(range(self.value.type.count)))
+        kept = self.builder.icmp_signed("<", numbers, self._like(first))
         return Bits(self.builder, self.builder.select(kept, self.value, self._like(other)))
 
     def merged(self) -> Any:
@@ -80,10 +79,17 @@ class Bits:
 
 
 Sum = tuple[Bits, Bits]  # The ones and twos of a count from 0 to 3.
+Row = tuple[Bits, Bits, Bits]  # Cells, their west neighbours and their east ones.
+
+
+def _shifted(low: Sum, high: Sum, start: int) -> Sum:
+    """Return the band that starts at a row of one band and goes on into the next."""
+    rows = range(start, start + low[0].value.type.count)
+    return low[0].rows(rows, high[0]), low[1].rows(rows, high[1])
 
 
 def _add(a: Bits, b: Bits, c: Bits) -> Sum:
-    return a ^ b ^ c, (a & b) | (c & (a | b))
+    return a ^ (b ^ c), (b & c) | (a & (b ^ c))
 
 
 def _either(choice: Bits, clear: Bits, set_: Bits) -> Bits:
@@ -92,8 +98,8 @@ def _either(choice: Bits, clear: Bits, set_: Bits) -> Bits:
 
 def _next(alive: Bits, west: Bits, east: Bits, below: Sum, above: Sum, rule: Bits | None) -> Bits:
     """Return the next generation under `rule`, a `Rule.code`. None is Conway's, the fast case."""
-    ones, carry = _add(below[0], above[0], west ^ east)
-    twos, fours = _add(below[1], above[1], west & east)
+    ones, carry = _add(west ^ east, below[0], above[0])
+    twos, fours = _add(west & east, below[1], above[1])
     if rule is None:
         return (ones | alive) & (twos ^ carry) & ~fours
     masks = [(rule << (63 - bit)).apply("ashr", 63) for bit in range(18)]
@@ -104,26 +110,32 @@ def _next(alive: Bits, west: Bits, east: Bits, below: Sum, above: Sum, rule: Bit
     return _either(fours & twos & carry, fates[0], eight)
 
 
-class _Memory:
-    """Loads and stores whole rows of a two-dimensional array that a kernel was given."""
+def _lanes(context: Any) -> int:
+    """Return how many rows make a band on the processor that is being compiled for."""
+    return 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 4
 
-    def __init__(self, context: Any, builder: Any, kind: Any, array: Any, row: Any) -> None:
-        self.builder, self.row_type = builder, row
+
+class _Memory:
+    """Loads and stores parts of the rows of a two-dimensional array that a kernel was given."""
+
+    def __init__(self, context: Any, builder: Any, kind: Any, array: Any, width: int) -> None:
+        self.builder, self.width = builder, width
         self.data = context.make_array(kind)(context, builder, array).data
 
-    def _address(self, index: Any) -> Any:
-        start = self.builder.gep(self.data, [self.builder.mul(index, I64(self.row_type.count))])
-        return self.builder.bitcast(start, self.row_type.as_pointer())
-
-    def load(self, index: Any) -> Bits:
-        return Bits(self.builder, self.builder.load(self._address(index), align=4))
+    def _address(self, index: Any, column: Any) -> Any:
+        offset = self.builder.add(self.builder.mul(index, I64(self.width)), column)
+        return self.builder.gep(self.data, [offset])
 
     def word(self, index: Any, column: Any) -> Bits:
-        offset = self.builder.add(self.builder.mul(index, I64(self.row_type.count)), column)
-        return Bits(self.builder, self.builder.load(self.builder.gep(self.data, [offset])))
+        return Bits(self.builder, self.builder.load(self._address(index, column)))
 
-    def store(self, index: Any, bits: Bits) -> None:
-        self.builder.store(bits.value, self._address(index), align=4)
+    def load(self, index: Any, column: int, kind: Any) -> Bits:
+        address = self.builder.bitcast(self._address(index, I64(column)), kind.as_pointer())
+        return Bits(self.builder, self.builder.load(address, align=4))
+
+    def store(self, index: Any, column: int, bits: Bits) -> None:
+        address = self._address(index, I64(column))
+        self.builder.store(bits.value, self.builder.bitcast(address, bits.value.type.as_pointer()), align=4)
 
 
 def _words(count: int) -> Any:
@@ -131,33 +143,44 @@ def _words(count: int) -> Any:
 
 
 def _step_tile(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    old, new = (_Memory(context, builder, signature.args[i], args[i], SQUARE) for i in (0, 1))
-    near = cgutils.unpack_tuple(builder, args[2])
-    plain = len(args) == 3
+    old, new = (_Memory(context, builder, signature.args[i], args[i], 64) for i in (0, 1))
+    near, lanes = cgutils.unpack_tuple(builder, args[2]), _lanes(context)
+    band, plain = ir.VectorType(I64, lanes), len(args) == 3
     edges = [I64(63)] * 4 if plain else cgutils.unpack_tuple(builder, args[3])
     last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
 
-    def across(load: Callable[[Any], Bits], tiles: list[Any]) -> tuple[Bits, Bits, Bits]:
-        west, middle, east = map(load, tiles)
+    def across(west: Bits, middle: Bits, east: Bits) -> Row:
         return middle, middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
 
-    centre = across(old.load, near[3:6])
-    south = _add(*across(lambda tile: old.word(tile, south_last_y.value), near[:3]))
-    north = _add(*across(lambda tile: old.word(tile, I64(0)), near[6:]))
-    sums = _add(*centre)
-    below = [each.rows([127, *range(63)], edge) for each, edge in zip(sums, south, strict=True)]
-    above = [each.rows(range(1, 65), edge) for each, edge in zip(sums, north, strict=True)]
-    if plain:
-        after = _next(*centre, (below[0], below[1]), (above[0], above[1]), None)
-    else:
-        top = above[0].from_row(last_y, north[0]), above[1].from_row(last_y, north[1])
-        after = _next(*centre, (below[0], below[1]), top, Bits(builder, args[4]))
-        inside = Bits(builder, I64(-1)) >> (last_x ^ 63)
-        after = (after & inside).from_row(last_y.apply("add", 1), 0)
-        after |= _Memory(context, builder, signature.args[5], args[5], SQUARE).load(args[6])
-    changed = (after ^ new.load(near[4])).merged()
-    new.store(near[4], after)
-    return changed
+    def band_at(row: int) -> Row:
+        return across(*(old.load(tile, row, band) for tile in near[3:6]))
+
+    def edge(tiles: list[Any], row: Any) -> Sum:
+        ones, twos = _add(*across(*(old.word(tile, row) for tile in tiles)))
+        return changed | ones, changed | twos  # Nothing has changed yet, so this only widens them.
+
+    changed = Bits(builder, band(None))
+    lower, north = edge(near[:3], south_last_y.value), edge(near[6:], I64(0))
+    cells = band_at(0)
+    sums = _add(*cells)
+    for row in range(0, 64, lanes):
+        coming = band_at(row + lanes) if row + lanes < 64 else cells
+        upper = _add(*coming) if row + lanes < 64 else north
+        below = _shifted(lower, sums, lanes - 1)
+        above = _shifted(sums, upper, 1)
+        if plain:
+            after = _next(*cells, below, above, None)
+        else:
+            top = last_y.apply("sub", row)
+            above = above[0].from_row(top, north[0]), above[1].from_row(top, north[1])
+            after = _next(*cells, below, above, Bits(builder, args[4]))
+            after &= Bits(builder, I64(-1)) >> (last_x ^ 63)
+            held = _Memory(context, builder, signature.args[5], args[5], 64)
+            after = after.from_row(top.apply("add", 1), 0) | held.load(args[6], row, band)
+        changed |= after ^ new.load(near[4], row, band)
+        new.store(near[4], row, after)
+        lower, cells, sums = sums, coming, upper
+    return changed.merged()
 
 
 @intrinsic
@@ -181,29 +204,43 @@ def step_any_tile(
     return types.uint64(old, new, _words(9), _words(4), types.int64, held, types.int64), _step_tile
 
 
-# Row r of a square sits in lane r // 8 of register r % 8. A row's neighbours are then whole other
-# registers, and a generation needs few shuffles. This order is its own inverse.
-_DEALT = [row % 8 * 8 + row // 8 for row in range(64)]
-_BELOW, _ABOVE = ([_DEALT[(row + side) % 64] for row in _DEALT] for side in (-1, 1))
-
-
 def _step_leaves(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    leaves = _Memory(context, builder, signature.args[0], args[0], LEAF)
-    sw, se, nw, ne = map(leaves.load, cgutils.unpack_tuple(builder, args[1]))
-    west, east = (
-        Bits(builder, builder.zext(south.rows(_DEALT, north).value, SQUARE))
-        for south, north in ((sw, nw), (se, ne))
-    )
-    square = cgutils.alloca_once_value(builder, (west | east << 32).value)
+    """Here the rows are dealt out like cards: row r is in band r % bands, at lane r // bands.
+
+    A row's neighbours are then whole other bands, and a generation needs few shuffles.
+    """
+    leaves, lanes = _Memory(context, builder, signature.args[0], args[0], 32), _lanes(context)
+    bands, leaf = 64 // lanes, ir.VectorType(I32, 32)
+    sw, se, nw, ne = (leaves.load(n, 0, leaf) for n in cgutils.unpack_tuple(builder, args[1]))
+    square = cgutils.alloca_once(builder, ir.VectorType(I64, lanes), bands)
+    slots = [builder.gep(square, [I64(i)]) for i in range(bands)]
+    for i, slot in enumerate(slots):
+        west, east = (s.rows(range(i, 64, bands), n) for s, n in ((sw, nw), (se, ne)))
+        halves = west.rows([side * lanes + lane for lane in range(lanes) for side in (0, 1)], east)
+        builder.store(builder.bitcast(halves.value, ir.VectorType(I64, lanes)), slot)
+
+    def band_at(i: int) -> Row:
+        alive = Bits(builder, builder.load(slots[i]))
+        return alive, alive << 1, alive >> 1
+
     rule = Bits(builder, args[4]) if len(args) > 4 else None
     with cgutils.for_range(builder, args[3]):
-        alive = Bits(builder, builder.load(square))
-        row = alive, alive << 1, alive >> 1
-        ones, twos = _add(*row)
-        below, above = ((ones.rows(order), twos.rows(order)) for order in (_BELOW, _ABOVE))
-        builder.store(_next(*row, below, above, rule).value, square)
-    centre = Bits(builder, builder.load(square)).rows(_DEALT[16:48]) >> 16
-    leaves.store(args[2], Bits(builder, builder.trunc(centre.value, LEAF)))
+        cells, last = band_at(0), _add(*band_at(-1))
+        first = sums = _add(*cells)
+        below = _shifted(last, last, lanes - 1)
+        for i, slot in enumerate(slots):
+            coming = band_at(i + 1) if i + 1 < bands else cells
+            above = _add(*coming) if i + 1 < bands else _shifted(first, first, 1)
+            builder.store(_next(*cells, below, above, rule).value, slot)
+            below, cells, sums = sums, coming, above
+
+    middle = range(lanes // 4, 3 * lanes // 4)
+    parts = [(band_at(i)[0] >> 16).rows(middle) for i in range(bands)]
+    parts = [Bits(builder, builder.trunc(p.value, ir.VectorType(I32, len(middle)))) for p in parts]
+    while len(parts) > 1:
+        order = range(2 * parts[0].value.type.count)
+        parts = [one.rows(order, other) for one, other in zip(parts[::2], parts[1::2], strict=True)]
+    leaves.store(args[2], 0, parts[0].rows([r % bands * len(middle) + r // bands for r in range(32)]))
     return context.get_dummy_value()
 
 

@@ -70,9 +70,9 @@ class Search:
     def best(self) -> list[Find]:
         return _unlike(self._finds, self._top)
 
-    def piece(self, find: Find) -> Piece:
+    def piece(self, index: int) -> Piece:
         strip = self._staff.strip
-        cells = Layout(Tiles.of(np.zeros((1, 2), np.int64), self._seeds(find.index, 1)))
+        cells = Layout(Tiles.of(np.zeros((1, 2), np.int64), self._seeds(index, 1)))
         return replace(self._piece, world=world_of(cells.moved(strip.x, strip.y).under(self._rule)))
 
     @property
@@ -110,7 +110,7 @@ class Search:
         finalists, heard = _unlike(self._finds, 2 * self._top + 2), []
         for done, find in enumerate(finalists):
             progress(done / len(finalists))
-            piece = self.piece(find)
+            piece = self.piece(find.index)
             # Only the first voice is measured, and the others matter only for where revive seeds.
             piece = piece if piece.revive else replace(piece, voices=piece.voices[:1])
             passages = course.passages(piece, course.opening(piece), GENERATIONS)

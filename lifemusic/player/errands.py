@@ -147,7 +147,7 @@ class Errands:
 
         def arrive(_: None) -> None:
             find = search.best()[0]
-            found = search.piece(find)
+            found = search.piece(find.index)
             self._take(
                 Opened(replace(studio.piece, world=found.world, seed=found.seed, theme=()), "seed")
             )

@@ -1,0 +1,37 @@
+"""What the benchmarks share."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from lifemusic.life.geometry import Rect
+from lifemusic.life.layout import Layout
+from lifemusic.life.soup import soup
+from lifemusic.life.world import World, world_of
+
+
+def soup_world(side: int, corner: int = 0) -> World:
+    return world_of(Layout(soup(Rect(corner, corner, side, side), seed=1)))
+
+
+def in_fresh_process(function, *arguments, **options):
+    """Call a function of a benchmark module in a new process. Its values go as JSON."""
+    module = Path(function.__code__.co_filename).stem
+    call = f"{function.__name__}(*json.loads(sys.argv[1]))"
+    code = f"import json, sys; from benchmarks.{module} import *; print(json.dumps({call}))"
+    command = [sys.executable, "-c", code, json.dumps(arguments)]
+    run = subprocess.run(command, capture_output=True, text=True, **options)
+    if run.returncode:
+        raise RuntimeError(run.stderr)
+    return json.loads(run.stdout.splitlines()[-1])
+
+
+def memory_mb(field: str) -> float:
+    """Return VmRSS, the memory in use, or VmHWM, its peak."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def verdict(what: str, figure: str, met: bool) -> None:
+    print(f"{'met   ' if met else 'MISSED'} {what}: {figure}", flush=True)

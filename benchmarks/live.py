@@ -1,0 +1,190 @@
+"""Timing, frames, dropouts and memory in the real window: python -m benchmarks.live [SECONDS]
+
+It starts its own Xvfb and JACK. The load is a soup of a million live cells, fitted to the window
+and evolving at top speed. It is filled afresh whenever it has thinned, so that it stays a load.
+"""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+
+import numpy as np
+
+from benchmarks.common import in_fresh_process, memory_mb, soup_world, verdict
+from lifemusic import Piece, Voice, World, style
+from lifemusic.formats.sources import Opened
+from lifemusic.life.world import layout_of, world_of
+from lifemusic.music import messages
+from lifemusic.player.conductor import Mode
+from lifemusic.player.rig import Rig, Wiring
+from lifemusic.player.studio import Studio
+from lifemusic.sound.choice import Choice
+from lifemusic.sound.output import Output
+from lifemusic.window.app import App
+from lifemusic.window.screen import Screen
+from tests.helpers import GLIDER
+from tests.parts import jack_server, x_server
+
+SIDE = 2400  # Two million cells at first, and one million after a dozen generations.
+STEP_S = 0.125
+
+
+class Stopwatch(Output):
+    def __init__(self):
+        self.onsets = []
+
+    def send(self, message, due_s):
+        if messages.kind(message) == messages.NOTE_ON:
+            self.onsets.append(time.perf_counter())
+
+
+def window(piece, output):
+    studio = Studio(piece, Rig(Wiring(), output))
+    app = App(Screen(), studio, Opened(piece, "benchmark"))
+    while not studio.settled:
+        app.frame()
+    return app
+
+
+def run(app, seconds, each_frame=lambda: None):
+    """Run the window's own loop, and return its frames a second."""
+    frame, first, end_s = app.frame, app.frames, time.perf_counter() + seconds
+
+    def watched():
+        each_frame()
+        app.running = time.perf_counter() < end_s
+        return frame()
+
+    app.frame, app.running = watched, True
+    app.run()
+    app.frame = frame
+    return (app.frames - first) / seconds
+
+
+def loaded(app, seconds):
+    studio, full = app.studio, layout_of(soup_world(SIDE, -SIDE // 2))
+
+    def refill():
+        if studio.world.population < 10**6:
+            studio.document.show(type(studio.cue)(world_of(full, studio.world.generation + 1)))
+
+    refill()
+    app.board.fit()
+    studio.pace.set_speed(10)
+    studio.toggle_evolving()
+    return run(app, seconds, refill)
+
+
+def melody():
+    """One note a step, which loops as it is while the world evolves."""
+    return Piece(World([(x, x % 15) for x in range(40)]), [Voice(step="1/16")])
+
+
+def errors(onsets):
+    """Return the 50th and 99th percentiles of the error, and the drift, all in ms.
+
+    The error is measured from the perfect grid that fits the median onset.
+    """
+    late = (np.array(onsets) - onsets[0] - STEP_S * np.arange(len(onsets))) * 1000
+    ends = len(late) // 10
+    drift = np.median(late[-ends:]) - np.median(late[:ends])
+    return [*np.percentile(np.abs(late - np.median(late)), (50, 99)), drift]
+
+
+def our_timing(seconds):
+    app = window(melody(), stopwatch := Stopwatch())
+    app.studio.play(Mode.LOOP)
+    frames = loaded(app, seconds)
+    app.close()
+    return *errors(stopwatch.onsets), frames
+
+
+def isobar_timing(seconds):
+    import isobar
+
+    onsets, interval_s = [], sys.getswitchinterval()
+
+    class Device(isobar.OutputDevice):
+        def note_on(self, note=60, velocity=64, channel=0):
+            onsets.append(time.perf_counter())
+
+    app = window(melody(), Output())
+    sys.setswitchinterval(interval_s)  # The short one is our player's own doing.
+    timeline = isobar.Timeline(120, output_device=Device())
+    timeline.schedule({"note": isobar.PSequence([72, 74, 76]), "duration": 0.25})
+    threading.Thread(target=timeline.run, daemon=True).start()
+    loaded(app, seconds)
+    app.close()
+    return errors(onsets[1:])
+
+
+def empty_frames(seconds):
+    app = window(Piece(World()), Output())
+    app.studio.play(Mode.LOOP)
+    frames = run(app, seconds)
+    app.close()
+    return frames
+
+
+def dropouts(seconds):
+    app = window(style("ensemble", soup_world(64)), speaker := Choice().open())
+    app.studio.play(Mode.LOOP)
+    frames = loaded(app, seconds)
+    app.close()
+    return speaker.dropouts, frames
+
+
+def idle_share(seconds):
+    app = window(Piece(World(GLIDER)), Choice().open())
+    run(app, 2)
+    start = time.process_time()
+    run(app, seconds)
+    share = (time.process_time() - start) / seconds
+    app.close()
+    return share
+
+
+def memory_on_a_torus():
+    """Every generation goes through the window, as it does when playing on."""
+    app, sizes = window(Piece(World(soup_world(64).cells(), wrap=(64, 64))), Output()), []
+    for generation in range(100_001):
+        app.studio.step()
+        while app.studio.world.generation <= generation:
+            app.studio.update()
+            time.sleep(0)
+        if generation % 100 == 0:
+            app.frame()
+        if generation in (10_000, 100_000):
+            sizes.append(memory_mb("VmRSS"))
+    app.close()
+    return sizes
+
+
+def main(seconds):
+    median, worst, drift, frames = in_fresh_process(our_timing, seconds)
+    peer = in_fresh_process(isobar_timing, seconds)
+    figure = f"99th percentile {worst:.2f} ms (median {median:.2f}) against {peer[1]:.2f} ms"
+    verdict("onset error at most half of isobar's", figure, worst <= peer[1] / 2)
+    verdict(f"no drift over {seconds} s", f"{drift:+.3f} ms", abs(drift) < 0.5)
+    empty = in_fresh_process(empty_frames, 10)
+    figure = f"{frames:.1f} frames a second against {empty:.1f}"
+    verdict("90% of the empty grid's frame rate", figure, frames >= 0.9 * empty)
+    count, frames = in_fresh_process(dropouts, min(seconds, 60))
+    verdict("ensemble without a dropout", f"{count}, at {frames:.1f} frames a second", count == 0)
+    share = in_fresh_process(idle_share, 10)
+    verdict("an idle window uses next to no CPU", f"{share:.1%} of a core", share < 0.03)
+    early, late = in_fresh_process(memory_on_a_torus)
+    figure = f"{early:.0f} MB at generation 10,000 and {late:.0f} MB at 100,000"
+    verdict("flat memory on a torus", figure, late < early + 5)
+
+
+if __name__ == "__main__":
+    with (
+        x_server() as display,
+        jack_server("lifemusic-benchmarks") as server,
+        tempfile.TemporaryDirectory() as state,
+    ):
+        os.environ |= {"DISPLAY": display, "JACK_DEFAULT_SERVER": server, "XDG_STATE_HOME": state}
+        main(int(sys.argv[1]) if sys.argv[1:] else 300)
