@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+from unittest.mock import Mock
 
 import numpy as np
 
@@ -93,7 +94,9 @@ def errors(onsets):
     return [*np.percentile(np.abs(late - np.median(late)), (50, 99)), drift]
 
 
-def our_timing(seconds):
+def our_timing(seconds, real_time):
+    if not real_time:
+        os.sched_setscheduler = Mock(side_effect=PermissionError)
     app = window(melody(), stopwatch := Stopwatch())
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
@@ -163,11 +166,12 @@ def memory_on_a_torus():
 
 
 def main(seconds):
-    median, worst, drift, frames = in_fresh_process(our_timing, seconds)
     peer = in_fresh_process(isobar_timing, seconds)
-    figure = f"99th percentile {worst:.2f} ms (median {median:.2f}) against {peer[1]:.2f} ms"
-    verdict("onset error at most half of isobar's", figure, worst <= peer[1] / 2)
-    verdict(f"no drift over {seconds} s", f"{drift:+.3f} ms", abs(drift) < 0.5)
+    for real_time, how in ((True, "where real time is allowed"), (False, "where it is refused")):
+        median, worst, drift, frames = in_fresh_process(our_timing, seconds, real_time)
+        figure = f"99th percentile {worst:.2f} ms (median {median:.2f}) against {peer[1]:.2f} ms"
+        verdict(f"half of isobar's onset error {how}", figure, worst <= peer[1] / 2)
+        verdict(f"no drift over {seconds} s", f"{drift:+.3f} ms", abs(drift) < 0.5)
     empty = in_fresh_process(empty_frames, 10)
     figure = f"{frames:.1f} frames a second against {empty:.1f}"
     verdict("90% of the empty grid's frame rate", figure, frames >= 0.9 * empty)

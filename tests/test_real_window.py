@@ -20,9 +20,10 @@ pytestmark = pytest.mark.usefixtures("display")
 class Window:
     def __init__(self, process):
         self.process = process
-        self.id = until(lambda: output_of("xdotool", "search", "--pid", process.pid).split(), 60)[
-            -1
-        ]
+        self.id = until(
+            lambda: output_of("xdotool", "search", "--onlyvisible", "--pid", process.pid).split(),
+            60,
+        )[-1]
         self.do(f"windowmove {self.id} 0 0 windowfocus --sync {self.id} mousemove 600 10")
         until(lambda: self.count(look.NEWBORN))
 

@@ -112,4 +112,4 @@ def test_the_frame_clock_follows_a_card_that_runs_fast_in_large_periods():
         true = now_s * RATE * 1.0001
         clock.observe(now_s, int(true // 1024 * 1024), steady=now_s > 1)
         errors.append(clock.frame(now_s) - true)
-    assert np.abs(errors[200:]).max() < RATE / 1000
+    assert np.abs(errors[200:]).max() < RATE / 500

@@ -27,13 +27,15 @@ _NAMES = {"Enter": "return", "Esc": "escape"}
 class User:
     def __init__(self, app, output):
         self.app, self.studio, self.output, self.errors = app, app.studio, output, []
+        self.hurried = False  # Then events queue up until the next frame, as they do from a hand.
         complain = self.studio.complain
         self.studio.complain = lambda error: (self.errors.append(error), complain(error))
         self.wait()
 
     def post(self, kind, **fields):
         pygame.event.post(pygame.Event(kind, fields))
-        self.app.frame()
+        if not self.hurried:
+            self.app.frame()
 
     def wait(self, condition=lambda: True):
         deadline = time.monotonic() + 60
@@ -192,8 +194,8 @@ def test_a_huge_world_is_fitted_and_shown_as_density(user):
 
 
 def test_a_thumbnail_goes_there_and_plays(user):
-    user.wait(lambda: user.app.forecast.generation_at(user.app.forecast.rect.center))
-    spot = user.app.forecast.rect.center
+    spot = user.app.forecast.rect.move(40, 0).center
+    user.wait(lambda: user.app.forecast.generation_at(spot))
     generation = user.app.forecast.generation_at(spot)
     user.drag(spot)
     user.wait(lambda: user.output.messages and not user.studio.mode)
@@ -250,7 +252,9 @@ def test_5000_random_inputs_while_playing(user, monkeypatch):
         return tuple(rng.randrange(-5, side + 5) for side in user.app.screen.surface.size)
 
     user.studio.set_piece(bpm=600)
+    user.hurried = True
     for _ in range(5000):
+        user.app.frame()
         if not user.studio.mode:
             user.studio.play(Mode.ON)
         roll = rng.random()

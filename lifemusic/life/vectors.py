@@ -135,7 +135,9 @@ class _Memory:
 
     def store(self, index: Any, column: int, bits: Bits) -> None:
         address = self._address(index, I64(column))
-        self.builder.store(bits.value, self.builder.bitcast(address, bits.value.type.as_pointer()), align=4)
+        self.builder.store(
+            bits.value, self.builder.bitcast(address, bits.value.type.as_pointer()), align=4
+        )
 
 
 def _words(count: int) -> Any:
@@ -240,7 +242,9 @@ def _step_leaves(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     while len(parts) > 1:
         order = range(2 * parts[0].value.type.count)
         parts = [one.rows(order, other) for one, other in zip(parts[::2], parts[1::2], strict=True)]
-    leaves.store(args[2], 0, parts[0].rows([r % bands * len(middle) + r // bands for r in range(32)]))
+    leaves.store(
+        args[2], 0, parts[0].rows([r % bands * len(middle) + r // bands for r in range(32)])
+    )
     return context.get_dummy_value()
 
 

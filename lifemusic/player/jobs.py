@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, TypeVar
 
+from lifemusic import priority
 from lifemusic.life.world import Progress
 
 Result = TypeVar("Result")
@@ -33,12 +34,16 @@ class Job:
         self.fraction = fraction
 
 
+def _start_worker() -> None:
+    priority.give_way()
+    import_module("lifemusic.jit")  # Threads that import parts of numba at once can deadlock.
+
+
 class Lane:
     """One worker thread, which does its jobs in order. Only the main thread calls these methods."""
 
     def __init__(self, name: str, wake: Callable[[], object]) -> None:
-        # Threads that import parts of numba at once can deadlock, so each starts at its front door.
-        self._pool = ThreadPoolExecutor(1, name, import_module, ("lifemusic.jit",))
+        self._pool = ThreadPoolExecutor(1, name, _start_worker)
         self._wake = wake
         self._jobs: deque[tuple[Job, Future[Any]]] = deque()
 

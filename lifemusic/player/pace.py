@@ -5,7 +5,7 @@ from collections import deque
 
 RATES = (1, 2, 4, 8, 15, 30, 60, 150, 500, math.inf)
 """Generations a second at speeds 1 to 10."""
-_BATCH_S = 0.015
+_BATCH_S = 0.014
 
 
 class Pace:
@@ -18,9 +18,6 @@ class Pace:
     def start(self) -> None:
         self._since_s = -math.inf
         self._done.clear()
-
-    def wait_s(self, now_s: float) -> float:
-        return max(self._since_s + 1 / RATES[self.speed - 1] - now_s, 0)
 
     def take(self, now_s: float) -> int:
         """Return how many generations to compute now. What the engine cannot do is not owed."""

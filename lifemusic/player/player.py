@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from lifemusic import priority
 from lifemusic.music.part import Note
 from lifemusic.music.passage import Passage
 from lifemusic.player.conductor import Conductor, Order
@@ -132,6 +133,7 @@ class Player:
             return lambda _: None
 
     def _run(self) -> None:
+        priority.be_punctual()
         wake_s = math.inf
         while command := self._next(wake_s):
             try:

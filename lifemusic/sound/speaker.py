@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lifemusic import priority
 from lifemusic.sound import rendering
 from lifemusic.sound.device import RING_FRAMES, Device
 from lifemusic.sound.output import Output
@@ -86,6 +87,7 @@ class Speaker(Output):
         return "the audio device has stopped" if now - self._moved[0] > 2 else None
 
     def _run(self) -> None:
+        priority.be_punctual()
         written = 0
         while not self._closing:
             played = self._device.played

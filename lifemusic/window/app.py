@@ -51,6 +51,7 @@ class App:
         self._rail, self._view = toolbars.rail(self), toolbars.view_buttons(self)
         self._cancel = toolbars.cancel_button(self)
         self._heading = pygame.Rect()
+        self._bare: list[pygame.Rect] = []  # What no part covers.
         self._woken = threading.Event()
         studio.wake = self._woken.set
         self._keys_down: set[int] = set()
@@ -222,7 +223,11 @@ class App:
         self.forecast.rect = pygame.Rect(left, height - row, right - left, row)
         below = self._heading.bottom
         self.board.place(pygame.Rect(left, below, right - left, self.forecast.rect.y - below))
-        self.screen.surface.fill(look.PANEL)
+        self._bare = [
+            pygame.Rect(self._transport.rect.right, 0, width, top),
+            pygame.Rect(0, self._rail.rect.bottom, left, height),
+            pygame.Rect(right, self.panel.sheet.rect.bottom, width, height),
+        ]
 
     def _draw(self) -> None:
         screen, surface, now_s = self.screen, self.screen.surface, time.perf_counter()
@@ -231,9 +236,8 @@ class App:
         for sheet in (*self.sheets, *self.dialogs):
             self._guarded(sheet.update, elapsed_s, sheet in self._listening)
         self.board.update(steady=self.pointer.dragging)
-        surface.fill(look.PANEL, (0, 0, surface.width, self._heading.y))
-        surface.fill(look.PANEL, (0, 0, self._heading.x, surface.height))
-        surface.fill(look.PANEL, (self.board.rect.right, 0, surface.width, surface.height))
+        for bare in self._bare:
+            surface.fill(look.PANEL, bare)
         self.board.draw(surface)
         self.forecast.draw(surface, screen.at(self.pointed))
         banners.draw_heading(surface, screen, self._heading, self.studio)
@@ -243,9 +247,7 @@ class App:
         for sheet in self.sheets:
             sheet.draw(surface)
         self._draw_words(surface)
-        title = f"{self.errands.name}{' •' * self.studio.document.unsaved} – lifemusic"
-        if screen.window.title != (title := title.encode(errors="replace").decode()):
-            screen.window.title = title
+        screen.set_title(f"{self.errands.name}{' •' * self.studio.document.unsaved} – lifemusic")
         screen.window.flip()
         self.frames += 1
 

@@ -24,6 +24,7 @@ from lifemusic.window.screen import Screen
 
 KEYBOARD_WIDTH = 46
 _FEW_CELLS = 60_000  # A view of more is pictured beside the main thread.
+_SLOW_FRAME_S = 0.03  # How often such a view is pictured while it evolves.
 _OUTLINE_S = 1.5
 _BAND = 96  # Rows of pixels copied at a time. pygame holds the GIL while it copies.
 
@@ -40,6 +41,7 @@ class Board:
         self._outline: tuple[int, float] = 0, 0.0
         self._painter = Lane("painter", lambda: studio.wake())
         self._picture: cells.Picture | None = None
+        self._asked_s = 0.0
         self.go_home()
 
     @property
@@ -103,7 +105,8 @@ class Board:
             return
         if self.camera.view.width * self.camera.view.height <= _FEW_CELLS:
             self._keep(cells.picture(scene))
-        else:
+        elif time.perf_counter() > self._asked_s + _SLOW_FRAME_S or not self._studio.evolving:
+            self._asked_s = time.perf_counter()
             self._painter.submit(lambda _: cells.picture(scene), self._keep)
 
     def _keep(self, picture: cells.Picture) -> None:

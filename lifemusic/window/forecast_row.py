@@ -1,5 +1,7 @@
 """The row of coming generations under the grid."""
 
+import time
+
 import pygame
 
 from lifemusic import look
@@ -10,6 +12,7 @@ from lifemusic.window.lettering import lettered, place, shortened
 from lifemusic.window.screen import Screen
 
 HEIGHT = 86
+_RACING_S = 0.1  # How often it is repainted while the world evolves.
 _MARGIN, _GAP, _TOP, _TALL = 10, 5, 26, 52
 
 
@@ -20,6 +23,7 @@ class ForecastRow:
         self._slots: list[tuple[pygame.Rect, int]] = []
         self._image = pygame.Surface((1, 1))
         self._shown: object = None
+        self._painted_s = 0.0
 
     def generation_at(self, pixel: tuple[int, int]) -> int | None:
         spot = pixel[0] - self.rect.x, pixel[1] - self.rect.y
@@ -34,8 +38,9 @@ class ForecastRow:
         status = f"{tempo}  ·  {player.output.name}"
         pointed = self.generation_at(pointer)
         shown = self.rect.size, studio.outlook.latest, studio.world.generation, status, pointed
-        if shown != self._shown:
-            self._shown = shown
+        rested = not studio.evolving or time.perf_counter() > self._painted_s + _RACING_S
+        if shown != self._shown and (rested or self._image.size != self.rect.size):
+            self._shown, self._painted_s = shown, time.perf_counter()
             self._paint(status, pointed)
         surface.blit(self._image, self.rect)
 

@@ -1,5 +1,6 @@
 """The window that the system gives us."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -26,12 +27,16 @@ class Screen:
     def __init__(self) -> None:
         pygame.display.init()
         pygame.font.init()
+        if pygame.display.get_driver() == "x11":
+            # Else SDL shows our pixels through OpenGL, which takes 10 ms a frame without a GPU.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         desktop = pygame.display.get_desktop_sizes()[0]
         size = [max(min(a, b), c) for a, b, c in zip(_FIRST_SIZE, desktop, SMALLEST, strict=True)]
         self.window = pygame.Window("lifemusic", size, resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST
         self.density = self.surface.width / self.window.size[0]
         self._typing, self._cursor = True, pygame.SYSTEM_CURSOR_ARROW
+        self._title = ""
         self.set_typing(False)
 
     @property
@@ -53,6 +58,11 @@ class Screen:
             self._typing = typing
             (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
         pygame.key.set_repeat(350, 40)  # pygame_gui's text fields change it.
+
+    def set_title(self, title: str) -> None:
+        if title != self._title:
+            self._title = title
+            self.window.title = title.encode(errors="replace").decode()
 
     def set_cursor(self, cursor: int) -> None:
         if cursor != self._cursor:

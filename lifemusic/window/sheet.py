@@ -52,7 +52,7 @@ class Sheet:
         self.touch()
 
     def touch(self) -> None:
-        self._awake_s, self._stale = time.perf_counter() + _AWAKE_S, True
+        self._awake_s, self.stale = time.perf_counter() + _AWAKE_S, True
 
     def local(self, pointer: tuple[int, int]) -> tuple[int, int]:
         x, y = self.screen.at(pointer)
@@ -102,12 +102,12 @@ class Sheet:
     def update(self, elapsed_s: float, pointable: bool = True) -> None:
         for control in self.controls:
             control.sync()
-        if self._stale or self.focused or time.perf_counter() < self._awake_s:
+        if self.stale or self.focused or time.perf_counter() < self._awake_s:
             if pointable:
                 self.manager.update(elapsed_s)
             else:
                 self.manager.get_sprite_group().update(elapsed_s)
-            self._stale = False
+            self.stale = False
             self._image.blit(self._backdrop)
             for control in self.controls:
                 control.paint_under(self._image)

@@ -51,7 +51,7 @@ class _Readout(Control):
     def sync(self) -> None:
         if (text := self._get()) != self._text:
             self._text = text
-            self.sheet.touch()
+            self.sheet.stale = True
 
     def paint_over(self, surface: pygame.Surface) -> None:
         words = lettered(self._text, self.sheet.screen.px(12), look.QUIET)

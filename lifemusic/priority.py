@@ -1,0 +1,38 @@
+"""Telling Linux which threads keep time. Other systems are left to their defaults.
+
+When all cores are busy, a thread that wakes waits some milliseconds for its turn unless it asks.
+"""
+
+import ctypes
+import os
+import platform
+import struct
+import sys
+import threading
+from contextlib import suppress
+
+_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
+_SHORTEST_SLICE_NS = 100_000
+_REAL_TIME_PRIORITY = 5  # Below that of audio servers.
+
+
+def be_punctual() -> None:
+    """Ask for real-time scheduling, which needs the right to it. Failing that, ask for short turns,
+    which anyone may have, and which since Linux 6.12 let a thread cut in."""
+    if sys.platform != "linux":
+        return
+    try:
+        policy = os.SCHED_FIFO | os.SCHED_RESET_ON_FORK
+        os.sched_setscheduler(0, policy, os.sched_param(_REAL_TIME_PRIORITY))
+    except OSError:
+        if call := _SCHED_SETATTR.get(platform.machine()):
+            nice = os.getpriority(os.PRIO_PROCESS, threading.get_native_id())
+            wish = struct.pack("IIQiIQQQ", 48, os.SCHED_OTHER, 0, nice, 0, _SHORTEST_SLICE_NS, 0, 0)
+            ctypes.CDLL(None).syscall(call, 0, wish, 0)
+
+
+def give_way() -> None:
+    """Let this thread's long work wait for the window and the player."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)  # On Linux this is the calling thread's alone.
