@@ -135,7 +135,7 @@ def main(folder):
         path = saved(soup_world(4096), folder / name)
         seconds = min(in_fresh_process(ours, str(path), 0)[3] for _ in range(TRIALS))
         print(
-            f"loading a soup of 4096² from {path.stat().st_size / 1e6:.1f} MB of {path.suffix}: {seconds:.2f} s"
+            f"loading {name}, {path.stat().st_size / 1e6:.1f} MB, a soup of 4096²: {seconds:.2f} s"
         )
 
 

@@ -80,7 +80,8 @@ def test_the_example_script_that_plays(jack):
 
 
 def test_the_public_names():
-    promised = "LifeMusicError Piece Playback Variation Voice World export load load_piece play save style variation"
+    promised = "LifeMusicError Piece Playback Variation Voice World"
+    promised += " export load load_piece play save style variation"
     assert lifemusic.__all__ == promised.split()
     assert [getattr(lifemusic, name).__name__ for name in lifemusic.__all__] == promised.split()
 

@@ -292,7 +292,7 @@ def test_save_copy_paste_export_and_the_tape(studio, easel, errands, output):
     studio.set_piece(bpm=1000)
     studio.play()
     finish(studio)
-    errands.save_tape()
+    errands.save_tape(Path())
     settle(studio)
     (take,) = Path().glob("take-*.mid")
     assert sorted(note[3] for note in midi_notes(take)) == sorted(pitches(output.messages))

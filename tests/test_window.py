@@ -2,6 +2,7 @@
 
 import random
 import time
+from functools import partial
 from pathlib import Path
 
 import pygame
@@ -239,13 +240,16 @@ def test_5000_random_inputs_while_playing(user, monkeypatch):
     monkeypatch.setattr(user.app, "quit", lambda: None)
     monkeypatch.setattr(dialogs.ports, "names", lambda api: [])
     monkeypatch.setattr(type(user.studio.choice), "open", lambda choice: user.output)
-    # The file dialogs can walk to other folders, where this must not write.
-    for method in ("save", "export"):
-        real = getattr(user.app.errands, method)
-        inside = lambda what, *more, real=real, here=Path.cwd(): (  # noqa: E731
-            here in getattr(what, "path", what).resolve().parents and real(what, *more)
+    here = Path.cwd()
+
+    def if_inside(write, target, *more):  # The file dialogs can walk to other folders.
+        if (getattr(target, "path", target) / "_").resolve().is_relative_to(here):
+            write(target, *more)
+
+    for name in ("save", "export", "save_tape"):
+        monkeypatch.setattr(
+            user.app.errands, name, partial(if_inside, getattr(user.app.errands, name))
         )
-        monkeypatch.setattr(user.app.errands, method, inside)
     rng, keys = random.Random(4), [*commands.BY_KEY, *["Esc", "Enter"] * 4]
 
     def spot():

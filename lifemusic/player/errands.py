@@ -119,7 +119,7 @@ class Errands:
 
         studio.chores.submit(work, arrive, "Exporting")
 
-    def save_tape(self, folder: Path = Path()) -> None:
+    def save_tape(self, folder: Path) -> None:
         """Save the last ten minutes played, under a name that is not taken."""
         studio, tape = self._studio, self._studio.rig.player.tape
         if not tape:

@@ -183,7 +183,7 @@ GROUPS: dict[str, dict[str, Command]] = {
                         "copy", enabled=_alive),
         "paste": Command("Ctrl+V", "Paste RLE as a stamp",
                          lambda a, _: a.errands.paste(pygame.scrap.get_text(), a.carry), "paste"),
-        "tape": Command("B", "Save the last ten minutes", lambda a, _: a.errands.save_tape(),
+        "tape": Command("B", "Save the last ten minutes", lambda a, _: a.errands.save_tape(a.folder),
                         "tape", enabled=lambda a: a.studio.rig.player.tape),
         "export": Command("E", "Export", lambda a, _: file_dialogs.export(a), "export"),
         "help": Command("H F1", "Help", lambda a, _: dialogs.show_help(a, GROUPS), "help"),
