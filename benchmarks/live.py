@@ -51,7 +51,7 @@ def window(piece, output):
 
 def run(app, seconds, each_frame=lambda: None):
     """Run the window's own loop, and return its frames a second."""
-    frame, first, end_s = app.frame, app.frames, time.perf_counter() + seconds
+    frame, first, end_s = app.frame, app.stage.frames, time.perf_counter() + seconds
 
     def watched():
         each_frame()
@@ -61,7 +61,7 @@ def run(app, seconds, each_frame=lambda: None):
     app.frame, app.running = watched, True
     app.run()
     app.frame = frame
-    return (app.frames - first) / seconds
+    return (app.stage.frames - first) / seconds
 
 
 def loaded(app, seconds):

@@ -7,14 +7,14 @@ MESSAGE = "compiling for this machine; this happens once and takes some seconds"
 happened = False
 """Whether this process has had to compile anything."""
 cacheable = True
-listeners: list[Callable[[str], None]] = []
+announce: Callable[[str], None] | None = None
 
 
 def started() -> None:
     global happened
     if not happened:
         happened = True
-        for announce in listeners:
+        if announce:
             announce(
                 MESSAGE if cacheable else "compiling; set NUMBA_CACHE_DIR to a writable folder"
             )

@@ -72,7 +72,7 @@ class User:
 
     def find(self, words):
         """Return where the control with this text or tip is."""
-        for sheet in self.app.dialogs[-1:] or self.app.sheets:
+        for sheet in self.app.dialogs[-1:] or self.app.stage.sheets:
             for control in sheet.controls:
                 text = control.face.text if isinstance(control, Button) and control.face else ""
                 if text == words or control.tip.startswith(words):
@@ -101,7 +101,7 @@ def user(monkeypatch):
 def test_every_command_has_its_own_key_a_mouse_route_and_a_line_in_the_docs(user):
     keys = [key for command in commands.COMMANDS.values() for key in command.keys.split()]
     assert len(keys) == len(set(keys))
-    tips = {control.tip for sheet in user.app.sheets for control in sheet.controls}
+    tips = {control.tip for sheet in user.app.stage.sheets for control in sheet.controls}
     assert "" not in tips
     assert all(command.tip in tips for command in commands.COMMANDS.values() if command.icon)
     manual = (ROOT / "docs" / "window.md").read_text("utf-8")
@@ -265,7 +265,7 @@ def test_5000_random_inputs_while_playing(user, monkeypatch):
         if roll < 0.45:
             user.key(rng.choice(keys))
         elif roll < 0.65:
-            sheet = rng.choice(user.app.dialogs[-1:] or user.app.sheets)
+            sheet = rng.choice(user.app.dialogs[-1:] or user.app.stage.sheets)
             user.drag(rng.choice(sheet.controls).rect.move(sheet.rect.topleft).center)
         elif roll < 0.9:
             user.drag(

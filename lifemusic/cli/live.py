@@ -61,8 +61,7 @@ def _play(piece: Piece, args: Namespace) -> None:
         with closing(Studio(piece, Rig(wiring, output))) as studio:
             studio.document.show(opening.first_cue(piece, first))
             studio.last_generation = last
-            kernels.load_engines()
-            kernels.compile_the_rest()
+            kernels.warm_up()  # Its message must come before the terminal view does.
             views.perform(studio, say, status)
             studio.close(linger=True)
 

@@ -16,7 +16,7 @@ from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
 def main(argv: Sequence[str]) -> int:
     from lifemusic.cli.messages import say
 
-    compiling.listeners[:] = [say]
+    compiling.announce = say
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

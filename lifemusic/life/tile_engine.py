@@ -39,11 +39,13 @@ def stint(
     film: tuple[Array, Array] = _NO_FILM,
 ) -> Stint:
     """Advance by at least one generation and at most `generations`."""
-    from lifemusic.life import tile_kernel
+    from lifemusic.life import hashlife, tile_kernel
 
     count = tiles.tile_count + 1
     most = memory.limit_bytes() // _WORKING_BYTES
     room = min(2 * count + min(8 + generations, 200), most)
+    if room > most // 16:  # HashLife's idle store counts toward the same limit.
+        hashlife.forget()
     held_rows = (
         np.concatenate((np.zeros((1, 2), np.int64), held.keys)),
         np.concatenate((np.zeros((1, SIDE), np.uint64), held.bits)),

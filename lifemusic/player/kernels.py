@@ -20,6 +20,11 @@ def load_engines() -> None:
         store.collect()
 
 
+def warm_up() -> None:
+    load_engines()
+    compile_the_rest()
+
+
 def compile_the_rest() -> None:
     """After a first compilation, do all the others too, so that the wait comes only once."""
     if compiling.happened and compiling.cacheable:

@@ -61,8 +61,13 @@ class Studio:
         self._wanted: Mode | None = None  # How to play once the engine is done.
         self._watched_s = 0.0
         rig.on_key = lambda: self.wake()
-        # A full collection of all that has been loaded would delay a note, so it is set aside.
-        self.engine.submit(lambda _: kernels.load_engines(), lambda _: gc.freeze())
+        self.warm = False
+        """Whether the kernels are loaded, and compiled if they had to be."""
+        self.engine.submit(lambda _: kernels.warm_up(), self._warmed)
+
+    def _warmed(self, _: None) -> None:
+        self.warm = True
+        gc.freeze()  # A full collection of all that has been loaded would delay a note.
 
     @property
     def piece(self) -> Piece:
@@ -137,7 +142,7 @@ class Studio:
     def _start_if_ready(self) -> None:
         """Playing waits for steps that were asked for first, for the kernels and for the output."""
         waiting = self._steps or self.plugging.jobs or (self.engine.jobs and not self.evolving)
-        if self._wanted and not waiting:
+        if self._wanted and self.warm and not waiting:
             mode, self._wanted = self._wanted, None
             self.transport.play(self.document.state, mode, self.last_generation)
 
@@ -157,7 +162,7 @@ class Studio:
 
     def go_to(self, generation: int) -> None:
         limits.GENERATION.check(generation)
-        self.engine.cancel(hidden_too=self.evolving)
+        self.engine.cancel()
         self._steps, self.evolving = 0, False
         piece, start = self.piece, self.document.nearest(generation)
         if start.world.generation == generation:

@@ -4,7 +4,7 @@ import time
 
 import pygame
 
-from lifemusic import look
+from lifemusic import compiling, look
 from lifemusic.player.jobs import Job
 from lifemusic.player.studio import Studio
 from lifemusic.window.lettering import lettered, place
@@ -40,6 +40,8 @@ def slow_job(studio: Studio) -> Job | None:
 
 def message(studio: Studio) -> tuple[str, look.Colour] | None:
     """Return the notice that is current, or else what is wrong with a port."""
+    if compiling.happened and not studio.warm:
+        return compiling.MESSAGE, look.TEXT
     text, error, time_s = studio.notice
     if text and time.perf_counter() < time_s + (_ERROR_S if error else _NOTICE_S):
         return text, look.ERROR if error else look.TEXT

@@ -1,8 +1,8 @@
 """The panel that edits the piece and its voices while they play."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lifemusic import limits
 from lifemusic.life.rule import parse_wrap
@@ -11,22 +11,17 @@ from lifemusic.music import beats, pitch
 from lifemusic.music.staff import staves
 from lifemusic.music.styles import STYLES, style_of
 from lifemusic.music.voice import DIRECTIONS, INSTRUMENTS
-from lifemusic.numerals import parse_point, parse_real
+from lifemusic.numerals import parse_point
 from lifemusic.window import dialogs
 from lifemusic.window.commands import COMMANDS
-from lifemusic.window.controls import Button, Entry, Face, Slider
+from lifemusic.window.controls import Button, Entry, Face
+from lifemusic.window.form import AS_FIRST, LEFT, RIGHT, ROW, TALL, Choice, Form
 from lifemusic.window.sheet import Sheet
 
 if TYPE_CHECKING:
     from lifemusic.window.app import App
 
-PANEL_WIDTH = 252
-_LEFT, _FIELD, _RIGHT = 12, 84, PANEL_WIDTH - 9
-_ROW, _TALL = 34, 28
 _TABS = ("Piece", "Voice", "Strip")
-_AS_FIRST = "as voice 1"
-
-Choice = tuple[Face | Callable[[], Face], Callable[[], object], str]  # A face, an action and a tip.
 
 
 class Panel:
@@ -39,7 +34,7 @@ class Panel:
     @property
     def sheet(self) -> Sheet:
         if self.tab not in self._pages:
-            page = _Page(self._app)
+            page = Form(self._app)
             page.buttons(self._tab(name) for name in _TABS)
             page.y += 8
             {"Piece": _piece, "Voice": _voice, "Strip": _strip}[self.tab](page)
@@ -56,102 +51,10 @@ class Panel:
         )
 
 
-class _Page:
-    """Adds rows to a sheet, from the top down."""
-
-    def __init__(self, app: "App") -> None:
-        self.app, self.studio = app, app.studio
-        self.sheet, self.y = Sheet(app.screen, (PANEL_WIDTH, 552)), 4
-
-    def row(self, label: str, width: int = _RIGHT - _FIELD) -> tuple[int, int, int, int]:
-        self.sheet.label(label, (_LEFT, self.y, _FIELD - _LEFT, _TALL))
-        self.y += _ROW
-        return _FIELD, self.y - _ROW, width, _TALL
-
-    def buttons(self, choices: Iterable[Choice]) -> None:
-        row, room = list(choices), _RIGHT - _LEFT + 3
-        for i, (face, action, tip) in enumerate(row):
-            rect = _LEFT + i * room // len(row), self.y, room // len(row) - 3, _TALL
-            Button(self.sheet, rect, face, action, tip)
-        self.y += _ROW - 3
-
-    def number(
-        self,
-        label: str,
-        span: tuple[float, float, float],
-        get: Callable[[], float],
-        put: Callable[[float, object], object],
-        tip: str,
-    ) -> None:
-        """Add a slider for the usual values, and a field for any."""
-        x, y, width, height = self.row(label)
-        Slider(self.sheet, (x, y, width - 58, height), span, get, put, tip)
-        field = x + width - 52, y, 52, height
-        Entry(
-            self.sheet, field, lambda: f"{get():g}", lambda text: put(parse_real(text), None), tip
-        )
-
-    def menu(
-        self, label: str, get: Callable[[], str], action: Callable[[], object], tip: str
-    ) -> None:
-        Button(self.sheet, self.row(label), lambda: Face(get(), menu=True), action, tip)
-
-    def setting(self, key: str) -> Any:
-        return getattr(self.studio.staff.voice, key)
-
-    def voice_number(
-        self, label: str, key: str, span: tuple[float, float, float], tip: str
-    ) -> None:
-        def put(value: float, gesture: object) -> None:
-            self.studio.set_voice(gesture, **{key: value})
-
-        self.number(label, span, partial(self.setting, key), put, tip)
-
-    def voice_menu(
-        self,
-        label: str,
-        key: str,
-        values: Iterable[Any],
-        tip: str,
-        unset: str = "",
-        other: str = "",
-    ) -> None:
-        """`unset` names None, if the setting may be that. `other` asks for a value not listed."""
-
-        def put(value: Any) -> None:
-            self.studio.set_voice(**{key: value})
-
-        def name(value: Any) -> str:
-            if value is None and unset == _AS_FIRST and not self.studio.voice_index:
-                return {"scale": "major", "root": "C"}[key]
-            return unset if value is None else str(value)
-
-        def choose() -> None:
-            inherits = unset and (unset != _AS_FIRST or self.studio.voice_index)
-            items = [
-                (name(each), partial(put, each)) for each in ([None] if inherits else []) + listed
-            ]
-            more = [("other…", partial(dialogs.prompt, self.app, label, other, "", put))]
-            dialogs.menu(self.app, items + (more if other else []), name(self.setting(key)))
-
-        listed = list(values)
-        self.menu(label, lambda: name(self.setting(key)), choose, tip)
-
-    def voice_switches(self, **tips: str) -> None:
-        def switch(key: str) -> Choice:
-            return (
-                lambda: Face(key.title(), lit=self.setting(key)),
-                lambda: self.studio.set_voice(**{key: not self.setting(key)}),
-                tips[key],
-            )
-
-        self.buttons(map(switch, tips))
-
-
 _style_of = lru_cache(1)(style_of)
 
 
-def _piece(page: _Page) -> None:
+def _piece(page: Form) -> None:
     app, studio = page.app, page.studio
 
     def style(name: str) -> Choice:
@@ -173,7 +76,7 @@ def _piece(page: _Page) -> None:
         app.easel.set_rule(layout_of(studio.world).rule.wrapped(size))
 
     def title(text: str) -> None:
-        page.sheet.label(text, (_LEFT, page.y + 4, 200, 22), bold=12)
+        page.sheet.label(text, (LEFT, page.y + 4, 200, 22), bold=12)
         page.y += 30
 
     page.y -= 6
@@ -228,7 +131,7 @@ def _piece(page: _Page) -> None:
     page.buttons([revive, switch("follow", "Move the strips with the pattern"), hold])
 
 
-def _which_voice(page: _Page) -> None:
+def _which_voice(page: Form) -> None:
     studio, sheet = page.studio, page.sheet
 
     def names() -> list[str]:
@@ -241,24 +144,24 @@ def _which_voice(page: _Page) -> None:
         dialogs.menu(page.app, items, names()[studio.voice_index])
 
     def count_button(icon: str, x: int, stop: float, action: Callable[[], None], tip: str) -> None:
-        rect = x, page.y, _TALL, _TALL
+        rect = x, page.y, TALL, TALL
         Button(sheet, rect, lambda: Face("", icon, len(studio.piece.voices) != stop), action, tip)
 
-    rect = _LEFT, page.y, _RIGHT - _LEFT - 62, _TALL
+    rect = LEFT, page.y, RIGHT - LEFT - 62, TALL
     tip = "The voice to edit  (Tab)"
     Button(sheet, rect, lambda: Face(names()[studio.voice_index], menu=True), choose, tip)
-    count_button("minus", _RIGHT - 59, limits.VOICES.low, studio.remove_voice, "Remove this voice")
-    count_button("plus", _RIGHT - 28, limits.VOICES.high, studio.add_voice, "Add a voice")
-    page.y += _ROW + 8
+    count_button("minus", RIGHT - 59, limits.VOICES.low, studio.remove_voice, "Remove this voice")
+    count_button("plus", RIGHT - 28, limits.VOICES.high, studio.add_voice, "Add a voice")
+    page.y += ROW + 8
 
 
-def _voice(page: _Page) -> None:
+def _voice(page: Form) -> None:
     _which_voice(page)
     programs = "A General MIDI program, from 0 to 127"
     page.voice_menu("Instrument", "instrument", INSTRUMENTS, "What it sounds like", other=programs)
     semitones = "Semitones above the root, such as 0,3,7"
-    page.voice_menu("Scale", "scale", pitch.SCALES, "The pitches of the rows", _AS_FIRST, semitones)
-    page.voice_menu("Root", "root", pitch.NAMES, "The note of the lowest row", _AS_FIRST)
+    page.voice_menu("Scale", "scale", pitch.SCALES, "The pitches of the rows", AS_FIRST, semitones)
+    page.voice_menu("Root", "root", pitch.NAMES, "The note of the lowest row", AS_FIRST)
     page.voice_number("Octave", "octave", (0, 7, 1), "The octave of the lowest row")
     page.voice_menu("Range", "octaves", range(1, 6), "Fold the rows into so many octaves", "auto")
     Entry(
@@ -279,7 +182,7 @@ def _voice(page: _Page) -> None:
     )
 
 
-def _strip(page: _Page) -> None:
+def _strip(page: Form) -> None:
     _which_voice(page)
     Entry(
         page.sheet,
