@@ -15,6 +15,8 @@ from lifemusic.life.geometry import Rect
 from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup
 from lifemusic.life.world import World, layout_of, world_of
+from lifemusic.music.styles import STYLES
+from tests.helpers import passages
 
 # A boat with a tail, which no mirror or turn leaves the same.
 CELLS = sorted([(0, 2), (1, 2), (0, 1), (2, 1), (1, 0), (4, 0)])
@@ -206,7 +208,7 @@ def test_only_our_own_errors_escape_the_parsers(data):
 @pytest.mark.parametrize("entry", library.entries().values(), ids=library.entries())
 def test_a_library_pattern_is_heard_and_is_what_it_says(entry):
     world = lifemusic.load(entry.name.upper())
-    assert lifemusic.variation(world).chords
+    assert all(passages(lifemusic.style(name, world), 1)[0].notes for name in STYLES)
     start, later = layout_of(world), layout_of(world.advance(entry.period or 1))
     if entry.kind in ("still life", "oscillator"):
         assert later.same(start)

@@ -165,3 +165,10 @@ def test_the_tape_holds_ten_minutes():
     for beat in range(5000):
         tape.record(note._replace(tick=480 * beat, end_tick=480 * beat + 9), "keys", beat / 2, 120)
     assert len(midi_notes(tape.midi())) == 1201
+
+
+def test_a_new_output_is_told_where_our_clock_is():
+    bench, new = Bench(Piece(ROW), send_clock=True).run(0.7), Recorder()
+    bench.sequencer.switch(new, 0.7)
+    bench.run()
+    assert new.timed[:3] == [(0.7, bytes([0xF2, 6, 0])), (0.7, CONTINUE), (0.75, CLOCK)]

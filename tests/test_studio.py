@@ -18,6 +18,7 @@ from lifemusic.player.easel import Easel, line, turned
 from lifemusic.player.errands import Errands
 from lifemusic.player.export import Export
 from lifemusic.player.pace import Pace
+from lifemusic.player.player import Player
 from lifemusic.player.recovery import Recovery
 from lifemusic.player.rig import Rig, Wiring
 from lifemusic.player.studio import Studio
@@ -330,3 +331,58 @@ def test_a_recovery_copy_is_offered_only_once_its_window_is_gone(studio, easel):
     assert lifemusic.load(other.left_behind()) == studio.world
     mine.close(keep=False)
     assert other.left_behind() is None
+
+
+def test_undoing_an_open_forgets_its_file(studio, errands):
+    lifemusic.save(Piece(World()), "other.toml")
+    errands.open(Path("other.toml"))
+    settle(studio)
+    assert errands.origin.piece_path == Path("other.toml")
+    studio.undo()
+    assert errands.origin.piece_path is None
+
+
+def test_a_pattern_file_does_not_count_as_saving_the_voices(studio, easel, errands):
+    for change, unsaved in ((easel.clear, False), (studio.add_voice, True)):
+        change()
+        errands.save(Path("a.rle"))
+        settle(studio)
+        assert studio.document.unsaved == unsaved
+
+
+def test_an_exported_range_holds_the_edits_within_it(studio, easel, errands):
+    studio.step()
+    settle(studio)
+    easel.clear()
+    errands.export(Export.to("a.mid", 0, 3))
+    settle(studio)
+    assert [note[3] for note in midi_notes("a.mid")] == tune(START)
+
+
+def test_under_a_clock_edits_come_round_and_m_starts_on_the_next_beat(output):
+    rig = Rig(Wiring(), Recorder())
+    rig.close()
+    rig.player = Player(output, follow=True)
+    studio = Studio(Piece(START), rig)
+
+    def hear(*statuses):
+        for status in statuses:
+            rig.player.hear_clock(bytes([status]), time.perf_counter())
+            time.sleep(0.004)
+            studio.update()
+
+    studio.play(Mode.ON)
+    run_until(studio, lambda: studio.transport.position)
+    hear(messages.START, *[messages.CLOCK] * 80)
+    run_until(studio, lambda: studio.world.generation == 1)
+    Easel(studio).press((4, 14))
+    for laps in (1, 2):
+        hear(*[messages.CLOCK] * 90, messages.START, *[messages.CLOCK] * 80)
+        run_until(studio, lambda laps=laps: pitches(output.messages).count(96) == laps)
+    assert (4, 14) in studio.world.cells()
+    studio.play()
+    run_until(studio, lambda: studio.transport.position)
+    hear(*[messages.CLOCK] * 150)
+    finish(studio)
+    assert pitches(output.messages)[-6:] == tune(World(studio.world.cells()))
+    studio.close()

@@ -1,13 +1,13 @@
 """The course of a piece: from one generation's passage to the next one's cue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
 
 from lifemusic import limits
 from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import random_words, soup
-from lifemusic.life.world import Progress, layout_of, with_cells
+from lifemusic.life.world import Progress, World, layout_of, with_cells
 from lifemusic.music import beats
 from lifemusic.music.follow import followed
 from lifemusic.music.passage import Cue, Passage, last_chords, passage
@@ -24,10 +24,7 @@ _SEED_DENSITY = 0.3
 
 
 def opening(piece: Piece) -> Cue:
-    cue = placed(piece, Cue(piece.world))
-    if piece.revive and not any(step.chord for step in _lead(piece, cue).parts[0].steps):
-        return _revived(piece, cue)
-    return cue
+    return placed(piece, Cue(piece.world))
 
 
 def following(piece: Piece, played: Passage, progress: Progress | None = None) -> Cue:
@@ -43,6 +40,12 @@ def following(piece: Piece, played: Passage, progress: Progress | None = None) -
     )
     cue = placed(piece, cue)
     return _revived(piece, cue) if piece.revive and _is_stale(piece, cue) else cue
+
+
+def as_edited(cue: Cue, edits: Mapping[int, World] | None) -> Cue:
+    """Return a cue with the world that the user made of its generation, if they edited it."""
+    world = edits and edits.get(cue.world.generation)
+    return replace(cue, world=world) if world else cue
 
 
 def again(played: Passage) -> Cue:
@@ -94,14 +97,18 @@ def checked_span(first: int, count: int) -> int:
 
 
 def passages(
-    piece: Piece, cue: Cue, count: int, progress: Progress | None = None
+    piece: Piece,
+    cue: Cue,
+    count: int,
+    progress: Progress | None = None,
+    edits: Mapping[int, World] | None = None,
 ) -> Iterator[Passage]:
     """Yield generations in a row."""
     for done in range(1, checked_span(cue.world.generation, count) + 1):
         played = passage(piece, cue)
         yield played
         if done < count:
-            cue = following(piece, played, _stuck(progress, done / count))
+            cue = as_edited(following(piece, played, _stuck(progress, done / count)), edits)
 
 
 def _stuck(progress: Progress | None, fraction: float) -> Progress | None:

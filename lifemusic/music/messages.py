@@ -21,6 +21,10 @@ def all_notes_off(channel: int) -> bytes:
     return bytes((CONTROL + channel - 1, _ALL_NOTES_OFF, 0))
 
 
+def song_position(sixteenths: int) -> bytes:
+    return bytes((SONG_POSITION, sixteenths & 0x7F, sixteenths >> 7 & 0x7F))
+
+
 def kind(message: bytes) -> int:
     """Return a message's status without its channel. A note-on with no velocity is a note-off."""
     if message[0] >= 0xF0:

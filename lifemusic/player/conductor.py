@@ -1,11 +1,12 @@
 """The worker that computes passages ahead of need."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 
 from lifemusic import limits
+from lifemusic.life.world import World
 from lifemusic.music import beats, course
 from lifemusic.music.passage import Cue, Passage, passage
 from lifemusic.music.piece import Piece
@@ -28,6 +29,8 @@ class Order:
     """Where to play from, or what to follow."""
     mode: Mode
     last_generation: int = int(limits.GENERATION.high)
+    edits: Mapping[int, World] | None = None
+    """Edited generations, which come round again when another's clock loops."""
     revision: int = 0
 
 
@@ -107,7 +110,8 @@ class Conductor:
             return passage(order.piece, order.start)
         if order.mode is Mode.LOOP:
             return passage(order.piece, course.again(order.start))
-        return passage(order.piece, course.following(order.piece, order.start, check))
+        cue = course.following(order.piece, order.start, check)
+        return passage(order.piece, course.as_edited(cue, order.edits))
 
     def _deliver(self, order: Order, played: Passage) -> None:
         final = order.mode is Mode.ONCE or (

@@ -1,7 +1,8 @@
 """What the user is working on: a piece, the generation on show, the way back, and undo."""
 
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from lifemusic.life.world import World, layout_of
@@ -14,12 +15,28 @@ _MOST_KEPT = 256
 _MOST_BYTES = 128 << 20  # For the trail, and as much for undo.
 
 
+@dataclass(eq=False)
+class Origin:
+    """Where a piece came from. All its edits share one, so undoing an Open brings back the old."""
+
+    name: str = "untitled"
+    source: Path | None = None
+    """The file that was opened, which an export must not replace."""
+    piece_path: Path | None = None
+    """The file that the piece is kept in, which a save replaces without asking."""
+
+
 class State(NamedTuple):
     piece: Piece
     """Its world is that of the last anchor, so it gives the music from the last edit on."""
     cue: Cue
     anchors: tuple[Cue, ...]
     """Generation 0 and each edited one. All others can be computed from these."""
+    origin: Origin
+
+    @property
+    def edits(self) -> dict[int, World]:
+        return {cue.world.generation: cue.world for cue in self.anchors}
 
 
 class Change(NamedTuple):
@@ -46,7 +63,7 @@ class Document:
     @staticmethod
     def _opened(piece: Piece) -> State:
         cue = course.opening(piece)
-        return State(piece, cue, (cue,))
+        return State(piece, cue, (cue,), Origin())
 
     @property
     def unsaved(self) -> bool:
@@ -64,6 +81,11 @@ class Document:
         """Say which piece is safe in a file, if any is."""
         self._saved = piece
 
+    def saved_cells(self, piece: Piece) -> None:
+        """Say that only a piece's cells are safe, which is all there is if it sounds as it did."""
+        if self._saved and replace(self._saved, world=piece.world) == piece:
+            self._saved = piece
+
     def nearest(self, generation: int) -> Cue:
         """Return the latest known cue that a generation can be computed from."""
         known = (*self._trail, *self.state.anchors, self.state.cue)
@@ -74,38 +96,40 @@ class Document:
         self._change(self._opened(piece), cells=True)
         self._saved = piece
 
-    def show(self, cue: Cue) -> None:
+    def show(self, cue: Cue, keep_edits: bool = False) -> None:
         """Go to another generation. Going back past an edit takes it back, which can be undone."""
-        piece, now, anchors = self.state
+        piece, now, anchors, origin = self.state
         generation = cue.world.generation
         cue = replace(cue, playhead=None) if cue.playhead else cue
         kept = tuple(each for each in anchors if each.world.generation <= generation)
-        if len(kept) < len(anchors):
-            self._change(State(replace(piece, world=kept[-1].world), cue, kept), cells=True)
+        if len(kept) < len(anchors) and not keep_edits:
+            self._change(State(replace(piece, world=kept[-1].world), cue, kept, origin), cells=True)
             return
         self._trail.append(now)
         while self._trail and self._trail[-1].world.generation >= generation:
             self._trail.pop()
         while len(self._trail) * _size(now) > _MOST_BYTES:
             self._trail.popleft()
-        self.state = State(piece, cue, anchors)
+        self.state = State(piece, cue, anchors, origin)
 
     def edit(self, world: World, gesture: object = None) -> None:
         """Change the cells on show. Changes in a row with the same `gesture` are undone as one."""
-        piece, cue, anchors = self.state
+        piece, cue, anchors, origin = self.state
         cue = replace(cue, world=world)
         earlier = [each for each in anchors if each.world.generation < world.generation]
         del earlier[1 : 1 - _MOST_ANCHORS]
-        self._change(State(replace(piece, world=world), cue, (*earlier, cue)), True, gesture)
+        self._change(
+            State(replace(piece, world=world), cue, (*earlier, cue), origin), True, gesture
+        )
 
     def arrange(self, piece: Piece, gesture: object = None) -> None:
         """Change anything but the cells."""
         self._change(self._arranged(piece), False, gesture)
 
     def _arranged(self, piece: Piece) -> State:
-        old, cue, anchors = self.state
+        old, cue, anchors, origin = self.state
         piece = piece if piece.world is old.world else replace(piece, world=old.world)
-        return State(piece, course.placed(piece, cue), anchors)
+        return State(piece, course.placed(piece, cue), anchors, origin)
 
     def undo(self) -> None:
         if self._undo:

@@ -15,6 +15,7 @@ from lifemusic.life.world import Progress, layout_of
 from lifemusic.music import course
 from lifemusic.music.hearing import out_of_earshot
 from lifemusic.player.discover import Search
+from lifemusic.player.document import Origin
 from lifemusic.player.export import PIECE, Export
 from lifemusic.player.studio import Studio
 
@@ -24,17 +25,16 @@ _TRIES = 3000
 class Errands:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        self.name = "untitled"
-        self.source: Path | None = None
-        """The file that was opened, which an export must not replace."""
-        self.piece_path: Path | None = None
-        """The file that the piece is kept in."""
+
+    @property
+    def origin(self) -> Origin:
+        return self._studio.document.state.origin
 
     def introduce(self, opened: Opened) -> None:
         """Take note of where the Studio's piece came from, and tell the user what was chosen."""
-        self.name, self.source = opened.name, opened.path
+        self.origin.name, self.origin.source = opened.name, opened.path
         is_piece = opened.path and opened.path.suffix.lower() == PIECE
-        self.piece_path = opened.path if is_piece else None
+        self.origin.piece_path = opened.path if is_piece else None
         unheard = out_of_earshot(opened.piece, self._studio.cue)
         self._studio.say(
             "; ".join([*opened.remarks, *([f"{unheard}; turn on Follow"] if unheard else [])])
@@ -63,7 +63,7 @@ class Errands:
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """Save the piece, or under a pattern file's name the generation on show."""
-        studio = self._studio
+        studio, origin = self._studio, self.origin
         piece, layout, is_piece = (
             studio.piece,
             layout_of(studio.world),
@@ -78,9 +78,11 @@ class Errands:
             return f"it starts from your edit at generation {edited:,}" if edited else ""
 
         def arrive(remark: str) -> None:
-            studio.document.saved(piece)
-            self.name = path.name.partition(".")[0] or self.name
-            self.piece_path = path if is_piece else self.piece_path
+            if is_piece:
+                studio.document.saved(piece)
+                origin.name, origin.piece_path = path.stem, path
+            else:
+                studio.document.saved_cells(piece)
             studio.say(f"Saved {os.path.abspath(path)}" + (f"; {remark}" if remark else ""))
             then()
 
@@ -107,10 +109,11 @@ class Errands:
     def export(self, export: Export) -> None:
         studio = self._studio
         piece, start = studio.piece, studio.document.nearest(export.first)
+        edits = studio.document.state.edits
 
         def work(progress: Progress) -> list[Path]:
             cue = course.later(piece, start, export.first - start.world.generation, progress)
-            return export.run(piece, cue, studio.choice.soundfont, progress)
+            return export.run(piece, cue, studio.choice.soundfont, progress, edits)
 
         def arrive(paths: list[Path]) -> None:
             what = f"{len(paths):,} files to " if len(paths) > 1 else ""

@@ -1,6 +1,6 @@
 """Generations to files: a .mid each, or all in a row as .mid, .wav or .png."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats import files, midi_file, piano_roll, piece_file
-from lifemusic.life.world import Progress
+from lifemusic.life.world import Progress, World
 from lifemusic.music import beats, course
 from lifemusic.music.passage import Cue, Passage
 from lifemusic.music.piece import Piece
@@ -61,6 +61,7 @@ class Export:
         cue: Cue,
         soundfont: Path | None = None,
         progress: Progress | None = None,
+        edits: Mapping[int, World] | None = None,
     ) -> list[Path]:
         """`cue` is that of the first generation."""
         done = 0
@@ -71,7 +72,7 @@ class Export:
 
         def passages() -> Iterator[Passage]:
             nonlocal done
-            for passage in course.passages(piece, cue, self.count, report):
+            for passage in course.passages(piece, cue, self.count, report, edits):
                 yield passage
                 done += 1
 

@@ -7,7 +7,7 @@ from lifemusic.errors import LifeMusicError
 from lifemusic.life.world import Progress
 from lifemusic.music.forecast import Forecast, forecast
 from lifemusic.music.piece import Piece
-from lifemusic.player.document import State
+from lifemusic.player.document import Origin, State
 from lifemusic.player.jobs import Lane
 
 _LEAST_AHEAD = 32
@@ -21,6 +21,7 @@ class Outlook:
         self._lane = lane
         self._asked: tuple[Piece, int] | None = None
         self._rested_s = 0.0
+        self._origin: Origin | None = None
         self.latest: Forecast | None = None
 
     def coming(self, generation: int, count: int) -> list[tuple[int, Array]]:
@@ -31,7 +32,9 @@ class Outlook:
         return list(enumerate(self.latest.strips[start : start + count], generation + 1))
 
     def update(self, state: State, racing: bool) -> None:
-        piece, cue, _ = state
+        piece, cue, _, origin = state
+        if origin is not self._origin:
+            self._origin, self.latest = origin, None
         generation, asked = cue.world.generation, self._asked
         if asked and asked[0] is piece and asked[1] <= generation:
             enough = len(self.coming(generation, _LEAST_AHEAD)) == _LEAST_AHEAD

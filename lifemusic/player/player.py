@@ -12,7 +12,7 @@ from contextlib import suppress
 from lifemusic import priority
 from lifemusic.music.part import Note
 from lifemusic.music.passage import Passage
-from lifemusic.player.conductor import Conductor, Order
+from lifemusic.player.conductor import Conductor, Mode, Order
 from lifemusic.player.sequencer import Position, Sequencer
 from lifemusic.sound.output import Output
 
@@ -59,7 +59,7 @@ class Player:
         def start(now_s: float) -> None:
             self._playing.set()
             self._playing = done
-            self._sequencer.start(tick, now_s)
+            self._sequencer.start(tick, now_s, floating=order.mode is Mode.ONCE)
 
         self._commands.put(start)
         return self.revise(order, afresh=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from lifemusic.errors import InputError
 from lifemusic.music import messages
 from lifemusic.player.player import Player
+from lifemusic.player.timebase import Pulses
 from lifemusic.sound import ports
 from lifemusic.sound.choice import Choice
 from lifemusic.sound.output import Output
@@ -57,6 +58,11 @@ class Rig:
         if messages.kind(message) in (messages.NOTE_ON, messages.NOTE_OFF):
             self.keyboard.put(message)
             self.on_key()
+
+    @property
+    def waiting(self) -> bool:
+        """Whether another's clock is followed, and stands still."""
+        return isinstance(self.player.timebase, Pulses) and not self.player.timebase.running
 
     def trouble(self) -> str | None:
         found = [self.player.output.trouble(), *(each.trouble() for each in self._inputs)]

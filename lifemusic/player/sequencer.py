@@ -14,6 +14,7 @@ from lifemusic.sound.output import Output
 
 LATE_S = 0.08
 """After a stall, a note that is later than this is skipped."""
+_SIXTEENTH = beats.BEAT // 4
 _COUNT_IN_S = 0.01
 _AUDITION_S = 0.25
 _LONGEST_SLEEP_S = 0.1  # The cursor must move on through rests, as the conductor watches it.
@@ -40,6 +41,7 @@ class Sequencer:
         self._auditions: dict[Key, float] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
         self._next_pulse: int | None = None
+        self._first_pulse, self._floating = 0, False
 
     def _soonest(self, now_s: float) -> float:
         return now_s + self.keys.output.lead_s
@@ -52,13 +54,20 @@ class Sequencer:
         passage, revision = [timeline[0], *(e for e in timeline if e[0].cue.tick <= tick)][-1]
         return Position(passage, revision, min(max(tick, passage.cue.tick), passage.end_tick))
 
-    def start(self, tick: int, now_s: float) -> None:
-        """Get ready to play from a tick. Time starts when the first passage is fed."""
+    def start(self, tick: int, now_s: float, floating: bool = False) -> None:
+        """Get ready to play from a tick. Time starts when the first passage is fed.
+
+        Under another's clock the tick is the start of their song, or if `floating` their next beat.
+        """
         self.stop(now_s)
         self.active, self._final, self.cursor = True, False, tick
         if isinstance(self.timebase, Pulses):
             self.timebase.origin_tick = tick
-            self.cursor = self.timebase.next_tick
+            if floating:
+                self.timebase.origin_tick -= beats.rounded_up(
+                    self.timebase.next_tick - tick, beats.BEAT
+                )
+            self.cursor, self._floating = max(tick, self.timebase.next_tick), floating
         self._fed_to = self.cursor
 
     def stop(self, now_s: float) -> None:
@@ -81,6 +90,9 @@ class Sequencer:
         self.release(now_s)
         if self._next_pulse is not None:
             self.keys.output.send(bytes([messages.STOP]), now_s)
+            sixteenths = -((self._first_pulse - self._next_pulse) // _SIXTEENTH)
+            self._next_pulse = self._first_pulse + sixteenths * _SIXTEENTH
+            output.send(messages.song_position(sixteenths), now_s)
             output.send(bytes([messages.CONTINUE]), now_s)
         self.keys.output = output
 
@@ -125,7 +137,7 @@ class Sequencer:
         if not self._timeline:
             tempo.place(self.cursor, soonest + _COUNT_IN_S)
             if self._send_clock:
-                self._next_pulse = self.cursor
+                self._next_pulse = self._first_pulse = self.cursor
                 self.keys.output.send(bytes([messages.START]), soonest)
         elif tempo.tick(soonest) > self.cursor + 1:
             tempo.place(self.cursor, soonest)
@@ -153,7 +165,9 @@ class Sequencer:
         elif kind == messages.START or (kind == messages.SONG_POSITION and len(message) == 3):
             before = pulses.next_tick
             pulses.locate(0 if kind == messages.START else 6 * (message[1] | message[2] << 7))
-            if self.active and pulses.next_tick != before:
+            if self._floating:
+                pulses.origin_tick += before - pulses.next_tick
+            elif self.active and pulses.next_tick != before:
                 self.release(time_s)
                 self.tape.splice()
                 self._pending.clear()

@@ -96,6 +96,10 @@ class Studio:
         return next(filter(None, (lane.shown for lane in self._lanes)), None)
 
     @property
+    def output_name(self) -> str:
+        return "starting…" if self.plugging.jobs else self.rig.player.output.name
+
+    @property
     def settled(self) -> bool:
         return not (self._steps or self._wanted or any(lane.jobs for lane in self._lanes))
 
@@ -268,6 +272,12 @@ class Studio:
 
     def set_output(self, choice: Choice) -> None:
         """Open an output in the background, and go on playing there."""
+        if (
+            choice == self.choice
+            and type(self.rig.player.output) is not Output
+            and not self.trouble
+        ):
+            return  # Opening a virtual port again would cut off whatever is connected to it.
 
         def work(_: Progress) -> tuple[Choice, Output]:
             try:
@@ -294,7 +304,7 @@ class Studio:
                 if lane is self.engine:
                     self._wanted, self._steps, self.evolving = None, 0, False
         if (heard := self.transport.update()) and heard.world is not self.world:
-            self.document.show(heard)
+            self.document.show(heard, keep_edits=True)
         self._start_if_ready()
         self._advance()
         if time.perf_counter() > self._watched_s + _WATCH_S:

@@ -28,7 +28,7 @@ class Transport:
 
     def play(self, state: State, mode: Mode, last_generation: int | None = None) -> None:
         last = int(limits.GENERATION.high) if last_generation is None else last_generation
-        order = Order(state.piece, replace(state.cue, ringing=()), mode, last)
+        order = Order(state.piece, replace(state.cue, ringing=()), mode, last, state.edits)
         self._order = replace(order, revision=self._player.play(order))
         self.position, self.attached = None, True
 
@@ -49,7 +49,13 @@ class Transport:
         if self.attached:
             cue = state.cue
             start = replace(start, world=cue.world, previous=cue.previous, shift=cue.shift)
-        order = replace(self._order, piece=state.piece, start=start, mode=mode or self._order.mode)
+        order = replace(
+            self._order,
+            piece=state.piece,
+            start=start,
+            edits=state.edits,
+            mode=mode or self._order.mode,
+        )
         self._order = replace(order, revision=self._player.revise(order))
 
     def update(self) -> Cue | None:

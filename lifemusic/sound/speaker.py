@@ -84,7 +84,8 @@ class Speaker(Output):
         now, played = time.perf_counter(), self._device.played
         if played != self._moved[1]:
             self._moved = now, played
-        return "the audio device has stopped" if now - self._moved[0] > 2 else None
+        stopped = now - self._moved[0] > 2
+        return "the audio device has stopped; start it, and choose it again" if stopped else None
 
     def _run(self) -> None:
         priority.be_punctual()

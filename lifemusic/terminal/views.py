@@ -90,7 +90,8 @@ def perform(studio: Studio, warn: Callable[[str], None], status: str) -> None:
         for _ in _frames(studio):
             recent = time.perf_counter() < studio.notice.time_s + _NOTICE_S and studio.notice.text
             if heard := studio.transport.position:
-                draw(heard.passage, heard.tick, studio.trouble or recent or status)
+                tick = None if studio.rig.waiting else heard.tick
+                draw(heard.passage, tick, studio.trouble or recent or status)
 
 
 def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:

@@ -14,21 +14,26 @@ _NOTICE_S, _ERROR_S = 7, 14
 _PATIENCE_S = 0.4
 
 
-def _figure(number: int, digits: int) -> str:
-    return f"{number:,}" if number < 10**digits else f"{number:.3e}".replace("e+", "e")
-
-
 def draw_heading(
     surface: pygame.Surface, screen: Screen, area: pygame.Rect, studio: Studio
 ) -> None:
-    px, world = screen.px, studio.world
+    """Write the generation and the population, as fully as there is room for."""
+    px, generation, population = screen.px, studio.world.generation, studio.world.population
+    rough = f"{population:,}" if population < 10**6 else f"{population:.1e}".replace("e+", "e")
+    for words in (
+        ("Generation", f"{generation:,}", "Population", f"{population:,}"),
+        ("Generation", f"{generation:,}", "Population", rough),
+        ("Gen", f"{generation:,}", "Pop", rough),
+        ("Gen", f"…{generation % 10**9:011,}", "Pop", rough),
+    ):
+        names = [lettered(name, px(12), look.QUIET) for name in words[::2]]
+        figures = [lettered(figure, px(16), look.TEXT, "Bold") for figure in words[1::2]]
+        if sum(image.width for image in names + figures) + px(44) <= area.width:
+            break
     surface.fill(look.PANEL, area)
-    left, roomy = area.x + px(10), area.width > px(640)
-    for name, number in (("Generation", world.generation), ("Population", world.population)):
-        left = place(
-            surface, lettered(name, px(12), look.QUIET), midleft=(left, area.centery + px(1))
-        ).right
-        figure = lettered(_figure(number, 19 if roomy else 7), px(16), look.TEXT, "Bold")
+    left = area.x + px(10)
+    for name, figure in zip(names, figures, strict=True):
+        left = place(surface, name, midleft=(left, area.centery + px(1))).right
         place(surface, figure, midleft=(left + px(7), area.centery))
         left += px(20) + max(figure.width, px(40))
 

@@ -25,6 +25,7 @@ from lifemusic.window.screen import Screen
 KEYBOARD_WIDTH = 46
 _FEW_CELLS = 60_000  # A view of more is pictured beside the main thread.
 _SLOW_FRAME_S = 0.03  # How often such a view is pictured while it evolves.
+_KEY_COLOURS = (((188, 196, 209), look.QUIET), (look.HOVER, look.CONTROL))
 _OUTLINE_S = 1.5
 _BAND = 96  # Rows of pixels copied at a time. pygame holds the GIL while it copies.
 
@@ -75,7 +76,7 @@ class Board:
 
     def go_home(self) -> None:
         self._home = self._strips()
-        self.camera = self.camera.fitted(self._home.grown(2), self._screen.px(40))
+        self.camera = self.camera.fitted(self._home.grown(1), self._screen.px(40))
 
     def fit(self) -> None:
         if bounds := layout_of(self._studio.world).bounds:
@@ -150,6 +151,12 @@ class Board:
         for staff in staves(studio.piece):
             self._frame(surface, staff.strip.moved(*studio.cue.shift), look.LINE)
         self._frame(surface, self.strip, look.QUIET)
+        if len(studio.piece.voices) > 1:
+            name = lettered(f"{studio.voice_index + 1}  {studio.staff.name}", px(12), look.TEXT)
+            tag = name.get_rect().inflate(px(14), px(4))
+            tag.bottomleft = self._box(self.strip).move(-px(1), 0).topleft
+            surface.fill(look.LINE, tag.clip(self.rect))
+            place(surface, name, center=tag.center)
         grip = pygame.Rect(0, 0, px(7), min(px(34), self.edge.height))
         grip.center = self.edge.center
         pygame.draw.rect(surface, look.QUIET, grip, border_radius=px(4))
@@ -158,7 +165,7 @@ class Board:
 
     def _playheads(self) -> Iterator[tuple[int, Part, Step, float]]:
         """Yield each voice's number, part and step, and how much of the step has passed."""
-        if heard := self._studio.transport.position:
+        if (heard := self._studio.transport.position) and not self._studio.rig.waiting:
             for voice, part in enumerate(heard.passage.parts):
                 if (step := step_at(part.steps, heard.tick)) and not part.staff.voice.mute:
                     yield (
@@ -207,12 +214,13 @@ class Board:
         side = int(self.camera.scale)
         if not side:
             return
-        top = self._box(strip).y
+        top, laps = self._box(strip).y, 0
         for row, pitch in enumerate(keys):
             key = pygame.Rect(self.keyboard.x + px(3), 0, self.keyboard.width - px(6), side)
             key.y, key.height = top + (len(keys) - 1 - row) * side + (side > 5), side - (side > 5)
             black = staff.drums or "#" in NAMES[pitch % 12]
-            paint = look.ACCENT if row in lit else look.HOVER if black else (188, 196, 209)
+            laps += row > 0 and pitch == keys[0]  # Where the rows fold, every other lap is darker.
+            paint = look.ACCENT if row in lit else _KEY_COLOURS[black][laps % 2]
             pygame.draw.rect(surface, paint, key, border_radius=px(3) if side > 8 else 0)
             if side >= px(10):
                 ink = look.TEXT if black and row not in lit else look.GROUND

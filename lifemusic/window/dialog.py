@@ -30,6 +30,8 @@ class Dialog(Sheet):
         if title:
             self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), look.TEXT, bold=16)
         app.pointer.let_go()
+        if app.studio.notice.error:
+            app.studio.say("")
         app.dialogs.append(self)
 
     def close(self) -> None:

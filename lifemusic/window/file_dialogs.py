@@ -41,18 +41,18 @@ def _unless_it_exists(app: "App", paths: Iterable[Path], write: Callable[[], obj
 
 
 def save(app: "App", then: Callable[[], object] = lambda: None) -> None:
-    errands = app.errands
+    origin = app.errands.origin
 
     def chosen(path: Path) -> None:
         path = path if path.suffix else path.with_suffix(PIECE)
         if path.suffix.lower() != PIECE:
             pattern_file.writer(path)
-        own = errands.piece_path and os.path.abspath(errands.piece_path) == os.path.abspath(path)
-        _unless_it_exists(app, [] if own else [path], partial(errands.save, path, then))
+        own = origin.piece_path and os.path.abspath(origin.piece_path) == os.path.abspath(path)
+        _unless_it_exists(app, [] if own else [path], partial(app.errands.save, path, then))
 
-    if errands.piece_path:
-        app.folder = errands.piece_path.parent
-    name = errands.piece_path.name if errands.piece_path else errands.name + PIECE
+    if origin.piece_path:
+        app.folder = origin.piece_path.parent
+    name = origin.piece_path.name if origin.piece_path else origin.name + PIECE
     hint = ".toml keeps the whole piece; .rle, .cells or .mc keeps this generation's cells"
     browse(app, "Save", "Save", name, chosen, _SAVED, hint)
 
@@ -67,7 +67,7 @@ def export(app: "App") -> None:
     def suggested() -> str:
         single = count.text.strip() == "1" and first.text.isdigit()
         ending = "" if each else f"-gen-{first.text:0>4}.mid" if single else ".mid"
-        return str(app.folder / f"{app.errands.name}{ending}")
+        return str(app.folder / f"{app.errands.origin.name}{ending}")
 
     def set_each(value: bool) -> None:
         nonlocal each
@@ -76,7 +76,7 @@ def export(app: "App") -> None:
     def start() -> None:
         target = str(app.folder / os.path.expanduser(path.text.strip()))
         target += "/" if each else "" if Path(target).suffix else ".mid"
-        job = Export.to(target, parse_whole(first.text), counted(), app.errands.source)
+        job = Export.to(target, parse_whole(first.text), counted(), app.errands.origin.source)
         _unless_it_exists(app, job.paths(), partial(app.errands.export, job))
 
     for text, x, y in (
@@ -109,7 +109,7 @@ def export(app: "App") -> None:
 def ask_to_quit(app: "App") -> Dialog:
     dialog = question(app, "Save before quitting?", "There are changes that have not been saved.")
     dialog.answers(
-        ("Save", None, partial(save, app, app.quit)),
+        ("Save", None, partial(save, app, app.ask_to_quit)),
         ("Don't save", pygame.K_d, app.quit),
         ("Cancel", pygame.K_ESCAPE, dialog.close),
     )
@@ -118,7 +118,8 @@ def ask_to_quit(app: "App") -> Dialog:
 
 def offer_recovery(app: "App", path: Path) -> None:
     def recovered() -> None:
-        app.errands.name, app.errands.source, app.errands.piece_path = "recovered", None, None
+        origin = app.errands.origin
+        origin.name, origin.source, origin.piece_path = "recovered", None, None
         app.studio.document.saved(None)
         app.recovery.adopt(path)
         app.studio.say("Recovered your work; save it with Ctrl+S")

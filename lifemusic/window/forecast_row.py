@@ -35,7 +35,7 @@ class ForecastRow:
         tempo = (
             f"{player.timebase.bpm:.0f} bpm, followed" if following else f"{studio.piece.bpm:g} bpm"
         )
-        status = f"{tempo}  ·  {player.output.name}"
+        status = f"{tempo}  ·  {studio.output_name}"
         pointed = self.generation_at(pointer)
         shown = self.rect.size, studio.outlook.latest, studio.world.generation, status, pointed
         rested = not studio.evolving or time.perf_counter() > self._painted_s + _RACING_S

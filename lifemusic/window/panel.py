@@ -100,9 +100,7 @@ def _piece(page: Form) -> None:
     )
     page.voice_number("Strip (d)", "last_column", (0, 95, 1), "The last column heard  (< and >)")
     output, rule = COMMANDS["output"], COMMANDS["rule"]
-    page.menu(
-        "Output", lambda: studio.rig.player.output.name, partial(output.run, app, ""), output.tip
-    )
+    page.menu("Output", lambda: studio.output_name, partial(output.run, app, ""), output.tip)
     title("World")
     page.menu(
         "Rule", lambda: layout_of(studio.world).rule.name, partial(rule.run, app, ""), rule.tip

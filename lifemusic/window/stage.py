@@ -90,7 +90,7 @@ class Stage:
             sheet.draw(surface)
         self._draw_words(surface)
         screen.set_title(
-            f"{self._app.errands.name}{' •' * self._studio.document.unsaved} – lifemusic"
+            f"{self._app.errands.origin.name}{' •' * self._studio.document.unsaved} – lifemusic"
         )
         screen.window.flip()
         self.frames += 1
@@ -124,6 +124,8 @@ class Stage:
             return "Move the pointer to paint. P or a double click stops."
         if self._app.pointer.pinning:
             return "Click to pin a cell, which then never dies, or to free it. K stops."
+        if self._studio.mode and self._studio.rig.waiting:
+            return "Waiting for the clock to start."
         return "" if self._has_played else _FIRST_HINT
 
     def _tip(self, pixel: tuple[int, int], on_edge: bool) -> str:
