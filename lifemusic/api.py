@@ -30,7 +30,7 @@ def load_piece(source: PathLike) -> Piece:
 
 def save(music: World | Piece, path: PathLike) -> None:
     """Write a piece as .toml, or a world as .rle, .cells or .mc."""
-    piece, target = _piece(music), Path(path)
+    piece, target = _piece(music), files.expanded(path)
     if target.suffix.lower() == PIECE:
         files.write_bytes(target, piece_file.write(piece))
     elif isinstance(music, Piece):
@@ -48,7 +48,7 @@ def export(
     """
     piece = _piece(music)
     job = Export.to(os.fspath(path), piece.world.generation, whole(generations, "generations"))
-    return job.run(piece, course.opening(piece), Path(soundfont) if soundfont else None)
+    return job.run(piece, course.opening(piece), files.expanded(soundfont) if soundfont else None)
 
 
 def play(
@@ -68,7 +68,7 @@ def play(
     if generations is not None:
         count = limits.GENERATIONS.check(whole(generations, "generations"))
         last = limits.GENERATION.check(piece.world.generation + count - 1)
-    choice = Choice(port, virtual, midi_api, Path(soundfont) if soundfont else None)
+    choice = Choice(port, virtual, midi_api, files.expanded(soundfont) if soundfont else None)
     return Playback(piece, last, choice)
 
 

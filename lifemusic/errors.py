@@ -27,7 +27,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 def one_of(what: str, word: str, known: Iterable[str]) -> str:
     """Return `word` in the lower case that `known` uses, or refuse it and list the choices."""
     words = list(known)
-    tidy = word.strip().lower().replace("_", "-").replace(" ", "-")
+    tidy = str(word).strip().lower().replace("_", "-").replace(" ", "-")
     if tidy not in words:
         raise InputError(
             f"unknown {what} {word!r}{suggestion(tidy, words)}; choose from {', '.join(words)}"

@@ -57,6 +57,4 @@ MEMORY_MB = Limit("the memory limit in MB", 1, 65536)
 def check_listed(cells: int, way_out: str) -> None:
     """Refuse to handle more cells one by one than the limit allows."""
     if cells > LISTED_CELLS:
-        raise InputError(
-            f"{_spelled(cells)} cells are over the limit of 50 million listed one by one; {way_out}"
-        )
+        raise InputError(f"that is over the limit of 50 million cells listed one by one; {way_out}")

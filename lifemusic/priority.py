@@ -1,4 +1,4 @@
-"""Telling Linux which threads keep time. Other systems are left to their defaults.
+"""Telling Python and Linux which threads keep time. Other systems are left to their defaults.
 
 When all cores are busy, a thread that wakes waits some milliseconds for its turn unless it asks.
 """
@@ -14,6 +14,30 @@ from contextlib import suppress
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 _SHORTEST_SLICE_NS = 100_000
 _REAL_TIME_PRIORITY = 5  # Below that of audio servers.
+
+
+class _Switching:
+    """While anything plays, a thread that wakes waits only 0.2 ms, not 5, for the GIL."""
+
+    def __init__(self) -> None:
+        self._lock, self._usual_s = threading.Lock(), sys.getswitchinterval()
+        self._askers: set[object] = set()
+
+    def quicken(self, asker: object) -> None:
+        with self._lock:
+            if not self._askers:
+                self._usual_s = sys.getswitchinterval()
+                sys.setswitchinterval(min(self._usual_s, 0.0002))
+            self._askers.add(asker)
+
+    def relax(self, asker: object) -> None:
+        with self._lock:
+            if self._askers == {asker}:
+                sys.setswitchinterval(self._usual_s)
+            self._askers.discard(asker)
+
+
+switching = _Switching()
 
 
 def be_punctual() -> None:

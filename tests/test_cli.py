@@ -172,6 +172,7 @@ def test_discover_saves_pieces(cli):
         ("export glider -o out -n 100001", "100,000"),
         ("export glider -o a.mid -n 1e12", "64 MiB"),
         ("export glider -o a.wav -n 1e12", "4 GiB"),
+        ("export pulsar -o a.wav -n 40000", "4 GiB"),
         ("export glider -o a.mp3", "cannot export .mp3"),
         ("export glider -o a.wav --soundfont bad.rle", "not a SoundFont"),
         ("export gen-0001.mid -o .", "replace the source"),

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import lifemusic
 from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
 from lifemusic.formats import library, macrocell, plaintext, rle, sources
+from lifemusic.life import memory
 from lifemusic.life.geometry import Rect
 from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup
@@ -31,6 +32,8 @@ FORMS = {
     "a count split over lines": "x = 5, y = 3\n2\no$obo$bo2\nbo!",
     "skipped rows and margins": "x = 30, y = 30\n12$3b2o5b$3bobo$4bo2bo3$!",
     "other live letters": "x = 5, y = 3\nxy$zbo$bo2bx!",
+    "all on one line": "x = 5, y = 3, rule = B3/S23 2o$obo$ bo2bo!",
+    "notes that look like keys": "2o$obo$bo2bo!\nx = 5 is its width\nversion = 2 of it",
     "capitals": "x = 5, y = 3\n2O$OBO$BO2BO!",
     "history": "x = 5, y = 3, rule = LifeHistory\nAC$EBA$.A2DA!",
     "an offset line": "#R -4 9\nx = 5, y = 3\n2o$obo$bo2bo!",
@@ -89,6 +92,8 @@ def test_a_file_gives_its_rule_and_torus():
     world = loaded("x = 3, y = 1, rule = b36/s23:T30,20\n3o!")
     assert (world.rule, world.wrap) == ("B36/S23", (30, 20))
     assert loaded("#Life 1.05\n#R 23/36\n#P 0 0\n*").rule == "B36/S23"
+    assert loaded("#Life 1.06\n#R 23/36\n0 0").rule == loaded("#R B36/S23\n3o!").rule == "B36/S23"
+    assert loaded('version = 1\n[world]\ncells = "x=1,y=1,rule=B2/S\\no!"').rule == "B2/S"
 
 
 def test_a_missing_end_gets_a_warning():
@@ -126,6 +131,12 @@ def test_a_missing_end_gets_a_warning():
 def test_bad_files_are_refused_with_the_cause(data, message):
     with pytest.raises(InputError, match=message):
         loaded(data)
+
+
+def test_scattered_cells_are_refused_at_the_memory_limit():
+    memory.set_max_memory(100)
+    with pytest.raises(memory.MemoryLimitError):
+        loaded("o99b" * 10**6 + "!")
 
 
 def test_a_gzip_bomb_is_refused():

@@ -99,6 +99,9 @@ def test_export_names_files_by_the_worlds_own_generation():
     [
         lambda: lifemusic.load("glidr"),
         lambda: lifemusic.load(7),
+        lambda: World(wrap=40),
+        lambda: World(rule=None),
+        lambda: Piece(World(), theme=[1, 2]),
         lambda: lifemusic.variation("glider"),
         lambda: lifemusic.variation(World(), d=-1),
         lambda: lifemusic.export("glider", "a.mid"),

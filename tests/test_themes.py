@@ -80,6 +80,27 @@ def test_awkward_tunes_are_kept_exactly(tune):
     assert tune_of(lifemusic.load_piece(write_midi([("", 0, tune)]))) == sorted(tune)
 
 
+def test_loose_eighths_and_triplets_keep_their_rhythm():
+    tune = [
+        (beat + part, 60) for beat in range(8) for part in ((0, 0.5), (0, 1 / 3, 2 / 3))[beat % 2]
+    ]
+    heard = tune_of(lifemusic.load_piece(write_midi([("", 0, tune)], slop=0.05)))
+    assert [beat for beat, _ in heard] == pytest.approx([beat for beat, _ in tune])
+
+
+def test_faults_in_what_is_not_used_do_not_spoil_a_file():
+    eight_sharps, sysex, running = b"\0\xff\x59\2\x08\0", b"\0\xf0\2\1\xf7", b"\x60\x3c\0\0\x40\x50"
+    track = eight_sharps + sysex + b"\0\xc0\5\0\x90\x3c\x50" + running
+    head = b"MThd\0\0\0\6\0\0\0\1\0\x60" + b"XFIH\0\0\0\2hi"
+    Path("a.mid").write_bytes(head + b"MTrk" + len(track).to_bytes(4) + track)
+    assert tune_of(lifemusic.load_piece("a.mid")) == [(0, 60), (1, 64)]
+
+
+def test_following_leaves_a_themes_first_generation_alone():
+    piece = open_source(None, Options(notes="C5 E5 G5", hold=True, piece={"follow": True})).piece
+    assert tune_of(piece) == [(0, 72), (1, 76), (2, 79)]
+
+
 def test_tracks_and_bars_pick_a_part():
     late = [(beat + 30, pitch) for beat, pitch in JIG]
     path = write_midi([("Bass", 1, [(0, 38)]), ("Fiddle", 0, late), ("Kit", 9, [(0, 36)])], metre=3)
@@ -150,6 +171,10 @@ def outlook(piece, first=0):
 )
 def test_the_forecast(name, line):
     assert outlook(lifemusic.load_piece(name)) == line
+
+
+def test_under_chords_only_the_cells_are_said_to_repeat():
+    assert outlook(Piece(lifemusic.load("block"), [Voice(chords="C F")])).startswith("cells repeat")
 
 
 def test_a_silence_is_not_for_good_while_a_glider_may_come():

@@ -3,11 +3,11 @@
 import argparse
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
 from lifemusic import limits
 from lifemusic.errors import InputError, one_of, suggestion
+from lifemusic.formats.files import expanded
 from lifemusic.formats.midi_tune import parse_bars
 from lifemusic.life.rule import parse_rule, parse_wrap
 from lifemusic.music import beats, pitch
@@ -65,10 +65,6 @@ def _whole(limit: limits.Limit) -> Callable[[str], int]:
 
 def _real(limit: limits.Limit) -> Callable[[str], float]:
     return lambda text: limit.check(parse_real(text))
-
-
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
 
 
 def _source(parser: _Parser) -> None:
@@ -143,7 +139,7 @@ def _midi_api(group: Any) -> None:
 
 
 def _soundfont(group: Any) -> None:
-    _option(group, "--soundfont FILE", _path, "sound an .sf2 or .sf3 through FluidSynth")
+    _option(group, "--soundfont FILE", expanded, "sound an .sf2 or .sf3 through FluidSynth")
 
 
 def _output(parser: _Parser) -> None:
@@ -187,9 +183,9 @@ def _parser(command: str) -> _Parser:
         _soundfont(parser)
     if command == "evolve":
         _option(parser, "--to N", _whole(limits.GENERATION), "the generation", required=True)
-        _option(parser, "-o --output FILE", _path, "save as .rle, .cells, .mc or .toml")
+        _option(parser, "-o --output FILE", expanded, "save as .rle, .cells, .mc or .toml")
     if command == "discover":
-        _option(parser, "-o --output FOLDER", _path, "where the pieces go", required=True)
+        _option(parser, "-o --output FOLDER", expanded, "where the pieces go", required=True)
         _option(parser, "--tries N", _whole(limits.TRIES), "seeds to try (10,000)", default=10**4)
         _option(parser, "--top K", _whole(limits.TOP), "pieces to keep (10)", default=10)
     if command == "ports":

@@ -3,7 +3,6 @@
 import json
 import secrets
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -49,9 +48,12 @@ def print_variations(piece: Piece, args: Namespace, as_json: bool = False) -> No
     for passage in course.passages(piece, cue, count):
         print(_as_json(passage) if as_json else lines.described(passage), flush=True)
     if not as_json:
-        with suppress(MemoryLimitError), progress("looking ahead") as report:
-            outlook = forecast(piece, cue, report).outlook
-            print(f"forecast: {outlook}")
+        try:
+            with progress("looking ahead") as report:
+                outlook = forecast(piece, cue, report).outlook
+        except MemoryLimitError as error:
+            outlook = f"none, as {error}"
+        print(f"forecast: {outlook}")
 
 
 def export(args: Namespace) -> None:
@@ -75,6 +77,7 @@ def evolve(args: Namespace) -> None:
         raise InputError(f"that would replace the source, {source.path}; choose another name")
     with progress(f"going to generation {args.to:,}") as report:
         if source.piece.revive:
+            opening.mind_the_jump(source.piece, args.to)
             world = course.cue_at(source.piece, args.to, report).world
         else:
             world = source.piece.world.advance(args.to, progress=report)
@@ -115,7 +118,8 @@ def _keep_finds(search: Search, seed: int, args: Namespace) -> None:
         else:
             row = f"{distinct:6.0f}/{GENERATIONS}  " + "{:7.2f}  {:10.0%}  {:11.0%}".format(*shares)
             print(f"{find.score:5.3f}  {row}  {path}")
-    say(f"kept the best {len(finds)} of {search.tried:,} seeds")
+    rough = "" if search.as_heard else "; stopped early, so these measures are of the raw cells"
+    say(f"kept the best {len(finds)} of {search.tried:,} seeds{rough}")
 
 
 def patterns(_: Namespace) -> None:

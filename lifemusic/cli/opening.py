@@ -33,8 +33,16 @@ def opened(args: Namespace) -> Opened:
     return result
 
 
+def mind_the_jump(piece: Piece, generation: int) -> None:
+    if piece.revive and generation > course.LONGEST_WALK:
+        say(
+            f"a jump of over {course.LONGEST_WALK:,} generations leaves out the revivals on the way"
+        )
+
+
 def first_cue(piece: Piece, generation: int) -> Cue:
     """Go to a generation, and say so if none of it can be heard."""
+    mind_the_jump(piece, generation)
     with progress(f"going to generation {generation:,}") as report:
         cue = course.cue_at(piece, generation, report)
     if unheard := hearing.out_of_earshot(piece, cue):

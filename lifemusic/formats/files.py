@@ -25,6 +25,11 @@ _WAYS_OUT = {
 }
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Return a path with ~ for the home folder spelt out."""
+    return Path(os.path.expanduser(path))
+
+
 def read_bytes(path: Path | None) -> bytes:
     """Return a file's contents, or standard input's for None, unpacked if they are gzipped."""
     try:

@@ -6,6 +6,7 @@ Events are encoded as they come, so a long export takes the memory of its file a
 import heapq
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lifemusic.formats.files import check_size
 from lifemusic.music import beats, messages
@@ -15,21 +16,21 @@ from lifemusic.music.piece import Piece
 from lifemusic.music.staff import staves
 from lifemusic.music.voice import NO_PROGRAM
 
-_TEXT, _NAME, _MARKER, _END, _TEMPO, _METRE = 0x01, 0x03, 0x06, 0x2F, 0x51, 0x58
 _LONGEST_WAIT = 0x0FFFFFFF
 _WAY_OUT = "export fewer generations"
 
 
-def _number(value: int) -> bytes:
-    """Return a variable-length quantity: seven bits a byte, with the top bit set on all but one."""
-    groups = [value & 0x7F]
-    while value := value >> 7:
-        groups.append(value & 0x7F | 0x80)
-    return bytes(reversed(groups))
+def _meta(kind: str, **fields: object) -> bytes:
+    import mido
+
+    return bytes(mido.MetaMessage(kind, **fields).bytes())
 
 
-def _meta(kind: int, data: bytes) -> bytes:
-    return bytes((0xFF, kind)) + _number(len(data)) + data
+@lru_cache(1024)
+def _wait(ticks: int) -> bytes:
+    from mido.midifiles.meta import encode_variable_int
+
+    return bytes(encode_variable_int(ticks))
 
 
 class Track:
@@ -37,29 +38,29 @@ class Track:
 
     def __init__(self, name: str) -> None:
         self.data, self.tick = bytearray(), 0
-        self.add(0, _meta(_NAME, name.encode("latin-1", "replace")))
+        self.add(0, _meta("track_name", name=name.encode("latin-1", "replace").decode("latin-1")))
 
     def add(self, tick: int, event: bytes) -> None:
         while tick - self.tick > _LONGEST_WAIT:
-            self.add(self.tick + _LONGEST_WAIT, _meta(_TEXT, b""))
-        self.data += _number(tick - self.tick) + event
+            self.add(self.tick + _LONGEST_WAIT, _meta("text"))
+        self.data += _wait(tick - self.tick) + event
         self.tick = tick
 
     def chunk(self, end_tick: int) -> bytes:
-        self.add(end_tick, _meta(_END, b""))
+        self.add(end_tick, _meta("end_of_track"))
         return b"MTrk" + struct.pack(">I", len(self.data)) + self.data
 
 
 class TempoTrack(Track):
     def __init__(self) -> None:
         super().__init__("lifemusic")
-        self.add(0, _meta(_METRE, bytes((4, 2, 24, 8))))
+        self.add(0, _meta("time_signature"))
 
     def tempo(self, tick: int, bpm: float) -> None:
-        self.add(tick, _meta(_TEMPO, round(60e6 / bpm).to_bytes(3)))
+        self.add(tick, _meta("set_tempo", tempo=round(60e6 / bpm)))
 
     def marker(self, tick: int, text: str) -> None:
-        self.add(tick, _meta(_MARKER, text.encode()))
+        self.add(tick, _meta("marker", text=text))
 
 
 class NoteTrack(Track):

@@ -1,18 +1,18 @@
 """Reading a tune from a standard MIDI file."""
 
-import io
 import re
 from collections import defaultdict, deque
-from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError
-from lifemusic.music import beats
+from lifemusic.formats import midi_events
+from lifemusic.music import beats, messages
 from lifemusic.music.theme import Tone, Tune
 from lifemusic.music.voice import DRUM_CHANNEL
 
-_EARLY = Fraction(beats.BEAT, 12)  # A note this early still belongs to the next bar.
+_MOST_NOTES = 200_000
+_EARLY = beats.BEAT / 12  # A note this early still belongs to the next bar.
 
 
 class _Track(NamedTuple):
@@ -21,10 +21,6 @@ class _Track(NamedTuple):
     name: str
     drums: bool
     tones: list[Tone]
-
-
-def is_midi(data: bytes) -> bool:
-    return data.startswith(b"MThd") or (data.startswith(b"RIFF") and data[8:12] == b"RMID")
 
 
 def parse_bars(text: str) -> tuple[int, int]:
@@ -49,7 +45,7 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
     start, end = _bar_line(metres, bars[0]), _bar_line(metres, bars[1] + 1)
     count = _bar_of(metres, tones[-1].tick + _EARLY)
     tones = [
-        tone._replace(tick=max(tone.tick - start, Fraction(0)))
+        tone._replace(tick=max(tone.tick - start, 0.0))
         for tone in tones
         if start <= tone.tick + _EARLY < end
     ]
@@ -63,46 +59,43 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
     return Tune(tones, end - start, limits.BPM.clamp(bpm), chosen[0].drums), remarks
 
 
-Changes = list[tuple[Fraction, Any]]
+Changes = list[tuple[float, float]]
 
 
 def _contents(data: bytes) -> tuple[list[_Track], Changes, Changes]:
     """Return the tracks that have notes, the tempos in bpm, and the lengths of a bar."""
-    import mido
-
-    try:
-        file = mido.MidiFile(file=io.BytesIO(data[max(data.find(b"MThd"), 0) :]), clip=True)
-    except Exception as error:  # mido raises many kinds for a damaged file.
-        cause = str(error)[:60] or "it is cut short"
-        raise InputError(f"this MIDI file is damaged ({cause}); export it again") from None
-    division = file.ticks_per_beat
+    division, chunks = midi_events.read(data)
     timecode = division < 0  # Then ticks count frames of a second, and we hear them at 120 bpm.
-    per_beat = Fraction(-(division >> 8) * (division & 0xFF), 2) if timecode else division
-    if not per_beat:
-        raise InputError("this MIDI file is damaged (it has no resolution); export it again")
-
+    per_beat = -(division >> 8) * (division & 0xFF) / 2 if timecode else division
     tracks: list[_Track] = []
     tempos: Changes = []
-    metres: Changes = [(Fraction(0), Fraction(beats.BAR))]
-    for events in file.tracks:
+    metres: Changes = [(0, beats.BAR)]
+    count = 0
+    for events in chunks:
         tones: dict[int, list[Tone]] = defaultdict(list)
         down: dict[tuple[int, int], deque[int]] = defaultdict(deque)
-        elapsed = 0
-        for event in events:
-            elapsed += event.time
-            tick = Fraction(elapsed * beats.BEAT) / per_beat
-            if event.type == "note_on" and event.velocity:
-                down[event.channel, event.note].append(len(tones[event.channel]))
-                tones[event.channel].append(Tone(tick, Fraction(beats.BEAT), event.note))
-            elif event.type in ("note_on", "note_off") and down[event.channel, event.note]:
-                index, own = down[event.channel, event.note].popleft(), tones[event.channel]
-                own[index] = own[index]._replace(ticks=tick - own[index].tick)
-            elif event.type == "set_tempo" and event.tempo and not timecode:
-                tempos.append((tick, round(60e6 / event.tempo, 3)))
-            elif event.type == "time_signature" and event.numerator and event.denominator <= 64:
-                metres.append((tick, Fraction(beats.BAR * event.numerator, event.denominator)))
-        name = "".join(filter(str.isprintable, events.name)).strip()[:40]
-        tracks += [_Track(name, n + 1 == DRUM_CHANNEL, tones[n]) for n in sorted(tones)]
+        name = ""
+        for time, meta, body in events:
+            tick = time * beats.BEAT / per_beat
+            if meta == midi_events.NAME:
+                name = name or "".join(filter(str.isprintable, body[:40].decode("latin-1"))).strip()
+            elif meta == midi_events.TEMPO and any(body[:3]) and not timecode:
+                tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
+            elif meta == midi_events.METRE and len(body) > 1 and body[0] and body[1] <= 6:
+                metres.append((tick, beats.BAR * body[0] >> body[1]))
+            elif not meta:
+                channel = messages.channel(body)
+                own, held = tones[channel], down[channel, body[1]]
+                if messages.kind(body) == messages.NOTE_ON:
+                    held.append(len(own))
+                    own.append(Tone(tick, beats.BEAT, body[1]))
+                    count += 1
+                elif held:
+                    index = held.popleft()
+                    own[index] = Tone(own[index].tick, tick - own[index].tick, body[1])
+            if count > _MOST_NOTES:
+                raise InputError("it is over the limit of 200,000 notes; export a shorter part")
+        tracks += [_Track(name, n == DRUM_CHANNEL, tones[n]) for n in sorted(tones) if tones[n]]
     tempos.sort(key=lambda change: change[0])
     metres.sort(key=lambda change: change[0])
     return tracks, tempos, metres
@@ -133,22 +126,20 @@ def _chosen(tracks: list[_Track], wanted: str | None) -> tuple[list[_Track], lis
     return [track for track in found if track.drums == found[0].drums], []
 
 
-def _sections(metres: Changes) -> list[tuple[int, Fraction, Fraction]]:
+def _sections(metres: Changes) -> list[tuple[int, float, float]]:
     """Return the first bar, the tick and the length of a bar for each change of metre."""
     sections = [(1, *metres[0])]
     for tick, length in metres[1:]:
         bar, since, before = sections[-1]
-        sections.append((bar - (since - tick) // before, tick, length))
+        sections.append((bar - int((since - tick) // before), tick, length))
     return sections
 
 
-def _bar_line(metres: Changes, bar: int) -> Fraction:
+def _bar_line(metres: Changes, bar: int) -> float:
     first, tick, length = [each for each in _sections(metres) if each[0] <= bar][-1]
     return tick + (bar - first) * length
 
 
-def _bar_of(metres: Changes, tick: Fraction) -> int:
-    first, since, length = [
-        each for each in _sections(metres) if each[1] <= max(tick, Fraction(0))
-    ][-1]
-    return first + (tick - since) // length
+def _bar_of(metres: Changes, tick: float) -> int:
+    first, since, length = [each for each in _sections(metres) if each[1] <= max(tick, 0.0)][-1]
+    return first + int((tick - since) // length)

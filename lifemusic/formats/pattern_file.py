@@ -57,9 +57,11 @@ def writer(path: Path) -> Callable[[Layout], bytes]:
 
 
 def save(layout: Layout, path: Path) -> str:
-    """Write a pattern file. Returns advice if the format cannot record where the cells are."""
+    """Write a pattern file. Returns advice if the format cannot record all of the world."""
     write = writer(path)
     files.write_bytes(path, write(layout))
+    if layout.held.tile_count:
+        return "this format cannot mark held cells: save as .toml to keep them held"
     x, y, _, _ = layout.bounds or (0, 0, 0, 0)
     if write is rle.write or (x, y) == (0, 0):
         return ""

@@ -11,9 +11,10 @@ from typing import Any
 from lifemusic import limits
 from lifemusic.errors import InputError, suggestion
 from lifemusic.formats import files, macrocell, pattern_file, plaintext, runs
+from lifemusic.formats.pattern import Pattern
 from lifemusic.life.layout import Layout, cells_of, tiles_of
 from lifemusic.life.rule import parse_rule
-from lifemusic.life.world import layout_of, whole, world_of
+from lifemusic.life.world import layout_of, pair, world_of
 from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
 
@@ -22,7 +23,7 @@ VERSION = 1
 _SETTINGS = ("bpm", "revive", "follow", "seed")
 _KEYS = ("version", *_SETTINGS, "rule", "wrap", "world", "held", "theme", "voices")
 _VOICE_DEFAULTS = {field.name: field.default for field in fields(Voice)}
-_MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=|\[world\]|\[\[voices\]\])")
+_MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
 _LARGEST_DRAWN = 80  # A side, in cells.
 _LARGEST_LISTED = 1_000_000
 
@@ -48,10 +49,10 @@ def read(text: bytes) -> Piece:
 
     if not isinstance(spelling := table.get("rule", ""), str):
         raise InputError('rule must be text in quotes, such as "B3/S23"')
-    rule = parse_rule(spelling)
+    (world, rule), (held, _), (theme, _) = (_cells(table, k) for k in ("world", "held", "theme"))
+    rule = parse_rule(spelling) if spelling else rule
     if "wrap" in table:
-        rule = rule.wrapped(_pair(table["wrap"], "wrap"))
-    world, held, theme = (_cells(table, key) for key in ("world", "held", "theme"))
+        rule = rule.wrapped(pair(table["wrap"], "wrap"))
     for each in (held, theme):
         limits.check_listed(each.body.population, "hold fewer cells")
     voices = table.get("voices", [{}])
@@ -83,26 +84,20 @@ def _check_keys(table: Any, known: Collection[str]) -> None:
             )
 
 
-def _pair(value: Any, what: str) -> tuple[int, int]:
-    if not isinstance(value, list) or len(value) != 2:
-        raise InputError(f"{what} must be two numbers, such as [40, 15]")
-    return whole(value[0], what), whole(value[1], what)
-
-
 def _voice(table: Any, number: int) -> Voice:
     with _within(f"voice {number}"):
         _check_keys(table, _VOICE_DEFAULTS)
         return Voice(**table)
 
 
-def _cells(piece: dict[str, Any], key: str) -> Layout:
+def _cells(piece: dict[str, Any], key: str) -> Pattern:
     with _within(f"[{key}]"):
         table = piece.get(key, {"cells": "."})
         _check_keys(table, ("at", "cells"))
         if not isinstance(table.get("cells"), str):
             raise InputError('cells must be a pattern in quotes, such as "3o$2bo$bo!"')
-        layout = pattern_file.read(files.plain_text(table["cells"].encode())).cells
-        return layout.at(*_pair(table["at"], "at")) if "at" in table else layout
+        layout, rule = pattern_file.read(files.plain_text(table["cells"].encode()))
+        return Pattern(layout.at(*pair(table["at"], "at")) if "at" in table else layout, rule)
 
 
 def write(piece: Piece) -> bytes:

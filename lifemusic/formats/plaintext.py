@@ -8,6 +8,7 @@ from lifemusic import limits
 from lifemusic.formats import runs
 from lifemusic.formats.files import check_size, error_at, quoted
 from lifemusic.formats.pattern import Pattern
+from lifemusic.life import memory
 from lifemusic.life.layout import Layout, tiles_of
 from lifemusic.life.rule import CONWAY, Rule, parse_rule
 
@@ -17,6 +18,7 @@ _NOT_A_ROW = re.compile(rb"(?m)^(?![ \t]*+[!#])[.Oo* \t]*+([^\n])")
 _NOT_A_PAIR = re.compile(
     rb"(?m)^(?![ \t]*+(?:#.*|[-+]?\d{1,19}[ \t,]+[-+]?\d{1,19}[ \t]*+)?$)([^\n]*)"
 )
+_RULE = re.compile(rb"(?m)^[ \t]*+#R[ \t]+(\S.*)")
 _BLOCK = re.compile(rb"(?m)^[ \t]*+#P(?![a-zA-Z])(.*)")
 
 
@@ -31,7 +33,8 @@ def read_plaintext(text: bytes) -> Pattern:
 
 def read_life_105(text: bytes) -> Pattern:
     _check_rows(text)
-    rule = _rule(re.search(rb"(?m)^[ \t]*+#R[ \t]+(\S.*)", text))
+    rule = _rule(_RULE.search(text))
+    memory.require(1000 * text.count(b"#P"))
     blocks, x, y, start = [], 0, 0, 0
     for mark in [*_BLOCK.finditer(text), None]:
         drawn = _COMMENT.sub(b"", text[start : mark.start() if mark else None])
@@ -51,7 +54,7 @@ def read_life_106(text: bytes) -> Pattern:
         raise error_at(text, wrong.start(), problem)
     numbers = _COMMENT.sub(b"", text).replace(b",", b" ").strip()
     pairs = np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 2)
-    return Pattern(Layout(tiles_of(pairs * np.array([1, -1]))).at(0, 0))
+    return Pattern(Layout(tiles_of(pairs * np.array([1, -1]))).at(0, 0), _rule(_RULE.search(text)))
 
 
 def _check_rows(text: bytes) -> None:

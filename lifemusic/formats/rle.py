@@ -11,11 +11,17 @@ from lifemusic.formats.pattern import Pattern, golly_corner
 from lifemusic.life.layout import Layout
 from lifemusic.life.rule import Rule, parse_rule
 
-HEADER = re.compile(rb"(?im)^[ \t]*+(?:[xy]|rule)[ \t]*=.*")
+HEADER = re.compile(
+    rb"(?im)^[ \t]*+(?:"
+    # Pasting can join the cells to the header's line.
+    rb"x *= *\d+ *, *y *= *\d+(?: *, *rule *= *\S+)?(?= +[\dbo$ ]*+!)"
+    rb"|[xy][ \t]*=[ \t]*-?\d+[ \t]*(?:[,;xy].*|$)"
+    rb"|rule[ \t]*=[ \t]*\S*/.*)"
+)
 COMMENT = re.compile(rb"(?m)^[ \t]*+#.*")
 
 _RULE = re.compile(rb"(?i)rule\s*=\s*(.*?)[\s,]*(?:,\s*[a-z]+\s*=.*|\s#.*)?$")
-_OLD_RULE = re.compile(rb"(?m)^[ \t]*+#r[ \t]+([bBsS0-8]*/[bBsS0-8]*)[ \t]*$")
+_OLD_RULE = re.compile(rb"(?m)^[ \t]*+#[rR][ \t]+([bBsS0-8]*/[bBsS0-8]*)[ \t]*$")
 _POSITION = re.compile(rb"(?im)^[ \t]*+#CXRLE\b.*?Pos\s*=\s*([-+]?\d{1,40})\s*,\s*([-+]?\d{1,40})")
 _SPACE = b" \t\n\f\v"
 
@@ -45,19 +51,18 @@ def read(text: bytes, start: int = 0) -> Pattern:
     spelling = spelling or _OLD_RULE.search(text)
     named = spelling[1].decode(errors="replace").strip("\"'") if spelling else ""
     rule = parse_rule(named)
-    if header and (joined := re.search(rb"[$!]", header[0])) and not spelling:
-        raise error_at(text, header.start() + joined.start(), "start the cells on a new line")
 
-    body, end, _ = COMMENT.sub(b"", text[start:]).partition(b"!")
+    body = text[start:]
+    body, end, _ = (COMMENT.sub(b"", body) if b"#" in body else body).partition(b"!")
     dead, alive = _TWO_STATES
     if "history" in named.lower():
         dead, alive = _HISTORY
     elif b"O" in body and not re.search(rb"[a-zA]", body):
         dead, alive = _CAPITALS
     lines_before = b"\n" * text.count(b"\n", 0, start)
-    if wrong := re.search(rb"[^\d\s$%s%s]" % (dead, alive), body):
-        problem = f"{quoted(wrong[0])} is not a cell; RLE here has b, o, $ and counts, then !"
-        raise error_at(lines_before + body, len(lines_before) + wrong.start(), problem)
+    if wrong := body.translate(None, b"0123456789$" + _SPACE + dead + alive)[:1]:
+        problem = f"{quoted(wrong)} is not a cell; RLE here has b, o, $ and counts, then !"
+        raise error_at(lines_before + body, len(lines_before) + body.index(wrong), problem)
     data = body.translate(
         bytes.maketrans(dead + alive, b"b" * len(dead) + b"o" * len(alive)), _SPACE
     )

@@ -6,6 +6,7 @@ and compiled for large ones.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from lifemusic import limits
 from lifemusic.arrays import Array
 from lifemusic.errors import InputError
 from lifemusic.formats.files import check_size
+from lifemusic.life import memory
 from lifemusic.life.tiles import Runs, Tiles
 
 Block = tuple[bytes, int, int]  # Data made of digits, b, o and $, and the x and y of its top left.
 
 _WORTH_COMPILING = 200_000
-_BATCH = 1 << 19
+_BATCH = 1 << 17
 _FARTHEST = 2 * 10**18
 _DEAD, _ALIVE, _ROW, _ZERO, _NINE, _NEWLINE = b"bo$09\n"
 _LINE_LENGTH = 70
@@ -84,9 +86,14 @@ def _batches(blocks: Sequence[Block]) -> Iterator[Array]:
 
 
 def decode(blocks: Sequence[Block]) -> Tiles:
-    cells = sum(runs[2].sum(dtype=np.float64) for runs in _batches(blocks))
-    limits.check_listed(int(cells), "use a macrocell file")
-    return Tiles.union([Tiles.from_runs(Runs(*runs)) for runs in _batches(blocks)])
+    """The first pass only counts, so that too many cells are refused before any is stored."""
+    for cells in accumulate(runs[2].sum(dtype=np.float64) for runs in _batches(blocks)):
+        limits.check_listed(int(cells), "use a macrocell file")
+    parts = []
+    for runs in _batches(blocks):
+        parts.append(Tiles.from_runs(Runs(*runs)))
+        memory.require(2 * sum(part.nbytes for part in parts))
+    return Tiles.union(parts)
 
 
 def _spell(xs: Array, rows: Array, lengths: Array, text: Array) -> int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError, suggestion
-from lifemusic.formats import files, library, midi_tune, pattern_file, piece_file
+from lifemusic.formats import files, library, midi_events, midi_tune, pattern_file, piece_file
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell
 from lifemusic.life.layout import Layout
@@ -56,7 +56,7 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
     """Open a library name, a file, '-' or 'random'. With None, open `options.notes`."""
     options = options or Options()
     opened, rule = _read(source, options)
-    if (options.track or options.bars) and not opened.piece.theme:
+    if (options.track or options.bars) and not (source and opened.piece.theme):
         raise InputError("--track and --bars apply only to a .mid file; leave them out")
     piece, layout = opened.piece, layout_of(opened.piece.world)
     rule = rule or layout.rule
@@ -93,7 +93,7 @@ def _read(source: str | os.PathLike[str] | None, options: Options) -> tuple[Open
         return _read_file(None, options)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a source is a name or a path, not {source!r:.40}")
-    path = Path(os.path.expanduser(source))
+    path = files.expanded(source)
     if isinstance(source, str) and not os.path.isfile(path):
         if entry := library.find(source):
             return Opened(Piece(world_of(entry.layout())), entry.name), None
@@ -120,7 +120,7 @@ def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None
     name = path.name.partition(".")[0] or path.name if path else "pattern"
     try:
         data = files.read_bytes(path)
-        if midi_tune.is_midi(data):
+        if midi_events.is_midi(data):
             tune, remarks = midi_tune.read(data, options.track, options.bars)
             piece, said = theme.themed(tune, options.voice.get("step"))
             return Opened(piece, name, path, (said, *remarks), is_pattern=False), None

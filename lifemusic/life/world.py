@@ -31,9 +31,11 @@ class World:
         rule: str = "B3/S23",
         wrap: tuple[int, int] | None = None,
     ) -> None:
+        if not isinstance(rule, str):
+            raise InputError(f"a rule is text such as B3/S23, not {rule!r:.40}")
         law = parse_rule(rule)
         if wrap is not None:
-            law = law.wrapped((whole(wrap[0], "a wrap's width"), whole(wrap[1], "a wrap's height")))
+            law = law.wrapped(pair(wrap, "wrap"))
         self._layout = Layout(tiles_of(cells)).under(law)
         self._generation = 0
 
@@ -103,6 +105,12 @@ def world_of(layout: Layout, generation: int = 0) -> World:
     world = World.__new__(World)
     world._layout, world._generation = layout, generation
     return world
+
+
+def pair(value: Any, what: str) -> tuple[int, int]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise InputError(f"{what} must be two numbers, such as [40, 15]")
+    return whole(value[0], what), whole(value[1], what)
 
 
 def whole(value: Any, what: str) -> int:

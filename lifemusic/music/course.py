@@ -7,7 +7,7 @@ from functools import reduce
 from lifemusic import limits
 from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import random_words, soup
-from lifemusic.life.world import Progress, World, layout_of, with_cells
+from lifemusic.life.world import Progress, World, layout_of, with_cells, world_of
 from lifemusic.music import beats
 from lifemusic.music.follow import followed
 from lifemusic.music.passage import Cue, Passage, last_chords, passage
@@ -90,6 +90,12 @@ def cue_at(piece: Piece, generation: int, progress: Progress | None = None) -> C
     return later(piece, opening(piece), generation - piece.world.generation, progress)
 
 
+def starting_at(piece: Piece, cue: Cue) -> Piece:
+    """Return the piece that starts afresh, on its first bar, from what a cue has in the strips."""
+    layout = layout_of(cue.world).moved(-cue.shift[0], -cue.shift[1])
+    return replace(piece, world=world_of(layout))
+
+
 def checked_span(first: int, count: int) -> int:
     """Return the count, or refuse generations that run past the last."""
     limits.GENERATION.check(limits.GENERATION.check(first) + limits.GENERATIONS.check(count) - 1)
@@ -125,7 +131,7 @@ def _remembers(piece: Piece) -> bool:
 
 def placed(piece: Piece, cue: Cue) -> Cue:
     """Return a cue with the strips where `follow` wants them, or at home."""
-    if not piece.follow:
+    if not piece.follow or (piece.theme and cue.world.generation == 0):
         return cue if cue.shift == (0, 0) else replace(cue, shift=(0, 0))
     home = staves(piece)[0].strip
     strip = followed(layout_of(cue.world), home.moved(*cue.shift))

@@ -52,6 +52,8 @@ def forecast(piece: Piece, cue: Cue, progress: Progress | None = None) -> Foreca
 
     last = first + horizon
     period, start = _cycle(sounds)
+    if not period and last == limits.GENERATION.high:
+        return Forecast(first, strips, "ends at 10^18, the last generation")
     if not period:
         return Forecast(first, strips, f"still changing after {last:,}")
     silent = period == 1 and not any(sounds[-1])
@@ -60,7 +62,10 @@ def forecast(piece: Piece, cue: Cue, progress: Progress | None = None) -> Foreca
     if silent:
         what = f"falls silent at {first + start:,}" if start else "silent"
     else:
-        what = f"repeats every {period:,} from {first + start:,}"
+        # Chords, thinning and loops of other lengths can make the same cells sound otherwise.
+        voice = piece.voices[0]
+        verb = "cells repeat" if voice.chords or voice.max_notes or piece.voices[1:] else "repeats"
+        what = f"{verb} every {period:,} from {first + start:,}"
     return Forecast(first, strips, what + (", for good" if settled else f", as far as {last:,}"))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.life.geometry import Cell
-from lifemusic.life.world import World, whole
+from lifemusic.life.world import World, pair, whole
 from lifemusic.music.voice import Voice, real, switch
 
 
@@ -43,7 +43,7 @@ class Piece:
             "revive": switch(self.revive, "revive"),
             "follow": switch(self.follow, "follow"),
             "seed": limits.SEED.check(whole(self.seed, "the seed")),
-            "theme": tuple(sorted((x, y) for x, y in self.theme)),
+            "theme": tuple(sorted(pair(cell, "a cell of the theme") for cell in self.theme)),
         }
         for key, value in tidy.items():
             object.__setattr__(self, key, value)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from statistics import median
 from typing import NamedTuple
+
+import numpy as np
 
 from lifemusic import limits
 from lifemusic.errors import InputError
@@ -17,7 +18,7 @@ from lifemusic.music.piece import Piece
 from lifemusic.music.staff import staves
 from lifemusic.music.voice import RANGES, Voice
 
-_LOOSENESS = Fraction(beats.BEAT, 11)  # How far from a step a note may be played and still fit it.
+_LOOSENESS = beats.BEAT / 11  # How far from a step a note may be played and still fit it.
 _TRIAL = 64  # Generations over which companions are judged.
 _CANDIDATES = 48
 _COMPANION_ROWS = 7
@@ -26,14 +27,14 @@ _COMPANION_ROWS = 7
 class Tone(NamedTuple):
     """A note of a tune. Its times are in our ticks, but need not be whole."""
 
-    tick: Fraction
-    ticks: Fraction
+    tick: float
+    ticks: float
     pitch: int
 
 
 class Tune(NamedTuple):
     tones: Sequence[Tone]
-    ticks: Fraction
+    ticks: float
     """The length, with any rest at the end."""
     bpm: float = 120
     drums: bool = False
@@ -41,7 +42,7 @@ class Tune(NamedTuple):
 
 def typed(text: str, step: str = "1/4") -> Tune:
     """Read notes such as 'C5 E5+G5 . G5': a word a step, + for a chord and a dot for a rest."""
-    words, ticks = text.replace(",", " ").replace("|", " ").split(), Fraction(beats.STEPS[step])
+    words, ticks = text.replace(",", " ").replace("|", " ").split(), beats.STEPS[step]
     tones, octave = [], 5
     for column, word in enumerate(words):
         for name in word.split("+") if word.lower() not in (".", "-", "r", "rest") else ():
@@ -65,7 +66,7 @@ def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
             f"the tune needs {width:,} steps of {step}, over the limit of 4,096; "
             "pick a part with --bars, or a longer --step"
         )
-    gate = round(float(median(tone.ticks for tone in tune.tones) / step_ticks), 2)
+    gate = round(median(tone.ticks for tone in tune.tones) / step_ticks, 2)
     voice = replace(
         _fitting_voice([tone.pitch for tone in tune.tones], tune.drums),
         last_column=width - 1,
@@ -91,24 +92,18 @@ def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
     return Piece(World(cells), [voice], bpm=tune.bpm, theme=sorted(cells)), said
 
 
-def _fitting_step(onsets: Sequence[Fraction]) -> str:
-    """Return the longest step that all onsets lie near, or else the one that fits them best."""
-
-    def worst(step: str) -> Fraction:
-        ticks = beats.STEPS[step]
-        return max(abs(tick - round(tick / ticks) * ticks) for tick in set(onsets))
-
-    errors = {
-        step: worst(step) for step in ("1/4", "1/8", "1/8t", "1/16", "1/16t", "1/32", "1/32t")
-    }
-    exact = [step for step, error in errors.items() if error <= 1]
-    # The finest steps lie near anything, so they count only when they fit closely.
-    near = [
-        step
-        for step, error in errors.items()
-        if error <= min(_LOOSENESS, Fraction(beats.STEPS[step], 4))
-    ]
-    return (exact or near or ["1/16"])[0]
+def _fitting_step(onsets: Sequence[float]) -> str:
+    """Return the longest step that all onsets lie on, or else near, or else the best fit."""
+    ticks = np.unique(onsets)
+    errors = {}
+    for step in ("1/4", "1/8", "1/8t", "1/16", "1/16t", "1/32", "1/32t"):
+        share = ticks / beats.STEPS[step]
+        errors[step] = np.abs(share - np.rint(share))
+    exact = [step for step, error in errors.items() if error.max() < 1e-6]
+    # The finest steps lie near anything, so they count only when they fit exactly.
+    usual = list(errors)[:-2]
+    near = [s for s in usual if errors[s].max() <= min(_LOOSENESS / beats.STEPS[s], 0.25)]
+    return (exact or near or [min(usual[2:], key=lambda step: np.quantile(errors[step], 0.9))])[0]
 
 
 def _fitting_voice(pitches: Sequence[int], drums: bool) -> Voice:

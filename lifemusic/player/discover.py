@@ -48,6 +48,8 @@ class Search:
         self._top = limits.TOP.check(top)
         self._finds: list[Find] = []
         self.tried = 0
+        self.as_heard = self._strip_is_the_music
+        """Whether the finds' measures are those of their notes yet."""
 
     def run(self, tries: int, progress: Progress, workers: int | None = None) -> None:
         """If this is interrupted, `best` still has the best so far."""
@@ -115,7 +117,7 @@ class Search:
             piece = piece if piece.revive else replace(piece, voices=piece.voices[:1])
             passages = course.passages(piece, course.opening(piece), GENERATIONS)
             heard.append(_find(find.index, *measures.as_played(passages), 0))
-        self._finds = _ranked(heard)
+        self._finds, self.as_heard = _ranked(heard), True
 
 
 def _find(index: int, found: Measures, hashes: Array, row: int) -> Find:

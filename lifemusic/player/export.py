@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from lifemusic import limits
@@ -15,7 +15,19 @@ from lifemusic.music.piece import Piece
 from lifemusic.sound import rendering
 
 MIDI, WAV, PICTURE, PIECE = (".mid", ".midi"), ".wav", ".png", ".toml"
-_OTHER_KINDS = (".mp3", ".ogg", ".flac", ".aiff", ".m4a", ".jpg", ".svg", ".pdf", ".rle", ".mc")
+_OTHER_KINDS: tuple[str, ...] = (
+    ".mp3",
+    ".ogg",
+    ".flac",
+    ".aiff",
+    ".m4a",
+    ".jpg",
+    ".svg",
+    ".pdf",
+    ".rle",
+    ".mc",
+)
+_OTHER_KINDS += (".cells", ".lif", ".txt", ".json", ".gz")
 _PICTURED_GENERATIONS = 1000
 
 
@@ -33,7 +45,7 @@ class Export:
         """Work out what a path asks for, and refuse what cannot be done before any work starts."""
         if not target:
             raise InputError("the path to export to is empty; name a folder or a .mid file")
-        path, suffix = Path(target).expanduser(), Path(target).suffix.lower()
+        path, suffix = files.expanded(target), Path(target).suffix.lower()
         course.checked_span(first, count)
         folder = target.endswith(("/", "\\")) or suffix not in (*MIDI, WAV, PICTURE, PIECE)
         if suffix in _OTHER_KINDS and not path.is_dir() and not target.endswith(("/", "\\")):
@@ -54,6 +66,16 @@ class Export:
             return iter([self.path])
         generations = range(self.first, self.first + self.count)
         return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
+
+    def _check_length(self, piece: Piece, cue: Cue, report: Progress) -> None:
+        """Refuse a .wav that would be too long. Where it may be, the notes are counted through."""
+        voice = piece.voices[0]
+        step = beats.STEPS[voice.step]
+        rendering.check_length(self.count * min(step, beats.BEAT), piece.bpm)
+        longest = 2 * (voice.last_column + 1) * voice.repeats * step + beats.BAR
+        if not rendering.fits(self.count * longest, piece.bpm):
+            for passage in course.passages(piece, cue, self.count, report):
+                rendering.check_length(passage.end_tick - cue.tick, piece.bpm)
 
     def run(
         self,
@@ -81,8 +103,7 @@ class Export:
             each = (midi_file.write(piece, [passage]) for passage in passages())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
         elif suffix == WAV:
-            shortest = min(beats.STEPS[piece.voices[0].step], beats.BEAT)
-            rendering.check_length(self.count * shortest, piece.bpm)
+            self._check_length(piece, cue, report)
             stretches = ((passage.notes, passage.end_tick) for passage in passages())
             with (
                 closing(rendering.renderer(soundfont, rendering.WAV_RATE)) as source,
@@ -92,7 +113,7 @@ class Export:
         elif suffix == PICTURE:
             files.write_bytes(self.path, piano_roll.write(piece, list(passages())))
         elif suffix == PIECE:
-            files.write_bytes(self.path, piece_file.write(replace(piece, world=cue.world)))
+            files.write_bytes(self.path, piece_file.write(course.starting_at(piece, cue)))
         else:
             files.write_bytes(self.path, midi_file.write(piece, passages()))
         return list(self.paths())

@@ -16,8 +16,6 @@ from lifemusic.player.conductor import Conductor, Mode, Order
 from lifemusic.player.sequencer import Position, Sequencer
 from lifemusic.sound.output import Output
 
-# A thread that wakes must wait this long for one that is running Python. The default is 5 ms.
-_SWITCH_INTERVAL_S = 0.0002
 # Waiting on a queue is coarse on Windows, where sleeping is not.
 _COARSE_S = 0.02 if sys.platform == "win32" else 0.0
 
@@ -37,8 +35,7 @@ class Player:
         self._done = self._playing = threading.Event()  # The callers' latest, and the thread's.
         self._done.set()
         self._conductor = Conductor(lambda: sequencer.cursor, self._feed, self._fail, follow)
-        self._switch_interval_s = sys.getswitchinterval()
-        sys.setswitchinterval(min(self._switch_interval_s, _SWITCH_INTERVAL_S))
+        priority.switching.quicken(self)
         self._thread = threading.Thread(target=self._run, name="player", daemon=True)
         self._thread.start()
         atexit.register(self.close)
@@ -109,7 +106,7 @@ class Player:
         self._thread.join()
         self.output.close(linger)
         self._conductor.close()
-        sys.setswitchinterval(self._switch_interval_s)
+        priority.switching.relax(self)
         atexit.unregister(self.close)
 
     def _feed(self, passage: Passage, revision: int, final: bool) -> None:

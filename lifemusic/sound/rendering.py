@@ -41,8 +41,12 @@ def fill(frames: Array, first: int, source: Renderer, events: deque[tuple[int, b
     source.render(frames[done:])
 
 
+def fits(ticks: int, bpm: float) -> bool:
+    return ticks * beats.tick_seconds(bpm) * WAV_RATE <= _WAV_FRAMES
+
+
 def check_length(ticks: int, bpm: float) -> None:
-    if ticks * beats.tick_seconds(bpm) * WAV_RATE > _WAV_FRAMES:
+    if not fits(ticks, bpm):
         raise InputError("a .wav file holds at most 6 hours (4 GiB); export fewer generations")
 
 
@@ -92,7 +96,6 @@ def write_wav(
             return count
 
         for tick, message in _timed(stretches):
-            check_length(tick - origin_tick, bpm)
             last = round((tick - origin_tick) * beats.tick_seconds(bpm) * WAV_RATE)
             while written + _CHUNK <= last:
                 written += write(_CHUNK)
