@@ -34,16 +34,17 @@ class Job:
         self.fraction = fraction
 
 
-def _start_worker() -> None:
-    priority.give_way()
+def _start_worker(give_way: bool) -> None:
+    if give_way:
+        priority.give_way()
     import_module("lifemusic.jit")  # Threads that import parts of numba at once can deadlock.
 
 
 class Lane:
     """One worker thread, which does its jobs in order. Only the main thread calls these methods."""
 
-    def __init__(self, name: str, wake: Callable[[], object]) -> None:
-        self._pool = ThreadPoolExecutor(1, name, _start_worker)
+    def __init__(self, name: str, wake: Callable[[], object], give_way: bool = True) -> None:
+        self._pool = ThreadPoolExecutor(1, name, _start_worker, (give_way,))
         self._wake = wake
         self._jobs: deque[tuple[Job, Future[Any]]] = deque()
 

@@ -44,9 +44,12 @@ class Studio:
         self.wake: Callable[[], object] = lambda: None
         """Called, on any thread, when `update` has something new to take in."""
         self.document, self.rig, self.transport = Document(piece), rig, Transport(rig.player)
-        self.engine, self.chores, self._ahead, self.plugging = self._lanes = [
-            Lane(name, lambda: self.wake()) for name in ("engine", "chores", "forecast", "output")
-        ]
+        self.engine, self.chores, self._ahead = (
+            Lane(name, lambda: self.wake()) for name in ("engine", "chores", "forecast")
+        )
+        # The audio threads are started from this one, and would inherit a low priority.
+        self.plugging = Lane("output", lambda: self.wake(), give_way=False)
+        self._lanes = self.engine, self.chores, self._ahead, self.plugging
         self.outlook, self.pace = Outlook(self._ahead), Pace()
         self.choice, self.volume = rig.wiring.output, 1.0
         self.evolving = False

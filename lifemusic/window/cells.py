@@ -45,6 +45,7 @@ _PALETTE = _words(
         )
     ]
 )
+_UNDIMMED = np.where(np.arange(16) % 4, np.tile(_PALETTE[-4:], 4), _PALETTE)  # For small cells.
 _SHADES = _words(
     [_OUTSIDE]
     + [_mixed(_mixed(_OUTSIDE, look.OLD, 0.75), look.NEWBORN, n / 255) for n in range(255)]
@@ -74,7 +75,8 @@ def picture(scene: Scene) -> Picture:
         words.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
         return Picture(scene, _surface(words[::-1]), (covered.x, covered.top + 1))
     view, side = camera.view, int(camera.scale)
-    image = _surface(_PALETTE.take(_kinds(scene, view)[::-1]))
+    palette = _PALETTE if side >= _GAPS_FROM else _UNDIMMED
+    image = _surface(palette.take(_kinds(scene, view)[::-1]))
     if side > 1:
         image = pygame.transform.scale_by(image, side)
     if side >= _GAPS_FROM:
