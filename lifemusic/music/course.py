@@ -17,7 +17,7 @@ from lifemusic.music.staff import staves
 LONGEST_WALK = 4096
 """A jump further than this skips the music on the way, and starts afresh on a downbeat."""
 
-_LONGEST_SILENCE = 2 * beats.BAR
+_LONGEST_SILENCE = 2 * beats.BAR - beats.BEAT  # The last beat is left for gate and swing.
 _SHORT_LOOP = 16
 _SEEDINGS = 8
 _SEED_DENSITY = 0.3
