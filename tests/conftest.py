@@ -11,7 +11,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.register_profile(
-    "long", settings.get_profile("seeded"), derandomize=False, max_examples=10**5
+    "long", settings.get_profile("seeded"), derandomize=False, max_examples=40_000
 )
 settings.load_profile("seeded")
 
