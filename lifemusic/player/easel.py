@@ -117,10 +117,8 @@ class Easel:
 
     def fill(self, seed: int | None = None) -> None:
         """Replace what lies within the diameter with random cells."""
-        square, chosen = (
-            soup.square(self.diameter),
-            secrets.randbelow(10**6) if seed is None else seed,
-        )
+        square = soup.square(self.diameter)
+        chosen = secrets.randbelow(10**6) if seed is None else seed
 
         def filled(layout: Layout) -> Layout:
             everything = Tiles.from_grid(np.ones(square[:1:-1], bool)).shifted(square.x, square.y)

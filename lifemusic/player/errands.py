@@ -64,11 +64,8 @@ class Errands:
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """Save the piece, or under a pattern file's name the generation on show."""
         studio, origin = self._studio, self.origin
-        piece, layout, is_piece = (
-            studio.piece,
-            layout_of(studio.world),
-            path.suffix.lower() == PIECE,
-        )
+        piece, layout = studio.piece, layout_of(studio.world)
+        is_piece = path.suffix.lower() == PIECE
 
         def work(_: Progress) -> str:
             if not is_piece:

@@ -1,5 +1,6 @@
 """Generations to files: a .mid each, or all in a row as .mid, .wav or .png."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,19 +16,7 @@ from lifemusic.music.piece import Piece
 from lifemusic.sound import rendering
 
 MIDI, WAV, PICTURE, PIECE = (".mid", ".midi"), ".wav", ".png", ".toml"
-_OTHER_KINDS: tuple[str, ...] = (
-    ".mp3",
-    ".ogg",
-    ".flac",
-    ".aiff",
-    ".m4a",
-    ".jpg",
-    ".svg",
-    ".pdf",
-    ".rle",
-    ".mc",
-)
-_OTHER_KINDS += (".cells", ".lif", ".txt", ".json", ".gz")
+_OTHER_KINDS = re.compile(r"\.(mp3|ogg|flac|aiff|m4a|jpg|svg|pdf|rle|mc|cells|lif|txt|json|gz)")
 _PICTURED_GENERATIONS = 1000
 
 
@@ -47,8 +36,9 @@ class Export:
             raise InputError("the path to export to is empty; name a folder or a .mid file")
         path, suffix = files.expanded(target), Path(target).suffix.lower()
         course.checked_span(first, count)
-        folder = target.endswith(("/", "\\")) or suffix not in (*MIDI, WAV, PICTURE, PIECE)
-        if suffix in _OTHER_KINDS and not path.is_dir() and not target.endswith(("/", "\\")):
+        named_as_folder = target.endswith(("/", "\\"))
+        folder = named_as_folder or suffix not in (*MIDI, WAV, PICTURE, PIECE)
+        if _OTHER_KINDS.fullmatch(suffix) and not (named_as_folder or path.is_dir()):
             raise InputError(f"cannot export {suffix}; name a folder, or .mid, .wav, .png or .toml")
         if folder and count > limits.EXPORTED_FILES:
             raise InputError("one export makes at most 100,000 files; export fewer, or one .mid")

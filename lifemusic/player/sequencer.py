@@ -12,8 +12,7 @@ from lifemusic.player.tape import Mark, Tape
 from lifemusic.player.timebase import Pulses, Tempo
 from lifemusic.sound.output import Output
 
-LATE_S = 0.08
-"""After a stall, a note that is later than this is skipped."""
+_LATE_S = 0.08  # After a stall, a note that is later than this is skipped.
 _SIXTEENTH = beats.BEAT // 4
 _COUNT_IN_S = 0.01
 _AUDITION_S = 0.25
@@ -143,7 +142,7 @@ class Sequencer:
             tempo.place(self.cursor, soonest)
 
     def _retime(self, notes: list[Note]) -> None:
-        """Let each sounding note end as the revised music has it, or at its next step."""
+        """Let each sounding note end as the revised music has it, or else almost at once."""
         ends = {
             (n.channel, n.pitch): n.end_tick for n in notes if n.tick < self.cursor < n.end_tick
         }
@@ -191,7 +190,7 @@ class Sequencer:
                 if due_s is not None:
                     wake = min(due_s - self.keys.output.lead_s, now_s + _LONGEST_SLEEP_S)
                 break
-            self._send(tick, due_s, late=now_s - due_s > LATE_S)
+            self._send(tick, due_s, late=now_s - due_s > _LATE_S)
         if self.active and self._final and self.cursor >= self._fed_to and not self._sounding:
             self.stop(now_s)
         return min(wake, *self._auditions.values(), math.inf)

@@ -275,11 +275,8 @@ class Studio:
 
     def set_output(self, choice: Choice) -> None:
         """Open an output in the background, and go on playing there."""
-        if (
-            choice == self.choice
-            and type(self.rig.player.output) is not Output
-            and not self.trouble
-        ):
+        working = type(self.rig.player.output) is not Output and not self.trouble
+        if working and choice == self.choice:
             return  # Opening a virtual port again would cut off whatever is connected to it.
 
         def work(_: Progress) -> tuple[Choice, Output]:
@@ -317,11 +314,8 @@ class Studio:
             self.complain(failure)
 
     def _watch(self) -> None:
-        self._watched_s, before, self.trouble = (
-            time.perf_counter(),
-            self.trouble,
-            self.rig.trouble(),
-        )
+        self._watched_s = time.perf_counter()
+        before, self.trouble = self.trouble, self.rig.trouble()
         if before and not self.trouble:
             self.say("Connected again")
 

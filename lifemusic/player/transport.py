@@ -66,12 +66,12 @@ class Transport:
             self._order = self.position = None
             return None
         position = self._player.position()
-        if position is None or (position.revision < self._order.revision and not self.position):
+        if position is None:
             return None
-        if position.revision < self._order.revision and self.position:
+        if position.revision < self._order.revision:
             # The latest change has not reached the player yet, so stay with the passage it was for.
-            same = position.passage is self.position.passage
-            self.position = position if same else self.position
+            if self.position and position.passage is self.position.passage:
+                self.position = position
             return None
         self.position = position
         return position.passage.cue if self.attached and self.mode is Mode.ON else None

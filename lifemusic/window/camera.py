@@ -41,10 +41,8 @@ class Camera:
         )
 
     def box(self, rect: Rect) -> tuple[int, int, int, int]:
-        (x, y), (right, bottom) = (
-            self.pixel(rect.x, rect.top + 1),
-            self.pixel(rect.right + 1, rect.y),
-        )
+        x, y = self.pixel(rect.x, rect.top + 1)
+        right, bottom = self.pixel(rect.right + 1, rect.y)
         return x, y, max(right - x, 1), max(bottom - y, 1)
 
     def cell(self, pixel: Pixel) -> Cell:

@@ -45,20 +45,14 @@ class Stage:
     def _lay_out(self) -> None:
         px, size = self._screen.px, self._screen.surface.size
         width, height = (max(side, px(least)) for side, least in zip(size, SMALLEST, strict=True))
-        top, left, right = (
-            px(toolbars.TOP),
-            px(toolbars.RAIL),
-            width - px(PANEL_WIDTH) * self._app.panel.shown,
-        )
+        top, left = px(toolbars.TOP), px(toolbars.RAIL)
+        right = width - px(PANEL_WIDTH) * self._app.panel.shown
         self._app.panel.sheet.rect.topleft = right, top
         if self._laid_out == (size, self._app.panel.shown):
             return
         self._laid_out = size, self._app.panel.shown
-        self._corner.rect.right, self._rail.rect.y, self._view.rect.topright = (
-            width,
-            top,
-            (right, top),
-        )
+        self._corner.rect.right, self._rail.rect.y = width, top
+        self._view.rect.topright = right, top
         self._heading = pygame.Rect(left, top, self._view.rect.x - left, px(toolbars.HEADING))
         row = px(forecast_row.HEIGHT)
         self._app.forecast.rect = pygame.Rect(left, height - row, right - left, row)
