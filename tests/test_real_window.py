@@ -56,7 +56,11 @@ def test_m_sends_notes_while_the_picture_moves_and_a_click_toggles_a_cell(ear):
     with window("glider", "--port", "ear", "--bpm", 30) as shown:
         shown.do("key m")
         until(lambda: pitches(ear.messages) == [77])
-        assert len({shown.where(look.ACCENT).tobytes() for _ in range(12)}) > 2
+        pictures = set()
+        for _ in range(12):  # The playhead moves a pixel in about 0.1 s.
+            pictures.add(shown.where(look.ACCENT).tobytes())
+            time.sleep(0.05)
+        assert len(pictures) > 2
         y, x = divmod(
             shown.where(look.NEWBORN)[0], 1280
         )  # The first cell at the top that is not lit.
