@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats import files, pattern_file, piece_file, sources
 from lifemusic.life.world import World, layout_of, whole
@@ -64,10 +63,9 @@ def play(
 
     With no `port`, `virtual` or `soundfont`, the built-in synth plays.
     """
-    piece, last = _piece(music), int(limits.GENERATION.high)
-    if generations is not None:
-        count = limits.GENERATIONS.check(whole(generations, "generations"))
-        last = limits.GENERATION.check(piece.world.generation + count - 1)
+    piece = _piece(music)
+    count = None if generations is None else whole(generations, "generations")
+    last = course.last_generation(piece.world.generation, count)
     choice = Choice(port, virtual, midi_api, files.expanded(soundfont) if soundfont else None)
     return Playback(piece, last, choice)
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from lifemusic.cli import opening
 from lifemusic.cli.messages import progress, say
-from lifemusic.errors import InputError
 from lifemusic.formats import files, library, pattern_file, piece_file, sources
 from lifemusic.life.memory import MemoryLimitError
 from lifemusic.life.world import World, layout_of
@@ -73,8 +72,8 @@ def evolve(args: Namespace) -> None:
     as_piece = path and path.suffix.lower() == PIECE
     if path and not as_piece:
         pattern_file.writer(path)
-    if path and files.same_file(path, source.path):
-        raise InputError(f"that would replace the source, {source.path}; choose another name")
+    if path:
+        files.check_not_source(path, source.path)
     with progress(f"going to generation {args.to:,}") as report:
         if source.piece.revive:
             opening.mind_the_jump(source.piece, args.to)

@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from lifemusic import limits
 from lifemusic.cli import commands, opening
 from lifemusic.cli.messages import say
 from lifemusic.errors import InputError
@@ -30,9 +29,7 @@ def _wiring(args: Namespace) -> Wiring:
 
 
 def _last_generation(args: Namespace) -> int:
-    if args.generations is None:
-        return int(limits.GENERATION.high)
-    return (args.first or 0) + course.checked_span(args.first or 0, args.generations) - 1
+    return course.last_generation(args.first or 0, args.generations)
 
 
 def play(args: Namespace) -> None:

@@ -154,8 +154,10 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]
     return paths
 
 
-def same_file(one: Path, other: Path | None) -> bool:
+def check_not_source(path: Path, source: Path | None) -> None:
     try:
-        return other is not None and one.samefile(other)
+        same = source is not None and path.samefile(source)
     except OSError:
-        return False
+        same = False
+    if same:
+        raise InputError(f"that would replace the source, {source}; choose another name")

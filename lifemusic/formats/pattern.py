@@ -15,9 +15,6 @@ class Pattern(NamedTuple):
     cells: Layout
     rule: Rule = CONWAY
 
-    def layout(self) -> Layout:
-        return self.cells.under(self.rule)
-
 
 def golly_corner(wrap: tuple[int, int]) -> tuple[int, int]:
     """Return the lower-left corner of Golly's torus, which is centred on the origin."""

@@ -86,6 +86,10 @@ class Tiles:
         return cls.of(np.column_stack((x, y)), bits.reshape(-1, SIDE))
 
     @classmethod
+    def filling(cls, rect: Rect) -> "Tiles":
+        return cls.from_grid(np.ones((rect.height, rect.width), bool)).shifted(rect.x, rect.y)
+
+    @classmethod
     def _from_words(cls, column: Array, y: Array, words: Array) -> "Tiles":
         keys, index = unique_pairs(column, y >> LEVEL)
         memory.require(len(keys) * TILE_BYTES)

@@ -102,6 +102,11 @@ def checked_span(first: int, count: int) -> int:
     return count
 
 
+def last_generation(first: int, count: int | None) -> int:
+    """Return where some generations end. With no count, that is the last there is."""
+    return int(limits.GENERATION.high) if count is None else first + checked_span(first, count) - 1
+
+
 def passages(
     piece: Piece,
     cue: Cue,

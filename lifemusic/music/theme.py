@@ -137,7 +137,7 @@ def held(piece: Piece) -> Piece:
     layout, strip = layout_of(piece.world), staves(piece)[0].strip
     layout = layout.pinned(Tiles.from_grid(layout.grid(strip)).shifted(strip.x, strip.y))
     best, most = layout, _variety(piece, layout)
-    inside = soup(strip, 0, density=1 - 2**-53)
+    inside = Tiles.filling(strip)
     for seed in range(_CANDIDATES if piece.theme else 0):
         if most == _TRIAL:
             break

@@ -5,8 +5,6 @@ import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from lifemusic import limits
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell, Rect
@@ -121,12 +119,11 @@ class Easel:
         chosen = secrets.randbelow(10**6) if seed is None else seed
 
         def filled(layout: Layout) -> Layout:
-            everything = Tiles.from_grid(np.ones(square[:1:-1], bool)).shifted(square.x, square.y)
             cells = soup.soup(square, chosen)
             if wrap := layout.rule.wrap:  # Folding a large square would leave no cell dead.
                 side = min(square.width, wrap[0]), min(square.height, wrap[1])
                 cells = soup.soup(Rect(-(side[0] // 2), -(side[1] // 2), *side), chosen)
-            return layout.edited(cells, everything)
+            return layout.edited(cells, Tiles.filling(square))
 
         self._put_later(filled, "Filling")
 

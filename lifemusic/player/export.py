@@ -47,8 +47,9 @@ class Export:
         if not folder and suffix == PICTURE and count > _PICTURED_GENERATIONS:
             raise InputError("a piano roll shows at most 1,000 generations; export fewer")
         export = cls(path, first, count, folder)
-        if source and any(files.same_file(each, source) for each in export.paths()):
-            raise InputError(f"that would replace the source, {source}; choose another name")
+        if source:
+            for each in export.paths():
+                files.check_not_source(each, source)
         return export
 
     def paths(self) -> Iterator[Path]:

@@ -2,7 +2,6 @@
 
 import queue
 from collections.abc import Callable
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
 from lifemusic.errors import InputError
@@ -37,7 +36,6 @@ class Rig:
         self.on_key: Callable[[], object] = lambda: None
         self.player = Player(output, wiring.send_clock, follow=wiring.clock_in is not None)
         self._inputs: list[ports.Input] = []
-        self._plugs = ExitStack()
         try:
             for name, receive in (
                 (wiring.clock_in, self._hear_clock),
@@ -45,7 +43,6 @@ class Rig:
             ):
                 if name is not None:
                     self._inputs.append(ports.Input(name, wiring.output.midi_api, receive))
-                    self._plugs.enter_context(closing(self._inputs[-1]))
         except BaseException:
             self.close()
             raise
@@ -72,4 +69,5 @@ class Rig:
         try:
             self.player.close(linger)
         finally:
-            self._plugs.close()
+            for each in self._inputs:
+                each.close()

@@ -27,10 +27,10 @@ class Form:
         self.app, self.studio = app, app.studio
         self.sheet, self.y = Sheet(app.screen, (PANEL_WIDTH, 552)), 4
 
-    def row(self, label: str, width: int = RIGHT - FIELD) -> tuple[int, int, int, int]:
+    def row(self, label: str) -> tuple[int, int, int, int]:
         self.sheet.label(label, (LEFT, self.y, FIELD - LEFT, TALL))
         self.y += ROW
-        return FIELD, self.y - ROW, width, TALL
+        return FIELD, self.y - ROW, RIGHT - FIELD, TALL
 
     def buttons(self, choices: Iterable[Choice]) -> None:
         row, room = list(choices), RIGHT - LEFT + 3
