@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup
+from lifemusic.life.universe import Universe
 from lifemusic.life.world import World, world_of
 
 
 def soup_world(side: int, corner: int = 0) -> World:
-    return world_of(Layout(soup(Rect(corner, corner, side, side), seed=1)))
+    return world_of(Universe(soup(Rect(corner, corner, side, side), seed=1)))
 
 
 def in_fresh_process(function, *arguments, **options):

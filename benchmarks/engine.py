@@ -16,13 +16,13 @@ from statistics import geometric_mean
 
 import lifemusic
 from benchmarks.common import in_fresh_process, memory_mb, soup_world, verdict
-from lifemusic.formats import runs
+from lifemusic.formats.patterns import runs
 from lifemusic.life import hashlife
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup
+from lifemusic.life.universe import Universe
 from lifemusic.life.world import world_of
-from lifemusic.player import kernels
+from lifemusic.playback import warmup
 
 GOLLY = Path("/usr/share/golly/Patterns")
 NAMED = {
@@ -37,7 +37,7 @@ TRIALS = 3
 
 def ours(path, generations):
     """Return seconds, population, peak memory, and the seconds that loading took."""
-    kernels.load_engines()
+    warmup.load_engines()
     runs.load_kernels()
     hashlife.forget()
     start = time.perf_counter()
@@ -50,7 +50,7 @@ def ours(path, generations):
 
 def scaled(side):
     """Return the seconds that a soup takes, and the most memory that is allocated meanwhile."""
-    kernels.load_engines()
+    warmup.load_engines()
     world, start = soup_world(side), time.perf_counter()
     tracemalloc.start()
     world.advance(1000)
@@ -125,7 +125,7 @@ def main(folder):
     )
     verdict("under 300 MB on it", f"{mine[2]:.0f} MB", mine[2] < 300)
 
-    small = saved(world_of(Layout(soup(Rect(0, 0, 100, 100), 1, 0.2))), folder / "small.rle")
+    small = saved(world_of(Universe(soup(Rect(0, 0, 100, 100), 1, 0.2))), folder / "small.rle")
     seconds, _, peak, _ = best(in_fresh_process, ours, str(small), 10)
     print(f"2,000 cells for 10 generations: {seconds * 1000:.2f} ms, {peak:.0f} MB")
     for side in (1024, 3238, 10240):

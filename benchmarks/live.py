@@ -16,13 +16,13 @@ import numpy as np
 from benchmarks.common import in_fresh_process, memory_mb, soup_world, verdict
 from lifemusic import Piece, Voice, World, style
 from lifemusic.formats.sources import Opened
-from lifemusic.life.world import layout_of, world_of
-from lifemusic.music import messages
-from lifemusic.player.conductor import Mode
-from lifemusic.player.rig import Rig, Wiring
-from lifemusic.player.studio import Studio
-from lifemusic.sound.choice import Choice
-from lifemusic.sound.output import Output
+from lifemusic.life.world import universe_of, world_of
+from lifemusic.midi import messages
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.outputs.output import Output
+from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.studio.studio import Studio
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
 from tests.helpers import GLIDER
@@ -42,7 +42,7 @@ class Stopwatch(Output):
 
 
 def window(piece, output):
-    studio = Studio(piece, Rig(Wiring(), output))
+    studio = Studio(piece, Devices(DeviceConfig(), output))
     app = App(Screen(), studio, Opened(piece, "benchmark"))
     while not studio.settled:
         app.frame()
@@ -51,7 +51,7 @@ def window(piece, output):
 
 def run(app, seconds, each_frame=lambda: None):
     """Run the window's own loop, and return its frames a second."""
-    frame, first, end_s = app.frame, app.stage.frames, time.perf_counter() + seconds
+    frame, first, end_s = app.frame, app.view.frames, time.perf_counter() + seconds
 
     def watched():
         each_frame()
@@ -61,19 +61,19 @@ def run(app, seconds, each_frame=lambda: None):
     app.frame, app.running = watched, True
     app.run()
     app.frame = frame
-    return (app.stage.frames - first) / seconds
+    return (app.view.frames - first) / seconds
 
 
 def loaded(app, seconds):
-    studio, full = app.studio, layout_of(soup_world(SIDE, -SIDE // 2))
+    studio, full = app.studio, universe_of(soup_world(SIDE, -SIDE // 2))
 
     def refill():
         if studio.world.population < 10**6:
-            studio.document.show(type(studio.cue)(world_of(full, studio.world.generation + 1)))
+            studio.document.show(type(studio.state)(world_of(full, studio.world.generation + 1)))
 
     refill()
-    app.board.fit()
-    studio.pace.set_speed(10)
+    app.grid.fit()
+    studio.rate.set_speed(10)
     studio.toggle_evolving()
     return run(app, seconds, refill)
 
@@ -132,7 +132,7 @@ def empty_frames(seconds):
 
 
 def dropouts(seconds):
-    app = window(style("ensemble", soup_world(64)), speaker := Choice().open())
+    app = window(style("ensemble", soup_world(64)), speaker := OutputSpec().open())
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
     app.close()
@@ -140,7 +140,7 @@ def dropouts(seconds):
 
 
 def idle_share(seconds):
-    app = window(Piece(World(GLIDER)), Choice().open())
+    app = window(Piece(World(GLIDER)), OutputSpec().open())
     run(app, 2)
     start = time.process_time()
     run(app, seconds)

@@ -12,9 +12,9 @@ import numpy as np
 import lifemusic
 from benchmarks.common import verdict
 from lifemusic.formats.sources import Options, open_source
-from lifemusic.music import beats
+from lifemusic.music import timing
 from lifemusic.music.styles import STYLES
-from tests.helpers import passages, wav_frames
+from tests.helpers import clips, wav_frames
 from tests.parts import FONT, ROOT
 
 SEEDS, GENERATIONS = 100, 256
@@ -24,7 +24,7 @@ def longest_silence(notes, end_tick):
     longest = sounded = 0
     for note in notes:
         longest, sounded = max(longest, note.tick - sounded), max(sounded, note.end_tick)
-    return max(longest, end_tick - sounded) / beats.BAR
+    return max(longest, end_tick - sounded) / timing.BAR
 
 
 def distinct(played):
@@ -34,10 +34,12 @@ def distinct(played):
 def measure_style(name):
     seconds, chords, silences, variety = np.zeros(8), np.zeros(8), [], []
     for seed in range(SEEDS):
-        played = passages(open_source("random", Options(seed=seed, style=name)).piece, GENERATIONS)
+        played = clips(open_source("random", Options(seed=seed, style=name)).piece, GENERATIONS)
         for each in played:
             for voice, part in enumerate(each.parts):
-                heard = [step.chord for step in part.steps if step.chord and not part.staff.drums]
+                heard = [
+                    step.chord for step in part.steps if step.chord and not part.resolved.drums
+                ]
                 chords[voice] += len(heard)
                 seconds[voice] += sum(any(b - a <= 2 for a, b in pairwise(c)) for c in heard)
         lead = [note for each in played for note in each.notes if note.voice == 0]
@@ -58,7 +60,7 @@ def measure_tunes():
     lines = (ROOT / "tests" / "samples" / "tunes.txt").read_text().splitlines()[1:]
     plain, held = (
         [
-            distinct(passages(open_source(None, Options(line.split(": ")[1], hold=hold)).piece, 64))
+            distinct(clips(open_source(None, Options(line.split(": ")[1], hold=hold)).piece, 64))
             for line in lines
         ]
         for hold in (False, True)

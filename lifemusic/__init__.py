@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lifemusic.music.styles import style
     from lifemusic.music.variation import Variation, variation
     from lifemusic.music.voice import Voice
-    from lifemusic.player.playback import Playback
+    from lifemusic.playback.background import Playback
 
 __all__ = [
     "LifeMusicError",
@@ -36,7 +36,7 @@ __all__ = [
 
 _HOMES = {
     "Piece": "music.piece",
-    "Playback": "player.playback",
+    "Playback": "playback.background",
     "Variation": "music.variation",
     "Voice": "music.voice",
     "World": "life.world",

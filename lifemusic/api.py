@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 from lifemusic.errors import InputError
-from lifemusic.formats import files, pattern_file, piece_file, sources
-from lifemusic.life.world import World, layout_of, whole
-from lifemusic.music import course
+from lifemusic.formats import files, piece_file, sources
+from lifemusic.formats.export import PIECE, Export
+from lifemusic.formats.patterns import pattern_file
+from lifemusic.life.world import World, universe_of, whole
+from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
-from lifemusic.player.export import PIECE, Export
-from lifemusic.player.playback import Playback
-from lifemusic.sound.choice import Choice
+from lifemusic.playback.background import Playback
+from lifemusic.playback.outputs.table import OutputSpec
 
 PathLike = str | os.PathLike[str]
 
@@ -35,7 +36,7 @@ def save(music: World | Piece, path: PathLike) -> None:
     elif isinstance(music, Piece):
         raise InputError(f"a piece is saved as .toml, not as {target.name}; or save its world")
     else:
-        pattern_file.save(layout_of(music), target)
+        pattern_file.save(universe_of(music), target)
 
 
 def export(
@@ -47,7 +48,9 @@ def export(
     """
     piece = _piece(music)
     job = Export.to(os.fspath(path), piece.world.generation, whole(generations, "generations"))
-    return job.run(piece, course.opening(piece), files.expanded(soundfont) if soundfont else None)
+    return job.run(
+        piece, timeline.initial_state(piece), files.expanded(soundfont) if soundfont else None
+    )
 
 
 def play(
@@ -65,8 +68,8 @@ def play(
     """
     piece = _piece(music)
     count = None if generations is None else whole(generations, "generations")
-    last = course.last_generation(piece.world.generation, count)
-    choice = Choice(port, virtual, midi_api, files.expanded(soundfont) if soundfont else None)
+    last = timeline.last_generation(piece.world.generation, count)
+    choice = OutputSpec(port, virtual, midi_api, files.expanded(soundfont) if soundfont else None)
     return Playback(piece, last, choice)
 
 

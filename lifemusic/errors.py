@@ -12,8 +12,16 @@ class InputError(LifeMusicError, ValueError):
     """An argument or a file is wrong, or past a limit."""
 
 
+class NoAudioError(LifeMusicError):
+    """There is no audio device to play on."""
+
+
 class LifeMusicWarning(UserWarning):
     """The work went on, but the result may not be what was meant."""
+
+
+class Cancelled(Exception):
+    """Raised from a progress callback to stop the work that called it."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from lifemusic.music import messages, pitch
+from lifemusic.audio import instruments
+from lifemusic.audio.synth import Synth
+from lifemusic.midi import messages
+from lifemusic.music import pitch
 from lifemusic.music.voice import DRUM_CHANNEL, PROGRAMS
-from lifemusic.sound import instruments
-from lifemusic.sound.synth import Synth
 
 RATE, DRUM_RATE, VELOCITY = 32000, 44100, 90
 HEAD_S, LOOP_S = 0.4, 0.33
@@ -33,9 +34,9 @@ def timecents(seconds: float) -> int:
 
 def pitched(name: str, root: int) -> tuple[np.ndarray, int, dict[int, int]]:
     """Return a sample, where its loop starts, and its generators."""
-    tone, hz = instruments.tone(name, root, VELOCITY), instruments.frequency(root)
+    timbre, hz = instruments.timbre(name, root, VELOCITY), instruments.frequency(root)
     head, loop = round(HEAD_S * RATE), round(round(LOOP_S * hz) * RATE / hz)
-    modes = tone.modes[tone.modes[:, 0] < 0.42 * RATE]
+    modes = timbre.modes[timbre.modes[:, 0] < 0.42 * RATE]
     slowest = modes[:, 2].max()
     t = np.arange(head + loop + 8) / RATE
     wave = np.zeros(len(t))
@@ -43,24 +44,24 @@ def pitched(name: str, root: int) -> tuple[np.ndarray, int, dict[int, int]]:
         fitted = round(mode_hz * loop / RATE) * RATE / loop
         fading = np.exp(-np.minimum(t, head / RATE) * (1 / decay - 1 / slowest))
         wave += level * fading * np.sin(2 * np.pi * fitted * t)
-    band, hiss, hiss_s = tone.noise
+    band, hiss, hiss_s = timbre.noise
     wave += hiss * np.exp(-t / hiss_s) * instruments.noise(RATE)[band, : len(t)]
-    rise = np.minimum(t / tone.attack_s, 1)
+    rise = np.minimum(t / timbre.attack_s, 1)
     # An envelope's times are those of a fall of 100 dB, which is 11.5 decays.
-    envelope = {DECAY: timecents(11.5 * slowest), RELEASE: timecents(2.5 * tone.release_s)}
-    settings = envelope | {SUSTAIN: 1000, LOOPING: 1, PAN: round(500 * tone.pan)}
+    envelope = {DECAY: timecents(11.5 * slowest), RELEASE: timecents(2.5 * timbre.release_s)}
+    settings = envelope | {SUSTAIN: 1000, LOOPING: 1, PAN: round(500 * timbre.pan)}
     return wave * rise * rise * (3 - 2 * rise), head, settings
 
 
 def drum(key: int) -> tuple[np.ndarray, int, dict[int, int]]:
-    tone = instruments.tone(pitch.DRUMS, key, VELOCITY)
-    seconds = min(6 * max(tone.noise[2], *tone.modes[:, 2], 0.02), 1.8)
+    timbre = instruments.timbre(pitch.DRUMS, key, VELOCITY)
+    seconds = min(6 * max(timbre.noise[2], *timbre.modes[:, 2], 0.02), 1.8)
     synth, frames = Synth(DRUM_RATE, room=False), np.zeros((int(seconds * DRUM_RATE), 2), "f4")
     synth.handle(messages.note_on(DRUM_CHANNEL, key, VELOCITY))
     synth.render(frames)
-    mono = frames.sum(axis=1) / math.sqrt(2) / math.cos(tone.pan * math.pi / 4)
+    mono = frames.sum(axis=1) / math.sqrt(2) / math.cos(timbre.pan * math.pi / 4)
     fade = np.minimum(np.linspace(8, 0, len(mono)), 1)
-    settings = {RELEASE: timecents(60), PAN: round(500 * tone.pan)}
+    settings = {RELEASE: timecents(60), PAN: round(500 * timbre.pan)}
     return mono * fade / Synth.level(VELOCITY), 8, settings
 
 

@@ -7,8 +7,9 @@ import wave
 import mido
 import numpy as np
 
-from lifemusic.music import course, messages
-from lifemusic.sound.output import Output
+from lifemusic.midi import messages
+from lifemusic.music import timeline
+from lifemusic.playback.outputs.output import Output
 
 GLIDER = [(1, 3), (2, 1), (2, 3), (3, 2), (3, 3)]
 
@@ -46,12 +47,12 @@ def left_on(sent):
     return down
 
 
-def passages(piece, count, first=0):
-    return list(course.passages(piece, course.cue_at(piece, first), count))
+def clips(piece, count, first=0):
+    return list(timeline.clips(piece, timeline.state_at(piece, first), count))
 
 
 def notes(piece, count):
-    return [note for passage in passages(piece, count) for note in passage.notes]
+    return [note for clip in clips(piece, count) for note in clip.notes]
 
 
 def midi_notes(source):

@@ -14,7 +14,7 @@ import pytest
 
 import lifemusic
 from lifemusic.cli.main import main
-from lifemusic.numerals import parse_whole
+from lifemusic.values import parse_whole
 from tests.helpers import midi_notes
 from tests.parts import LIFEMUSIC, need, output_of, running, until
 

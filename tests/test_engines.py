@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from lifemusic.life import engine, hashlife, memory, tile_engine
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout, cells_of, tiles_of
 from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.soup import soup
 from lifemusic.life.tiles import Tiles
 from lifemusic.life.tree import Tree
-from lifemusic.life.world import World, layout_of, world_of
+from lifemusic.life.universe import Universe, cells_of, tiles_of
+from lifemusic.life.world import World, universe_of, world_of
 from tests import oracle
 
 GLIDER = [(1, 3), (2, 1), (2, 3), (3, 2), (3, 3)]
@@ -48,7 +48,7 @@ def expected(cells, generations, rule, held=frozenset()):
 
 def on_tiles(tiles, rule, generations):
     while generations:
-        stint = tile_engine.stint(tiles, rule, generations, tile_engine.FUEL)
+        stint = tile_engine.run_batch(tiles, rule, generations, tile_engine.BUDGET)
         tiles, generations = stint.tiles, generations - stint.generations
     return tiles
 
@@ -84,14 +84,14 @@ def test_a_torus_equals_the_oracle(seed, rule, width, height, generations):
 @settings(max_examples=40)
 def test_held_cells_equal_the_oracle(cells, rule, generations, data):
     held = {cell for cell in sorted(cells) if data.draw(st.booleans())}
-    world = world_of(Layout(tiles_of(cells), rule=rule).pinned(tiles_of(held)))
+    world = world_of(Universe(tiles_of(cells), rule=rule).pinned(tiles_of(held)))
     assert world.advance(generations).cells() == expected(cells, generations, rule, held)
 
 
 @given(st.integers(0, 999), st.integers(0, 10**6), st.integers(0, 10**12))
 @settings(max_examples=20)
 def test_two_jumps_equal_one(seed, first, second):
-    world = world_of(Layout(soup(Rect(-8, -8, 16, 16), seed)))
+    world = world_of(Universe(soup(Rect(-8, -8, 16, 16), seed)))
     assert world.advance(first).advance(second) == world.advance(first + second)
 
 
@@ -103,14 +103,14 @@ def test_a_glider_is_exactly_placed_at_the_last_generation():
 
 def test_far_apart_gliders_cost_only_their_own_tiles():
     tiles = tiles_of(GLIDER + [(x + 10**9, y - 10**9) for x, y in GLIDER])
-    stint = tile_engine.stint(tiles, CONWAY, 100, tile_engine.FUEL)
+    stint = tile_engine.run_batch(tiles, CONWAY, 100, tile_engine.BUDGET)
     assert (stint.generations, stint.tiles.population) == (100, 10)
     assert stint.work <= 100 * 8
 
 
 def test_settled_tiles_are_skipped():
     blinkers = [(x * 64 + 9 + i, 9) for x in range(500) for i in range(3)]
-    stint = tile_engine.stint(tiles_of(blinkers), CONWAY, 10**6 + 1, tile_engine.FUEL)
+    stint = tile_engine.run_batch(tiles_of(blinkers), CONWAY, 10**6 + 1, tile_engine.BUDGET)
     assert stint.generations == 10**6 + 1
     assert stint.work <= 500 * 4
     assert cells_of(stint.tiles) == expected(blinkers, 1, CONWAY)
@@ -137,20 +137,20 @@ def test_results_are_the_same_through_many_collections():
 
 
 def test_a_job_that_cannot_fit_says_so():
-    world = world_of(Layout(soup(Rect(0, 0, 4000, 4000), 1)))
+    world = world_of(Universe(soup(Rect(0, 0, 4000, 4000), 1)))
     memory.set_max_memory(1)
     with pytest.raises(memory.MemoryLimitError, match="--max-memory"):
         world.advance(10)
 
 
 def test_regular_patterns_go_to_hashlife_and_chaos_stays_on_tiles():
-    assert isinstance(layout_of(World(R_PENTOMINO).advance(10**9)).body, Tree)
-    chaos = world_of(Layout(soup(Rect(0, 0, 200, 200), 1), rule=Rule(0b10101000, 0b100101010)))
-    assert isinstance(layout_of(chaos.advance(2000)).body, Tiles)
+    assert isinstance(universe_of(World(R_PENTOMINO).advance(10**9)).body, Tree)
+    chaos = world_of(Universe(soup(Rect(0, 0, 200, 200), 1), rule=Rule(0b10101000, 0b100101010)))
+    assert isinstance(universe_of(chaos.advance(2000)).body, Tiles)
 
 
 def test_a_cancelled_jump_leaves_the_world_and_the_engine_usable():
-    world = world_of(Layout(soup(Rect(0, 0, 600, 600), 3)))
+    world = world_of(Universe(soup(Rect(0, 0, 600, 600), 3)))
     before, told = world.cells(), []
 
     def cancel(fraction):

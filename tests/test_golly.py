@@ -8,8 +8,8 @@ import pytest
 
 import lifemusic
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import tiles_of
-from lifemusic.life.world import layout_of, with_cells
+from lifemusic.life.universe import tiles_of
+from lifemusic.life.world import universe_of, with_cells
 from tests.parts import missing, need
 
 PATTERNS = Path("/usr/share/golly/Patterns")
@@ -64,9 +64,9 @@ def test_bgolly_reads_what_we_write(name, wrap):
 def test_a_breeder_past_64_bits_can_be_read_edited_and_stepped():
     world = lifemusic.load(PATTERNS / "Life/Breeders/rake-breeder.rle").advance(2**40)
     assert world.population == 2_518_595_458_584_176_093_722
-    layout = layout_of(world)
-    assert layout.density(layout.bounds, 34)[1].sum() == pytest.approx(world.population)
-    x, y = layout.bounds.x - 10**6, 0
+    universe = universe_of(world)
+    assert universe.density(universe.bounds, 34)[1].sum() == pytest.approx(world.population)
+    x, y = universe.bounds.x - 10**6, 0
     edited = with_cells(world, tiles_of([(x, y), (x + 1, y), (x + 2, y)])).advance()
     assert edited.population == world.advance().population + 3
-    assert layout_of(edited).grid(Rect(x + 1, y - 1, 1, 3)).all()
+    assert universe_of(edited).grid(Rect(x + 1, y - 1, 1, 3)).all()

@@ -9,12 +9,12 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
-from lifemusic.music import messages
-from lifemusic.player.easel import Easel
-from lifemusic.player.rig import Rig, Wiring
-from lifemusic.player.studio import Studio
-from lifemusic.sound.choice import Choice
-from lifemusic.sound.ports import Port
+from lifemusic.midi import messages
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.outputs.port import Port
+from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.studio.studio import Studio
 from tests.helpers import Recorder, left_on, midi_notes, notes, pitches, run_until, struck, tune_in
 from tests.parts import FONT, LIFEMUSIC, Listener, need, output_of, running, until
 
@@ -121,7 +121,7 @@ def test_our_clock_has_24_pulses_a_beat(ear):
 def test_a_master_that_changes_tempo_stops_and_loops_gets_every_note_on_its_pulse(master):
     voices = [Voice(step="1/16"), Voice(step="1/8t", chords="C F", max_notes=1)]
     piece, output = Piece(lifemusic.load("acorn"), voices), Recorder()
-    studio = Studio(piece, Rig(Wiring(clock_in="daw"), output))
+    studio = Studio(piece, Devices(DeviceConfig(clock_in="daw"), output))
     due = {}
     for note in notes(piece, 40):
         due.setdefault(note.tick // 20, []).append(note.pitch)
@@ -170,13 +170,13 @@ def test_a_master_that_changes_tempo_stops_and_loops_gets_every_note_on_its_puls
 def test_a_keyboard_plants_a_cell_at_the_playhead(master):
     output = Recorder()
     piece = Piece(World([(5, 0), (6, 0)]), bpm=10)
-    studio = Studio(piece, Rig(Wiring(midi_in="daw"), output))
+    studio = Studio(piece, Devices(DeviceConfig(midi_in="daw"), output))
     try:
-        easel = Easel(studio)
+        editor = CellEditor(studio)
         studio.play()
         run_until(studio, lambda: studio.transport.position)
         master.send_message(messages.note_on(1, 79, 90))
-        run_until(studio, lambda: easel.plant() or 79 in pitches(output.messages))
+        run_until(studio, lambda: editor.plant() or 79 in pitches(output.messages))
         assert studio.world.cells() == [(5, 0), (5, 4), (6, 0)]
     finally:
         studio.close()
@@ -185,7 +185,7 @@ def test_a_keyboard_plants_a_cell_at_the_playhead(master):
 def test_a_port_that_vanishes_is_missed_and_taken_up_again(jack):
     first = Listener()
     piece = Piece(lifemusic.load("pulsar"), [Voice(instrument="bell")], bpm=600)
-    studio = Studio(piece, Rig(Wiring(Choice(port="ear")), Port("ear")))
+    studio = Studio(piece, Devices(DeviceConfig(OutputSpec(port="ear")), Port("ear")))
     try:
         studio.play_on_or_stop()
         run_until(studio, lambda: pitches(first.messages))

@@ -1,4 +1,4 @@
-"""A package imports only from the layers below it, and never what it must not touch."""
+"""Every module imports only from the layers below it, and never what it must not touch."""
 
 import ast
 
@@ -6,40 +6,64 @@ import pytest
 
 from tests.parts import ROOT
 
-LAYERS = {
-    "life": 1,
-    "music": 2,
-    "formats": 3,
-    "sound": 4,
-    "player": 5,
-    "window": 6,
-    "terminal": 6,
-    "cli": 7,
-}
-WORLDLY = {"os", "io", "pathlib", "time", "pygame", "mido", "rtmidi", "miniaudio"}
+LAYERS = [
+    "errors",
+    "limits",
+    "values",
+    "runtime",
+    "life",
+    "music graphics",
+    "analysis midi",
+    "audio",
+    "formats",
+    "playback",
+    "studio api",
+    "window terminal",
+    "cli",
+    "__init__ __main__",
+]
+LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
+WORLDLY = {"os", "io", "pathlib", "time"}
 FORBIDDEN = {
     "life": WORLDLY,
     "music": WORLDLY | {"threading", "concurrent", "secrets", "random"},
-    "formats": {"rtmidi", "miniaudio", "fluidsynth"},
-    "sound": {"lifemusic.life", "pygame"},
-    "player": {"pygame"},
-    "terminal": {"pygame"},
+    "analysis": {"io", "pathlib", "time", "secrets", "random"},
+    "midi": {"lifemusic.life"},
+    "audio": {"lifemusic.life"},
+}
+ONLY_IN = {
+    "pygame": {"graphics", "window", "formats"},
+    "pygame_gui": {"window"},
+    "mido": {"midi", "formats"},
+    "rtmidi": {"midi"},
+    "miniaudio": {"audio"},
+    "fluidsynth": {"audio"},
+}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+    for path in sorted((ROOT / "lifemusic").rglob("*.py"))
 }
 
 
-def imports(package):
-    for path in (ROOT / "lifemusic" / package).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def imports(module):
+    """Return every module that one imports, within functions and for type checking too."""
+    found = set()
+    for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "a relative import would not be seen"
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in MODULES else node.module for name in names}
+    return found
 
 
-@pytest.mark.parametrize("package", LAYERS)
-def test_imports_flow_one_way(package):
-    names = [name.split(".") for name in imports(package)]
-    reached = {parts[0] for parts in names} | {".".join(parts[:2]) for parts in names}
-    above = {f"lifemusic.{name}" for name, row in LAYERS.items() if row >= LAYERS[package]}
-    assert "lifemusic" in reached
-    assert not reached & (above - {f"lifemusic.{package}"} | FORBIDDEN.get(package, set()))
+@pytest.mark.parametrize("module", MODULES)
+def test_imports_flow_one_way(module):
+    layer = module.split(".")[1]
+    level = LEVELS[layer]
+    for name in imports(module):
+        top, inner, *_ = [*name.split("."), "__init__"]
+        assert not {top, f"{top}.{inner}"} & FORBIDDEN.get(layer, set()), name
+        assert layer in ONLY_IN.get(top, {layer}), name
+        assert top != "lifemusic" or inner == layer or LEVELS[inner] < level, name

@@ -11,20 +11,20 @@ import lifemusic
 from lifemusic import Piece, Voice, World
 from lifemusic.errors import InputError
 from lifemusic.formats import midi_file, piece_file
-from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup, square
+from lifemusic.life.universe import Universe
 from lifemusic.life.world import world_of
-from lifemusic.music import beats, course, pitch
-from lifemusic.music.passage import passage, resumed
+from lifemusic.music import pitch, timeline, timing
+from lifemusic.music.clip import make_clip, resumed
 from lifemusic.music.styles import STYLES
-from tests.helpers import GLIDER, midi_notes, notes, passages
+from tests.helpers import GLIDER, clips, midi_notes, notes
 
 WHITE_KEYS = [72, 74, 76, 77, 79, 81, 83, 84, 86, 88, 89, 91, 93, 95, 96]
 STAIRS = World([(1, 0), (2, 1), (3, 2)])
 
 
 def random_world(seed):
-    return world_of(Layout(soup(square(20), seed)))
+    return world_of(Universe(soup(square(20), seed)))
 
 
 def heard(world, **settings):
@@ -57,7 +57,7 @@ def test_the_table_of_the_classic_mapping(name, generation, cells, chords):
     world = lifemusic.load(name).advance(generation)
     assert cells is None or world.cells() == cells
     assert lifemusic.variation(world).chords == tuple(map(tuple, chords))
-    assert passages(Piece(world), 1, generation)[0].parts[0].chords == list(map(tuple, chords))
+    assert clips(Piece(world), 1, generation)[0].parts[0].chords == list(map(tuple, chords))
 
 
 def test_the_strip_includes_both_of_its_ends():
@@ -69,8 +69,8 @@ def test_the_strip_includes_both_of_its_ends():
 
 def test_classic_strikes_again_and_gives_silence_one_beat():
     assert heard(World([(5, 0), (6, 0)])) == [(0, 480, 72), (480, 960, 72)]
-    last = passages(Piece(lifemusic.load("pentagenarian")), 7)[5:]
-    assert [each.end_tick - each.cue.tick for each in last] == [480, 480]
+    last = clips(Piece(lifemusic.load("pentagenarian")), 7)[5:]
+    assert [each.end_tick - each.state.tick for each in last] == [480, 480]
 
 
 @pytest.mark.parametrize(
@@ -122,8 +122,8 @@ def test_thinning_avoids_seconds_and_leaps():
 
 def test_newborn_cells_sound_alone_or_stronger():
     blinker = World([(0, 1), (1, 1), (2, 1)])
-    assert passages(Piece(blinker, [Voice(newborn=True)]), 1, 1)[0].parts[0].chords == [(72, 76)]
-    first, second = passages(Piece(blinker, [Voice(dynamics=True)]), 2)
+    assert clips(Piece(blinker, [Voice(newborn=True)]), 1, 1)[0].parts[0].chords == [(72, 76)]
+    first, second = clips(Piece(blinker, [Voice(dynamics=True)]), 2)
     assert first.notes[0].velocity > first.notes[1].velocity
     born, old, _ = second.notes
     assert born.velocity > old.velocity
@@ -138,31 +138,31 @@ def test_other_voices_loop_against_the_first_and_share_its_key():
 
 def test_revive_seeds_on_a_bar_line_and_repeatably():
     piece = Piece(lifemusic.load("pentagenarian"), revive=True)
-    played = passages(piece, 8)
-    assert played[5].cue.world.population > 50
-    assert played[5].cue.tick % beats.BAR == 0
-    assert played[4].cue.world == piece.world.advance(4)
+    played = clips(piece, 8)
+    assert played[5].state.world.population > 50
+    assert played[5].state.tick % timing.BAR == 0
+    assert played[4].state.world == piece.world.advance(4)
     assert notes(piece, 8) == notes(replace(piece), 8) != notes(replace(piece, seed=1), 8)
-    assert passages(replace(piece, world=lifemusic.load("blinker")), 3)[2].cue.world.population > 50
+    assert clips(replace(piece, world=lifemusic.load("blinker")), 3)[2].state.world.population > 50
 
 
 def test_follow_keeps_a_spaceship_whole_and_finds_a_far_pattern():
     piece = Piece(World(GLIDER), follow=True)
-    assert {len(each.notes) for each in passages(piece, 300)} == {5}
-    assert len(passages(piece, 1, 10**15)[0].notes) == 5
+    assert {len(each.notes) for each in clips(piece, 300)} == {5}
+    assert len(clips(piece, 1, 10**15)[0].notes) == 5
 
 
 @pytest.mark.parametrize("name", list(STYLES)[1:])
 def test_a_style_keeps_changing_and_holds_no_second(name):
-    played = passages(lifemusic.style(name, random_world(1)), 64)
+    played = clips(lifemusic.style(name, random_world(1)), 64)
     assert len({tuple(each.parts[0].chords) for each in played}) > 56
-    parts = [part for each in played for part in each.parts if not part.staff.drums]
+    parts = [part for each in played for part in each.parts if not part.resolved.drums]
     assert all(b - a > 2 for part in parts for chord in part.chords for a, b in pairwise(chord))
 
 
 def test_starting_later_gives_the_notes_of_playing_through():
     piece = lifemusic.style("ensemble", World(GLIDER))
-    assert passages(piece, 2, 70)[1].notes == passages(piece, 72)[71].notes
+    assert clips(piece, 2, 70)[1].notes == clips(piece, 72)[71].notes
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ voices = st.builds(
     octave=st.integers(-1, 9),
     octaves=st.none() | st.integers(1, 3),
     chords=st.sampled_from(["", "1 6 4 7"]),
-    step=st.sampled_from(list(beats.STEPS)),
+    step=st.sampled_from(list(timing.STEPS)),
     gate=st.floats(0.05, 4),
     swing=st.floats(0, 0.75),
     trim=st.booleans(),
@@ -214,7 +214,7 @@ pieces = st.builds(
 @given(pieces)
 @settings(max_examples=120)
 def test_any_piece_gives_sound_notes_that_survive_saving_and_export(piece):
-    played = passages(piece, 4)
+    played = clips(piece, 4)
     every = [note for each in played for note in each.notes]
     assert every == sorted(every, key=lambda note: note.tick)
     ends = {}
@@ -237,7 +237,9 @@ def test_any_piece_gives_sound_notes_that_survive_saving_and_export(piece):
 @given(pieces, st.floats(0, 0.99))
 @settings(max_examples=60)
 def test_taking_up_a_passage_unchanged_keeps_its_steps(piece, share):
-    whole = passage(piece, course.opening(piece))
-    rest = passage(piece, resumed(whole, share * whole.end_tick, piece))
+    whole = make_clip(piece, timeline.initial_state(piece))
+    rest = make_clip(piece, resumed(whole, share * whole.end_tick, piece))
     assert rest.end_tick == whole.end_tick
-    assert rest.parts[0].steps == tuple(s for s in whole.parts[0].steps if s.tick >= rest.cue.tick)
+    assert rest.parts[0].steps == tuple(
+        s for s in whole.parts[0].steps if s.tick >= rest.state.tick
+    )

@@ -10,14 +10,15 @@ from hypothesis import strategies as st
 
 import lifemusic
 from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
-from lifemusic.formats import library, macrocell, plaintext, rle, sources
+from lifemusic.formats import sources
+from lifemusic.formats.patterns import library, macrocell, plaintext, rle
 from lifemusic.life import memory
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup
-from lifemusic.life.world import World, layout_of, world_of
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import World, universe_of, world_of
 from lifemusic.music.styles import STYLES
-from tests.helpers import passages
+from tests.helpers import clips
 
 # A boat with a tail, which no mirror or turn leaves the same.
 CELLS = sorted([(0, 2), (1, 2), (0, 1), (2, 1), (1, 0), (4, 0)])
@@ -165,7 +166,7 @@ worlds = st.builds(
 @given(worlds, st.sampled_from(["a.rle", "a.cells", "a.mc", "a.rle.gz", "a.MC.gz", "a.toml"]))
 def test_every_written_format_reads_back(world, name):
     lifemusic.save(world, name)
-    bounds = layout_of(world).bounds
+    bounds = universe_of(world).bounds
     keeps_place = "rle" in name or "toml" in name or not bounds
     options = sources.Options(at=None if keeps_place else bounds[:2])
     assert sources.open_source(name, options).piece.world == world
@@ -173,18 +174,18 @@ def test_every_written_format_reads_back(world, name):
 
 @pytest.mark.parametrize("name", ["a.rle", "a.cells", "a.mc"])
 def test_large_files_read_back_through_the_compiled_loops(name):
-    world = world_of(Layout(soup(Rect(0, 0, 1700, 1500), 5)))
+    world = world_of(Universe(soup(Rect(0, 0, 1700, 1500), 5)))
     lifemusic.save(world, name)
     assert lifemusic.load(name) == world
     assert name != "a.rle" or max(map(len, Path(name).read_bytes().splitlines())) <= 70
 
 
 def test_an_astronomical_world_is_saved_only_as_a_tree():
-    layout = layout_of(lifemusic.load("gosper-glider-gun").advance(10**12))
-    assert macrocell.read(macrocell.write(layout)).cells.same(layout.at(0, 0))
+    universe = universe_of(lifemusic.load("gosper-glider-gun").advance(10**12))
+    assert macrocell.read(macrocell.write(universe)).cells.same(universe.at(0, 0))
     for write in (rle.write, plaintext.write):
         with pytest.raises(InputError, match="macrocell"):
-            write(layout)
+            write(universe)
 
 
 @st.composite
@@ -219,11 +220,13 @@ def test_only_our_own_errors_escape_the_parsers(data):
 @pytest.mark.parametrize("entry", library.entries().values(), ids=library.entries())
 def test_a_library_pattern_is_heard_and_is_what_it_says(entry):
     world = lifemusic.load(entry.name.upper())
-    assert all(passages(lifemusic.style(name, world), 1)[0].notes for name in STYLES)
-    start, later = layout_of(world), layout_of(world.advance(entry.period or 1))
+    assert all(clips(lifemusic.style(name, world), 1)[0].notes for name in STYLES)
+    start, later = universe_of(world), universe_of(world.advance(entry.period or 1))
     if entry.kind in ("still life", "oscillator"):
         assert later.same(start)
-        assert not any(layout_of(world.advance(n)).same(start) for n in range(1, entry.period or 1))
+        assert not any(
+            universe_of(world.advance(n)).same(start) for n in range(1, entry.period or 1)
+        )
     elif entry.kind == "spaceship":
         assert later.at(0, 0).same(start.at(0, 0))
         assert not later.same(start)

@@ -8,10 +8,10 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, World
+from lifemusic.analysis import metrics
+from lifemusic.analysis.discover import Search
 from lifemusic.errors import InputError
-from lifemusic.music import measures
-from lifemusic.player.discover import Search
-from tests.helpers import GLIDER, midi_notes, notes, passages
+from tests.helpers import GLIDER, clips, midi_notes, notes
 from tests.parts import ROOT
 
 SAMPLES = ROOT / "tests" / "samples"
@@ -57,7 +57,7 @@ def test_a_bad_piece_names_what_is_wrong(text, message):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda p: p.name)
 def test_an_example_piece_sounds_in_every_generation(path):
-    played = passages(lifemusic.load_piece(path), 64)
+    played = clips(lifemusic.load_piece(path), 64)
     assert all(each.notes for each in played)
     assert len({tuple(each.parts[0].chords) for each in played}) >= 8
 
@@ -142,11 +142,11 @@ def test_the_measures_of_a_find_are_those_of_its_notes(piece):
     search = searched(piece, 200, 1)
     (find,) = search.best()
     variations = [
-        each.parts[0].chords for each in passages(search.piece(find.index), measures.GENERATIONS)
+        each.parts[0].chords for each in clips(search.piece(find.index), metrics.GENERATIONS)
     ]
     chords = [chord for each in variations for chord in each if chord]
     seconds = [c for c in chords if any(pitch + 1 in c or pitch + 2 in c for pitch in c)]
-    distinct, density, consonance, _ = find.measures
+    distinct, density, consonance, _ = find.metrics
     assert distinct == len({tuple(each) for each in variations if any(each)}) > 200
     assert density == pytest.approx(sum(map(len, chords)) / sum(max(len(v), 1) for v in variations))
     assert consonance == pytest.approx(1 - len(seconds) / len(chords))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import lifemusic
-from lifemusic import look
+from lifemusic.graphics import palette
 from tests.helpers import left_on, midi_notes, pitches
 from tests.parts import LIFEMUSIC, output_of, running, until
 
@@ -25,7 +25,7 @@ class Window:
             60,
         )[-1]
         self.do(f"windowmove {self.id} 0 0 windowfocus --sync {self.id} mousemove 600 10")
-        until(lambda: self.count(look.NEWBORN))
+        until(lambda: self.count(palette.NEWBORN))
 
     def do(self, line):
         output_of("xdotool", *line.split())
@@ -58,11 +58,11 @@ def test_m_sends_notes_while_the_picture_moves_and_a_click_toggles_a_cell(ear):
         until(lambda: pitches(ear.messages) == [77])
         pictures = set()
         for _ in range(12):  # The playhead moves a pixel in about 0.1 s.
-            pictures.add(shown.where(look.ACCENT).tobytes())
+            pictures.add(shown.where(palette.ACCENT).tobytes())
             time.sleep(0.05)
         assert len(pictures) > 2
         y, x = divmod(
-            shown.where(look.NEWBORN)[0], 1280
+            shown.where(palette.NEWBORN)[0], 1280
         )  # The first cell at the top that is not lit.
         shown.do(f"mousemove {x + 30} {y - 10} click 1")
         until(lambda: "•" in shown.title)

@@ -6,14 +6,14 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
-from lifemusic.life.layout import tiles_of
+from lifemusic.life.universe import tiles_of
 from lifemusic.life.world import with_cells
-from lifemusic.music import messages
-from lifemusic.music.passage import passage, resumed
+from lifemusic.midi import messages
+from lifemusic.music.clip import make_clip, resumed
 from lifemusic.music.piece import with_voice
-from lifemusic.player.sequencer import Sequencer
-from lifemusic.player.tape import Tape
-from tests.helpers import GLIDER, Recorder, left_on, midi_notes, notes, passages, pitches, struck
+from lifemusic.playback.capture import MidiCapture
+from lifemusic.playback.sequencer import Sequencer
+from tests.helpers import GLIDER, Recorder, clips, left_on, midi_notes, notes, pitches, struck
 
 ROW = World([(0, 0), (1, 1), (2, 2), (3, 3)])
 CLOCK, START, STOP, CONTINUE = (bytes([n]) for n in (0xF8, 0xFA, 0xFC, 0xFB))
@@ -24,11 +24,11 @@ class Bench:
 
     def __init__(self, piece, count=1, final=True, **options):
         self.output, self.now_s = Recorder(), -0.01
-        self.sequencer, self.passages = Sequencer(self.output, **options), passages(piece, count)
+        self.sequencer, self.clips = Sequencer(self.output, **options), clips(piece, count)
         self.sequencer.start(0, self.now_s)
         self.sequencer.set_tempo(piece.bpm, self.now_s)
-        for each in self.passages:
-            self.sequencer.feed(each, 1, final and each is self.passages[-1], self.now_s)
+        for each in self.clips:
+            self.sequencer.feed(each, 1, final and each is self.clips[-1], self.now_s)
 
     def run(self, until_s=math.inf, late_s=0.0):
         while (wake_s := self.sequencer.run(self.now_s)) < until_s:
@@ -39,9 +39,9 @@ class Bench:
     def revise(self, piece, world=None):
         self.sequencer.run(self.now_s)
         playing, _, tick = self.sequencer.position(self.now_s)
-        cue = resumed(playing, tick, piece)
-        cue = type(cue)(**(vars(cue) | {"world": world or cue.world}))
-        self.sequencer.feed(passage(piece, cue), 2, True, self.now_s)
+        state = resumed(playing, tick, piece)
+        state = type(state)(**(vars(state) | {"world": world or state.world}))
+        self.sequencer.feed(make_clip(piece, state), 2, True, self.now_s)
 
     def times(self, kind):
         return [(t, m[1]) for t, m in self.output.timed if messages.kind(m) == kind]
@@ -78,7 +78,7 @@ def test_after_a_stall_it_skips_what_is_late():
 
 
 def test_it_waits_for_a_slow_engine():
-    first, second = passages(Piece(World(GLIDER)), 2)
+    first, second = clips(Piece(World(GLIDER)), 2)
     bench = Bench(Piece(World(GLIDER)), final=False).run(9)
     assert not left_on(bench.output.messages)
     bench.sequencer.feed(second, 1, True, 9)
@@ -152,19 +152,21 @@ def test_the_tape_keeps_what_was_sent_and_cuts_out_pauses():
     bench.sequencer.run(0.75)
     bench.sequencer.stop(0.75)
     bench.sequencer.start(0, 1000)
-    bench.sequencer.feed(bench.passages[0], 2, True, 1000)
+    bench.sequencer.feed(bench.clips[0], 2, True, 1000)
     bench.now_s = 1000
     bench.run()
-    taped = midi_notes(bench.sequencer.tape.midi())
+    taped = midi_notes(bench.sequencer.capture.midi())
     assert [(tick, end) for tick, end, *_ in taped[:3]] == [(0, 480), (480, 721), (1920, 2400)]
     assert [note[2:] for note in taped] == struck(bench.output.messages)
 
 
 def test_the_tape_holds_ten_minutes():
-    tape, (note,) = Tape(), notes(Piece(World([(0, 0)])), 1)
+    capture, (note,) = MidiCapture(), notes(Piece(World([(0, 0)])), 1)
     for beat in range(5000):
-        tape.record(note._replace(tick=480 * beat, end_tick=480 * beat + 9), "keys", beat / 2, 120)
-    assert len(midi_notes(tape.midi())) == 1201
+        capture.record(
+            note._replace(tick=480 * beat, end_tick=480 * beat + 9), "keys", beat / 2, 120
+        )
+    assert len(midi_notes(capture.midi())) == 1201
 
 
 def test_a_new_output_is_told_where_our_clock_is():

@@ -9,11 +9,11 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
-from lifemusic.music import messages
+from lifemusic.audio import rendering
+from lifemusic.midi import messages
 from lifemusic.music.pitch import KIT
 from lifemusic.music.voice import PROGRAMS
-from lifemusic.sound import rendering
-from lifemusic.sound.speaker import FrameClock
+from lifemusic.playback.outputs.speaker import FrameClock
 from tests.helpers import pitch_in, tune_in, wav_frames
 from tests.parts import FONT, ROOT, need
 

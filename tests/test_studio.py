@@ -8,21 +8,21 @@ import pytest
 import lifemusic
 from lifemusic import Piece, World
 from lifemusic.errors import InputError
+from lifemusic.formats.export import Export
 from lifemusic.life import memory
-from lifemusic.life.layout import cells_of
 from lifemusic.life.rule import parse_rule
-from lifemusic.life.world import layout_of
-from lifemusic.music import messages
-from lifemusic.player.conductor import Mode
-from lifemusic.player.easel import Easel, line, turned
-from lifemusic.player.errands import Errands
-from lifemusic.player.export import Export
-from lifemusic.player.pace import Pace
-from lifemusic.player.player import Player
-from lifemusic.player.recovery import Recovery
-from lifemusic.player.rig import Rig, Wiring
-from lifemusic.player.studio import Studio
-from lifemusic.sound.choice import Choice
+from lifemusic.life.universe import cells_of
+from lifemusic.life.world import universe_of
+from lifemusic.midi import messages
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.playback.player import Player
+from lifemusic.studio.cell_editor import CellEditor, line, turned
+from lifemusic.studio.evolve_rate import EvolveRate
+from lifemusic.studio.file_actions import FileActions
+from lifemusic.studio.recovery import Recovery
+from lifemusic.studio.studio import Studio
 from tests.helpers import GLIDER, Recorder, left_on, midi_notes, notes, pitches, run_until, settle
 
 START = World(GLIDER)
@@ -35,7 +35,7 @@ def output():
 
 @pytest.fixture
 def studio(output):
-    studio = Studio(Piece(START, bpm=400), Rig(Wiring(), output))
+    studio = Studio(Piece(START, bpm=400), Devices(DeviceConfig(), output))
     settle(studio)
     yield studio
     studio.close()
@@ -43,13 +43,13 @@ def studio(output):
 
 
 @pytest.fixture
-def easel(studio):
-    return Easel(studio)
+def editor(studio):
+    return CellEditor(studio)
 
 
 @pytest.fixture
-def errands(studio):
-    return Errands(studio)
+def file_actions(studio):
+    return FileActions(studio)
 
 
 def finish(studio):
@@ -72,18 +72,18 @@ def test_play_leaves_the_generation_and_play_next_steps(studio, output):
 def test_playing_on_shows_what_is_heard_until_it_is_stopped(studio, output):
     studio.play_on_or_stop()
     run_until(studio, lambda: studio.world.generation == 2)
-    assert studio.transport.position.passage.cue.world is studio.world
+    assert studio.transport.position.clip.state.world is studio.world
     studio.play_on_or_stop()
     assert studio.mode is None
     run_until(studio, lambda: not left_on(output.messages))
     assert pitches(output.messages)[:10] == tune(START, 2)
 
 
-def test_a_loop_repeats_and_takes_in_edits_and_steps(studio, easel, output):
+def test_a_loop_repeats_and_takes_in_edits_and_steps(studio, editor, output):
     studio.loop_or_stop()
     run_until(studio, lambda: len(pitches(output.messages)) >= 10)
     assert (pitches(output.messages)[:10], studio.world) == (tune(START) * 2, START)
-    easel.press((2, 14))
+    editor.press((2, 14))
     run_until(studio, lambda: pitches(output.messages).count(96) == 2)
     studio.step()
     run_until(studio, lambda: 79 in pitches(output.messages))
@@ -91,10 +91,10 @@ def test_a_loop_repeats_and_takes_in_edits_and_steps(studio, easel, output):
     assert (studio.mode, studio.world.generation) == (None, 1)
 
 
-def test_an_edit_while_playing_on_lives_on_in_later_generations(studio, easel, output):
+def test_an_edit_while_playing_on_lives_on_in_later_generations(studio, editor, output):
     studio.play(Mode.ON)
     run_until(studio, lambda: studio.world.generation == 1)
-    easel.stamp(layout_of(lifemusic.load("block")), (0, 13))
+    editor.stamp(universe_of(lifemusic.load("block")), (0, 13))
     run_until(studio, lambda: studio.world.generation == 4)
     assert studio.world.population == 9
     assert 96 in pitches(output.messages)
@@ -115,8 +115,8 @@ def test_steps_back_jumps_and_restart(studio):
         assert studio.world == START.advance(generation)
 
 
-def test_a_cancelled_jump_leaves_the_world(studio, easel):
-    easel.set_rule(parse_rule("B2/S"))
+def test_a_cancelled_jump_leaves_the_world(studio, editor):
+    editor.set_rule(parse_rule("B2/S"))
     settle(studio)
     before = studio.world
     studio.go_to(10**15)
@@ -128,9 +128,9 @@ def test_a_cancelled_jump_leaves_the_world(studio, easel):
     assert studio.world == before.advance()
 
 
-def test_an_engine_error_is_shown_and_stops_evolving(studio, easel):
-    easel.set_diameter(2000)
-    easel.fill(1)
+def test_an_engine_error_is_shown_and_stops_evolving(studio, editor):
+    editor.set_diameter(2000)
+    editor.fill(1)
     settle(studio)
     memory.set_max_memory(1)
     studio.toggle_evolving()
@@ -140,7 +140,7 @@ def test_an_engine_error_is_shown_and_stops_evolving(studio, easel):
 
 
 def test_evolving_goes_on_while_one_generation_plays(studio, output):
-    studio.pace.set_speed(10)
+    studio.rate.set_speed(10)
     studio.play()
     studio.toggle_evolving()
     run_until(studio, lambda: studio.mode is None and studio.world.generation > 100)
@@ -150,7 +150,7 @@ def test_evolving_goes_on_while_one_generation_plays(studio, output):
 
 @pytest.mark.parametrize(("speed", "rate"), [(1, 1), (4, 8), (7, 60), (9, 500)])
 def test_the_pace_is_kept_whatever_the_frames(speed, rate):
-    pace, total = Pace(), 0
+    pace, total = EvolveRate(), 0
     pace.set_speed(speed)
     pace.start()
     for frame in range(500):
@@ -161,11 +161,11 @@ def test_the_pace_is_kept_whatever_the_frames(speed, rate):
     assert pace.rate == rate
 
 
-def test_a_stroke_has_no_gaps_and_is_one_undo(studio, easel, output):
-    easel.press((10, 0))
-    easel.drag((30, 7))
-    easel.drag((30, -9))
-    easel.release()
+def test_a_stroke_has_no_gaps_and_is_one_undo(studio, editor, output):
+    editor.press((10, 0))
+    editor.drag((30, 7))
+    editor.drag((30, -9))
+    editor.release()
     drawn = studio.world
     assert drawn.population == 5 + 21 + 16
     run_until(studio, lambda: pitches(output.messages) == [72, 84])
@@ -173,24 +173,24 @@ def test_a_stroke_has_no_gaps_and_is_one_undo(studio, easel, output):
     assert (studio.world, studio.document.unsaved) == (START, False)
     studio.redo()
     assert studio.world == drawn
-    easel.press((1, 3))
-    easel.drag((3, 3))
+    editor.press((1, 3))
+    editor.drag((3, 3))
     assert studio.world.population == drawn.population - 3
 
 
 def test_lines_and_turns():
     assert line((0, 0), (-4, 2)) == [(0, 0), (-1, 1), (-2, 1), (-3, 2), (-4, 2)]
-    hook = layout_of(World([(0, 0), (1, 0), (0, 1), (0, 2)]))
+    hook = universe_of(World([(0, 0), (1, 0), (0, 1), (0, 2)]))
     assert cells_of(turned(hook).placed()) == [(0, 0), (0, 1), (1, 1), (2, 1)]
     assert cells_of(turned(hook, flip=True).placed()) == [(0, 0), (1, 0), (1, 1), (1, 2)]
 
 
-def test_clear_fill_open_and_going_back_past_an_edit_can_be_undone(studio, easel, errands):
+def test_clear_fill_open_and_going_back_past_an_edit_can_be_undone(studio, editor, file_actions):
     studio.go_to(7)
     settle(studio)
-    easel.press((20, 20))
+    editor.press((20, 20))
     before = studio.world
-    for command in (easel.clear, easel.fill, lambda: errands.open("acorn"), studio.restart):
+    for command in (editor.clear, editor.fill, lambda: file_actions.open("acorn"), studio.restart):
         command()
         settle(studio)
         assert studio.world != before
@@ -198,11 +198,11 @@ def test_clear_fill_open_and_going_back_past_an_edit_can_be_undone(studio, easel
         assert studio.world == before
 
 
-def test_a_fill_covers_the_diameter(studio, easel):
-    easel.set_diameter(6)
-    easel.fill(3)
+def test_a_fill_covers_the_diameter(studio, editor):
+    editor.set_diameter(6)
+    editor.fill(3)
     settle(studio)
-    assert layout_of(studio.world).bounds == (-6, -6, 13, 13)
+    assert universe_of(studio.world).bounds == (-6, -6, 13, 13)
 
 
 def test_undoing_a_setting_leaves_the_generation(studio):
@@ -231,7 +231,7 @@ def test_voices_styles_and_volume_change_while_playing(studio, output):
 def test_the_output_changes_while_playing(studio, output):
     studio.play(Mode.LOOP)
     run_until(studio, lambda: left_on(output.messages))
-    studio.set_output(Choice(silent=True))
+    studio.set_output(OutputSpec(silent=True))
     run_until(studio, lambda: studio.choice.silent and output.messages[-1] == bytes([0xB0, 123, 0]))
     assert studio.mode is Mode.LOOP
 
@@ -255,36 +255,36 @@ def test_an_error_in_the_player_leaves_no_note_on_and_can_be_recovered_from(stud
     assert pitches(output.messages) == [77, 74, *tune(START)]
 
 
-def test_pinned_cells_stay_until_they_are_freed(studio, easel):
-    easel.press((30, 3), pin=True)
+def test_pinned_cells_stay_until_they_are_freed(studio, editor):
+    editor.press((30, 3), pin=True)
     assert (30, 3) in studio.world.advance(9).cells()
-    easel.press((30, 3), pin=True)
+    editor.press((30, 3), pin=True)
     assert (30, 3) in set(studio.world.cells()) - set(studio.world.advance().cells())
-    easel.hold_or_free()
+    editor.hold_or_free()
     settle(studio)
     assert set(GLIDER) <= set(studio.world.advance(9).cells())
-    easel.hold_or_free()
+    editor.hold_or_free()
     assert studio.world.advance(4) == START.advance(4)
 
 
-def test_a_keyboard_plants_chords_column_by_column_while_stopped(studio, easel):
-    easel.clear()
+def test_a_keyboard_plants_chords_column_by_column_while_stopped(studio, editor):
+    editor.clear()
     for message in ([0x90, 72, 9], [0x90, 76, 9], [0x90, 72, 0], [0x80, 76, 0], [0x90, 50, 9]):
-        studio.rig.keyboard.put(bytes(message))
-    easel.plant()
+        studio.devices.keyboard.put(bytes(message))
+    editor.plant()
     assert studio.world.cells() == [(0, 0), (0, 2), (1, 1)]
 
 
-def test_save_copy_paste_export_and_the_tape(studio, easel, errands, output):
+def test_save_copy_paste_export_and_the_tape(studio, editor, file_actions, output):
     studio.set_style("harp")
     studio.go_to(3)
-    errands.save(Path("a.toml"))
+    file_actions.save(Path("a.toml"))
     settle(studio)
     assert (lifemusic.load_piece("a.toml"), studio.document.unsaved) == (studio.piece, False)
     pasted = []
-    errands.copy(lambda text: errands.paste(text, pasted.append))
-    errands.save(Path("a.rle"))
-    errands.export(Export.to("a.mid", 1, 2))
+    file_actions.copy(lambda text: file_actions.paste(text, pasted.append))
+    file_actions.save(Path("a.rle"))
+    file_actions.export(Export.to("a.mid", 1, 2))
     settle(studio)
     assert cells_of(pasted[0].placed()) == lifemusic.load("a.rle").cells() == studio.world.cells()
     assert [n[3] for n in midi_notes("a.mid")] == [n.pitch for n in notes(studio.piece, 3)][
@@ -293,37 +293,40 @@ def test_save_copy_paste_export_and_the_tape(studio, easel, errands, output):
     studio.set_piece(bpm=1000)
     studio.play()
     finish(studio)
-    errands.save_tape(Path())
+    file_actions.save_take(Path())
     settle(studio)
     (take,) = Path().glob("take-*.mid")
     assert sorted(note[3] for note in midi_notes(take)) == sorted(pitches(output.messages))
 
 
-def test_a_file_that_cannot_be_opened_is_only_a_notice(studio, errands):
-    errands.open(Path("gone.rle"))
+def test_a_file_that_cannot_be_opened_is_only_a_notice(studio, file_actions):
+    file_actions.open(Path("gone.rle"))
     settle(studio)
     assert (studio.notice.error, studio.world) == (True, START)
 
 
-def test_discover_does_not_stop_the_music(studio, errands):
+def test_discover_does_not_stop_the_music(studio, file_actions):
     studio.play(Mode.LOOP)
-    errands.discover()
+    file_actions.discover()
     run_until(studio, lambda: studio.notice.text.startswith("Found"))
-    run_until(studio, lambda: studio.transport.position.passage.cue.world is studio.world)
+    run_until(studio, lambda: studio.transport.position.clip.state.world is studio.world)
     assert (studio.mode, studio.document.unsaved) == (Mode.LOOP, True)
 
 
-def test_the_forecast_follows_edits(studio, easel):
-    for command, line_ in ((lambda: None, "falls silent at 53"), (easel.clear, "silent, for good")):
+def test_the_forecast_follows_edits(studio, editor):
+    for command, line_ in (
+        (lambda: None, "falls silent at 53"),
+        (editor.clear, "silent, for good"),
+    ):
         command()
-        studio.outlook.update(studio.document.state, racing=False)
+        studio.forecasts.update(studio.document.snapshot, racing=False)
         settle(studio)
-        assert studio.outlook.latest.outlook.startswith(line_)
+        assert studio.forecasts.latest.outlook.startswith(line_)
 
 
-def test_a_recovery_copy_is_offered_only_once_its_window_is_gone(studio, easel):
+def test_a_recovery_copy_is_offered_only_once_its_window_is_gone(studio, editor):
     mine, other = Recovery(studio), Recovery(studio)
-    easel.press((9, 9))
+    editor.press((9, 9))
     mine.update()
     settle(studio)
     assert other.left_behind() is None
@@ -333,41 +336,41 @@ def test_a_recovery_copy_is_offered_only_once_its_window_is_gone(studio, easel):
     assert other.left_behind() is None
 
 
-def test_undoing_an_open_forgets_its_file(studio, errands):
+def test_undoing_an_open_forgets_its_file(studio, file_actions):
     lifemusic.save(Piece(World()), "other.toml")
-    errands.open(Path("other.toml"))
+    file_actions.open(Path("other.toml"))
     settle(studio)
-    assert errands.origin.piece_path == Path("other.toml")
+    assert file_actions.origin.piece_path == Path("other.toml")
     studio.undo()
-    assert errands.origin.piece_path is None
+    assert file_actions.origin.piece_path is None
 
 
-def test_a_pattern_file_does_not_count_as_saving_the_voices(studio, easel, errands):
-    for change, unsaved in ((easel.clear, False), (studio.add_voice, True)):
+def test_a_pattern_file_does_not_count_as_saving_the_voices(studio, editor, file_actions):
+    for change, unsaved in ((editor.clear, False), (studio.add_voice, True)):
         change()
-        errands.save(Path("a.rle"))
+        file_actions.save(Path("a.rle"))
         settle(studio)
         assert studio.document.unsaved == unsaved
 
 
-def test_an_exported_range_holds_the_edits_within_it(studio, easel, errands):
+def test_an_exported_range_holds_the_edits_within_it(studio, editor, file_actions):
     studio.step()
     settle(studio)
-    easel.clear()
-    errands.export(Export.to("a.mid", 0, 3))
+    editor.clear()
+    file_actions.export(Export.to("a.mid", 0, 3))
     settle(studio)
     assert [note[3] for note in midi_notes("a.mid")] == tune(START)
 
 
 def test_under_a_clock_edits_come_round_and_m_starts_on_the_next_beat(output):
-    rig = Rig(Wiring(), Recorder())
-    rig.close()
-    rig.player = Player(output, follow=True)
-    studio = Studio(Piece(START), rig)
+    devices = Devices(DeviceConfig(), Recorder())
+    devices.close()
+    devices.player = Player(output, follow=True)
+    studio = Studio(Piece(START), devices)
 
     def hear(*statuses):
         for status in statuses:
-            rig.player.hear_clock(bytes([status]), time.perf_counter())
+            devices.player.hear_clock(bytes([status]), time.perf_counter())
             time.sleep(0.004)
             studio.update()
 
@@ -375,7 +378,7 @@ def test_under_a_clock_edits_come_round_and_m_starts_on_the_next_beat(output):
     run_until(studio, lambda: studio.transport.position)
     hear(messages.START, *[messages.CLOCK] * 80)
     run_until(studio, lambda: studio.world.generation == 1)
-    Easel(studio).press((4, 14))
+    CellEditor(studio).press((4, 14))
     for laps in (1, 2):
         hear(*[messages.CLOCK] * 90, messages.START, *[messages.CLOCK] * 80)
         run_until(studio, lambda laps=laps: pitches(output.messages).count(96) == laps)

@@ -8,11 +8,11 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
+from lifemusic.analysis.forecast import forecast
 from lifemusic.errors import InputError
 from lifemusic.formats.sources import Options, open_source
-from lifemusic.music import course
-from lifemusic.music.forecast import forecast
-from tests.helpers import GLIDER, notes, passages
+from lifemusic.music import timeline
+from tests.helpers import GLIDER, clips, notes
 
 TUNES = dict(
     line.split(": ")
@@ -124,7 +124,7 @@ def test_a_tune_too_long_for_a_strip_names_the_way_out():
 def test_typed_notes():
     piece = open_source(None, Options(notes="C5 E+G . Bb4 .")).piece
     assert tune_of(piece) == [(0, 72), (1, 76), (1, 79), (3, 70)]
-    assert passages(piece, 1)[0].end_tick == 5 * 480
+    assert clips(piece, 1)[0].end_tick == 5 * 480
 
 
 @pytest.mark.parametrize("name", TUNES)
@@ -132,8 +132,8 @@ def test_a_held_tune_keeps_varying_and_is_always_there(name):
     plain, held = (
         open_source(None, Options(notes=TUNES[name], hold=h)).piece for h in (False, True)
     )
-    played = passages(held, 64)
-    assert played[0].notes == passages(plain, 1)[0].notes
+    played = clips(held, 64)
+    assert played[0].notes == clips(plain, 1)[0].notes
     assert len({tuple(each.parts[0].chords) for each in played}) >= 48
     for each in played:
         chords = zip(played[0].parts[0].chords, each.parts[0].chords, strict=True)
@@ -143,10 +143,7 @@ def test_a_held_tune_keeps_varying_and_is_always_there(name):
 def test_stray_stays_near_the_line_and_survives_saving():
     piece = open_source(None, Options(notes="C5 . C6 G5", hold=True, voice={"stray": 1})).piece
     rows = {
-        (s.playhead.column, y)
-        for p in passages(piece, 64)
-        for s in p.parts[0].steps
-        for y in s.rows
+        (s.playhead.column, y) for p in clips(piece, 64) for s in p.parts[0].steps for y in s.rows
     }
     assert all(abs(y - (0, 0, 7, 4)[x]) <= 1 for x, y in rows)
     assert len(rows) > 3
@@ -155,7 +152,7 @@ def test_stray_stays_near_the_line_and_survives_saving():
 
 
 def outlook(piece, first=0):
-    return forecast(piece, course.cue_at(piece, first)).outlook
+    return forecast(piece, timeline.state_at(piece, first)).outlook
 
 
 @pytest.mark.parametrize(
@@ -186,8 +183,8 @@ def test_a_silence_is_not_for_good_while_a_glider_may_come():
 
 def test_the_forecast_shows_the_strips_that_will_be_played():
     piece = Piece(lifemusic.load("acorn"), [Voice(x=-30, y=-3, last_column=99, trim=False)])
-    strips = forecast(piece, course.cue_at(piece, 70)).strips
-    for strip, played in zip(strips, passages(piece, len(strips), 70), strict=True):
+    strips = forecast(piece, timeline.state_at(piece, 70)).strips
+    for strip, played in zip(strips, clips(piece, len(strips), 70), strict=True):
         assert [step.rows for step in played.parts[0].steps] == [
             tuple(c.nonzero()[0]) for c in strip.T
         ]

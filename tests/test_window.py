@@ -11,14 +11,14 @@ import pytest
 import lifemusic
 from lifemusic.formats.sources import open_source
 from lifemusic.life.geometry import Rect
-from lifemusic.life.world import layout_of
-from lifemusic.player.conductor import Mode
-from lifemusic.player.rig import Rig, Wiring
-from lifemusic.player.studio import Studio
-from lifemusic.window import commands, dialogs
+from lifemusic.life.world import universe_of
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.studio import Studio
+from lifemusic.window import bindings, dialogs
 from lifemusic.window.app import App
-from lifemusic.window.controls import Button, Slider
 from lifemusic.window.screen import Screen
+from lifemusic.window.widgets import Button, Slider
 from tests.helpers import Recorder, left_on, pitches
 from tests.parts import ROOT
 
@@ -67,16 +67,16 @@ class User:
         self.post(pygame.MOUSEBUTTONUP, pos=points[-1], button=button)
 
     def cell(self, x, y):
-        board = self.app.board
-        return pygame.Rect(board.camera.box(Rect(x, y, 1, 1))).move(board.rect.topleft).center
+        grid = self.app.grid
+        return pygame.Rect(grid.camera.box(Rect(x, y, 1, 1))).move(grid.rect.topleft).center
 
     def find(self, words):
         """Return where the control with this text or tip is."""
-        for sheet in self.app.dialogs[-1:] or self.app.stage.sheets:
-            for control in sheet.controls:
+        for group in self.app.dialogs[-1:] or self.app.view.groups:
+            for control in group.controls:
                 text = control.face.text if isinstance(control, Button) and control.face else ""
                 if text == words or control.tip.startswith(words):
-                    return control.rect.move(sheet.rect.topleft)
+                    return control.rect.move(group.rect.topleft)
         raise LookupError(words)
 
     def click(self, *labels):
@@ -89,7 +89,7 @@ class User:
 def user(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     source, output = open_source("glider"), Recorder()
-    app = App(Screen(), Studio(source.piece, Rig(Wiring(), output)), source)
+    app = App(Screen(), Studio(source.piece, Devices(DeviceConfig(), output)), source)
     app.screen.window.size = 1280, 800
     user = User(app, output)
     yield user
@@ -99,13 +99,13 @@ def user(monkeypatch):
 
 
 def test_every_command_has_its_own_key_a_mouse_route_and_a_line_in_the_docs(user):
-    keys = [key for command in commands.COMMANDS.values() for key in command.keys.split()]
+    keys = [key for command in bindings.COMMANDS.values() for key in command.keys.split()]
     assert len(keys) == len(set(keys))
-    tips = {control.tip for sheet in user.app.stage.sheets for control in sheet.controls}
+    tips = {control.tip for group in user.app.view.groups for control in group.controls}
     assert "" not in tips
-    assert all(command.tip in tips for command in commands.COMMANDS.values() if command.icon)
+    assert all(command.tip in tips for command in bindings.COMMANDS.values() if command.icon)
     manual = (ROOT / "docs" / "window.md").read_text("utf-8")
-    for command in commands.COMMANDS.values():
+    for command in bindings.COMMANDS.values():
         assert (
             "| {} | {} |".format(" ".join(f"`{k}`" for k in command.keys.split()), command.help)
             in manual
@@ -130,7 +130,7 @@ def test_the_panel_edits_voices(user):
     assert (voice.instrument, voice.mute, voice.chords) == ("bell", True, "Dm G")
     assert user.studio.world.generation == 0
     user.click("Piece")
-    slider = next(c for c in user.app.panel.sheet.controls if isinstance(c, Slider))
+    slider = next(c for c in user.app.panel.group.controls if isinstance(c, Slider))
     user.drag(user.find(slider.tip).move(-1, 0).midright)
     assert user.studio.piece.bpm == 240
 
@@ -159,7 +159,7 @@ def test_drawing_painting_stamping_and_the_edge(user):
     user.drag(user.cell(20, 9))
     user.keys("Esc")
     assert user.studio.world.cells() == [(20, 8), (20, 9), (20, 10)]
-    user.drag(user.app.board.edge.center, (user.cell(25, 0)[0] + 5, 300))
+    user.drag(user.app.grid.edge.center, (user.cell(25, 0)[0] + 5, 300))
     assert (user.studio.piece.voices[0].last_column, user.app.running) == (25, True)
 
 
@@ -168,7 +168,7 @@ def test_the_wheel_zooms_at_the_pointer_and_far_cells_can_be_edited(user):
     user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
     for notches in (3, -4, -1):
         user.post(pygame.MOUSEWHEEL, y=notches, x=0)
-        assert user.app.board.camera.cell(user.app.board.inside(spot)) == (30, 3)
+        assert user.app.grid.camera.cell(user.app.grid.inside(spot)) == (30, 3)
     user.keys("G")
     user.type("1e18")
     user.keys("Enter F")
@@ -183,15 +183,15 @@ def test_a_huge_world_is_fitted_and_shown_as_density(user):
     user.studio.go_to(10**12)
     user.wait()
     user.keys("F")
-    board = user.app.board
-    assert board.camera.view.joined(layout_of(user.studio.world).bounds) == board.camera.view
+    grid = user.app.grid
+    assert grid.camera.view.joined(universe_of(user.studio.world).bounds) == grid.camera.view
 
     def lit():
         return (
-            pygame.surfarray.array3d(user.app.screen.surface.subsurface(board.rect))[..., 1] > 220
+            pygame.surfarray.array3d(user.app.screen.surface.subsurface(grid.rect))[..., 1] > 220
         ).any(axis=1)
 
-    user.wait(lambda: lit()[board.rect.width // 2 - 100 : board.rect.width // 2 + 100].all())
+    user.wait(lambda: lit()[grid.rect.width // 2 - 100 : grid.rect.width // 2 + 100].all())
 
 
 def test_a_thumbnail_goes_there_and_plays(user):
@@ -246,11 +246,11 @@ def test_5000_random_inputs_while_playing(user, monkeypatch):
         if (getattr(target, "path", target) / "_").resolve().is_relative_to(here):
             write(target, *more)
 
-    for name in ("save", "export", "save_tape"):
+    for name in ("save", "export", "save_take"):
         monkeypatch.setattr(
-            user.app.errands, name, partial(if_inside, getattr(user.app.errands, name))
+            user.app.file_actions, name, partial(if_inside, getattr(user.app.file_actions, name))
         )
-    rng, keys = random.Random(4), [*commands.BY_KEY, *["Esc", "Enter"] * 4]
+    rng, keys = random.Random(4), [*bindings.BY_KEY, *["Esc", "Enter"] * 4]
 
     def spot():
         return tuple(rng.randrange(-5, side + 5) for side in user.app.screen.surface.size)
@@ -265,8 +265,8 @@ def test_5000_random_inputs_while_playing(user, monkeypatch):
         if roll < 0.45:
             user.key(rng.choice(keys))
         elif roll < 0.65:
-            sheet = rng.choice(user.app.dialogs[-1:] or user.app.stage.sheets)
-            user.drag(rng.choice(sheet.controls).rect.move(sheet.rect.topleft).center)
+            group = rng.choice(user.app.dialogs[-1:] or user.app.view.groups)
+            user.drag(rng.choice(group.controls).rect.move(group.rect.topleft).center)
         elif roll < 0.9:
             user.drag(
                 *(spot() for _ in range(rng.randint(1, 3))), button=rng.choice([1, 1, 1, 2, 3])

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from lifemusic.errors import InputError
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout, cells_of, tiles_of
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.soup import random_words, soup
 from lifemusic.life.tiles import Tiles
 from lifemusic.life.tree import Tree
+from lifemusic.life.universe import Universe, cells_of, tiles_of
 from lifemusic.life.world import World, world_of
 
 spots = st.integers(-140, 140)
@@ -24,20 +24,20 @@ def layouts(draw):
     """A set of cells, and a layout of them as tiles or a tree with its origin anywhere."""
     cells, x, y = draw(cell_sets), draw(spots), draw(spots)
     tiles = tiles_of(cells).shifted(-x, -y)
-    return cells, Layout(Tree.from_tiles(tiles) if draw(st.booleans()) else tiles, x, y)
+    return cells, Universe(Tree.from_tiles(tiles) if draw(st.booleans()) else tiles, x, y)
 
 
 @given(layouts(), rects)
 def test_a_rectangle_is_read_in_place(example, rect):
-    cells, layout = example
-    read = {(rect.x + x, rect.y + y) for y, x in np.argwhere(layout.grid(rect)).tolist()}
+    cells, universe = example
+    read = {(rect.x + x, rect.y + y) for y, x in np.argwhere(universe.grid(rect)).tolist()}
     assert read == {cell for cell in cells if rect.holds(*cell)}
 
 
 @given(layouts(), rects, st.integers(0, 12))
 def test_density_counts_each_block(example, rect, level):
-    cells, layout = example
-    covered, counts = layout.density(rect, level)
+    cells, universe = example
+    covered, counts = universe.density(rect, level)
     want = np.zeros(counts.shape)
     for x, y in cells:
         if covered.holds(x, y):
@@ -48,28 +48,29 @@ def test_density_counts_each_block(example, rect, level):
 
 @given(layouts(), cell_sets, cell_sets)
 def test_edits_make_a_new_layout(example, born, killed):
-    cells, layout = example
+    cells, universe = example
     killed |= set(sorted(cells)[::2])
-    edited = layout.edited(tiles_of(born), tiles_of(killed))
+    edited = universe.edited(tiles_of(born), tiles_of(killed))
     assert cells_of(edited.placed()) == sorted(cells - killed | born)
     assert edited.body.population == len(cells - killed | born)
-    assert cells_of(layout.placed()) == sorted(cells)
+    assert cells_of(universe.placed()) == sorted(cells)
 
 
 @given(layouts())
 def test_bounds_and_equality_do_not_depend_on_the_form(example):
-    cells, layout = example
+    cells, universe = example
     xs, ys = [x for x, _ in cells], [y for _, y in cells]
-    assert layout.bounds == (Rect.spanning(min(xs), min(ys), max(xs), max(ys)) if cells else None)
-    as_tree = Layout(Tree.from_tiles(tiles_of(cells)))
-    assert world_of(layout) == World(cells) == world_of(as_tree)
-    assert layout.same(as_tree)
-    assert hash(world_of(layout)) == hash(World(cells))
+    assert universe.bounds == (Rect.spanning(min(xs), min(ys), max(xs), max(ys)) if cells else None)
+    as_tree = Universe(Tree.from_tiles(tiles_of(cells)))
+    assert world_of(universe) == World(cells) == world_of(as_tree)
+    assert universe.same(as_tree)
+    assert hash(world_of(universe)) == hash(World(cells))
 
 
 def test_trees_with_the_same_bounds_and_population_can_differ():
     one, other = (
-        Layout(Tree.from_tiles(tiles_of([(0, 0), (99, 99), middle]))) for middle in ((5, 6), (6, 5))
+        Universe(Tree.from_tiles(tiles_of([(0, 0), (99, 99), middle])))
+        for middle in ((5, 6), (6, 5))
     )
     assert not one.same(other)
 

@@ -10,11 +10,11 @@ from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.formats.files import expanded
 from lifemusic.formats.midi_tune import parse_bars
 from lifemusic.life.rule import parse_rule, parse_wrap
-from lifemusic.music import beats, pitch
+from lifemusic.midi.ports import APIS
+from lifemusic.music import pitch, timing
 from lifemusic.music.styles import STYLES
 from lifemusic.music.voice import DIRECTIONS, INSTRUMENTS, RANGES
-from lifemusic.numerals import parse_point, parse_real, parse_whole
-from lifemusic.sound.ports import APIS
+from lifemusic.values import parse_point, parse_real, parse_whole
 
 COMMANDS = {
     "show": "print variations",
@@ -106,7 +106,7 @@ def _music(parser: _Parser) -> None:
         ("--root NOTE", str, "the note of the lowest row, such as D or Bb3 (C5)"),
         ("--octaves N", _whole(RANGES["octaves"]), "fold the rows into this many octaves"),
         ("--chords TEXT", pitch.progression, 'a chord to a bar: "Am F C G", or degrees: "1 6 4 5"'),
-        ("--step LENGTH", beats.step_name, "a column lasts 1/1 to 1/32; 1/8t is a triplet (1/4)"),
+        ("--step LENGTH", timing.step_name, "a column lasts 1/1 to 1/32; 1/8t is a triplet (1/4)"),
         ("--gate N", _real(RANGES["gate"]), "a note lasts this many steps (1)"),
         ("--swing N", _real(RANGES["swing"]), "delay every second step by this part of one: 0.33"),
         ("--repeats N", _whole(RANGES["repeats"]), "play each variation this many times"),

@@ -6,20 +6,21 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from lifemusic.cli import opening
+from lifemusic.analysis.discover import Search
+from lifemusic.analysis.forecast import forecast
+from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
+from lifemusic.cli import start
 from lifemusic.cli.messages import progress, say
-from lifemusic.formats import files, library, pattern_file, piece_file, sources
+from lifemusic.formats import files, piece_file, sources
+from lifemusic.formats.export import PIECE, Export
+from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.life.memory import MemoryLimitError
-from lifemusic.life.world import World, layout_of
-from lifemusic.music import course
-from lifemusic.music.forecast import forecast
-from lifemusic.music.measures import GENERATIONS, Measures
-from lifemusic.music.passage import Passage
+from lifemusic.life.world import World, universe_of
+from lifemusic.midi import ports as midi_ports
+from lifemusic.music import timeline
+from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
 from lifemusic.music.styles import STYLES
-from lifemusic.player.discover import Search
-from lifemusic.player.export import PIECE, Export
-from lifemusic.sound import ports as midi_ports
 from lifemusic.terminal import lines
 
 DEFAULT_GENERATIONS = 8
@@ -29,46 +30,46 @@ def _counts(world: World) -> dict[str, Any]:
     return {"generation": world.generation, "population": world.population}
 
 
-def _as_json(passage: Passage) -> str:
-    first, *others = passage.parts
-    line = _counts(passage.cue.world) | {"chords": first.chords}
+def _as_json(clip: Clip) -> str:
+    first, *others = clip.parts
+    line = _counts(clip.state.world) | {"chords": first.chords}
     if others:
-        line["voices"] = [{"name": p.staff.name, "chords": p.chords} for p in passage.parts]
+        line["voices"] = [{"name": p.resolved.name, "chords": p.chords} for p in clip.parts]
     return json.dumps(line)
 
 
 def show(args: Namespace) -> None:
-    print_variations(opening.opened(args).piece, args, args.json)
+    print_variations(start.opened(args).piece, args, args.json)
 
 
 def print_variations(piece: Piece, args: Namespace, as_json: bool = False) -> None:
-    count = course.checked_span(args.first or 0, args.generations or DEFAULT_GENERATIONS)
-    cue = opening.first_cue(piece, args.first or 0)
-    for passage in course.passages(piece, cue, count):
-        print(_as_json(passage) if as_json else lines.described(passage), flush=True)
+    count = timeline.checked_span(args.first or 0, args.generations or DEFAULT_GENERATIONS)
+    state = start.first_state(piece, args.first or 0)
+    for clip in timeline.clips(piece, state, count):
+        print(_as_json(clip) if as_json else lines.described(clip), flush=True)
     if not as_json:
         try:
             with progress("looking ahead") as report:
-                outlook = forecast(piece, cue, report).outlook
+                outlook = forecast(piece, state, report).outlook
         except MemoryLimitError as error:
             outlook = f"none, as {error}"
         print(f"forecast: {outlook}")
 
 
 def export(args: Namespace) -> None:
-    source = opening.opened(args)
+    source = start.opened(args)
     job = Export.to(
         args.output, args.first or 0, args.generations or DEFAULT_GENERATIONS, source.path
     )
-    cue = opening.first_cue(source.piece, job.first)
+    state = start.first_state(source.piece, job.first)
     with progress("exporting") as report:
-        paths = job.run(source.piece, cue, args.soundfont, report)
+        paths = job.run(source.piece, state, args.soundfont, report)
     what = f"{len(paths):,} files, {paths[0]} to {paths[-1].name}" if paths[1:] else paths[0]
     say(f"wrote {what}")
 
 
 def evolve(args: Namespace) -> None:
-    source, path = opening.opened(args), args.output
+    source, path = start.opened(args), args.output
     as_piece = path and path.suffix.lower() == PIECE
     if path and not as_piece:
         pattern_file.writer(path)
@@ -76,13 +77,13 @@ def evolve(args: Namespace) -> None:
         files.check_not_source(path, source.path)
     with progress(f"going to generation {args.to:,}") as report:
         if source.piece.revive:
-            opening.mind_the_jump(source.piece, args.to)
-            world = course.cue_at(source.piece, args.to, report).world
+            start.mind_the_jump(source.piece, args.to)
+            world = timeline.state_at(source.piece, args.to, report).world
         else:
             world = source.piece.world.advance(args.to, progress=report)
     if as_piece:
         files.write_bytes(path, piece_file.write(replace(source.piece, world=world)))
-    elif path and (advice := pattern_file.save(layout_of(world), path)):
+    elif path and (advice := pattern_file.save(universe_of(world), path)):
         say(advice)
     print(json.dumps(_counts(world)) if args.json else lines.heading(world))
 
@@ -92,7 +93,7 @@ def discover(args: Namespace) -> None:
     if args.seed is None:
         say(f"to get these again, add --seed {seed}")
     world = World(rule=str(args.rule or "B3/S23"), wrap=args.wrap)
-    search = Search(sources.arranged(Piece(world), opening.options(args)), seed, args.top)
+    search = Search(sources.arranged(Piece(world), start.options(args)), seed, args.top)
     files.write_folder(args.output, [])  # A folder that cannot be written is refused first.
     try:
         with progress(f"trying {args.tries:,} seeds") as report:
@@ -109,11 +110,11 @@ def _keep_finds(search: Search, seed: int, args: Namespace) -> None:
     if not args.json:
         print("score  variations  density  consonance  familiarity  piece")
     for find, path in zip(finds, paths, strict=True):
-        distinct, *shares = find.measures
+        distinct, *shares = find.metrics
         if args.json:
             values = [int(distinct), *(round(share, 4) for share in shares)]
-            measures = dict(zip(Measures._fields, values, strict=True))
-            print(json.dumps({"piece": str(path), "score": round(find.score, 4)} | measures))
+            metrics = dict(zip(SeedMetrics._fields, values, strict=True))
+            print(json.dumps({"piece": str(path), "score": round(find.score, 4)} | metrics))
         else:
             row = f"{distinct:6.0f}/{GENERATIONS}  " + "{:7.2f}  {:10.0%}  {:11.0%}".format(*shares)
             print(f"{find.score:5.3f}  {row}  {path}")

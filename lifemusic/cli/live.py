@@ -5,48 +5,48 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from lifemusic.cli import commands, opening
+from lifemusic.audio import soundfont
+from lifemusic.cli import commands, start
 from lifemusic.cli.messages import say
-from lifemusic.errors import InputError
-from lifemusic.formats import library
-from lifemusic.music import course
+from lifemusic.errors import InputError, NoAudioError
+from lifemusic.formats.patterns import library
+from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
-from lifemusic.player import kernels
-from lifemusic.player.rig import Rig, Wiring
-from lifemusic.player.studio import NO_SOUND, Studio
-from lifemusic.sound import soundfont
-from lifemusic.sound.chatter import hushed
-from lifemusic.sound.choice import Choice
-from lifemusic.sound.output import NoAudioError, Output
+from lifemusic.playback import warmup
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.outputs.output import Output
+from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.runtime.native_stderr import silence_native_stderr
+from lifemusic.studio.studio import NO_SOUND, Studio
 from lifemusic.terminal import views
 
 
-def _wiring(args: Namespace) -> Wiring:
-    choice = Choice(args.port, args.virtual, args.midi_api, args.soundfont, args.silent)
+def _device_config(args: Namespace) -> DeviceConfig:
+    choice = OutputSpec(args.port, args.virtual, args.midi_api, args.soundfont, args.silent)
     if args.soundfont:
         soundfont.check(args.soundfont)
-    return Wiring(choice, args.send_clock, args.clock_in, args.midi_in)
+    return DeviceConfig(choice, args.send_clock, args.clock_in, args.midi_in)
 
 
 def _last_generation(args: Namespace) -> int:
-    return course.last_generation(args.first or 0, args.generations)
+    return timeline.last_generation(args.first or 0, args.generations)
 
 
 def play(args: Namespace) -> None:
-    _play(opening.opened(args).piece, args)
+    _play(start.opened(args).piece, args)
 
 
 def _play(piece: Piece, args: Namespace) -> None:
-    wiring, first, last = _wiring(args), args.first or 0, _last_generation(args)
+    config, first, last = _device_config(args), args.first or 0, _last_generation(args)
     if args.silent:
         if args.clock_in is not None or args.midi_in is not None:
             raise InputError("--silent only animates; leave out --clock-in and --midi-in")
-        cue = opening.first_cue(piece, first)
-        views.animate(course.passages(piece, cue, min(last - first + 1, 10**18)))
+        state = start.first_state(piece, first)
+        views.animate(timeline.clips(piece, state, min(last - first + 1, 10**18)))
         return
-    with hushed():
+    with silence_native_stderr():
         try:
-            output = wiring.output.open()
+            output = config.output.open()
             status = f"{piece.bpm:g} bpm, to {output.name}."
         except NoAudioError:
             if not views.in_terminal():
@@ -55,10 +55,10 @@ def _play(piece: Piece, args: Namespace) -> None:
             output, status = Output(), "No audio device: playing silently."
         if args.clock_in is not None:
             status = f"Following the clock of {args.clock_in}."
-        with closing(Studio(piece, Rig(wiring, output))) as studio:
-            studio.document.show(opening.first_cue(piece, first))
+        with closing(Studio(piece, Devices(config, output))) as studio:
+            studio.document.show(start.first_state(piece, first))
             studio.last_generation = last
-            kernels.warm_up()  # Its message must come before the terminal view does.
+            warmup.warm_up()  # Its message must come before the terminal view does.
             views.perform(studio, say, status)
             studio.close(linger=True)
 
@@ -67,13 +67,13 @@ def window(args: Namespace) -> None:
     bare = args.source is None and args.notes is None
     if bare:
         args.source = library.OPENING
-    source, wiring = opening.opened(args), _wiring(args)
-    with hushed():
+    source, config = start.opened(args), _device_config(args)
+    with silence_native_stderr():
         if _has_display():
             from lifemusic.window import app
 
-            output = wiring.output.open() if wiring.output.is_port else Output()
-            studio = Studio(source.piece, Rig(wiring, output))
+            output = config.output.open() if config.output.is_port else Output()
+            studio = Studio(source.piece, Devices(config, output))
             studio.last_generation = _last_generation(args)
             app.run(studio, source, args.first or 0)
             return

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from lifemusic import compiling
 from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
+from lifemusic.runtime import compiling
 
 
 def main(argv: Sequence[str]) -> int:
@@ -48,13 +48,13 @@ def _dispatch(argv: Sequence[str]) -> None:
         return
     from lifemusic.cli import commands, live
     from lifemusic.life import memory
-    from lifemusic.player import kernels
+    from lifemusic.playback import warmup
 
     memory.set_max_memory(getattr(args, "max_memory", None) or memory.DEFAULT_MB)
     plays = args.command in ("play", arguments.WINDOW)
     getattr(live if plays else commands, args.command)(args)
     sys.stdout.flush()
-    kernels.compile_the_rest()
+    warmup.compile_the_rest()
 
 
 def _end(number: int, _: object) -> NoReturn:

@@ -9,11 +9,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from lifemusic.formats.files import check_size
-from lifemusic.music import beats, messages
+from lifemusic.midi import messages
+from lifemusic.music import timing
+from lifemusic.music.clip import Clip
 from lifemusic.music.part import Note
-from lifemusic.music.passage import Passage
 from lifemusic.music.piece import Piece
-from lifemusic.music.staff import staves
+from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.voice import NO_PROGRAM
 
 _LONGEST_WAIT = 0x0FFFFFFF
@@ -98,7 +99,7 @@ class NoteTrack(Track):
 
 def encoded(tempo: TempoTrack, tracks: list[NoteTrack], end_tick: int) -> bytes:
     end_tick = max(end_tick, tempo.tick, *(track.last_end for track in tracks))
-    header = b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), beats.BEAT)
+    header = b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), timing.BEAT)
     return header + b"".join(track.chunk(end_tick) for track in (tempo, *tracks))
 
 
@@ -106,17 +107,20 @@ def check_generations(count: int) -> None:
     check_size(count * len("generation 100,000"), _WAY_OUT)
 
 
-def write(piece: Piece, passages: Iterable[Passage]) -> bytes:
+def write(piece: Piece, clips: Iterable[Clip]) -> bytes:
     """Return generations in a row, with a marker at each."""
     tempo = TempoTrack()
     tempo.tempo(0, piece.bpm)
-    tracks = [NoteTrack(staff.name, staff.channel, staff.program) for staff in staves(piece)]
+    tracks = [
+        NoteTrack(resolved.name, resolved.channel, resolved.program)
+        for resolved in resolved_voices(piece)
+    ]
     origin, end = None, 0
-    for passage in passages:
-        origin = passage.cue.tick if origin is None else origin
-        tempo.marker(passage.cue.tick - origin, f"generation {passage.cue.world.generation}")
-        for note in passage.notes:
+    for clip in clips:
+        origin = clip.state.tick if origin is None else origin
+        tempo.marker(clip.state.tick - origin, f"generation {clip.state.world.generation}")
+        for note in clip.notes:
             tracks[note.voice].play(note, origin)
-        end = passage.end_tick - origin
+        end = clip.end_tick - origin
         check_size(sum(len(track.data) for track in (tempo, *tracks)), _WAY_OUT)
     return encoded(tempo, tracks, end)

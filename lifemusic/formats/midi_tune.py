@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError
-from lifemusic.formats import midi_events
-from lifemusic.music import beats, messages
-from lifemusic.music.theme import Tone, Tune
+from lifemusic.midi import messages, reader
+from lifemusic.music import timing
+from lifemusic.music.theme import Tune, TuneNote
 from lifemusic.music.voice import DRUM_CHANNEL
 
 _MOST_NOTES = 200_000
-_EARLY = beats.BEAT / 12  # A note this early still belongs to the next bar.
+_EARLY = timing.BEAT / 12  # A note this early still belongs to the next bar.
 
 
 class _Track(NamedTuple):
@@ -20,7 +20,7 @@ class _Track(NamedTuple):
 
     name: str
     drums: bool
-    tones: list[Tone]
+    notes: list[TuneNote]
 
 
 def parse_bars(text: str) -> tuple[int, int]:
@@ -35,28 +35,28 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
     """Return the tune, and remarks on what was left out."""
     tracks, tempos, metres = _contents(data)
     chosen, remarks = _chosen(tracks, track)
-    tones = sorted(tone for each in chosen for tone in each.tones)
+    notes = sorted(note for each in chosen for note in each.notes)
     if bars is None:
-        first, last = (_bar_of(metres, tone.tick + _EARLY) for tone in (tones[0], tones[-1]))
-        last = max(last, _bar_of(metres, tones[-1].tick + tones[-1].ticks - beats.BEAT))
+        first, last = (_bar_of(metres, note.tick + _EARLY) for note in (notes[0], notes[-1]))
+        last = max(last, _bar_of(metres, notes[-1].tick + notes[-1].ticks - timing.BEAT))
         if first > 2:
             remarks.append(f"left out the {first - 1} empty bars at the start")
         bars = first if first > 2 else 1, last
     start, end = _bar_line(metres, bars[0]), _bar_line(metres, bars[1] + 1)
-    count = _bar_of(metres, tones[-1].tick + _EARLY)
-    tones = [
-        tone._replace(tick=max(tone.tick - start, 0.0))
-        for tone in tones
-        if start <= tone.tick + _EARLY < end
+    count = _bar_of(metres, notes[-1].tick + _EARLY)
+    notes = [
+        note._replace(tick=max(note.tick - start, 0.0))
+        for note in notes
+        if start <= note.tick + _EARLY < end
     ]
-    if not tones:
+    if not notes:
         raise InputError(f"bars {bars[0]}-{bars[1]} hold no notes; the last is in bar {count}")
     end = min(end, _bar_line(metres, max(count, bars[0]) + 2))
 
-    bpm = [120.0, *(bpm for tick, bpm in tempos if tick <= start + tones[0].tick)][-1]
-    if any(start + tones[0].tick < tick < end and other != bpm for tick, other in tempos):
+    bpm = [120.0, *(bpm for tick, bpm in tempos if tick <= start + notes[0].tick)][-1]
+    if any(start + notes[0].tick < tick < end and other != bpm for tick, other in tempos):
         remarks.append("kept the first tempo and left out its changes")
-    return Tune(tones, end - start, limits.BPM.clamp(bpm), chosen[0].drums), remarks
+    return Tune(notes, end - start, limits.BPM.clamp(bpm), chosen[0].drums), remarks
 
 
 Changes = list[tuple[float, float]]
@@ -64,38 +64,38 @@ Changes = list[tuple[float, float]]
 
 def _contents(data: bytes) -> tuple[list[_Track], Changes, Changes]:
     """Return the tracks that have notes, the tempos in bpm, and the lengths of a bar."""
-    division, chunks = midi_events.read(data)
+    division, chunks = reader.read(data)
     timecode = division < 0  # Then ticks count frames of a second, and we hear them at 120 bpm.
     per_beat = -(division >> 8) * (division & 0xFF) / 2 if timecode else division
     tracks: list[_Track] = []
     tempos: Changes = []
-    metres: Changes = [(0, beats.BAR)]
+    metres: Changes = [(0, timing.BAR)]
     count = 0
     for events in chunks:
-        tones: dict[int, list[Tone]] = defaultdict(list)
+        notes: dict[int, list[TuneNote]] = defaultdict(list)
         down: dict[tuple[int, int], deque[int]] = defaultdict(deque)
         name = ""
         for time, meta, body in events:
-            tick = time * beats.BEAT / per_beat
-            if meta == midi_events.NAME:
+            tick = time * timing.BEAT / per_beat
+            if meta == reader.NAME:
                 name = name or "".join(filter(str.isprintable, body[:40].decode("latin-1"))).strip()
-            elif meta == midi_events.TEMPO and any(body[:3]) and not timecode:
+            elif meta == reader.TEMPO and any(body[:3]) and not timecode:
                 tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
-            elif meta == midi_events.METRE and len(body) > 1 and body[0] and body[1] <= 6:
-                metres.append((tick, beats.BAR * body[0] >> body[1]))
+            elif meta == reader.METRE and len(body) > 1 and body[0] and body[1] <= 6:
+                metres.append((tick, timing.BAR * body[0] >> body[1]))
             elif not meta:
                 channel = messages.channel(body)
-                own, held = tones[channel], down[channel, body[1]]
+                own, held = notes[channel], down[channel, body[1]]
                 if messages.kind(body) == messages.NOTE_ON:
                     held.append(len(own))
-                    own.append(Tone(tick, beats.BEAT, body[1]))
+                    own.append(TuneNote(tick, timing.BEAT, body[1]))
                     count += 1
                 elif held:
                     index = held.popleft()
-                    own[index] = Tone(own[index].tick, tick - own[index].tick, body[1])
+                    own[index] = TuneNote(own[index].tick, tick - own[index].tick, body[1])
             if count > _MOST_NOTES:
                 raise InputError("it is over the limit of 200,000 notes; export a shorter part")
-        tracks += [_Track(name, n == DRUM_CHANNEL, tones[n]) for n in sorted(tones) if tones[n]]
+        tracks += [_Track(name, n == DRUM_CHANNEL, notes[n]) for n in sorted(notes) if notes[n]]
     tempos.sort(key=lambda change: change[0])
     metres.sort(key=lambda change: change[0])
     return tracks, tempos, metres

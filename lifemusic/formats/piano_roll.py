@@ -3,58 +3,58 @@
 import io
 from collections.abc import Sequence
 
-from lifemusic import look
-from lifemusic.music import beats, pitch
-from lifemusic.music.passage import Passage
+from lifemusic.graphics import palette
+from lifemusic.music import pitch, timing
+from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
-from lifemusic.music.staff import staves
+from lifemusic.music.resolved_voice import resolved_voices
 
 _LEFT, _TOP, _EDGE = 52, 68, 20
 _BLACK_KEYS = (1, 3, 6, 8, 10)
 
 
-def write(piece: Piece, passages: Sequence[Passage]) -> bytes:
+def write(piece: Piece, clips: Sequence[Clip]) -> bytes:
     """Return a PNG: time runs to the right, pitch upward, and each voice has a colour."""
     import pygame
 
-    notes = [note for passage in passages for note in passage.notes]
-    origin = passages[0].cue.tick
-    ticks = max([passages[-1].end_tick, *(note.end_tick for note in notes)]) - origin
+    notes = [note for clip in clips for note in clip.notes]
+    origin = clips[0].state.tick
+    ticks = max([clips[-1].end_tick, *(note.end_tick for note in notes)]) - origin
     low = min((note.pitch for note in notes), default=72) - 2
     high = max(max((note.pitch for note in notes), default=0) + 2, low + 24)
-    row, width = 14 if high - low < 48 else 9, min(max(ticks * 28 // beats.BEAT, 900), 6000)
+    row, width = 14 if high - low < 48 else 9, min(max(ticks * 28 // timing.BEAT, 900), 6000)
     area = pygame.Rect(_LEFT, _TOP, width, row * (high - low + 1))
     picture = pygame.Surface((area.right + _EDGE, area.bottom + _EDGE))
-    picture.fill(look.PANEL)
+    picture.fill(palette.PANEL)
 
     def x(tick: int) -> int:
         return area.x + (tick - origin) * width // ticks
 
-    def label(text: str, colour: look.Colour, **place: tuple[int, int]) -> int:
-        image = look.font(13).render(text, True, colour)
+    def label(text: str, colour: palette.Colour, **place: tuple[int, int]) -> int:
+        image = palette.font(13).render(text, True, colour)
         return picture.blit(image, image.get_rect(**place)).right
 
     for key in range(low, high + 1):
-        lane = pygame.Rect(area.x, area.y + (high - key) * row, width, row)
-        picture.fill(look.GROUND if key % 12 in _BLACK_KEYS else look.STRIP, lane)
+        worker = pygame.Rect(area.x, area.y + (high - key) * row, width, row)
+        picture.fill(palette.GROUND if key % 12 in _BLACK_KEYS else palette.STRIP, worker)
         if key % 12 == 0:
-            label(pitch.note_name(key), look.QUIET, midright=(area.x - 8, lane.centery))
+            label(pitch.note_name(key), palette.QUIET, midright=(area.x - 8, worker.centery))
     free = 0
-    for passage in passages:
-        if (left := x(passage.cue.tick)) >= free:
-            picture.fill(look.LINE, (left, area.y - 20, 1, area.height + 20))
-            number = f"{passage.cue.world.generation:,}"
-            free = label(number, look.QUIET, bottomleft=(left + 5, area.y - 3)) + 8
+    for clip in clips:
+        if (left := x(clip.state.tick)) >= free:
+            picture.fill(palette.LINE, (left, area.y - 20, 1, area.height + 20))
+            number = f"{clip.state.world.generation:,}"
+            free = label(number, palette.QUIET, bottomleft=(left + 5, area.y - 3)) + 8
     for note in notes:
         left, top = x(note.tick), area.y + (high - note.pitch) * row
         bar = (left + 1, top + 1, max(x(note.end_tick) - left - 1, 1), row - 2)
         strength = 0.45 + 0.55 * min(note.velocity / 100, 1)
-        colour = pygame.Color(look.STRIP).lerp(look.VOICES[note.voice], strength)
+        colour = pygame.Color(palette.STRIP).lerp(palette.VOICES[note.voice], strength)
         pygame.draw.rect(picture, colour, bar, border_radius=2)
 
-    left = label(f"{piece.bpm:g} bpm, by generation", look.TEXT, topleft=(area.x, 14))
-    for staff, ink in zip(staves(piece), look.VOICES, strict=False):
-        left = label(staff.name.replace("\0", ""), ink, topleft=(left + 24, 14))
+    left = label(f"{piece.bpm:g} bpm, by generation", palette.TEXT, topleft=(area.x, 14))
+    for resolved, ink in zip(resolved_voices(piece), palette.VOICES, strict=False):
+        left = label(resolved.name.replace("\0", ""), ink, topleft=(left + 24, 14))
     data = io.BytesIO()
     pygame.image.save(picture, data, "roll.png")
     return data.getvalue()

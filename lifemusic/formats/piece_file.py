@@ -10,11 +10,12 @@ from typing import Any
 
 from lifemusic import limits
 from lifemusic.errors import InputError, suggestion
-from lifemusic.formats import files, macrocell, pattern_file, plaintext, runs
-from lifemusic.formats.pattern import Pattern
-from lifemusic.life.layout import Layout, cells_of, tiles_of
+from lifemusic.formats import files
+from lifemusic.formats.patterns import macrocell, pattern_file, plaintext, runs
+from lifemusic.formats.patterns.pattern import Pattern
 from lifemusic.life.rule import parse_rule
-from lifemusic.life.world import layout_of, pair, world_of
+from lifemusic.life.universe import Universe, cells_of, tiles_of
+from lifemusic.life.world import pair, universe_of, world_of
 from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
 
@@ -96,24 +97,28 @@ def _cells(piece: dict[str, Any], key: str) -> Pattern:
         _check_keys(table, ("at", "cells"))
         if not isinstance(table.get("cells"), str):
             raise InputError('cells must be a pattern in quotes, such as "3o$2bo$bo!"')
-        layout, rule = pattern_file.read(files.plain_text(table["cells"].encode()))
-        return Pattern(layout.at(*pair(table["at"], "at")) if "at" in table else layout, rule)
+        universe, rule = pattern_file.read(files.plain_text(table["cells"].encode()))
+        return Pattern(universe.at(*pair(table["at"], "at")) if "at" in table else universe, rule)
 
 
 def write(piece: Piece) -> bytes:
-    layout = layout_of(piece.world)
+    universe = universe_of(piece.world)
     top = {"version": VERSION} | {key: getattr(piece, key) for key in _SETTINGS}
-    top |= {"rule": layout.rule.notation, "wrap": layout.rule.wrap}
+    top |= {"rule": universe.rule.notation, "wrap": universe.rule.wrap}
     sections = [_section("# A lifemusic piece.", top)]
     for voice in piece.voices:
         own = {key: getattr(voice, key) for key in _VOICE_DEFAULTS}
         changed = {key: value for key, value in own.items() if value != _VOICE_DEFAULTS[key]}
         sections.append(_section("[[voices]]", changed))
-    tables = {"world": layout, "held": layout.holding(), "theme": Layout(tiles_of(piece.theme))}
+    tables = {
+        "world": universe,
+        "held": universe.holding(),
+        "theme": Universe(tiles_of(piece.theme)),
+    }
     for key, cells in tables.items():
         if cells.bounds or key == "world":
             at = [limits.COORDINATE.check(each) for each in (cells.bounds or (0, 0))[:2]]
-            drawing = _drawing(Layout(cells.body)).decode()
+            drawing = _drawing(Universe(cells.body)).decode()
             sections.append(_section(f"[{key}]", {"at": at}) + f"cells = '''\n{drawing}'''\n")
     text = "\n".join(sections).encode(errors="replace")
     files.check_size(len(text), "save an earlier generation")
@@ -131,10 +136,10 @@ def _section(title: str, table: dict[str, Any]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _drawing(layout: Layout) -> bytes:
+def _drawing(universe: Universe) -> bytes:
     """Return cells in the most readable format that suits their size."""
-    if max((layout.bounds or (0, 0, 0, 0))[2:]) <= _LARGEST_DRAWN:
-        return plaintext.rows(layout)
-    if layout.body.population <= _LARGEST_LISTED and layout.body.tile_count <= 100_000:
-        return runs.encode(layout.body.tiles()) + b"!\n"
-    return macrocell.write(layout)
+    if max((universe.bounds or (0, 0, 0, 0))[2:]) <= _LARGEST_DRAWN:
+        return plaintext.rows(universe)
+    if universe.body.population <= _LARGEST_LISTED and universe.body.tile_count <= 100_000:
+        return runs.encode(universe.body.tiles()) + b"!\n"
+    return macrocell.write(universe)

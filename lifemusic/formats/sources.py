@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError, suggestion
-from lifemusic.formats import files, library, midi_events, midi_tune, pattern_file, piece_file
+from lifemusic.formats import files, midi_tune, piece_file
+from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell
-from lifemusic.life.layout import Layout
 from lifemusic.life.rule import Rule
-from lifemusic.life.world import layout_of, world_of
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import universe_of, world_of
+from lifemusic.midi import reader
 from lifemusic.music import styles, theme
 from lifemusic.music.piece import Piece, with_voice
 
@@ -58,17 +60,17 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
     opened, rule = _read(source, options)
     if (options.track or options.bars) and not (source and opened.piece.theme):
         raise InputError("--track and --bars apply only to a .mid file; leave them out")
-    piece, layout = opened.piece, layout_of(opened.piece.world)
-    rule = rule or layout.rule
+    piece, universe = opened.piece, universe_of(opened.piece.world)
+    rule = rule or universe.rule
     rule = (options.rule or rule).wrapped(
         options.wrap or (options.rule and options.rule.wrap) or rule.wrap
     )
     dx = dy = 0
-    if options.at and layout.bounds:
-        dx, dy = options.at[0] - layout.bounds.x, options.at[1] - layout.bounds.y
+    if options.at and universe.bounds:
+        dx, dy = options.at[0] - universe.bounds.x, options.at[1] - universe.bounds.y
     piece = replace(
         piece,
-        world=world_of(layout.under(rule.wrapped(None)).moved(dx, dy).under(rule)),
+        world=world_of(universe.under(rule.wrapped(None)).moved(dx, dy).under(rule)),
         theme=[(x + dx, y + dy) for x, y in piece.theme],
     )
     return opened._replace(piece=arranged(piece, options))
@@ -96,7 +98,7 @@ def _read(source: str | os.PathLike[str] | None, options: Options) -> tuple[Open
     path = files.expanded(source)
     if isinstance(source, str) and not os.path.isfile(path):
         if entry := library.find(source):
-            return Opened(Piece(world_of(entry.layout())), entry.name), None
+            return Opened(Piece(world_of(entry.universe())), entry.name), None
         if source.lower() == RANDOM:
             return _random(options), None
         if not source or not (os.path.exists(path) or path.suffix or len(path.parts) > 1):
@@ -111,7 +113,7 @@ def _read(source: str | os.PathLike[str] | None, options: Options) -> tuple[Open
 def _random(options: Options) -> Opened:
     seed = secrets.randbelow(10**6) if options.seed is None else limits.SEED.check(options.seed)
     square = soup.square(soup.DEFAULT_DIAMETER if options.diameter is None else options.diameter)
-    piece = Piece(world_of(Layout(soup.soup(square, seed))), seed=seed)
+    piece = Piece(world_of(Universe(soup.soup(square, seed))), seed=seed)
     remarks = (f"to get this soup again, add --seed {seed}",) if options.seed is None else ()
     return Opened(piece, f"random-{seed}", remarks=remarks)
 
@@ -120,7 +122,7 @@ def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None
     name = path.name.partition(".")[0] or path.name if path else "pattern"
     try:
         data = files.read_bytes(path)
-        if midi_events.is_midi(data):
+        if reader.is_midi(data):
             tune, remarks = midi_tune.read(data, options.track, options.bars)
             piece, said = theme.themed(tune, options.voice.get("step"))
             return Opened(piece, name, path, (said, *remarks), is_pattern=False), None

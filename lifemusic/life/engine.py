@@ -35,12 +35,12 @@ def advance(body: Body, rule: Rule, generations: int, report: Callable[[int], No
         nonlocal body, done, pace
         work = 0
         while done < generations:
-            fuel = turn if generations - done > _SHORT_JUMP else tile_engine.FUEL
-            stint = tile_engine.stint(
-                body.tiles(), rule, generations - done, min(fuel, tile_engine.FUEL)
+            budget = turn if generations - done > _SHORT_JUMP else tile_engine.BUDGET
+            batch = tile_engine.run_batch(
+                body.tiles(), rule, generations - done, min(budget, tile_engine.BUDGET)
             )
-            body, done, pace = stint.tiles, done + stint.generations, stint.work_per_generation
-            work += stint.work
+            body, done, pace = batch.tiles, done + batch.generations, batch.work_per_generation
+            work += batch.work
             report(done)
             left = generations - done
             if work >= turn and left > _SHORT_JUMP and left * pace > _SMALL_JOB:

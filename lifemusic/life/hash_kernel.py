@@ -15,10 +15,10 @@ to report, be cancelled, grow the tables or collect garbage, and then go on wher
 
 import numpy as np
 
-from lifemusic.arrays import Array
-from lifemusic.jit import inlined, kernel
 from lifemusic.life.rule import CONWAY
 from lifemusic.life.vectors import prefetch, step_any_leaves, step_conway_leaves
+from lifemusic.runtime.arrays import Array
+from lifemusic.runtime.jit import inlined, kernel
 
 # The columns of `nodes`: 0..3 are the quarters (SW, SE, NW, NE). A row is half a cache line.
 FULL, SHORT, SHORT_STEP = 4, 5, 6
@@ -165,7 +165,7 @@ def _remember(nodes: Array, node: int, level: int, step: int, result: int) -> No
 
 
 @kernel
-def run(store: Store, frames: Array, top: int, step: int, rule: int, fuel: int) -> int:
+def run(store: Store, frames: Array, top: int, step: int, rule: int, budget: int) -> int:
     """Work on the result, 2**step generations ahead, of the node in `frames[top]`.
 
     Returns UNKNOWN once the work done reaches `fuel` or a table is full.
@@ -173,7 +173,7 @@ def run(store: Store, frames: Array, top: int, step: int, rule: int, fuel: int) 
     nodes, table, leaves, leaf_table, state = store
     level = state[LEVEL]
     while (
-        state[WORK] < fuel
+        state[WORK] < budget
         and state[NODES_USED] + SPARE <= len(nodes)
         and state[LEAVES_USED] + SPARE <= len(leaves)
     ):

@@ -10,14 +10,14 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from lifemusic.arrays import Array, aligned_zeros
 from lifemusic.life import hash_kernel as hk
 from lifemusic.life import memory
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import LEVEL
 from lifemusic.life.tree import LEAF_SIDE, Tree
+from lifemusic.runtime.arrays import Array, aligned_zeros
 
-_FUEL = 500_000  # Work between chances to report and cancel: some tens of milliseconds.
+_BUDGET = 500_000  # Work between chances to report and cancel: some tens of milliseconds.
 _BATCH = 1 << 20  # Rows added or rehashed between such chances.
 _NODES, _LEAVES = hk.NODES_USED, hk.LEAVES_USED
 _ROW_BYTES = (4 * hk.NODE_COLUMNS, 4 * LEAF_SIDE)
@@ -91,8 +91,8 @@ class Store:
         while result == hk.UNKNOWN and not give_up():
             for kind in (_NODES, _LEAVES):
                 self._make_room(kind, 0)
-            fuel = self.work + _FUEL
-            result = hk.run(self._arrays, self._frames, top, exponent, self.rule.code, fuel)
+            budget = self.work + _BUDGET
+            result = hk.run(self._arrays, self._frames, top, exponent, self.rule.code, budget)
             self.pause()
         self._frames[:] = 0
         if result != hk.UNKNOWN:

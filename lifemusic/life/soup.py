@@ -7,9 +7,9 @@ in every release, whatever NumPy's own generators do.
 import numpy as np
 
 from lifemusic import limits
-from lifemusic.arrays import Array
 from lifemusic.life.geometry import Rect
 from lifemusic.life.tiles import Tiles
+from lifemusic.runtime.arrays import Array
 
 DENSITY = 0.35
 DEFAULT_DIAMETER = 20

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifemusic.arrays import Array, aligned_zeros
 from lifemusic.life import memory
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import EMPTY, SIDE, TILE_BYTES, Tiles
+from lifemusic.runtime.arrays import Array, aligned_zeros
 
-FUEL = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
+BUDGET = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
 _WORKING_BYTES = 3 * TILE_BYTES + 160  # For each tile: two buffers, the result and the links.
-_NO_FILM = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
+_NO_HISTORY = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
 
 
-class Stint(NamedTuple):
+class Batch(NamedTuple):
     """What one call of the kernel did. Work is counted in tile steps."""
 
     tiles: Tiles
@@ -29,15 +29,15 @@ def fits(tile_count: int) -> bool:
     return 2 * tile_count * _WORKING_BYTES <= memory.limit_bytes()
 
 
-def stint(
+def run_batch(
     tiles: Tiles,
     rule: Rule,
     generations: int,
-    fuel: int,
+    budget: int,
     held: Tiles = EMPTY,
     seen: Tiles = EMPTY,
-    film: tuple[Array, Array] = _NO_FILM,
-) -> Stint:
+    history: tuple[Array, Array] = _NO_HISTORY,
+) -> Batch:
     """Advance by at least one generation and at most `generations`."""
     from lifemusic.life import hashlife, tile_kernel
 
@@ -64,19 +64,19 @@ def stint(
             (rule.code, *(rule.wrap or (0, 0))),
             held_rows,
             (np.ascontiguousarray(seen.keys), seen.bits),
-            film,
+            history,
             generations,
-            max(fuel, 8 * count),
+            max(budget, 8 * count),
         )
         if done:
-            return Stint(Tiles.of(keys[1:used], buffers[done % 2, 1:used]), done, work, pace)
+            return Batch(Tiles.of(keys[1:used], buffers[done % 2, 1:used]), done, work, pace)
         if room == most:
             break
         room = min(2 * room, most)
     raise memory.MemoryLimitError
 
 
-def filmed(
+def recorded(
     tiles: Tiles, rule: Rule, held: Tiles, watched: Array, rows: int, generations: int
 ) -> tuple[Array, Tiles]:
     """Advance, keeping the lowest rows of the tiles whose keys are watched.
@@ -85,8 +85,10 @@ def filmed(
     """
     frames, done = np.zeros((generations + 1, len(watched), rows), np.uint64), 0
     while done < generations:
-        film = np.ascontiguousarray(watched), frames[done:]
-        tiles, more, _, _ = stint(tiles, rule, generations - done, FUEL, held, film=film)
+        history = np.ascontiguousarray(watched), frames[done:]
+        tiles, more, _, _ = run_batch(
+            tiles, rule, generations - done, BUDGET, held, history=history
+        )
         done += more
     return frames, tiles
 
@@ -108,7 +110,7 @@ def advance_to_cycle(
     seen, since, interval = tiles, 0, 256
     while left:
         step = left if period else min(left, interval - since)
-        tiles, done, _, _ = stint(tiles, rule, step, FUEL, held, EMPTY if period else seen)
+        tiles, done, _, _ = run_batch(tiles, rule, step, BUDGET, held, EMPTY if period else seen)
         left -= done
         since += done
         if period is None and tiles.same(seen):

@@ -12,10 +12,10 @@ starts it again on the tiles that are still alive.
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from lifemusic.arrays import Array
-from lifemusic.jit import inlined, kernel
 from lifemusic.life.rule import CONWAY
 from lifemusic.life.vectors import step_any_tile, step_conway_tile
+from lifemusic.runtime.arrays import Array
+from lifemusic.runtime.jit import inlined, kernel
 
 _CONWAY = CONWAY.code
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
@@ -80,7 +80,7 @@ def _first_change(
 
 
 @inlined
-def _shoot(table: Array, keys: Array, bits: Array, watched: Array, frame: Array) -> None:
+def _record(table: Array, keys: Array, bits: Array, watched: Array, frame: Array) -> None:
     for i in range(len(watched)):
         tile = table[_slot(table, keys, watched[i, 0], watched[i, 1])]
         for row in range(frame.shape[1]):
@@ -95,12 +95,12 @@ def run(
     links: Array,
     table: Array,
     queues: Array,
-    law: tuple[int, int, int],
+    rule_and_wrap: tuple[int, int, int],
     held: tuple[Array, Array],
     seen: tuple[Array, Array],
-    film: tuple[Array, Array],
+    history: tuple[Array, Array],
     generations: int,
-    fuel: int,
+    budget: int,
 ) -> tuple[int, int, int, int]:
     """Advance tiles 1..count-1 of `buffers[0]`. `law` is a rule's code and its wrap, or 0, 0.
 
@@ -110,7 +110,7 @@ def run(
 
     `film` is the keys of some tiles, and frames that receive their lowest rows in each generation.
     """
-    rule, width, height = law
+    rule, width, height = rule_and_wrap
     for tile in range(1, count):
         _link(table, keys, links, tile, width, height)
         queues[0, tile - 1] = tile
@@ -164,13 +164,13 @@ def run(
                 links[other, _QUEUED] = done + 1
         work += active
         # Once all has settled, the two buffers hold every generation to come.
-        for frame in range(done, min(done + 1 if queued else generations + 1, len(film[1]))):
-            _shoot(table, keys, buffers[frame & 1], film[0], film[1][frame])
+        for frame in range(done, min(done + 1 if queued else generations + 1, len(history[1]))):
+            _record(table, keys, buffers[frame & 1], history[0], history[1][frame])
         if queued == 0:
             return generations, count, work, 0
         if done and len(seen[0]):
             changed_at = _first_change(table, keys, new, seen[0], seen[1], changed_at)
-        if full or done == generations or changed_at < 0 or (done and work >= fuel):
+        if full or done == generations or changed_at < 0 or (done and work >= budget):
             return done, count, work, active
         active = queued
         done += 1

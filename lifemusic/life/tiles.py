@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifemusic.arrays import Array, counted, unique_pairs
 from lifemusic.life import memory
 from lifemusic.life.geometry import Rect
+from lifemusic.runtime.arrays import Array, counted, unique_pairs
 
 LEVEL = 6
 SIDE = 1 << LEVEL

@@ -15,10 +15,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lifemusic.arrays import Array, unique_pairs
 from lifemusic.life import memory
 from lifemusic.life.geometry import Rect
 from lifemusic.life.tiles import EMPTY, LEVEL, SIDE, TILE_BYTES, Patch, Tiles, unpacked, within
+from lifemusic.runtime.arrays import Array, unique_pairs
 
 LEAF_SIDE = 32
 _EAST, _NORTH = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])

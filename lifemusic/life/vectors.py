@@ -110,7 +110,7 @@ def _next(alive: Bits, west: Bits, east: Bits, below: Sum, above: Sum, rule: Bit
     return _either(fours & twos & carry, fates[0], eight)
 
 
-def _lanes(context: Any) -> int:
+def _workers(context: Any) -> int:
     """Return how many rows make a band on the processor that is being compiled for."""
     return 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 4
 
@@ -146,7 +146,7 @@ def _words(count: int) -> Any:
 
 def _step_tile(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     old, new = (_Memory(context, builder, signature.args[i], args[i], 64) for i in (0, 1))
-    near, lanes = cgutils.unpack_tuple(builder, args[2]), _lanes(context)
+    near, lanes = cgutils.unpack_tuple(builder, args[2]), _workers(context)
     band, plain = ir.VectorType(I64, lanes), len(args) == 3
     edges = [I64(63)] * 4 if plain else cgutils.unpack_tuple(builder, args[3])
     last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
@@ -211,14 +211,16 @@ def _step_leaves(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
     A row's neighbours are then whole other bands, and a generation needs few shuffles.
     """
-    leaves, lanes = _Memory(context, builder, signature.args[0], args[0], 32), _lanes(context)
+    leaves, lanes = _Memory(context, builder, signature.args[0], args[0], 32), _workers(context)
     bands, leaf = 64 // lanes, ir.VectorType(I32, 32)
     sw, se, nw, ne = (leaves.load(n, 0, leaf) for n in cgutils.unpack_tuple(builder, args[1]))
     square = cgutils.alloca_once(builder, ir.VectorType(I64, lanes), bands)
     slots = [builder.gep(square, [I64(i)]) for i in range(bands)]
     for i, slot in enumerate(slots):
         west, east = (s.rows(range(i, 64, bands), n) for s, n in ((sw, nw), (se, ne)))
-        halves = west.rows([side * lanes + lane for lane in range(lanes) for side in (0, 1)], east)
+        halves = west.rows(
+            [side * lanes + worker for worker in range(lanes) for side in (0, 1)], east
+        )
         builder.store(builder.bitcast(halves.value, ir.VectorType(I64, lanes)), slot)
 
     def band_at(i: int) -> Row:

@@ -7,9 +7,9 @@ from typing import Any
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.life.geometry import Cell
-from lifemusic.life.layout import Layout, cells_of, tiles_of
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.tiles import EMPTY, Tiles
+from lifemusic.life.universe import Universe, cells_of, tiles_of
 
 Progress = Callable[[float], object]
 """Told the fraction of a job that is done, many times a second. It may raise to cancel the job."""
@@ -22,7 +22,7 @@ class World:
     A world never changes, and any thread may use it.
     """
 
-    __slots__ = ("_generation", "_layout")
+    __slots__ = ("_generation", "_universe")
 
     def __init__(
         self,
@@ -33,10 +33,10 @@ class World:
     ) -> None:
         if not isinstance(rule, str):
             raise InputError(f"a rule is text such as B3/S23, not {rule!r:.40}")
-        law = parse_rule(rule)
+        parsed = parse_rule(rule)
         if wrap is not None:
-            law = law.wrapped(pair(wrap, "wrap"))
-        self._layout = Layout(tiles_of(cells)).under(law)
+            parsed = parsed.wrapped(pair(wrap, "wrap"))
+        self._universe = Universe(tiles_of(cells)).under(parsed)
         self._generation = 0
 
     @property
@@ -46,22 +46,22 @@ class World:
     @property
     def population(self) -> int:
         """The exact number of live cells."""
-        return self._layout.body.population
+        return self._universe.body.population
 
     @property
     def rule(self) -> str:
         """The rule in B/S notation."""
-        return self._layout.rule.notation
+        return self._universe.rule.notation
 
     @property
     def wrap(self) -> tuple[int, int] | None:
         """The width and height of the torus, or None on the plane."""
-        return self._layout.rule.wrap
+        return self._universe.rule.wrap
 
     def cells(self) -> list[Cell]:
         """Return the (x, y) of every live cell, sorted."""
         limits.check_listed(self.population, "use population, or save as macrocell")
-        return cells_of(self._layout.placed())
+        return cells_of(self._universe.placed())
 
     def advance(self, generations: int = 1, *, progress: Progress | None = None) -> "World":
         """Return the world some generations later.
@@ -79,15 +79,15 @@ class World:
             if progress:
                 progress(done / generations)
 
-        return world_of(self._layout.advanced(generations, report), generation)
+        return world_of(self._universe.advanced(generations, report), generation)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, World):
             return NotImplemented
-        return self._generation == other._generation and self._layout.same(other._layout)
+        return self._generation == other._generation and self._universe.same(other._universe)
 
     def __hash__(self) -> int:
-        return hash((self._generation, self.population, self._layout.bounds))
+        return hash((self._generation, self.population, self._universe.bounds))
 
     def __repr__(self) -> str:
         return f"<World: generation {self._generation}, population {self.population}>"
@@ -97,13 +97,13 @@ class World:
 # as small as it is.
 
 
-def layout_of(world: World) -> Layout:
-    return world._layout
+def universe_of(world: World) -> Universe:
+    return world._universe
 
 
-def world_of(layout: Layout, generation: int = 0) -> World:
+def world_of(universe: Universe, generation: int = 0) -> World:
     world = World.__new__(World)
-    world._layout, world._generation = layout, generation
+    world._universe, world._generation = universe, generation
     return world
 
 
@@ -125,4 +125,4 @@ def whole(value: Any, what: str) -> int:
 
 def with_cells(world: World, born: Tiles = EMPTY, killed: Tiles = EMPTY) -> World:
     """Return the same generation without `killed`, and then with `born`."""
-    return world_of(layout_of(world).edited(born, killed), world.generation)
+    return world_of(universe_of(world).edited(born, killed), world.generation)

@@ -3,21 +3,21 @@
 import numpy as np
 
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout
+from lifemusic.life.universe import Universe
 
 _REACH = 8  # How far the strip looks around itself.
 _WORTH_MOVING = 1.5
 
 
-def followed(layout: Layout, strip: Rect) -> Rect:
+def followed(universe: Universe, strip: Rect) -> Rect:
     """Return where a strip should be: as near to where it is as holds enough of the cells."""
-    if layout.bounds is None:
+    if universe.bounds is None:
         return strip
-    cells = layout.grid(strip.grown(_REACH))
+    cells = universe.grid(strip.grown(_REACH))
     if not cells.any():
-        x, y = _busy_cell(layout, layout.bounds)
+        x, y = _busy_cell(universe, universe.bounds)
         strip = strip._replace(x=x - strip.width // 2, y=y - strip.height // 2)
-        cells = layout.grid(strip.grown(_REACH))
+        cells = universe.grid(strip.grown(_REACH))
     sums = np.pad(cells, ((1, 0), (1, 0))).cumsum(axis=0).cumsum(axis=1)
     rows = sums[strip.height :] - sums[: -strip.height]
     counts = rows[:, strip.width :] - rows[:, : -strip.width]
@@ -29,12 +29,12 @@ def followed(layout: Layout, strip: Rect) -> Rect:
     return strip.moved(dx, dy)
 
 
-def _busy_cell(layout: Layout, rect: Rect) -> tuple[int, int]:
+def _busy_cell(universe: Universe, rect: Rect) -> tuple[int, int]:
     """Return a live cell, found by zooming in on the fullest block again and again."""
     level = max(rect.width, rect.height).bit_length()
     while level:
         level = max(level - 4, 0)
-        covered, counts = layout.density(rect, level)
+        covered, counts = universe.density(rect, level)
         y, x = divmod(int(counts.argmax()), counts.shape[1])
         rect = Rect(x, y, 1, 1).cells(level).moved(covered.x, covered.y)
     return rect.x, rect.y

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lifemusic.arrays import Array
 from lifemusic.life.geometry import Rect
-from lifemusic.music import beats
-from lifemusic.music.staff import Staff
-from lifemusic.music.thinning import thinned
+from lifemusic.music import timing
+from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.variation import Chord, live_rows
+from lifemusic.music.voicing import thinned
+from lifemusic.runtime.arrays import Array
 
 
 class Playhead(NamedTuple):
@@ -40,7 +40,7 @@ class Note(NamedTuple):
 
 
 class Part(NamedTuple):
-    staff: Staff
+    resolved: ResolvedVoice
     strip: Rect
     """Where the staff's strip is now: `follow` moves it."""
     steps: tuple[Step, ...]
@@ -69,13 +69,13 @@ def distance(playhead: Playhead, direction: str) -> tuple[int, bool, int]:
 
 
 def steps(
-    staff: Staff, cells: Array, route: Iterable[tuple[int, Playhead]], before: Chord
+    resolved: ResolvedVoice, cells: Array, route: Iterable[tuple[int, Playhead]], before: Chord
 ) -> tuple[Step, ...]:
     """Read a strip's cells at each tick and playhead of a route."""
     columns, result = live_rows(cells), []
     for tick, playhead in route:
-        keys, rows = staff.keyboard(tick), columns[playhead.column]
-        chord = thinned(tuple(sorted({keys[row] for row in rows})), before, staff, tick)
+        keys, rows = resolved.row_pitches(tick), columns[playhead.column]
+        chord = thinned(tuple(sorted({keys[row] for row in rows})), before, resolved, tick)
         result.append(Step(tick, playhead, chord, tuple(y for y in rows if keys[y] in chord)))
         before = chord or before
     return tuple(result)
@@ -83,36 +83,40 @@ def steps(
 
 def notes(part: Part, voice: int, born: Array, end_tick: int) -> Iterator[Note]:
     """Yield a part's notes. None rings past both `end_tick` and the end of its own step."""
-    staff, tied = part.staff, set()
+    resolved, tied = part.resolved, set()
     for index, step in enumerate(part.steps):
-        keys = staff.keyboard(step.tick)
+        keys = resolved.row_pitches(step.tick)
         for pitch in step.chord:
             if (index, pitch) in tied:
                 continue
             last = index
-            while staff.voice.tie and _runs_on(part.steps[last : last + 2], pitch, staff):
+            while resolved.voice.tie and _runs_on(part.steps[last : last + 2], pitch, resolved):
                 last += 1
                 tied.add((last, pitch))
             tick = part.steps[last].tick
-            start, stop = staff.onset(tick), staff.onset(tick + staff.step_ticks)
-            end = min(start + max(round((stop - start) * staff.voice.gate), 1), max(stop, end_tick))
-            velocity = staff.voice.volume
-            if staff.voice.dynamics:
+            start, stop = resolved.onset(tick), resolved.onset(tick + resolved.step_ticks)
+            end = min(
+                start + max(round((stop - start) * resolved.voice.gate), 1), max(stop, end_tick)
+            )
+            velocity = resolved.voice.volume
+            if resolved.voice.dynamics:
                 birth = any(born[y, step.playhead.column] for y in step.rows if keys[y] == pitch)
                 velocity = min(max(velocity * _stress(step.tick, birth) // 100, 1), 127)
-            onset = staff.onset(step.tick)
-            yield Note(onset, end, staff.channel, pitch, velocity, staff.program, voice)
+            onset = resolved.onset(step.tick)
+            yield Note(onset, end, resolved.channel, pitch, velocity, resolved.program, voice)
 
 
-def _runs_on(pair: Sequence[Step], pitch: int, staff: Staff) -> bool:
+def _runs_on(pair: Sequence[Step], pitch: int, resolved: ResolvedVoice) -> bool:
     """Say whether a pitch comes from neighbouring cells of one row in both of two steps."""
     if len(pair) < 2 or abs(pair[0].playhead.column - pair[1].playhead.column) != 1:
         return False
-    one, other = ({y for y in step.rows if staff.keyboard(step.tick)[y] == pitch} for step in pair)
+    one, other = (
+        {y for y in step.rows if resolved.row_pitches(step.tick)[y] == pitch} for step in pair
+    )
     return bool(one & other) and pair[0].playhead.lap == pair[1].playhead.lap
 
 
 def _stress(tick: int, birth: bool) -> int:
     """Return a note's strength, in percent of its voice's volume."""
-    metre = 20 if tick % beats.BAR == 0 else 4 if tick % beats.BEAT == 0 else -12
+    metre = 20 if tick % timing.BAR == 0 else 4 if tick % timing.BEAT == 0 else -12
     return 100 + metre + (10 if birth else -10)

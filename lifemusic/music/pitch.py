@@ -154,7 +154,7 @@ def progression(text: str) -> str:
 
 
 @lru_cache(256)
-def keyboards(
+def pitches_by_bar(
     scale: str, lowest: int, chords: str, rows: int, octaves: int | None
 ) -> tuple[tuple[int, ...], ...]:
     """Return the pitch of each row, for each bar of a progression, or once if there is none."""

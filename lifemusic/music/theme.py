@@ -9,22 +9,22 @@ import numpy as np
 
 from lifemusic import limits
 from lifemusic.errors import InputError
-from lifemusic.life.layout import Layout
 from lifemusic.life.soup import soup
 from lifemusic.life.tiles import Tiles
-from lifemusic.life.world import World, layout_of, world_of
-from lifemusic.music import beats, pitch
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import World, universe_of, world_of
+from lifemusic.music import pitch, timing
 from lifemusic.music.piece import Piece
-from lifemusic.music.staff import staves
+from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.voice import RANGES, Voice
 
-_LOOSENESS = beats.BEAT / 11  # How far from a step a note may be played and still fit it.
+_LOOSENESS = timing.BEAT / 11  # How far from a step a note may be played and still fit it.
 _TRIAL = 64  # Generations over which companions are judged.
 _CANDIDATES = 48
 _COMPANION_ROWS = 7
 
 
-class Tone(NamedTuple):
+class TuneNote(NamedTuple):
     """A note of a tune. Its times are in our ticks, but need not be whole."""
 
     tick: float
@@ -33,7 +33,7 @@ class Tone(NamedTuple):
 
 
 class Tune(NamedTuple):
-    tones: Sequence[Tone]
+    notes: Sequence[TuneNote]
     ticks: float
     """The length, with any rest at the end."""
     bpm: float = 120
@@ -42,41 +42,41 @@ class Tune(NamedTuple):
 
 def typed(text: str, step: str = "1/4") -> Tune:
     """Read notes such as 'C5 E5+G5 . G5': a word a step, + for a chord and a dot for a rest."""
-    words, ticks = text.replace(",", " ").replace("|", " ").split(), beats.STEPS[step]
-    tones, octave = [], 5
+    words, ticks = text.replace(",", " ").replace("|", " ").split(), timing.STEPS[step]
+    notes, octave = [], 5
     for column, word in enumerate(words):
         for name in word.split("+") if word.lower() not in (".", "-", "r", "rest") else ():
             letter, given = pitch.parse_note(name)
             octave = octave if given is None else given
             pitch.parse_note(f"{letter}{octave}")
-            tones.append(Tone(column * ticks, ticks, pitch.pitch_of(letter, octave)))
-    if not tones:
+            notes.append(TuneNote(column * ticks, ticks, pitch.pitch_of(letter, octave)))
+    if not notes:
         raise InputError('there are no notes in --notes; write them like "C5 E5 G5 ."')
-    return Tune(tones, len(words) * ticks)
+    return Tune(notes, len(words) * ticks)
 
 
 def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
     """Return the piece whose generation 0 plays a tune, and a line on what was chosen."""
-    step = step or _fitting_step([tone.tick for tone in tune.tones])
-    step_ticks = beats.STEPS[step]
-    columns = [round(tone.tick / step_ticks) for tone in tune.tones]
+    step = step or _fitting_step([note.tick for note in tune.notes])
+    step_ticks = timing.STEPS[step]
+    columns = [round(note.tick / step_ticks) for note in tune.notes]
     width = max(max(columns) + 1, round(tune.ticks / step_ticks))
     if width - 1 > limits.LAST_COLUMN.high:
         raise InputError(
             f"the tune needs {width:,} steps of {step}, over the limit of 4,096; "
             "pick a part with --bars, or a longer --step"
         )
-    gate = round(median(tone.ticks for tone in tune.tones) / step_ticks, 2)
+    gate = round(median(note.ticks for note in tune.notes) / step_ticks, 2)
     voice = replace(
-        _fitting_voice([tone.pitch for tone in tune.tones], tune.drums),
+        _fitting_voice([note.pitch for note in tune.notes], tune.drums),
         last_column=width - 1,
         step=step,
         trim=False,
         gate=RANGES["gate"].clamp(gate),
     )
-    keys = staves(Piece(World(), [voice]))[0].keyboard(0)
-    placed = [(x, tone) for x, tone in zip(columns, tune.tones, strict=True) if tone.pitch in keys]
-    cells = {(x, keys.index(tone.pitch)) for x, tone in placed}
+    keys = resolved_voices(Piece(World(), [voice]))[0].row_pitches(0)
+    placed = [(x, note) for x, note in zip(columns, tune.notes, strict=True) if note.pitch in keys]
+    cells = {(x, keys.index(note.pitch)) for x, note in placed}
     if not cells:
         raise InputError("none of these drums is in lifemusic's kit; pick another --track")
 
@@ -84,9 +84,9 @@ def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
     said = f"theme: {len(cells)} notes in {width} steps of {step}, {key}, {voice.rows} rows"
     said += f", {tune.bpm:g} bpm"
     for count, what in (
-        (sum(tone.tick != x * step_ticks for x, tone in placed), "quantised to the nearest step"),
+        (sum(note.tick != x * step_ticks for x, note in placed), "quantised to the nearest step"),
         (len(placed) - len(cells), "dropped as doubles"),
-        (len(tune.tones) - len(placed), "dropped as not in the kit"),
+        (len(tune.notes) - len(placed), "dropped as not in the kit"),
     ):
         said += f"; {count} {what}" if count else ""
     return Piece(World(cells), [voice], bpm=tune.bpm, theme=sorted(cells)), said
@@ -97,12 +97,12 @@ def _fitting_step(onsets: Sequence[float]) -> str:
     ticks = np.unique(onsets)
     errors = {}
     for step in ("1/4", "1/8", "1/8t", "1/16", "1/16t", "1/32", "1/32t"):
-        share = ticks / beats.STEPS[step]
+        share = ticks / timing.STEPS[step]
         errors[step] = np.abs(share - np.rint(share))
     exact = [step for step, error in errors.items() if error.max() < 1e-6]
     # The finest steps lie near anything, so they count only when they fit exactly.
     usual = list(errors)[:-2]
-    near = [s for s in usual if errors[s].max() <= min(_LOOSENESS / beats.STEPS[s], 0.25)]
+    near = [s for s in usual if errors[s].max() <= min(_LOOSENESS / timing.STEPS[s], 0.25)]
     return (exact or near or [min(usual[2:], key=lambda step: np.quantile(errors[step], 0.9))])[0]
 
 
@@ -122,7 +122,9 @@ def _fitting_voice(pitches: Sequence[int], drums: bool) -> Voice:
         if root <= min(pitches) and {(n - root) % 12 for n in classes} <= set(pitch.SCALES[scale])
     )
     octave = (min(pitches) - root) // 12 - 1
-    keyboard = pitch.keyboards(scale, pitch.pitch_of(pitch.NAMES[root], octave), "", 128, None)[0]
+    keyboard = pitch.pitches_by_bar(
+        scale, pitch.pitch_of(pitch.NAMES[root], octave), "", 128, None
+    )[0]
     rows = RANGES["rows"].clamp(max(keyboard.index(max(pitches)) + 1, Voice.rows))
     return Voice(scale=scale, root=pitch.NAMES[root], octave=octave, rows=rows)
 
@@ -134,24 +136,24 @@ def held(piece: Piece) -> Piece:
     companions: random cells just outside the strip, silent at first, that grow into it. Seeds are
     tried in order until one makes every generation differ, so the choice is always the same.
     """
-    layout, strip = layout_of(piece.world), staves(piece)[0].strip
-    layout = layout.pinned(Tiles.from_grid(layout.grid(strip)).shifted(strip.x, strip.y))
-    best, most = layout, _variety(piece, layout)
+    universe, strip = universe_of(piece.world), resolved_voices(piece)[0].strip
+    universe = universe.pinned(Tiles.from_grid(universe.grid(strip)).shifted(strip.x, strip.y))
+    best, most = universe, _variety(piece, universe)
     inside = Tiles.filling(strip)
     for seed in range(_CANDIDATES if piece.theme else 0):
         if most == _TRIAL:
             break
-        around = Layout(soup(strip.grown(_COMPANION_ROWS), seed)).under(layout.rule)
-        candidate = layout.edited(around.edited(killed=inside).placed())
+        around = Universe(soup(strip.grown(_COMPANION_ROWS), seed)).under(universe.rule)
+        candidate = universe.edited(around.edited(killed=inside).placed())
         if (variety := _variety(piece, candidate)) > most:
             best, most = candidate, variety
     return replace(piece, world=world_of(best))
 
 
-def _variety(piece: Piece, layout: Layout) -> int:
-    staff = staves(piece)[0]
-    near = staff.strip.grown(_TRIAL)
-    (film,), _ = (layout if layout.rule.wrap else layout.cropped(near)).filmed(
-        [staff.strip], _TRIAL - 1
+def _variety(piece: Piece, universe: Universe) -> int:
+    resolved = resolved_voices(piece)[0]
+    near = resolved.strip.grown(_TRIAL)
+    (history,), _ = (universe if universe.rule.wrap else universe.cropped(near)).recorded(
+        [resolved.strip], _TRIAL - 1
     )
-    return len({frame.tobytes() for frame in staff.heard(film, film)})
+    return len({frame.tobytes() for frame in resolved.heard(history, history)})

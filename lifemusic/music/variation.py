@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lifemusic.arrays import Array
 from lifemusic.errors import InputError
-from lifemusic.life.world import World, layout_of
+from lifemusic.life.world import World, universe_of
 from lifemusic.music.piece import Piece
-from lifemusic.music.staff import staves
+from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.voice import Voice
+from lifemusic.runtime.arrays import Array
 
 Chord = tuple[int, ...]
 
@@ -25,8 +25,8 @@ def variation(world: World, d: int = 39) -> Variation:
     """Return a world's chords under the classic mapping, for columns 0..d."""
     if not isinstance(world, World):
         raise InputError("variation() needs a World; get one from load() or World(cells)")
-    (staff,) = staves(Piece(World(), [Voice(last_column=d)]))
-    keys, cells = staff.keyboard(0), layout_of(world).grid(staff.strip)
+    (resolved,) = resolved_voices(Piece(World(), [Voice(last_column=d)]))
+    keys, cells = resolved.row_pitches(0), universe_of(world).grid(resolved.strip)
     columns = live_rows(cells)
     return Variation(
         tuple(tuple(keys[row] for row in columns[x]) for x in played(cells, trim=True))

@@ -8,7 +8,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError, one_of
 from lifemusic.life.world import whole
 from lifemusic.limits import Limit
-from lifemusic.music import beats, pitch
+from lifemusic.music import pitch, timing
 
 DRUM_CHANNEL = 10
 NO_PROGRAM = -1
@@ -89,7 +89,7 @@ def _instrument(text: str) -> str:
 _SPELLINGS = {
     "scale": pitch.scale_name,
     "chords": pitch.progression,
-    "step": beats.step_name,
+    "step": timing.step_name,
     "direction": lambda text: one_of("direction", text, DIRECTIONS),
     "instrument": _instrument,
 }

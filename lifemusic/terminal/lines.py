@@ -1,8 +1,8 @@
 """Variations as plain lines of note names."""
 
 from lifemusic.life.world import World
+from lifemusic.music.clip import Clip
 from lifemusic.music.part import Part
-from lifemusic.music.passage import Passage
 from lifemusic.music.pitch import note_name
 from lifemusic.music.variation import Chord
 
@@ -18,15 +18,15 @@ def heading(world: World) -> str:
 def _chords(part: Part) -> str:
     chords = part.chords
     return (
-        ", ".join(chord_name(each, part.staff.drums) for each in chords)
+        ", ".join(chord_name(each, part.resolved.drums) for each in chords)
         if any(chords)
         else "silent"
     )
 
 
-def described(passage: Passage) -> str:
+def described(clip: Clip) -> str:
     """Return a line for a generation, or one more for each voice if there are several."""
-    if len(passage.parts) == 1:
-        return f"{heading(passage.cue.world)}: {_chords(passage.parts[0])}"
-    voices = [f"  {part.staff.name}: {_chords(part)}" for part in passage.parts]
-    return "\n".join([heading(passage.cue.world), *voices])
+    if len(clip.parts) == 1:
+        return f"{heading(clip.state.world)}: {_chords(clip.parts[0])}"
+    voices = [f"  {part.resolved.name}: {_chords(part)}" for part in clip.parts]
+    return "\n".join([heading(clip.state.world), *voices])

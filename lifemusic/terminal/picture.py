@@ -4,10 +4,10 @@ from itertools import groupby
 
 from rich.text import Text
 
-from lifemusic import look
+from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
+from lifemusic.music.clip import Clip, cells
 from lifemusic.music.part import Step
-from lifemusic.music.passage import Passage, cells
 from lifemusic.music.pitch import note_name
 from lifemusic.terminal.lines import chord_name, heading
 
@@ -22,10 +22,18 @@ _GLYPHS = {
     (False, 1): " .|+oo#",
     (False, 2): ("  ", ". ", "| ", "++", "[]", "[]", "##"),
 }
-_INKS = (look.LINE, look.FAINT, look.ACCENT, look.FAINT, look.OLD, look.NEWBORN, look.ACCENT)
+_INKS = (
+    palette.LINE,
+    palette.FAINT,
+    palette.ACCENT,
+    palette.FAINT,
+    palette.OLD,
+    palette.NEWBORN,
+    palette.ACCENT,
+)
 
 
-def _style(colour: look.Colour) -> str:
+def _style(colour: palette.Colour) -> str:
     return "rgb({},{},{})".format(*colour)
 
 
@@ -35,16 +43,16 @@ def _start(first: int, length: int, room: int, focus: int) -> int:
 
 
 def picture(
-    passage: Passage, step: Step | None, status: str, size: tuple[int, int], unicode: bool
+    clip: Clip, step: Step | None, status: str, size: tuple[int, int], unicode: bool
 ) -> Text:
-    staff, strip, _ = passage.parts[0]
+    resolved, strip, _ = clip.parts[0]
     room, height = max(size[0] - _LABEL, 2), max(size[1] - _TEXT_ROWS, 1)
     wide = 2 if 2 * strip.width <= room else 1
     column, width = step.playhead.column if step else 0, room // wide
     left = _start(strip.x, strip.width, width, column)
     view = Rect(left, strip.y - (height - strip.height) // 2, width, height)
-    alive, born = (grid.tolist() for grid in cells(passage.cue, view))
-    keys = staff.keyboard(step.tick if step else passage.cue.tick)
+    alive, born = (grid.tolist() for grid in cells(clip.state, view))
+    keys = resolved.row_pitches(step.tick if step else clip.state.tick)
 
     def kind(x: int, y: int) -> int:
         live, new = alive[y - view.y][x - view.x], born[y - view.y][x - view.x]
@@ -55,16 +63,16 @@ def picture(
         return _NEWBORN if new else _OLD if live else _STRIP
 
     text = Text(no_wrap=True, overflow="crop", end="")
-    text.append(heading(passage.cue.world) + "\n", "bold")
+    text.append(heading(clip.state.world) + "\n", "bold")
     for y in range(view.top, view.y - 1, -1):
         row = y - strip.y
-        name = note_name(keys[row], staff.drums) if 0 <= row < strip.height else ""
+        name = note_name(keys[row], resolved.drums) if 0 <= row < strip.height else ""
         text.append(
-            f"{name:>{_LABEL - 1}} ", _style(look.ACCENT) if step and row in step.rows else ""
+            f"{name:>{_LABEL - 1}} ", _style(palette.ACCENT) if step and row in step.rows else ""
         )
         for each, run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
             text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
         text.append("\n")
-    text.append(chord_name(step.chord, staff.drums) if step else "", _style(look.ACCENT))
+    text.append(chord_name(step.chord, resolved.drums) if step else "", _style(palette.ACCENT))
     text.append(f"\n{status}")
     return text

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from lifemusic.errors import LifeMusicError
-from lifemusic.music.passage import Passage, step_at
-from lifemusic.player.conductor import Mode
-from lifemusic.player.easel import Easel
-from lifemusic.player.studio import Studio
+from lifemusic.music.clip import Clip, step_at
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.studio.studio import Studio
 from lifemusic.terminal.lines import described
 
-Draw = Callable[[Passage, float | None, str], None]
+Draw = Callable[[Clip, float | None, str], None]
 """Shows a passage, the tick that is being heard if any, and a line of status."""
 
 _FRAME_S = 0.02
@@ -37,10 +37,10 @@ def _screen() -> Iterator[Draw]:
     unicode = console.encoding.startswith("utf")
     with Live(console=console, screen=True, auto_refresh=False, redirect_stderr=False) as live:
 
-        def draw(passage: Passage, tick: float | None, status: str) -> None:
+        def draw(clip: Clip, tick: float | None, status: str) -> None:
             nonlocal shown
-            step = None if tick is None else step_at(passage.parts[0].steps, tick)
-            frame = passage, step, f"{status}  Ctrl-C stops.", console.size
+            step = None if tick is None else step_at(clip.parts[0].steps, tick)
+            frame = clip, step, f"{status}  Ctrl-C stops.", console.size
             if frame != shown:
                 live.update(picture(*frame, unicode), refresh=True)
                 shown = frame
@@ -48,32 +48,32 @@ def _screen() -> Iterator[Draw]:
         yield draw
 
 
-def _paced(passages: Iterable[Passage]) -> Iterator[Passage]:
+def _paced(clips: Iterable[Clip]) -> Iterator[Clip]:
     due_s = 0.0
-    for passage in passages:
+    for clip in clips:
         time.sleep(max(due_s - time.perf_counter(), 0))
         due_s = max(due_s, time.perf_counter() - _SILENT_GENERATION_S / 4) + _SILENT_GENERATION_S
-        yield passage
+        yield clip
     time.sleep(_SILENT_GENERATION_S)
 
 
-def animate(passages: Iterable[Passage]) -> None:
+def animate(clips: Iterable[Clip]) -> None:
     """Show ten generations a second, with no sound."""
     if not in_terminal():
-        for passage in _paced(passages):
-            print(described(passage), flush=True)
+        for clip in _paced(clips):
+            print(described(clip), flush=True)
         return
     with _screen() as draw:
-        for passage in _paced(passages):
-            draw(passage, None, "Silent.")
+        for clip in _paced(clips):
+            draw(clip, None, "Silent.")
 
 
 def _frames(studio: Studio) -> Iterator[None]:
     """Play on, and yield between updates until the end."""
-    easel = Easel(studio)
+    editor = CellEditor(studio)
     studio.play(Mode.ON)
     while studio.mode:
-        easel.plant()
+        editor.plant()
         studio.update()
         if studio.notice.error:
             raise LifeMusicError(studio.notice.text)
@@ -90,27 +90,27 @@ def perform(studio: Studio, warn: Callable[[str], None], status: str) -> None:
         for _ in _frames(studio):
             recent = time.perf_counter() < studio.notice.time_s + _NOTICE_S and studio.notice.text
             if heard := studio.transport.position:
-                tick = None if studio.rig.waiting else heard.tick
-                draw(heard.passage, tick, studio.trouble or recent or status)
+                tick = None if studio.devices.waiting else heard.tick
+                draw(heard.clip, tick, studio.trouble or recent or status)
 
 
 def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
     lines: dict[int, str] = {}  # Each generation's, until it is heard.
     trouble = None
 
-    def keep(passage: Passage) -> None:
-        if passage.cue.playhead is None:
-            lines[passage.cue.world.generation] = described(passage)
+    def keep(clip: Clip) -> None:
+        if clip.state.playhead is None:
+            lines[clip.state.world.generation] = described(clip)
 
     def print_until(last: float) -> None:
         for generation in sorted(lines.copy()):
             if generation <= last:
                 print(lines.pop(generation), flush=True)
 
-    studio.rig.player.on_passage = keep
+    studio.devices.player.on_clip = keep
     for _ in _frames(studio):
         if heard := studio.transport.position:
-            print_until(heard.passage.cue.world.generation)
+            print_until(heard.clip.state.world.generation)
         if trouble != studio.trouble:
             trouble = studio.trouble
             warn(trouble or "connected again")

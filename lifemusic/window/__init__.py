@@ -1,3 +1,3 @@
 """The window: draws a Studio, and turns input into its commands."""
 
-from lifemusic import look  # noqa: F401  # It quiets pygame, so it comes first.
+from lifemusic.graphics import palette  # noqa: F401  # It quiets pygame, so it comes first.

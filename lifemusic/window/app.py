@@ -7,22 +7,22 @@ from pathlib import Path
 
 import pygame
 
-from lifemusic import look
 from lifemusic.formats.sources import Opened
-from lifemusic.life.layout import Layout
-from lifemusic.player.conductor import Mode
-from lifemusic.player.easel import Easel
-from lifemusic.player.errands import Errands
-from lifemusic.player.recovery import Recovery
-from lifemusic.player.studio import Studio
-from lifemusic.window import banners, commands, file_dialogs, forecast_row
-from lifemusic.window.board import Board
+from lifemusic.graphics import palette
+from lifemusic.life.universe import Universe
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.studio.file_actions import FileActions
+from lifemusic.studio.recovery import Recovery
+from lifemusic.studio.studio import Studio
+from lifemusic.window import banners, bindings, file_dialogs, forecast_row
 from lifemusic.window.dialog import Dialog
+from lifemusic.window.grid_view import GridView
 from lifemusic.window.icons import icon
+from lifemusic.window.main_view import MainView
 from lifemusic.window.panel import Panel
 from lifemusic.window.pointer import Pointer
 from lifemusic.window.screen import Screen
-from lifemusic.window.stage import Stage
 
 _FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
 _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
@@ -30,51 +30,58 @@ _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 class App:
     studio: Studio
-    easel: Easel
-    errands: Errands
-    board: Board
+    editor: CellEditor
+    file_actions: FileActions
+    grid: GridView
     pointer: Pointer
     panel: Panel
     folder: Path
 
     def __init__(self, screen: Screen, studio: Studio, source: Opened) -> None:
         self.screen, self.studio, self.running = screen, studio, True
-        self.easel, self.errands, self.recovery = Easel(studio), Errands(studio), Recovery(studio)
-        self.board, self.forecast = Board(screen, studio), forecast_row.ForecastRow(screen, studio)
-        self.pointer, self.panel = Pointer(self.board, studio, self.easel), Panel(self)
+        self.editor, self.file_actions, self.recovery = (
+            CellEditor(studio),
+            FileActions(studio),
+            Recovery(studio),
+        )
+        self.grid, self.forecast = (
+            GridView(screen, studio),
+            forecast_row.ForecastRow(screen, studio),
+        )
+        self.pointer, self.panel = Pointer(self.grid, studio, self.editor), Panel(self)
         self.dialogs: list[Dialog] = []
         self.folder = Path.cwd()
         self.pointed = 0, 0
         """Where the pointer last was, in points."""
-        self.stage = Stage(self)
+        self.view = MainView(self)
         self._woken = threading.Event()
         studio.wake = self._woken.set
         self._keys_down: set[int] = set()
         self._quitting: Dialog | None = None
         self._drawn: object = None
         self.input_s = time.perf_counter()
-        self.errands.introduce(source)
-        screen.window.set_icon(icon("evolve", 64, look.ACCENT))
+        self.file_actions.introduce(source)
+        screen.window.set_icon(icon("evolve", 64, palette.ACCENT))
 
     # Commands that concern the window itself.
 
     def open(self, source: str | Path) -> None:
-        self.errands.open(source, self.board.go_home)
+        self.file_actions.open(source, self.grid.go_home)
 
-    def carry(self, stamp: Layout) -> None:
-        self.board.stamp = stamp.at(0, 0) if stamp.bounds else None
+    def carry(self, stamp: Universe) -> None:
+        self.grid.stamp = stamp.at(0, 0) if stamp.bounds else None
         self.pointer.let_go()
 
     def set_diameter(self, diameter: int) -> None:
-        self.easel.set_diameter(diameter)
-        self.board.outline(self.easel.diameter)
+        self.editor.set_diameter(diameter)
+        self.grid.outline(self.editor.diameter)
 
     def toggle_panel(self) -> None:
         self.panel.shown = not self.panel.shown
 
     def escape(self) -> None:
-        if self.board.stamp:
-            self.board.stamp = None
+        if self.grid.stamp:
+            self.grid.stamp = None
         elif banners.slow_job(self.studio):
             self.studio.cancel()
         else:
@@ -92,7 +99,7 @@ class App:
     # Input.
 
     def handle(self, event: pygame.Event) -> None:
-        self.input_s, camera = time.perf_counter(), self.board.camera
+        self.input_s, camera = time.perf_counter(), self.grid.camera
         repeated = event.type == pygame.KEYDOWN and event.key in self._keys_down
         if event.type == pygame.KEYDOWN:
             self._keys_down.add(event.key)
@@ -103,7 +110,7 @@ class App:
         elif event.type in _MOUSE:
             self.pointed = event.pos
 
-        typing = [sheet for sheet in self.stage.listening if sheet.focused]
+        typing = [group for group in self.view.listening if group.focused]
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.ask_to_quit()
         elif event.type == pygame.DROPFILE:
@@ -113,21 +120,21 @@ class App:
         elif self.dialogs:
             self.dialogs[-1].handle(event)
         elif event.type == pygame.KEYDOWN and not typing:
-            self._press(commands.key_name(event), repeated)
+            self._press(bindings.key_name(event), repeated)
         else:
-            on_sheet = any(sheet.under(self.pointed) for sheet in self.stage.sheets)
-            for sheet in self.stage.sheets:
-                sheet.handle(event)
-            self._point(event, on_sheet)
-        if self.board.camera is not camera:
+            on_widget = any(group.under(self.pointed) for group in self.view.groups)
+            for group in self.view.groups:
+                group.handle(event)
+            self._point(event, on_widget)
+        if self.grid.camera is not camera:
             self.pointer.view_moved()
 
     def _press(self, key: str, repeated: bool) -> None:
-        command = commands.BY_KEY.get(key)
+        command = bindings.BY_KEY.get(key)
         if command and (command.repeats or not repeated) and command.enabled(self):
             command.run(self, key)
 
-    def _point(self, event: pygame.Event, on_sheet: bool) -> None:
+    def _point(self, event: pygame.Event, on_widget: bool) -> None:
         pixel = self.screen.at(self.pointed)
         if event.type == pygame.MOUSEMOTION:
             self.pointer.move(pixel)
@@ -136,8 +143,8 @@ class App:
         elif event.type == pygame.MOUSEWHEEL:
             self.pointer.wheel(event.y)
         elif event.type == pygame.WINDOWLEAVE:
-            self.board.pointed = None
-        elif event.type == pygame.MOUSEBUTTONDOWN and not on_sheet:
+            self.grid.pointed = None
+        elif event.type == pygame.MOUSEBUTTONDOWN and not on_widget:
             self.pointer.press(event.button, pixel)
             generation = self.forecast.generation_at(pixel)
             if generation is not None and event.button == pygame.BUTTON_LEFT:
@@ -151,23 +158,23 @@ class App:
         """Take input and results, and draw if anything may have changed. Says whether it drew."""
         for event in self.screen.events():
             self.guarded(self.handle, event)
-            self.screen.set_typing(any(sheet.focused for sheet in self.stage.listening))
+            self.screen.set_typing(any(group.focused for group in self.view.listening))
         woken, studio = self._woken.is_set(), self.studio
         self._woken.clear()
         self.guarded(self._update)
         look_of_it = banners.message(studio), studio.mode, studio.evolving, studio.job
-        lively = time.perf_counter() < self.input_s + _LIVELY_S or self.board.animating
+        lively = time.perf_counter() < self.input_s + _LIVELY_S or self.grid.animating
         busy = studio.mode or studio.evolving or studio.job
         if not (woken or lively or busy or look_of_it != self._drawn or self._caret_blinks):
             return False
         self._drawn = look_of_it
-        self.guarded(self.stage.draw)
+        self.guarded(self.view.draw)
         return True
 
     @property
     def _caret_blinks(self) -> bool:
-        typing = any(sheet.focused for sheet in self.stage.listening)
-        return typing and time.perf_counter() > self.stage.drawn_s + 0.2
+        typing = any(group.focused for group in self.view.listening)
+        return typing and time.perf_counter() > self.view.drawn_s + 0.2
 
     def guarded(self, work: Callable[..., object], *arguments: object) -> None:
         """An error appears in the window, and never closes it."""
@@ -177,9 +184,9 @@ class App:
             self.studio.complain(error)
 
     def _update(self) -> None:
-        self.easel.plant()
+        self.editor.plant()
         self.studio.update()
-        self.studio.outlook.update(self.studio.document.state, self.studio.evolving)
+        self.studio.forecasts.update(self.studio.document.snapshot, self.studio.evolving)
         self.recovery.update()
 
     def run(self) -> None:
@@ -195,7 +202,7 @@ class App:
         """If the user did not choose to quit, unsaved work is kept to be recovered."""
         self.studio.close()
         self.recovery.close(keep=self.running)
-        self.board.close()
+        self.grid.close()
         self.screen.close()
 
 

@@ -4,10 +4,11 @@ import time
 
 import pygame
 
-from lifemusic import compiling, look
-from lifemusic.player.jobs import Job
-from lifemusic.player.studio import Studio
-from lifemusic.window.lettering import lettered, place
+from lifemusic.graphics import palette
+from lifemusic.graphics.text import place, rendered_text
+from lifemusic.runtime import compiling
+from lifemusic.studio.studio import Studio
+from lifemusic.studio.worker import Job
 from lifemusic.window.screen import Screen
 
 _NOTICE_S, _ERROR_S = 7, 14
@@ -26,11 +27,11 @@ def draw_heading(
         ("Gen", f"{generation:,}", "Pop", rough),
         ("Gen", f"…{generation % 10**9:011,}", "Pop", rough),
     ):
-        names = [lettered(name, px(12), look.QUIET) for name in words[::2]]
-        figures = [lettered(figure, px(16), look.TEXT, "Bold") for figure in words[1::2]]
+        names = [rendered_text(name, px(12), palette.QUIET) for name in words[::2]]
+        figures = [rendered_text(figure, px(16), palette.TEXT, "Bold") for figure in words[1::2]]
         if sum(image.width for image in names + figures) + px(44) <= area.width:
             break
-    surface.fill(look.PANEL, area)
+    surface.fill(palette.PANEL, area)
     left = area.x + px(10)
     for name, figure in zip(names, figures, strict=True):
         left = place(surface, name, midleft=(left, area.centery + px(1))).right
@@ -43,32 +44,32 @@ def slow_job(studio: Studio) -> Job | None:
     return job if job and time.perf_counter() > job.started_s + _PATIENCE_S else None
 
 
-def message(studio: Studio) -> tuple[str, look.Colour] | None:
+def message(studio: Studio) -> tuple[str, palette.Colour] | None:
     """Return the notice that is current, or else what is wrong with a port."""
     if compiling.happened and not studio.warm:
-        return compiling.MESSAGE, look.TEXT
+        return compiling.MESSAGE, palette.TEXT
     text, error, time_s = studio.notice
     if text and time.perf_counter() < time_s + (_ERROR_S if error else _NOTICE_S):
-        return text, look.ERROR if error else look.TEXT
-    return (studio.trouble, look.ERROR) if studio.trouble else None
+        return text, palette.ERROR if error else palette.TEXT
+    return (studio.trouble, palette.ERROR) if studio.trouble else None
 
 
 def draw_banner(
     surface: pygame.Surface,
     screen: Screen,
     text: str,
-    ink: look.Colour,
+    ink: palette.Colour,
     widest: int,
     **where: tuple[int, int],
 ) -> pygame.Rect:
     px = screen.px
     sentence = text[:1].upper() + text[1:600] if text.partition(" ")[0].isalpha() else text[:600]
-    words = lettered(sentence, px(13), ink)
+    words = rendered_text(sentence, px(13), ink)
     if words.width > widest - px(24):
-        words = lettered(sentence, px(13), ink, wrap=widest - px(24))
+        words = rendered_text(sentence, px(13), ink, wrap=widest - px(24))
     box = words.get_rect().inflate(px(24), px(14)).move_to(**where).clamp(surface.get_rect())
-    pygame.draw.rect(surface, look.CONTROL, box, border_radius=px(6))
-    pygame.draw.rect(surface, look.LINE, box, px(1), border_radius=px(6))
+    pygame.draw.rect(surface, palette.CONTROL, box, border_radius=px(6))
+    pygame.draw.rect(surface, palette.LINE, box, px(1), border_radius=px(6))
     place(surface, words, center=box.center)
     return box
 
@@ -77,8 +78,8 @@ def draw_progress(
     surface: pygame.Surface, screen: Screen, job: Job, area: pygame.Rect
 ) -> pygame.Rect:
     text, middle = f"{job.title}…", (area.centerx - screen.px(40), area.y + screen.px(28))
-    box = draw_banner(surface, screen, text, look.TEXT, area.width, center=middle)
+    box = draw_banner(surface, screen, text, palette.TEXT, area.width, center=middle)
     bar = pygame.Rect(box.x + screen.px(6), box.bottom - screen.px(5), 0, screen.px(3))
     bar.width = max(round((box.width - screen.px(12)) * job.fraction), screen.px(4))
-    surface.fill(look.NEWBORN, bar)
+    surface.fill(palette.NEWBORN, bar)
     return box

@@ -5,25 +5,25 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
-from lifemusic import look
-from lifemusic.arrays import Array
+from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
-from lifemusic.life.layout import Layout
-from lifemusic.life.world import layout_of
-from lifemusic.music.passage import Cue, cells
-from lifemusic.music.staff import Staff
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import universe_of
+from lifemusic.music.clip import PlayState, cells
+from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.variation import played
+from lifemusic.runtime.arrays import Array
 from lifemusic.window.camera import Camera
 
 _GAPS_FROM = 6  # Pixels to a cell.
 
 
-def _mixed(one: look.Colour, other: look.Colour, share: float) -> look.Colour:
+def _mixed(one: palette.Colour, other: palette.Colour, share: float) -> palette.Colour:
     red, green, blue, _ = pygame.Color(one).lerp(other, share)
     return red, green, blue
 
 
-def _words(colours: list[look.Colour]) -> Array:
+def _words(colours: list[palette.Colour]) -> Array:
     return np.array([red << 16 | green << 8 | blue for red, green, blue in colours], np.uint32)
 
 
@@ -31,16 +31,16 @@ def _words(colours: list[look.Colour]) -> Array:
 # column, in a played one, and there in a row of the root. Life: dead, old, newborn, held.
 _TRIMMED, _PLAYED, _ROOT = 4, 8, 12
 _GROUNDS = (0.0, 0.16, 0.4, 0.56)
-_OUTSIDE = _mixed(look.GROUND, look.STRIP, 0.45)
+_OUTSIDE = _mixed(palette.GROUND, palette.STRIP, 0.45)
 _PALETTE = _words(
     [
         colour
         for share in _GROUNDS
         for colour in (
-            _mixed(_OUTSIDE, look.LINE, share),
+            _mixed(_OUTSIDE, palette.LINE, share),
             *(
-                _mixed(look.CONTROL, ink, 1 if share > _GROUNDS[1] else 0.55)
-                for ink in (look.OLD, look.NEWBORN, look.HELD)
+                _mixed(palette.CONTROL, ink, 1 if share > _GROUNDS[1] else 0.55)
+                for ink in (palette.OLD, palette.NEWBORN, palette.HELD)
             ),
         )
     ]
@@ -48,13 +48,13 @@ _PALETTE = _words(
 _UNDIMMED = np.where(np.arange(16) % 4, np.tile(_PALETTE[-4:], 4), _PALETTE)  # For small cells.
 _SHADES = _words(
     [_OUTSIDE]
-    + [_mixed(_mixed(_OUTSIDE, look.OLD, 0.75), look.NEWBORN, n / 255) for n in range(255)]
+    + [_mixed(_mixed(_OUTSIDE, palette.OLD, 0.75), palette.NEWBORN, n / 255) for n in range(255)]
 )
 
 
 class Scene(NamedTuple):
-    cue: Cue
-    staves: tuple[Staff, ...]
+    state: PlayState
+    resolved_voices: tuple[ResolvedVoice, ...]
     camera: Camera
 
 
@@ -66,30 +66,30 @@ class Picture(NamedTuple):
 
 
 def picture(scene: Scene) -> Picture:
-    cue, _, camera = scene
+    state, _, camera = scene
     if camera.level:
-        covered, counts = layout_of(cue.world).density(camera.view, camera.level)
+        covered, counts = universe_of(state.world).density(camera.view, camera.level)
         live = np.flatnonzero(counts)
         shares = counts.ravel()[live].astype(np.float32) / np.float32(max(counts.max(), 1))
         words = np.full(counts.shape, _SHADES[0])
         words.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
         return Picture(scene, _surface(words[::-1]), (covered.x, covered.top + 1))
     view, side = camera.view, int(camera.scale)
-    palette = _PALETTE if side >= _GAPS_FROM else _UNDIMMED
-    image = _surface(palette.take(_kinds(scene, view)[::-1]))
+    colours = _PALETTE if side >= _GAPS_FROM else _UNDIMMED
+    image = _surface(colours.take(_kinds(scene, view)[::-1]))
     if side > 1:
         image = pygame.transform.scale_by(image, side)
     if side >= _GAPS_FROM:
         gap = 1 + side // 26
         for x in range(0, image.width, side):
-            image.fill(look.GROUND, (x, 0, gap, image.height))
+            image.fill(palette.GROUND, (x, 0, gap, image.height))
         for y in range(0, image.height, side):
-            image.fill(look.GROUND, (0, y, image.width, gap))
+            image.fill(palette.GROUND, (0, y, image.width, gap))
     return Picture(scene, image, (view.x, view.top + 1))
 
 
 def _kinds(scene: Scene, view: Rect) -> Array:
-    cue, layout = scene.cue, layout_of(scene.cue.world)
+    state, universe = scene.state, universe_of(scene.state.world)
     kinds = np.zeros((view.height, view.width), np.uint8)
 
     def raise_to(kind: int, rect: Rect) -> None:
@@ -97,20 +97,22 @@ def _kinds(scene: Scene, view: Rect) -> Array:
         part = kinds[max(y, 0) : max(y + rect.height, 0), max(x, 0) : max(x + rect.width, 0)]
         np.maximum(part, kind, out=part)
 
-    for staff in scene.staves:
-        strip = staff.strip.moved(*cue.shift)
+    for resolved in scene.resolved_voices:
+        strip = resolved.strip.moved(*state.shift)
         raise_to(_TRIMMED, strip)
-        if not staff.voice.mute:
-            columns = played(staff.heard(*cells(cue, strip, staff.voice.newborn)), staff.voice.trim)
+        if not resolved.voice.mute:
+            columns = played(
+                resolved.heard(*cells(state, strip, resolved.voice.newborn)), resolved.voice.trim
+            )
             heard = strip._replace(x=strip.x + columns.start, width=len(columns))
             raise_to(_PLAYED, heard)
-            keys = staff.keyboard(cue.tick) if staff is scene.staves[0] else ()
+            keys = resolved.row_pitches(state.tick) if resolved is scene.resolved_voices[0] else ()
             for row in (row for row, key in enumerate(keys) if (key - keys[0]) % 12 == 0):
                 raise_to(_ROOT, heard._replace(y=strip.y + row, height=1))
-    alive, born = cells(cue, view)
+    alive, born = cells(state, view)
     kinds += alive.view(np.uint8) + born.view(np.uint8)
-    if layout.held.tile_count:
-        kinds |= 3 * layout.holding().grid(view).view(np.uint8)
+    if universe.held.tile_count:
+        kinds |= 3 * universe.holding().grid(view).view(np.uint8)
     return kinds
 
 
@@ -120,7 +122,7 @@ def _surface(words: Array) -> pygame.Surface:
     return image
 
 
-def thumbnail(grid: Array, size: tuple[int, int], ink: look.Colour) -> pygame.Surface:
+def thumbnail(grid: Array, size: tuple[int, int], ink: palette.Colour) -> pygame.Surface:
     """Return booleans indexed [y, x] as a small picture, on a clear ground, that fits a size."""
     image = pygame.Surface(grid.shape[::-1], pygame.SRCALPHA)
     image.fill((*ink, 0))
@@ -131,7 +133,7 @@ def thumbnail(grid: Array, size: tuple[int, int], ink: look.Colour) -> pygame.Su
     return pygame.transform.smoothscale(image, [max(int(side * room), 1) for side in image.size])
 
 
-def ghost(pattern: Layout, camera: Camera) -> tuple[pygame.Surface, tuple[int, int]] | None:
+def ghost(pattern: Universe, camera: Camera) -> tuple[pygame.Surface, tuple[int, int]] | None:
     """Return the part of a stamp that is in view, and its pixel, unless cells are too small."""
     view, bounds = camera.view, pattern.bounds
     if bounds is None or camera.level:
@@ -144,7 +146,7 @@ def ghost(pattern: Layout, camera: Camera) -> tuple[pygame.Surface, tuple[int, i
     )
     if seen.width < 1 or seen.height < 1:
         return None
-    image = thumbnail(pattern.grid(seen), seen[2:], look.TEXT)
+    image = thumbnail(pattern.grid(seen), seen[2:], palette.TEXT)
     image = pygame.transform.scale_by(image, int(camera.scale))
     image.set_alpha(150)
     return image, camera.pixel(seen.x, seen.top + 1)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from lifemusic import look
 from lifemusic.errors import LifeMusicError
-from lifemusic.window.controls import ENTER, Button, Entry, Face
-from lifemusic.window.sheet import Sheet
+from lifemusic.graphics import palette
+from lifemusic.window.widget_group import WidgetGroup
+from lifemusic.window.widgets import ENTER, Button, Entry, Face
 
 if TYPE_CHECKING:
     from lifemusic.window.app import App
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MARGIN, TALL = 20, 30
 
 
-class Dialog(Sheet):
+class Dialog(WidgetGroup):
     def __init__(self, app: "App", title: str, size: tuple[int, int]) -> None:
         """It opens at once, on top of any other."""
         super().__init__(app.screen, size, framed=True)
@@ -28,7 +28,7 @@ class Dialog(Sheet):
         """Whether a click outside closes it."""
         self.on_event: Callable[[pygame.Event], object] = lambda event: None
         if title:
-            self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), look.TEXT, bold=16)
+            self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), palette.TEXT, bold=16)
         app.pointer.let_go()
         if app.studio.notice.error:
             app.studio.say("")

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from lifemusic import look
 from lifemusic.errors import LifeMusicError
+from lifemusic.graphics import palette
 from lifemusic.life.rule import NAMED, parse_rule
-from lifemusic.life.world import layout_of
-from lifemusic.numerals import parse_whole
-from lifemusic.sound import ports
-from lifemusic.sound.choice import Choice
-from lifemusic.window.browser import browse
-from lifemusic.window.controls import ENTER, Button, Entry, Face
+from lifemusic.life.world import universe_of
+from lifemusic.midi import ports
+from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.values import parse_whole
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.file_browser import browse
+from lifemusic.window.widgets import ENTER, Button, Entry, Face
 
 if TYPE_CHECKING:
     from lifemusic.window.app import App
-    from lifemusic.window.commands import Command
+    from lifemusic.window.bindings import Command
 
 MAPPING = (
     "The marked strip of the world is read from left to right, and each column is one chord. "
@@ -90,15 +90,15 @@ def go_to(app: "App") -> None:
 def choose_rule(app: "App") -> None:
     def put(text: str) -> None:
         rule = parse_rule(text)
-        app.easel.set_rule(rule.wrapped(rule.wrap or app.studio.world.wrap))
+        app.editor.set_rule(rule.wrapped(rule.wrap or app.studio.world.wrap))
 
-    now = layout_of(app.studio.world).rule
+    now = universe_of(app.studio.world).rule
     other = partial(prompt, app, "Rule", "Births and survivals, such as B36/S23", now.notation, put)
     menu(app, [*((name, partial(put, name)) for name in NAMED), ("other…", other)], now.name)
 
 
 def choose_output(app: "App") -> None:
-    studio, plain = app.studio, Choice(midi_api=app.studio.choice.midi_api)
+    studio, plain = app.studio, OutputSpec(midi_api=app.studio.choice.midi_api)
 
     def use_soundfont(path: Path) -> None:
         studio.set_output(replace(plain, soundfont=path))
@@ -119,23 +119,23 @@ def choose_output(app: "App") -> None:
         }
         items = [(name, partial(studio.set_output, choice)) for name, choice in choices.items()]
         pick = partial(browse, app, "Play a SoundFont", "Use", "", use_soundfont, (".sf2", ".sf3"))
-        menu(app, [*items, ("a SoundFont…", pick)], studio.rig.player.output.name)
+        menu(app, [*items, ("a SoundFont…", pick)], studio.devices.player.output.name)
 
-    studio.plugging.submit(listed, offer)
+    studio.device_worker.submit(listed, offer)
 
 
 def show_help(app: "App", groups: Mapping[str, Mapping[str, "Command"]]) -> None:
     dialog = Dialog(app, "How it works", (860, 580))
-    dialog.label(MAPPING, (MARGIN, 42, 820, 58), look.TEXT)
+    dialog.label(MAPPING, (MARGIN, 42, 820, 58), palette.TEXT)
     x, y = MARGIN, 106
     for name, group in groups.items():
         if y + 19 * len(group) > 490:
             x, y = x + 280, 106
-        dialog.label(name, (x, y, 200, 20), look.NEWBORN, bold=13)
+        dialog.label(name, (x, y, 200, 20), palette.NEWBORN, bold=13)
         for command in group.values():
             y += 19
             keys = {"1": "1 to 9, 0", "Left": "Arrows"}.get(command.keys.split()[0], command.keys)
-            dialog.label(keys, (x, y, 86, 19), look.TEXT)
+            dialog.label(keys, (x, y, 86, 19), palette.TEXT)
             dialog.label(command.help, (x + 86, y, 192, 19))
         y += 28
     dialog.label(MOUSE, (MARGIN, 508, 690, 60))

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from lifemusic.formats import library, pattern_file
-from lifemusic.numerals import parse_whole
-from lifemusic.player.export import PIECE, Export
-from lifemusic.window.browser import browse
-from lifemusic.window.controls import Button, Entry, Face
+from lifemusic.formats.export import PIECE, Export
+from lifemusic.formats.patterns import library, pattern_file
+from lifemusic.values import parse_whole
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import question
+from lifemusic.window.file_browser import browse
+from lifemusic.window.widgets import Button, Entry, Face
 
 if TYPE_CHECKING:
     from lifemusic.window.app import App
@@ -41,14 +41,14 @@ def _unless_it_exists(app: "App", paths: Iterable[Path], write: Callable[[], obj
 
 
 def save(app: "App", then: Callable[[], object] = lambda: None) -> None:
-    origin = app.errands.origin
+    origin = app.file_actions.origin
 
     def chosen(path: Path) -> None:
         path = path if path.suffix else path.with_suffix(PIECE)
         if path.suffix.lower() != PIECE:
             pattern_file.writer(path)
         own = origin.piece_path and os.path.abspath(origin.piece_path) == os.path.abspath(path)
-        _unless_it_exists(app, [] if own else [path], partial(app.errands.save, path, then))
+        _unless_it_exists(app, [] if own else [path], partial(app.file_actions.save, path, then))
 
     if origin.piece_path:
         app.folder = origin.piece_path.parent
@@ -67,7 +67,7 @@ def export(app: "App") -> None:
     def suggested() -> str:
         single = count.text.strip() == "1" and first.text.isdigit()
         ending = "" if each else f"-gen-{first.text:0>4}.mid" if single else ".mid"
-        return str(app.folder / f"{app.errands.origin.name}{ending}")
+        return str(app.folder / f"{app.file_actions.origin.name}{ending}")
 
     def set_each(value: bool) -> None:
         nonlocal each
@@ -76,8 +76,8 @@ def export(app: "App") -> None:
     def start() -> None:
         target = str(app.folder / os.path.expanduser(path.text.strip()))
         target += "/" if each else "" if Path(target).suffix else ".mid"
-        job = Export.to(target, parse_whole(first.text), counted(), app.errands.origin.source)
-        _unless_it_exists(app, job.paths(), partial(app.errands.export, job))
+        job = Export.to(target, parse_whole(first.text), counted(), app.file_actions.origin.source)
+        _unless_it_exists(app, job.paths(), partial(app.file_actions.export, job))
 
     for text, x, y in (
         ("From generation", MARGIN, 56),
@@ -118,7 +118,7 @@ def ask_to_quit(app: "App") -> Dialog:
 
 def offer_recovery(app: "App", path: Path) -> None:
     def recovered() -> None:
-        origin = app.errands.origin
+        origin = app.file_actions.origin
         origin.name, origin.source, origin.piece_path = "recovered", None, None
         app.studio.document.saved(None)
         app.recovery.adopt(path)
@@ -129,7 +129,7 @@ def offer_recovery(app: "App", path: Path) -> None:
     )
     dialog = question(app, "Recover your work?", text)
     dialog.answers(
-        ("Recover", None, partial(app.errands.open, path, recovered)),
+        ("Recover", None, partial(app.file_actions.open, path, recovered)),
         ("Discard", pygame.K_d, partial(app.recovery.discard, path)),
         ("Later", pygame.K_ESCAPE, dialog.close),
     )

@@ -4,11 +4,11 @@ import time
 
 import pygame
 
-from lifemusic import look
-from lifemusic.music.staff import staves
-from lifemusic.player.studio import Studio
+from lifemusic.graphics import palette
+from lifemusic.graphics.text import place, rendered_text, shortened
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.studio.studio import Studio
 from lifemusic.window.cells import thumbnail
-from lifemusic.window.lettering import lettered, place, shortened
 from lifemusic.window.screen import Screen
 
 HEIGHT = 86
@@ -30,14 +30,14 @@ class ForecastRow:
         return next((generation for box, generation in self._slots if box.collidepoint(spot)), None)
 
     def draw(self, surface: pygame.Surface, pointer: tuple[int, int]) -> None:
-        studio, player = self._studio, self._studio.rig.player
-        following = studio.rig.wiring.clock_in is not None
+        studio, player = self._studio, self._studio.devices.player
+        following = studio.devices.config.clock_in is not None
         tempo = (
-            f"{player.timebase.bpm:.0f} bpm, followed" if following else f"{studio.piece.bpm:g} bpm"
+            f"{player.clock.bpm:.0f} bpm, followed" if following else f"{studio.piece.bpm:g} bpm"
         )
         status = f"{tempo}  ·  {studio.output_name}"
         pointed = self.generation_at(pointer)
-        shown = self.rect.size, studio.outlook.latest, studio.world.generation, status, pointed
+        shown = self.rect.size, studio.forecasts.latest, studio.world.generation, status, pointed
         rested = not studio.evolving or time.perf_counter() > self._painted_s + _RACING_S
         if shown != self._shown and (rested or self._image.size != self.rect.size):
             self._shown, self._painted_s = shown, time.perf_counter()
@@ -47,30 +47,36 @@ class ForecastRow:
     def _paint(self, status: str, pointed: int | None) -> None:
         studio, px, (width, _) = self._studio, self._screen.px, self.rect.size
         self._image = image = pygame.Surface(self.rect.size)
-        image.fill(look.PANEL)
-        words = lettered(shortened(status, px(12), width * 2 // 5), px(12), look.QUIET)
+        image.fill(palette.PANEL)
+        words = rendered_text(shortened(status, px(12), width * 2 // 5), px(12), palette.QUIET)
         free = place(image, words, midright=(width - px(_MARGIN), px(14))).x
         left = place(
-            image, lettered("Ahead", px(12), look.QUIET), midleft=(px(_MARGIN), px(14))
+            image, rendered_text("Ahead", px(12), palette.QUIET), midleft=(px(_MARGIN), px(14))
         ).right
-        outlook = studio.outlook.latest.outlook if studio.outlook.latest else "…"
-        words = lettered(shortened(outlook, px(12), free - left - px(20)), px(12), look.TEXT)
+        outlook = studio.forecasts.latest.outlook if studio.forecasts.latest else "…"
+        words = rendered_text(
+            shortened(outlook, px(12), free - left - px(20)), px(12), palette.TEXT
+        )
         place(image, words, midleft=(left + px(8), px(14)))
 
-        _, _, columns, rows = staves(studio.piece)[0].strip
+        _, _, columns, rows = resolved_voices(studio.piece)[0].strip
         room, gap = width - 2 * px(_MARGIN) + px(_GAP), px(_GAP)
         count = max(room // px(min(max(30 * columns // rows, 44), 160) + 8 + _GAP), 1)
         self._slots = []
         for i, (generation, grid) in enumerate(
-            studio.outlook.coming(studio.world.generation, count)
+            studio.forecasts.coming(studio.world.generation, count)
         ):
             box = pygame.Rect(
                 px(_MARGIN) + i * room // count, px(_TOP), room // count - gap, px(_TALL)
             )
-            paint = look.HOVER if generation == pointed else look.GROUND
+            paint = palette.HOVER if generation == pointed else palette.GROUND
             pygame.draw.rect(image, paint, box, border_radius=px(4))
-            cells = thumbnail(grid, (box.width - px(4), px(33)), look.NEWBORN)
+            cells = thumbnail(grid, (box.width - px(4), px(33)), palette.NEWBORN)
             place(image, cells, center=(box.centerx, box.y + px(20)))
             number = f"{generation:,}" if generation < 10**5 else f"…{generation % 1000:03}"
-            place(image, lettered(number, px(10), look.QUIET), midbottom=(box.centerx, box.bottom))
+            place(
+                image,
+                rendered_text(number, px(10), palette.QUIET),
+                midbottom=(box.centerx, box.bottom),
+            )
             self._slots.append((box, generation))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lifemusic.numerals import parse_real
+from lifemusic.values import parse_real
 from lifemusic.window import dialogs
-from lifemusic.window.controls import Button, Entry, Face, Slider
-from lifemusic.window.sheet import Sheet
+from lifemusic.window.widget_group import WidgetGroup
+from lifemusic.window.widgets import Button, Entry, Face, Slider
 
 if TYPE_CHECKING:
     from lifemusic.window.app import App
@@ -17,7 +17,9 @@ LEFT, FIELD, RIGHT = 12, 84, PANEL_WIDTH - 9
 ROW, TALL = 34, 28
 AS_FIRST = "as voice 1"
 
-Choice = tuple[Face | Callable[[], Face], Callable[[], object], str]  # A face, an action and a tip.
+ButtonSpec = tuple[
+    Face | Callable[[], Face], Callable[[], object], str
+]  # A face, an action and a tip.
 
 
 class Form:
@@ -25,18 +27,18 @@ class Form:
 
     def __init__(self, app: "App") -> None:
         self.app, self.studio = app, app.studio
-        self.sheet, self.y = Sheet(app.screen, (PANEL_WIDTH, 552)), 4
+        self.group, self.y = WidgetGroup(app.screen, (PANEL_WIDTH, 552)), 4
 
     def row(self, label: str) -> tuple[int, int, int, int]:
-        self.sheet.label(label, (LEFT, self.y, FIELD - LEFT, TALL))
+        self.group.label(label, (LEFT, self.y, FIELD - LEFT, TALL))
         self.y += ROW
         return FIELD, self.y - ROW, RIGHT - FIELD, TALL
 
-    def buttons(self, choices: Iterable[Choice]) -> None:
+    def buttons(self, choices: Iterable[ButtonSpec]) -> None:
         row, room = list(choices), RIGHT - LEFT + 3
         for i, (face, action, tip) in enumerate(row):
             rect = LEFT + i * room // len(row), self.y, room // len(row) - 3, TALL
-            Button(self.sheet, rect, face, action, tip)
+            Button(self.group, rect, face, action, tip)
         self.y += ROW - 3
 
     def number(
@@ -49,19 +51,19 @@ class Form:
     ) -> None:
         """Add a slider for the usual values, and a field for any."""
         x, y, width, height = self.row(label)
-        Slider(self.sheet, (x, y, width - 58, height), span, get, put, tip)
+        Slider(self.group, (x, y, width - 58, height), span, get, put, tip)
         field = x + width - 52, y, 52, height
         Entry(
-            self.sheet, field, lambda: f"{get():g}", lambda text: put(parse_real(text), None), tip
+            self.group, field, lambda: f"{get():g}", lambda text: put(parse_real(text), None), tip
         )
 
     def menu(
         self, label: str, get: Callable[[], str], action: Callable[[], object], tip: str
     ) -> None:
-        Button(self.sheet, self.row(label), lambda: Face(get(), menu=True), action, tip)
+        Button(self.group, self.row(label), lambda: Face(get(), menu=True), action, tip)
 
     def setting(self, key: str) -> Any:
-        return getattr(self.studio.staff.voice, key)
+        return getattr(self.studio.resolved.voice, key)
 
     def voice_number(
         self, label: str, key: str, span: tuple[float, float, float], tip: str
@@ -102,7 +104,7 @@ class Form:
         self.menu(label, lambda: name(self.setting(key)), choose, tip)
 
     def voice_switches(self, **tips: str) -> None:
-        def switch(key: str) -> Choice:
+        def switch(key: str) -> ButtonSpec:
             return (
                 lambda: Face(key.title(), lit=self.setting(key)),
                 lambda: self.studio.set_voice(**{key: not self.setting(key)}),

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import pygame
 
-from lifemusic.look import Colour
+from lifemusic.graphics.palette import Colour
 
 _PATHS = {
     "play": "F 7 4 20 12 7 20",

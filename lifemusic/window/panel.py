@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from lifemusic import limits
 from lifemusic.life.rule import parse_wrap
-from lifemusic.life.world import layout_of
-from lifemusic.music import beats, pitch
-from lifemusic.music.staff import staves
+from lifemusic.life.world import universe_of
+from lifemusic.music import pitch, timing
+from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.styles import STYLES, style_of
 from lifemusic.music.voice import DIRECTIONS, INSTRUMENTS
-from lifemusic.numerals import parse_point
+from lifemusic.values import parse_point
 from lifemusic.window import dialogs
-from lifemusic.window.commands import COMMANDS
-from lifemusic.window.controls import Button, Entry, Face
-from lifemusic.window.form import AS_FIRST, LEFT, RIGHT, ROW, TALL, Choice, Form
-from lifemusic.window.sheet import Sheet
+from lifemusic.window.bindings import COMMANDS
+from lifemusic.window.form import AS_FIRST, LEFT, RIGHT, ROW, TALL, ButtonSpec, Form
+from lifemusic.window.widget_group import WidgetGroup
+from lifemusic.window.widgets import Button, Entry, Face
 
 if TYPE_CHECKING:
     from lifemusic.window.app import App
@@ -29,19 +29,19 @@ class Panel:
         self.shown: bool = True
         self.tab = _TABS[0]
         self._app = app
-        self._pages: dict[str, Sheet] = {}
+        self._pages: dict[str, WidgetGroup] = {}
 
     @property
-    def sheet(self) -> Sheet:
+    def group(self) -> WidgetGroup:
         if self.tab not in self._pages:
             page = Form(self._app)
             page.buttons(self._tab(name) for name in _TABS)
             page.y += 8
             {"Piece": _piece, "Voice": _voice, "Strip": _strip}[self.tab](page)
-            self._pages[self.tab] = page.sheet
+            self._pages[self.tab] = page.group
         return self._pages[self.tab]
 
-    def _tab(self, name: str) -> Choice:
+    def _tab(self, name: str) -> ButtonSpec:
         tip = {"Piece": "Style, tempo, output and world", "Voice": "A voice's pitches and sound"}
         action = partial(setattr, self, "tab", name)
         return (
@@ -57,14 +57,14 @@ _style_of = lru_cache(1)(style_of)
 def _piece(page: Form) -> None:
     app, studio = page.app, page.studio
 
-    def style(name: str) -> Choice:
+    def style(name: str) -> ButtonSpec:
         return (
             lambda: Face(name.title(), lit=_style_of(studio.piece) == name),
             partial(studio.set_style, name),
             f"{STYLES[name].about}  (Y)",
         )
 
-    def switch(key: str, tip: str) -> Choice:
+    def switch(key: str, tip: str) -> ButtonSpec:
         return (
             lambda: Face(key.title(), lit=getattr(studio.piece, key)),
             lambda: studio.set_piece(**{key: not getattr(studio.piece, key)}),
@@ -73,10 +73,10 @@ def _piece(page: Form) -> None:
 
     def wrap(text: str) -> None:
         size = None if text.strip().lower() in ("", "off") else parse_wrap(text)
-        app.easel.set_rule(layout_of(studio.world).rule.wrapped(size))
+        app.editor.set_rule(universe_of(studio.world).rule.wrapped(size))
 
     def title(text: str) -> None:
-        page.sheet.label(text, (LEFT, page.y + 4, 200, 22), bold=12)
+        page.group.label(text, (LEFT, page.y + 4, 200, 22), bold=12)
         page.y += 30
 
     page.y -= 6
@@ -103,10 +103,10 @@ def _piece(page: Form) -> None:
     page.menu("Output", lambda: studio.output_name, partial(output.run, app, ""), output.tip)
     title("World")
     page.menu(
-        "Rule", lambda: layout_of(studio.world).rule.name, partial(rule.run, app, ""), rule.tip
+        "Rule", lambda: universe_of(studio.world).rule.name, partial(rule.run, app, ""), rule.tip
     )
     Entry(
-        page.sheet,
+        page.group,
         page.row("Wrap"),
         lambda: "{}x{}".format(*studio.world.wrap) if studio.world.wrap else "",
         wrap,
@@ -116,13 +116,13 @@ def _piece(page: Form) -> None:
     page.number(
         "Diameter",
         (0, 100, 1),
-        lambda: app.easel.diameter,
+        lambda: app.editor.diameter,
         lambda diameter, _: app.set_diameter(int(diameter)),
         "A random fill covers x and y from minus this to plus this  (+ and -)",
     )
-    hold: Choice = (
-        lambda: Face("Hold", lit=bool(layout_of(studio.world).held.tile_count)),
-        app.easel.hold_or_free,
+    hold: ButtonSpec = (
+        lambda: Face("Hold", lit=bool(universe_of(studio.world).held.tile_count)),
+        app.editor.hold_or_free,
         "Keep the strip's cells alive in every generation, or free them",
     )
     revive = switch("revive", "Seed new life when the music stops or loops")
@@ -130,10 +130,12 @@ def _piece(page: Form) -> None:
 
 
 def _which_voice(page: Form) -> None:
-    studio, sheet = page.studio, page.sheet
+    studio, group = page.studio, page.group
 
     def names() -> list[str]:
-        return [f"{n}  {staff.name}" for n, staff in enumerate(staves(studio.piece), 1)]
+        return [
+            f"{n}  {resolved.name}" for n, resolved in enumerate(resolved_voices(studio.piece), 1)
+        ]
 
     def choose() -> None:
         items = [
@@ -143,11 +145,11 @@ def _which_voice(page: Form) -> None:
 
     def count_button(icon: str, x: int, stop: float, action: Callable[[], None], tip: str) -> None:
         rect = x, page.y, TALL, TALL
-        Button(sheet, rect, lambda: Face("", icon, len(studio.piece.voices) != stop), action, tip)
+        Button(group, rect, lambda: Face("", icon, len(studio.piece.voices) != stop), action, tip)
 
     rect = LEFT, page.y, RIGHT - LEFT - 62, TALL
     tip = "The voice to edit  (Tab)"
-    Button(sheet, rect, lambda: Face(names()[studio.voice_index], menu=True), choose, tip)
+    Button(group, rect, lambda: Face(names()[studio.voice_index], menu=True), choose, tip)
     count_button("minus", RIGHT - 59, limits.VOICES.low, studio.remove_voice, "Remove this voice")
     count_button("plus", RIGHT - 28, limits.VOICES.high, studio.add_voice, "Add a voice")
     page.y += ROW + 8
@@ -163,7 +165,7 @@ def _voice(page: Form) -> None:
     page.voice_number("Octave", "octave", (0, 7, 1), "The octave of the lowest row")
     page.voice_menu("Range", "octaves", range(1, 6), "Fold the rows into so many octaves", "auto")
     Entry(
-        page.sheet,
+        page.group,
         page.row("Chords"),
         lambda: page.setting("chords") or "",
         lambda text: page.studio.set_voice(chords=text.strip() or None),
@@ -183,16 +185,16 @@ def _voice(page: Form) -> None:
 def _strip(page: Form) -> None:
     _which_voice(page)
     Entry(
-        page.sheet,
+        page.group,
         page.row("Corner"),
-        lambda: "{x}, {y}".format(**vars(page.studio.staff.voice)),
+        lambda: "{x}, {y}".format(**vars(page.studio.resolved.voice)),
         lambda text: page.studio.set_voice(**dict(zip("xy", parse_point(text), strict=True))),
         "The x and y of the strip's lower-left corner",
     )
     page.voice_number("Strip (d)", "last_column", (0, 95, 1), "The last column heard  (< and >)")
     page.voice_number("Rows", "rows", (1, 36, 1), "How many rows are heard")
     page.voice_menu("Stray", "stray", range(8), "Sound only cells so near to the theme", "any")
-    page.voice_menu("Step", "step", beats.STEPS, "How long a column lasts; t is a triplet")
+    page.voice_menu("Step", "step", timing.STEPS, "How long a column lasts; t is a triplet")
     page.voice_number("Gate", "gate", (0.05, 4, 0.05), "How many steps a note lasts")
     page.voice_number(
         "Swing", "swing", (0, 0.75, 0.01), "Delay every second step; 0.33 is a triplet"

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from lifemusic import look
+from lifemusic.graphics import palette
 from lifemusic.window.screen import Screen
 
 TEXT_SIZE = 13
 _CLEAR = "#00000000"
 
 
-def _hex(colour: look.Colour) -> str:
+def _hex(colour: palette.Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
@@ -17,7 +17,7 @@ def theme(screen: Screen) -> dict[str, Any]:
     def points(**sizes: int) -> dict[str, str]:
         return {key: str(screen.px(size)) for key, size in sizes.items()}
 
-    def colours(**named: look.Colour) -> dict[str, str]:
+    def colours(**named: palette.Colour) -> dict[str, str]:
         return {key: _hex(colour) for key, colour in named.items()}
 
     font = {"name": "noto_sans", "size": str(screen.px(TEXT_SIZE))}
@@ -28,15 +28,15 @@ def theme(screen: Screen) -> dict[str, Any]:
     return {
         "defaults": {
             "colours": colours(
-                normal_bg=look.CONTROL,
-                hovered_bg=look.HOVER,
-                disabled_bg=look.STRIP,
-                selected_bg=look.CHOSEN,
-                active_bg=look.CHOSEN,
-                dark_bg=look.GROUND,
-                normal_border=look.LINE,
-                disabled_text=look.FAINT,
-                **{f"{state}_text": look.TEXT for state in states},
+                normal_bg=palette.CONTROL,
+                hovered_bg=palette.HOVER,
+                disabled_bg=palette.STRIP,
+                selected_bg=palette.CHOSEN,
+                active_bg=palette.CHOSEN,
+                dark_bg=palette.GROUND,
+                normal_border=palette.LINE,
+                disabled_text=palette.FAINT,
+                **{f"{state}_text": palette.TEXT for state in states},
             )
         },
         "button": {"font": font, "misc": round_},
@@ -49,12 +49,14 @@ def theme(screen: Screen) -> dict[str, Any]:
             "misc": flat | points(sliding_button_width=14) | {"enable_arrow_buttons": "0"},
         },
         "horizontal_slider.#sliding_button": {
-            "colours": colours(normal_bg=look.QUIET, hovered_bg=look.TEXT, active_bg=look.TEXT),
+            "colours": colours(
+                normal_bg=palette.QUIET, hovered_bg=palette.TEXT, active_bg=palette.TEXT
+            ),
             "misc": flat | {"shape": "ellipse"},
         },
         "selection_list": {"misc": round_ | points(list_item_height=24)},
         "selection_list.@selection_list_item": {
-            "colours": colours(normal_bg=look.GROUND),
+            "colours": colours(normal_bg=palette.GROUND),
             "misc": flat | left | {"shape": "rectangle"},
         },
         "selection_list.vertical_scroll_bar": {"misc": flat | {"enable_arrow_buttons": "0"}},

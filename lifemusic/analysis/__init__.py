@@ -1,0 +1,1 @@
+"""Looking ahead and searching: forecasts, metrics and the discovery of seeds."""

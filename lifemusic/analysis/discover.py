@@ -1,0 +1,139 @@
+"""The search for seeds that sound good.
+
+A seed is 8×8 random cells in the middle of the first strip. A batch of seeds runs far apart in one
+world, so that Python has little to do for each. Where a piece does more than read its strip, the
+best are then played through in full and measured again.
+"""
+
+import os
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lifemusic import limits
+from lifemusic.analysis import metrics
+from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
+from lifemusic.life import tile_engine
+from lifemusic.life.soup import random_words
+from lifemusic.life.tiles import EMPTY, SIDE, Tiles
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import Progress, universe_of, world_of
+from lifemusic.music import timeline
+from lifemusic.music.piece import Piece
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.runtime.arrays import Array
+
+_SEED_SIDE = 8
+_BATCH = 128
+_TILES_APART = 16  # Further than two seeds can grow.
+_ALIKE = 0.25  # The share of their variations that two finds may have in common.
+
+
+@dataclass(frozen=True)
+class Find:
+    index: int
+    score: float
+    metrics: tuple[float, ...]
+    """In the order of `Measures`."""
+    variations: frozenset[int]
+
+
+class Search:
+    """Takes the voices and the rule from a piece. The finds depend only on those and the seed."""
+
+    def __init__(self, piece: Piece, seed: int, top: int) -> None:
+        self._piece = replace(piece, seed=seed, theme=())
+        self._resolved, self._rule = resolved_voices(self._piece)[0], universe_of(piece.world).rule
+        self._top = limits.TOP.check(top)
+        self._finds: list[Find] = []
+        self.tried = 0
+        self.as_heard = self._strip_is_the_music
+        """Whether the finds' measures are those of their notes yet."""
+
+    def run(self, tries: int, progress: Progress, workers: int | None = None) -> None:
+        """If this is interrupted, `best` still has the best so far."""
+        limits.TRIES.check(tries)
+        workers = workers or os.cpu_count() or 1
+        share = 1 if self._strip_is_the_music else 0.5
+        size = 1 if self._rule.wrap else _BATCH
+        running: deque[Future[list[Find]]] = deque()
+        with ThreadPoolExecutor(workers, "discover") as pool:
+            while self.tried < tries:
+                while len(running) < 2 * workers and self.tried + size * len(running) < tries:
+                    start = self.tried + size * len(running)
+                    running.append(pool.submit(self._batch, start, min(size, tries - start)))
+                self._finds = _ranked(self._finds + running.popleft().result())[: self._kept]
+                self.tried = min(self.tried + size, tries)
+                progress(share * self.tried / tries)
+        if not self._strip_is_the_music:
+            self._play_through(lambda fraction: progress(share + share * fraction))
+
+    def best(self) -> list[Find]:
+        return _unlike(self._finds, self._top)
+
+    def piece(self, index: int) -> Piece:
+        strip = self._resolved.strip
+        cells = Universe(Tiles.of(np.zeros((1, 2), np.int64), self._seeds(index, 1)))
+        return replace(self._piece, world=world_of(cells.moved(strip.x, strip.y).under(self._rule)))
+
+    @property
+    def _kept(self) -> int:
+        return 4 * self._top + 12
+
+    @property
+    def _strip_is_the_music(self) -> bool:
+        piece, voice, strip = self._piece, self._resolved.voice, self._resolved.strip
+        steered = piece.revive or piece.follow or self._rule.wrap or max(strip[2:]) > SIDE
+        reshaped = voice.max_notes or voice.chords or voice.octaves or self._resolved.drums
+        return not (steered or reshaped or voice.newborn or voice.stray is not None)
+
+    def _seeds(self, start: int, count: int) -> Array:
+        """Return a tile for each seed, with the strip's corner at its own."""
+        x, y = (max(min(side, SIDE) - _SEED_SIDE, 0) // 2 for side in self._resolved.strip[2:])
+        rows = random_words(self._piece.seed, count, start).view(np.uint8).reshape(count, -1)
+        tiles = np.zeros((count, SIDE), np.uint64)
+        tiles[:, y : y + _SEED_SIDE] = rows.astype(np.uint64) << np.uint64(x)
+        return tiles
+
+    def _batch(self, start: int, count: int) -> list[Find]:
+        width, rows = (min(side, SIDE) for side in self._resolved.strip[2:])
+        keys = np.column_stack((np.arange(count) * _TILES_APART, np.zeros(count, np.int64)))
+        seeds = Universe(Tiles.of(keys, self._seeds(start, count))).under(self._rule).body.tiles()
+        history, _ = tile_engine.recorded(seeds, self._rule, EMPTY, keys, rows, GENERATIONS - 1)
+        pitches = self._resolved.row_pitches(0)[:rows]
+        found, hashes = metrics.measured(history, width, self._resolved.voice.trim, pitches)
+        bar = self._finds[-1].score if len(self._finds) == self._kept else 0
+        return [
+            _find(start + i, found, hashes, i) for i in np.flatnonzero(found.score >= bar).tolist()
+        ]
+
+    def _play_through(self, progress: Progress) -> None:
+        finalists, heard = _unlike(self._finds, 2 * self._top + 2), []
+        for done, find in enumerate(finalists):
+            progress(done / len(finalists))
+            piece = self.piece(find.index)
+            # Only the first voice is measured, and the others matter only for where revive seeds.
+            piece = piece if piece.revive else replace(piece, voices=piece.voices[:1])
+            clips = timeline.clips(piece, timeline.initial_state(piece), GENERATIONS)
+            heard.append(_find(find.index, *metrics.as_played(clips), 0))
+        self._finds, self.as_heard = _ranked(heard), True
+
+
+def _find(index: int, found: SeedMetrics, hashes: Array, row: int) -> Find:
+    values = tuple(float(column[row]) for column in found)
+    return Find(index, float(found.score[row]), values, frozenset(hashes[row].tolist()) - {0})
+
+
+def _ranked(finds: list[Find]) -> list[Find]:
+    return sorted(finds, key=lambda find: (-find.score, find.index))
+
+
+def _unlike(finds: list[Find], most: int) -> list[Find]:
+    kept: list[Find] = []
+    for find in finds:
+        shared = (len(find.variations & other.variations) for other in kept)
+        if len(kept) < most and all(count < _ALIKE * len(find.variations) for count in shared):
+            kept.append(find)
+    return kept

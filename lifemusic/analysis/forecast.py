@@ -1,0 +1,147 @@
+"""What lies ahead: the strips of the coming generations, and whether they settle."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from lifemusic import limits
+from lifemusic.life.geometry import Rect
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import Progress, universe_of
+from lifemusic.music import timeline
+from lifemusic.music.clip import PlayState, cells
+from lifemusic.music.piece import Piece
+from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.variation import played
+from lifemusic.runtime.arrays import Array
+
+HORIZON = 1000
+_PLAYED_HORIZON = 128  # Under revive or follow, each generation must be played to be known.
+_THUMBNAILS = 128
+_REEL = 100  # Generations filmed between chances to cancel.
+_SMALL_WORLD = 2048  # Tiles. Of a larger world, only what can reach the strips in time is run.
+_LEAST_EVIDENCE = 50
+_COMMON_PERIODS = (120, 28, 10, 1)  # Multiples of those of usual oscillators and spaceships.
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    generation: int
+    strips: list[Array]
+    """The first voice's cells, from `generation` on."""
+    outlook: str
+
+
+def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -> Forecast:
+    first, universe = state.world.generation, universe_of(state.world)
+    steered = piece.revive or piece.follow
+    horizon = min(_PLAYED_HORIZON if steered else HORIZON, int(limits.GENERATION.high) - first)
+    if steered and universe.body.tile_count > _SMALL_WORLD:
+        horizon = min(horizon, 16)
+    strips: list[Array] = []
+    sounds: list[tuple[bytes, ...]] = []
+    for grids in _played(piece, state, horizon) if steered else _recorded(piece, state, horizon):
+        if progress:
+            progress(len(sounds) / (horizon + 1))
+        if len(strips) < _THUMBNAILS:
+            strips.append(grids[0])
+        sounds.append(tuple(map(_sound, resolved_voices(piece), grids)))
+
+    last = first + horizon
+    period, start = _cycle(sounds)
+    if not period and last == limits.GENERATION.high:
+        return Forecast(first, strips, "ends at 10^18, the last generation")
+    if not period:
+        return Forecast(first, strips, f"still changing after {last:,}")
+    silent = period == 1 and not any(sounds[-1])
+    settled = universe.body.tile_count <= _SMALL_WORLD and not steered
+    settled = settled and _is_proved(piece, universe, start, period, horizon, silent)
+    if silent:
+        what = f"falls silent at {first + start:,}" if start else "silent"
+    else:
+        # Chords, thinning and loops of other lengths can make the same cells sound otherwise.
+        voice = piece.voices[0]
+        verb = "cells repeat" if voice.chords or voice.max_notes or piece.voices[1:] else "repeats"
+        what = f"{verb} every {period:,} from {first + start:,}"
+    return Forecast(first, strips, what + (", for good" if settled else f", as far as {last:,}"))
+
+
+def _played(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
+    for clip in timeline.clips(piece, state, horizon + 1):
+        yield [part.resolved.heard(*cells(clip.state, part.strip)) for part in clip.parts]
+
+
+def _recorded(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
+    """Yield what each voice hears in each generation."""
+    universe, rects = (
+        universe_of(state.world),
+        [resolved.strip for resolved in resolved_voices(piece)],
+    )
+    if universe.body.tile_count > _SMALL_WORLD and not universe.rule.wrap:
+        universe = universe.cropped(reduce(Rect.joined, rects).grown(horizon))
+    yield [resolved.heard(*cells(state, resolved.strip)) for resolved in resolved_voices(piece)]
+    for done in range(0, horizon, _REEL):
+        histories, universe = universe.recorded(rects, min(_REEL, horizon - done))
+        heard = [
+            resolved.heard(history[1:], history[1:] & ~history[:-1])
+            for resolved, history in zip(resolved_voices(piece), histories, strict=True)
+        ]
+        yield from map(list, zip(*heard, strict=True))
+
+
+def _sound(resolved: ResolvedVoice, grid: Array) -> bytes:
+    """Return bytes that are equal for equal variations, and empty for silence."""
+    columns = played(grid, trim=True)
+    if not columns or resolved.voice.mute:
+        return b""
+    kept = grid[:, columns.start : columns.stop] if resolved.voice.trim else grid
+    return np.packbits(kept, axis=0).tobytes()
+
+
+def _cycle(sounds: list[tuple[bytes, ...]]) -> tuple[int, int]:
+    """Return the period that explains the longest ending, and where it starts, or 0 and 0."""
+    numbers: dict[tuple[bytes, ...], int] = {}
+    ids = np.array([numbers.setdefault(sound, len(numbers)) for sound in sounds])
+    best = 0, len(ids) - _LEAST_EVIDENCE + 1
+    for period in (np.flatnonzero(ids[-2::-1] == ids[-1]) + 1).tolist():
+        (differ,) = (ids[period:] != ids[:-period]).nonzero()
+        start = int(differ[-1]) + 1 if len(differ) else 0
+        if start < best[1] and len(ids) - start >= 2 * period:
+            best = period, start
+    return best if best[0] else (0, 0)
+
+
+def _is_proved(
+    piece: Piece, universe: Universe, start: int, period: int, horizon: int, silent: bool
+) -> bool:
+    """Say whether the whole world is in a cycle that was watched, or is flying away."""
+    for cycle in (math.lcm(period, common) for common in _COMMON_PERIODS):
+        if horizon - cycle < start:
+            continue
+        before = universe.advanced(horizon - cycle, lambda _: None) if horizon > cycle else universe
+        after = before.advanced(cycle, lambda _: None)
+        if before.same(after):
+            return True
+        if silent and _is_leaving(before, after, cycle, resolved_voices(piece)):
+            return True
+    return False
+
+
+def _is_leaving(
+    before: Universe, after: Universe, cycle: int, voices: tuple[ResolvedVoice, ...]
+) -> bool:
+    if not before.bounds or not after.bounds or before.rule.wrap or before.held.tile_count:
+        return False
+    dx, dy = after.bounds.x - before.bounds.x, after.bounds.y - before.bounds.y
+    # Nothing moves faster than a cell a generation, so `reach` holds every phase of the cycle.
+    reach, ears = before.bounds.grown(cycle), reduce(Rect.joined, (each.strip for each in voices))
+    gone = (
+        (dx > 0 and reach.x > ears.right)
+        or (dx < 0 and reach.right < ears.x)
+        or (dy > 0 and reach.y > ears.top)
+        or (dy < 0 and reach.top < ears.y)
+    )
+    return gone and Universe(before.body, before.x + dx, before.y + dy, before.rule).same(after)

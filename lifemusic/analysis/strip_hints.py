@@ -1,0 +1,28 @@
+"""Noticing that a pattern lies outside every strip."""
+
+from lifemusic.life.geometry import Cell
+from lifemusic.life.world import universe_of
+from lifemusic.music.clip import PlayState
+from lifemusic.music.follow import followed
+from lifemusic.music.piece import Piece
+from lifemusic.music.resolved_voice import resolved_voices
+
+
+def outside_strips(piece: Piece, state: PlayState) -> str | None:
+    """Say where the cells and the strip are, if there are cells and no strip holds one."""
+    universe = universe_of(state.world)
+    strips = [resolved.strip.moved(*state.shift) for resolved in resolved_voices(piece)]
+    if universe.bounds is None or any(universe.grid(strip).any() for strip in strips):
+        return None
+    strip, cells = (f"x {r.x}..{r.right}, y {r.y}..{r.top}" for r in (strips[0], universe.bounds))
+    return f"nothing falls in the strip ({strip}): the cells are at {cells}"
+
+
+def audible_corner(piece: Piece, state: PlayState) -> Cell:
+    """Return where the pattern's lower-left corner would have to be for it to be heard."""
+    universe, home = universe_of(state.world), resolved_voices(piece)[0].strip
+    assert universe.bounds
+    if universe.bounds.width <= home.width and universe.bounds.height <= home.height:
+        return home.x, home.y
+    strip = followed(universe, home)
+    return universe.bounds.x + home.x - strip.x, universe.bounds.y + home.y - strip.y

@@ -1,0 +1,1 @@
+"""From MIDI messages to samples: the built-in synth, SoundFonts and the audio device."""

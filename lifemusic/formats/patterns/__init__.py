@@ -1,0 +1,1 @@
+"""Life pattern files, and the library of patterns."""

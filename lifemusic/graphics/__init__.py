@@ -1,0 +1,1 @@
+"""Colours and text, for the window, the terminal view and exported pictures."""

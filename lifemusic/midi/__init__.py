@@ -1,0 +1,1 @@
+"""MIDI: messages, notes as timed events, standard MIDI files and ports."""

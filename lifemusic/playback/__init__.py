@@ -1,0 +1,1 @@
+"""Playing in real time: lookahead, sequencer, clocks and outputs."""

@@ -1,0 +1,84 @@
+"""Playing for Python programs: it starts and stops without making the caller wait."""
+
+import atexit
+import threading
+from types import TracebackType
+
+from lifemusic.music import timeline
+from lifemusic.music.piece import Piece
+from lifemusic.playback import warmup
+from lifemusic.playback.lookahead import Mode, PlayRequest
+from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.playback.player import Player
+
+_POLL_S = 0.25
+
+
+class Playback:
+    """Music that is playing in the background. `lifemusic.play` makes these.
+
+    As a context manager it stops on the way out. It also stops when the program ends.
+    """
+
+    def __init__(self, piece: Piece, last_generation: int, choice: OutputSpec) -> None:
+        self._stopping, self._ended = threading.Event(), threading.Event()
+        self._error: Exception | None = None
+        # A port opens at once, so a wrong name is refused here. The synth may have to be compiled.
+        self._player = Player(choice.open()) if choice.is_port else None
+        atexit.register(self._close)
+        threading.Thread(
+            target=self._run, args=(piece, last_generation, choice), name="playback", daemon=True
+        ).start()
+
+    @property
+    def playing(self) -> bool:
+        return not (self._ended.is_set() or self._stopping.is_set())
+
+    def stop(self) -> None:
+        """Release every note and close the output. This returns at once."""
+        self._stopping.set()
+        if self._player:
+            self._player.stop()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait for the end, for at most `timeout` seconds, and say whether it came.
+
+        Raises the error that ended the music, if one did.
+        """
+        ended = self._ended.wait(timeout)
+        if self._error:
+            raise self._error
+        return ended
+
+    def __enter__(self) -> "Playback":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None
+    ) -> None:
+        self._close()
+        if kind is None:
+            self.wait()
+
+    def _close(self) -> None:
+        self.stop()
+        self._ended.wait()
+
+    def _run(self, piece: Piece, last_generation: int, choice: OutputSpec) -> None:
+        try:
+            self._player = player = self._player or Player(choice.open())
+            warmup.load_engines()
+            if not self._stopping.is_set():
+                player.play(
+                    PlayRequest(piece, timeline.initial_state(piece), Mode.ON, last_generation)
+                )
+            while not (self._stopping.is_set() or player.wait(_POLL_S)):
+                player.output.trouble()
+            self._error = player.error
+        except Exception as error:
+            self._error = error
+        finally:
+            if self._player:
+                self._player.close(linger=not self._stopping.is_set())
+            atexit.unregister(self._close)
+            self._ended.set()

@@ -1,1 +1,0 @@
-"""Time and threads: the player, exports, and the Studio that holds what the user works on."""

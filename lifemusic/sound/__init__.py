@@ -1,1 +1,0 @@
-"""Outputs behind one small interface, and the rendering of notes to audio."""

@@ -1,0 +1,1 @@
+"""The application without its views: the document, undo, transport and actions."""

@@ -1,0 +1,58 @@
+"""Keeps a forecast up to date in the background."""
+
+import time
+
+from lifemusic.analysis.forecast import Forecast, forecast
+from lifemusic.errors import LifeMusicError
+from lifemusic.life.world import Progress
+from lifemusic.music.piece import Piece
+from lifemusic.runtime.arrays import Array
+from lifemusic.studio.document import Origin, Snapshot
+from lifemusic.studio.worker import Worker
+
+_LEAST_AHEAD = 32
+_REST = 4  # While the generations race by, rest this many times as long as a forecast took.
+
+
+class ForecastCache:
+    """Only the main thread uses it."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._asked: tuple[Piece, int] | None = None
+        self._rested_s = 0.0
+        self._origin: Origin | None = None
+        self.latest: Forecast | None = None
+
+    def coming(self, generation: int, count: int) -> list[tuple[int, Array]]:
+        """Return the next generations and their strips, as far as they are known."""
+        if self.latest is None or generation < self.latest.generation:
+            return []
+        start = generation + 1 - self.latest.generation
+        return list(enumerate(self.latest.strips[start : start + count], generation + 1))
+
+    def update(self, snapshot: Snapshot, racing: bool) -> None:
+        piece, state, _, origin = snapshot
+        if origin is not self._origin:
+            self._origin, self.latest = origin, None
+        generation, asked = state.world.generation, self._asked
+        if asked and asked[0] is piece and asked[1] <= generation:
+            enough = len(self.coming(generation, _LEAST_AHEAD)) == _LEAST_AHEAD
+            if enough or asked[1] == generation or self._worker.jobs:
+                return
+            if racing and time.perf_counter() < self._rested_s:
+                return
+        self._asked, started_s = (piece, generation), time.perf_counter()
+
+        def work(progress: Progress) -> Forecast | None:
+            try:
+                return forecast(piece, state, progress)
+            except LifeMusicError:  # The world itself will say so when it gets there.
+                return None
+
+        def keep(result: Forecast | None) -> None:
+            now_s = time.perf_counter()
+            self.latest, self._rested_s = result, now_s + min(_REST * (now_s - started_s), 5)
+
+        self._worker.cancel(hidden_too=True)
+        self._worker.submit(work, keep)

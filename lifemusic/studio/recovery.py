@@ -1,0 +1,82 @@
+"""A copy of unsaved work, to be offered after a crash.
+
+Each window holds a lock beside its own copy. A copy whose lock is free was left behind.
+"""
+
+import secrets
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from lifemusic.errors import LifeMusicError
+from lifemusic.formats import files, piece_file
+from lifemusic.music.piece import Piece
+from lifemusic.studio.studio import Studio
+
+_EVERY_S = 2.0
+
+
+class Recovery:
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+        self._folder = platformdirs.user_state_path("lifemusic", appauthor=False)
+        self._path = self._folder / f"recovery-{secrets.token_hex(6)}.toml"
+        self._lock = FileLock(self._path.with_suffix(".lock"), thread_local=False)
+        self._kept: Piece | None = None
+        self._kept_s = 0.0
+
+    def left_behind(self) -> Path | None:
+        """Return the newest copy that no running window owns."""
+        with suppress(OSError):
+            for path in sorted(self._folder.glob("recovery-*.toml"), key=_age):
+                with suppress(TimeoutError), FileLock(path.with_suffix(".lock"), timeout=0):
+                    return path
+        return None
+
+    def adopt(self, path: Path) -> None:
+        """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
+        piece = self._studio.piece
+        self._studio.file_worker.submit(lambda _: self._keep(piece), lambda _: self.discard(path))
+
+    @staticmethod
+    def discard(path: Path) -> None:
+        for each in (path, path.with_suffix(".lock")):
+            with suppress(OSError):
+                each.unlink()
+
+    @property
+    def _unsaved(self) -> Piece | None:
+        return self._studio.piece if self._studio.document.unsaved else None
+
+    def update(self) -> None:
+        piece = self._unsaved
+        if piece is not self._kept and time.perf_counter() > self._kept_s + _EVERY_S:
+            self._kept, self._kept_s = piece, time.perf_counter()
+            self._studio.file_worker.submit(lambda _: self._keep(piece), lambda _: None)
+
+    def _keep(self, piece: Piece | None) -> None:
+        try:
+            if piece is None:
+                self._path.unlink(missing_ok=True)
+                return
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if not self._lock.is_locked:
+                self._lock.acquire()
+            files.write_bytes(self._path, piece_file.write(piece))
+        except (OSError, LifeMusicError) as error:
+            self._studio.say(f"no recovery copy is kept, so save often: {error}", error=True)
+
+    def close(self, keep: bool) -> None:
+        """Call this after the Studio has closed. `keep` is for an end that was not chosen."""
+        if keep and self._unsaved:
+            self._keep(self._unsaved)
+        self._lock.release(force=True)
+        if not (keep and self._unsaved):
+            self.discard(self._path)
+
+
+def _age(path: Path) -> float:
+    return -path.stat().st_mtime

@@ -1,0 +1,80 @@
+"""A dialog for choosing a file."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pygame
+import pygame_gui
+from pygame_gui.elements import UISelectionList
+
+from lifemusic.errors import InputError
+from lifemusic.graphics.text import printable
+from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.widgets import Entry
+
+if TYPE_CHECKING:
+    from lifemusic.window.app import App
+
+_MOST_LISTED = 2000
+
+
+def _listing(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
+    folders, names = [], []
+    with suppress(OSError):
+        for each in os.scandir(folder):
+            if each.name.startswith(".") or printable(each.name) != each.name:
+                continue
+            if each.is_dir():
+                folders.append(each.name + "/")
+            elif each.name.lower().endswith(suffixes):
+                names.append(each.name)
+    return ["../", *sorted(folders, key=str.lower), *sorted(names, key=str.lower)][:_MOST_LISTED]
+
+
+def browse(
+    app: "App",
+    title: str,
+    verb: str,
+    name: str,
+    then: Callable[[Path], object],
+    suffixes: tuple[str, ...],
+    hint: str = "",
+) -> None:
+    """Let the user pick or type a file's name, starting in the folder that was last used."""
+    dialog = Dialog(app, title, (560, 470))
+    files = UISelectionList(app.screen.rect((MARGIN, 72, 520, 268)), [], dialog.manager)
+    entry = Entry(dialog, (MARGIN, 350, 520, TALL), lambda: name)
+    dialog.label(hint, (MARGIN, 384, 520, 24))
+
+    def enter(folder: Path) -> None:
+        app.folder = Path(os.path.abspath(folder))
+        dialog.label(str(app.folder)[-75:], (MARGIN, 46, 520, 20))
+        files.set_item_list(list(_listing(app.folder, suffixes)))
+
+    def accept() -> None:
+        path = app.folder / os.path.expanduser(entry.text.strip())
+        if not entry.text.strip():
+            raise InputError("no file is named; pick one, or type its name")
+        if os.path.isdir(path):
+            enter(path)
+            entry.element.set_text(name)
+            entry.select()
+            raise InputError("that is a folder; now pick a file in it")
+        then(path)
+
+    def on_event(event: pygame.Event) -> None:
+        if event.type == pygame_gui.UI_SELECTION_LIST_NEW_SELECTION and event.ui_element is files:
+            if event.text.endswith("/"):
+                enter(app.folder / event.text)
+            else:
+                entry.element.set_text(event.text)
+        elif event.type == pygame_gui.UI_SELECTION_LIST_DOUBLE_CLICKED_SELECTION:
+            dialog.keys[pygame.K_RETURN]()
+
+    enter(app.folder)
+    entry.select()
+    dialog.on_event = on_event
+    dialog.or_cancel(verb, accept)

@@ -1,0 +1,216 @@
+"""pygame_gui's widgets, each bound to what it shows. `sync` brings one up to date."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pygame
+from pygame.typing import RectLike
+from pygame_gui.elements import UIButton, UIHorizontalSlider, UITextEntryLine
+
+from lifemusic.graphics import palette
+from lifemusic.graphics.text import place, printable, rendered_text, shortened
+from lifemusic.window.icons import icon
+from lifemusic.window.theme import TEXT_SIZE
+from lifemusic.window.widget_group import WidgetGroup
+
+ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
+
+
+class Control:
+    def __init__(self, group: WidgetGroup, rect: RectLike, tip: str) -> None:
+        self.group, self.rect, self.tip = group, group.screen.rect(rect), tip
+        self.shown = True
+        group.controls.append(self)
+
+    def sync(self) -> None:
+        pass
+
+    def pressed(self, spot: tuple[int, int]) -> None:
+        pass
+
+    def paint_under(self, surface: pygame.Surface) -> None:
+        pass
+
+    def paint_over(self, surface: pygame.Surface) -> None:
+        pass
+
+
+class Face(NamedTuple):
+    """What a button shows."""
+
+    text: str = ""
+    icon: str = ""
+    enabled: bool = True
+    lit: bool = False
+    menu: bool = False
+    picture: pygame.Surface | None = None
+
+
+class Button(Control):
+    """A button whose face is None is hidden."""
+
+    def __init__(
+        self,
+        group: WidgetGroup,
+        rect: RectLike,
+        face: Face | Callable[[], Face | None],
+        action: Callable[[], object],
+        tip: str = "",
+    ) -> None:
+        super().__init__(group, rect, tip)
+        self._face_now = face if callable(face) else lambda: face
+        self.element = UIButton(self.rect, "", group.manager, command=lambda: action())
+        self.face: Face | None = Face()
+
+    def sync(self) -> None:
+        face = self._face_now()
+        if face == self.face:
+            return
+        self.face, self.shown = face, face is not None
+        if face is None:
+            self.element.hide()
+        else:
+            self.element.show()
+            self.element.enable()
+            if not face.enabled:
+                self.element.disable()
+            elif face.lit:
+                self.element.select()
+            else:
+                self.element.unselect()
+        self.group.touch()
+
+    def paint_over(self, surface: pygame.Surface) -> None:
+        if self.face is None:
+            return
+        text, name, enabled, _, menu, picture = self.face
+        px, rect, ink = self.group.screen.px, self.rect, palette.TEXT if enabled else palette.FAINT
+        if picture:
+            place(surface, picture, midtop=(rect.centerx, rect.y + px(6)))
+            words = rendered_text(shortened(text, px(11), rect.width - px(2)), px(11), ink)
+            place(surface, words, midbottom=(rect.centerx, rect.bottom - px(4)))
+            return
+        size = px(TEXT_SIZE)
+        words = rendered_text(shortened(text, size, rect.width - px(30 if menu else 4)), size, ink)
+        if menu:
+            place(surface, words, midleft=(rect.x + px(8), rect.centery))
+            place(
+                surface,
+                icon("menu", px(16), palette.QUIET),
+                midright=(rect.right - px(5), rect.centery),
+            )
+        elif name and text:
+            left = rect.centerx - (words.width + px(21)) // 2
+            place(surface, icon(name, px(16), ink), midleft=(left, rect.centery))
+            place(surface, words, midleft=(left + px(21), rect.centery))
+        else:
+            place(surface, icon(name, px(18), ink) if name else words, center=rect.center)
+
+
+class Slider(Control):
+    """`put` is given the value, and an object that stays the same throughout one drag."""
+
+    def __init__(
+        self,
+        group: WidgetGroup,
+        rect: RectLike,
+        span: tuple[float, float, float],
+        get: Callable[[], float],
+        put: Callable[[float, object], object],
+        tip: str,
+    ) -> None:
+        """`span` is the lowest value, the highest, and the step between values."""
+        super().__init__(group, rect, tip)
+        self._span, self._get, self._put = span, get, put
+        self._knob = group.screen.px(14)
+        track = pygame.Rect(
+            self.rect.x, self.rect.centery - self._knob // 2, self.rect.w, self._knob
+        )
+        self.element = UIHorizontalSlider(track, 0.0, (0.0, 1.0), group.manager, click_increment=0)
+        self._share, self._value, self._gesture = 0.0, span[0], object()
+
+    def pressed(self, spot: tuple[int, int]) -> None:
+        """Bring the knob under the pointer, so that the same press can drag it."""
+        self._gesture = object()
+        share = (spot[0] - self.rect.x - self._knob / 2) / (self.rect.width - self._knob)
+        self.element.set_current_value(min(max(share, 0.0), 1.0))
+        self.sync()
+
+    def sync(self) -> None:
+        low, high, step = self._span
+        share = self.element.get_current_value()
+        if share != self._share:
+            self._share = share
+            value = round(low + round(share * (high - low) / step) * step, 6)
+            if value != self._value:
+                self._value = value
+                self._put(value, self._gesture)
+        elif (value := self._get()) != self._value:
+            self._value, self._share = value, min(max((value - low) / (high - low), 0.0), 1.0)
+            self.element.set_current_value(self._share)
+            self.group.touch()
+
+    def paint_under(self, surface: pygame.Surface) -> None:
+        thick = self.group.screen.px(4)
+        track = pygame.Rect(self.rect.x, self.rect.centery - thick // 2, self.rect.width, thick)
+        pygame.draw.rect(surface, palette.HOVER, track, border_radius=thick)
+        track.width = round(self._knob / 2 + self._share * (track.width - self._knob))
+        pygame.draw.rect(surface, palette.OLD, track, border_radius=thick)
+
+
+class Entry(Control):
+    """A line of text. It is `put` on Enter or on a click elsewhere, and Esc takes it back."""
+
+    def __init__(
+        self,
+        group: WidgetGroup,
+        rect: RectLike,
+        get: Callable[[], str],
+        put: Callable[[str], object] | None = None,
+        tip: str = "",
+        blank: str = "",
+    ) -> None:
+        """With no `put`, the text stays as typed until `get` changes."""
+        super().__init__(group, rect, tip)
+        self._get, self._put, self._blank = get, put, blank
+        self.element = UITextEntryLine(self.rect, group.manager)
+        self.element.set_text_length_limit(1000)
+        self._given: str | None = None
+        self.sync()
+
+    @property
+    def text(self) -> str:
+        return self.element.get_text()
+
+    def sync(self) -> None:
+        if (self.group.focused is not self or not self._put) and self._get() != self._given:
+            self._given = self._get()
+            self.element.set_text(printable(self._given))
+            self.group.touch()
+
+    def pressed(self, spot: tuple[int, int]) -> None:
+        self.group.focus(self)
+
+    def select(self) -> None:
+        self.group.focus(self)
+        self.element.select_range = [0, len(self.text)]
+        self.element.edit_position = len(self.text)
+        self.element.cursor_has_moved_recently = True
+
+    def takes(self, key: pygame.Event) -> bool:
+        if key.key == pygame.K_ESCAPE:
+            self.element.set_text(printable(self._given or ""))
+        if key.key in (*ENTER, pygame.K_ESCAPE):
+            self.group.focus(None)
+        return self.group.focused is not self
+
+    def commit(self) -> None:
+        if self._put and self.text != self._given:
+            self._given = None
+            self._put(self.text)
+
+    def paint_over(self, surface: pygame.Surface) -> None:
+        if self._blank and not self.text:
+            px = self.group.screen.px
+            words = rendered_text(self._blank, px(TEXT_SIZE), palette.FAINT)
+            place(surface, words, midleft=(self.rect.x + px(9), self.rect.centery))
