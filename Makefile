@@ -5,13 +5,16 @@ PYTHON ?= $(shell for python in python3.12 python3.11 python3 python python3.13 
 	$$python $(USABLE) >/dev/null 2>&1 && echo $$python && break; done)
 BIN = .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint bench
 
 run: .venv/has-app
 	@$(BIN)/lifemusic $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+quick: .venv/has-dev
+	$(BIN)/python -m pytest -n 2 -m 'not slow and not system' $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -18,14 +18,14 @@ from lifemusic import Piece, Voice, World, style
 from lifemusic.formats.sources import Opened
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import messages
-from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.lookahead import Mode
-from lifemusic.playback.outputs.output import Output
-from lifemusic.playback.outputs.table import OutputSpec
-from lifemusic.studio.studio import Studio
+from lifemusic.playback.outputs.output import Output, OutputSpec
+from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.speaker import Speaker
+from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
-from tests.helpers import GLIDER
+from tests.helpers import GLIDER, make_studio
 from tests.parts import jack_server, x_server
 
 SIDE = 2400  # Two million cells at first, and one million after a dozen generations.
@@ -34,6 +34,7 @@ STEP_S = 0.125
 
 class Stopwatch(Output):
     def __init__(self):
+        super().__init__(OutputSpec(Stopwatch))
         self.onsets = []
 
     def send(self, message, due_s):
@@ -42,7 +43,7 @@ class Stopwatch(Output):
 
 
 def window(piece, output):
-    studio = Studio(piece, Devices(DeviceConfig(), output))
+    studio = make_studio(piece, output, Scheduler())
     app = App(Screen(), studio, Opened(piece, "benchmark"))
     while not studio.settled:
         app.frame()
@@ -55,10 +56,10 @@ def run(app, seconds, each_frame=lambda: None):
 
     def watched():
         each_frame()
-        app.running = time.perf_counter() < end_s
+        app.shell.running = time.perf_counter() < end_s
         return frame()
 
-    app.frame, app.running = watched, True
+    app.frame, app.shell.running = watched, True
     app.run()
     app.frame = frame
     return (app.view.frames - first) / seconds
@@ -68,13 +69,15 @@ def loaded(app, seconds):
     studio, full = app.studio, universe_of(soup_world(SIDE, -SIDE // 2))
 
     def refill():
-        if studio.world.population < 10**6:
-            studio.document.show(type(studio.state)(world_of(full, studio.world.generation + 1)))
+        if studio.document.world.population < 10**6:
+            studio.document.show(
+                type(studio.document.state)(world_of(full, studio.document.world.generation + 1))
+            )
 
     refill()
-    app.grid.fit()
-    studio.rate.set_speed(10)
-    studio.toggle_evolving()
+    app.shell.grid.fit()
+    studio.generations.rate.set_speed(10)
+    studio.generations.toggle_evolving()
     return run(app, seconds, refill)
 
 
@@ -113,7 +116,7 @@ def isobar_timing(seconds):
         def note_on(self, note=60, velocity=64, channel=0):
             onsets.append(time.perf_counter())
 
-    app = window(melody(), Output())
+    app = window(melody(), Silent(OutputSpec(Silent)))
     sys.setswitchinterval(interval_s)  # The short one is our player's own doing.
     timeline = isobar.Timeline(120, output_device=Device())
     timeline.schedule({"note": isobar.PSequence([72, 74, 76]), "duration": 0.25})
@@ -124,7 +127,7 @@ def isobar_timing(seconds):
 
 
 def empty_frames(seconds):
-    app = window(Piece(World()), Output())
+    app = window(Piece(World()), Silent(OutputSpec(Silent)))
     app.studio.play(Mode.LOOP)
     frames = run(app, seconds)
     app.close()
@@ -132,7 +135,7 @@ def empty_frames(seconds):
 
 
 def dropouts(seconds):
-    app = window(style("ensemble", soup_world(64)), speaker := OutputSpec().open())
+    app = window(style("ensemble", soup_world(64)), speaker := OutputSpec(Speaker).open())
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
     app.close()
@@ -140,7 +143,7 @@ def dropouts(seconds):
 
 
 def idle_share(seconds):
-    app = window(Piece(World(GLIDER)), OutputSpec().open())
+    app = window(Piece(World(GLIDER)), OutputSpec(Speaker).open())
     run(app, 2)
     start = time.process_time()
     run(app, seconds)
@@ -151,10 +154,13 @@ def idle_share(seconds):
 
 def memory_on_a_torus():
     """Every generation goes through the window, as it does when playing on."""
-    app, sizes = window(Piece(World(soup_world(64).cells(), wrap=(64, 64))), Output()), []
+    app, sizes = (
+        window(Piece(World(soup_world(64).cells(), wrap=(64, 64))), Silent(OutputSpec(Silent))),
+        [],
+    )
     for generation in range(100_001):
-        app.studio.step()
-        while app.studio.world.generation <= generation:
+        app.studio.generations.step()
+        while app.studio.document.world.generation <= generation:
             app.studio.update()
             time.sleep(0)
         if generation % 100 == 0:
@@ -187,7 +193,7 @@ def main(seconds):
 if __name__ == "__main__":
     with (
         x_server() as display,
-        jack_server("lifemusic-benchmarks") as server,
+        jack_server() as server,
         tempfile.TemporaryDirectory() as state,
     ):
         os.environ |= {"DISPLAY": display, "JACK_DEFAULT_SERVER": server, "XDG_STATE_HOME": state}

@@ -24,7 +24,7 @@ def longest_silence(notes, end_tick):
     longest = sounded = 0
     for note in notes:
         longest, sounded = max(longest, note.tick - sounded), max(sounded, note.end_tick)
-    return max(longest, end_tick - sounded) / timing.BAR
+    return max(longest, end_tick - sounded) / timing.WHOLE
 
 
 def distinct(played):
@@ -37,9 +37,7 @@ def measure_style(name):
         played = clips(open_source("random", Options(seed=seed, style=name)).piece, GENERATIONS)
         for each in played:
             for voice, part in enumerate(each.parts):
-                heard = [
-                    step.chord for step in part.steps if step.chord and not part.resolved.drums
-                ]
+                heard = [step.chord for step in part.steps if step.chord and not part.voice.drums]
                 chords[voice] += len(heard)
                 seconds[voice] += sum(any(b - a <= 2 for a, b in pairwise(c)) for c in heard)
         lead = [note for each in played for note in each.notes if note.voice == 0]

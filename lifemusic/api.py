@@ -5,13 +5,17 @@ from pathlib import Path
 
 from lifemusic.errors import InputError
 from lifemusic.formats import files, piece_file, sources
-from lifemusic.formats.export import PIECE, Export
+from lifemusic.formats.exports.export import Export
+from lifemusic.formats.exports.format import Excerpt
 from lifemusic.formats.patterns import pattern_file
-from lifemusic.life.world import World, universe_of, whole
+from lifemusic.life.world import World, universe_of
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback.background import Playback
-from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.playback.outputs.port import Port, VirtualPort
+from lifemusic.playback.outputs.speaker import SoundFontSpeaker
+from lifemusic.playback.outputs.table import chosen_output
+from lifemusic.values import whole
 
 PathLike = str | os.PathLike[str]
 
@@ -31,7 +35,7 @@ def load_piece(source: PathLike) -> Piece:
 def save(music: World | Piece, path: PathLike) -> None:
     """Write a piece as .toml, or a world as .rle, .cells or .mc."""
     piece, target = _piece(music), files.expanded(path)
-    if target.suffix.lower() == PIECE:
+    if target.suffix.lower() == piece_file.SUFFIX:
         files.write_bytes(target, piece_file.write(piece))
     elif isinstance(music, Piece):
         raise InputError(f"a piece is saved as .toml, not as {target.name}; or save its world")
@@ -48,9 +52,8 @@ def export(
     """
     piece = _piece(music)
     job = Export.to(os.fspath(path), piece.world.generation, whole(generations, "generations"))
-    return job.run(
-        piece, timeline.initial_state(piece), files.expanded(soundfont) if soundfont else None
-    )
+    font = files.expanded(soundfont) if soundfont else None
+    return job.run(Excerpt(piece, timeline.initial_state(piece), job.count, font))
 
 
 def play(
@@ -69,8 +72,9 @@ def play(
     piece = _piece(music)
     count = None if generations is None else whole(generations, "generations")
     last = timeline.last_generation(piece.world.generation, count)
-    choice = OutputSpec(port, virtual, midi_api, files.expanded(soundfont) if soundfont else None)
-    return Playback(piece, last, choice)
+    font = str(files.expanded(soundfont)) if soundfont else None
+    given = {Port: port, VirtualPort: bool(virtual), SoundFontSpeaker: font}
+    return Playback(piece, last, chosen_output(given, midi_api))
 
 
 def _piece(music: World | Piece) -> Piece:

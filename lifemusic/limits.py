@@ -39,12 +39,15 @@ def _spelled(value: float) -> str:
 FILE_BYTES = 64 * 2**20
 LISTED_CELLS = 50_000_000
 EXPORTED_FILES = 100_000
+LAST_GENERATION = 10**18
 
-GENERATION = Limit("the generation", 0, 10**18)
+GENERATION = Limit("the generation", 0, LAST_GENERATION)
 GENERATIONS = Limit("the number of generations", 1, 10**18)
 COORDINATE = Limit("a coordinate", -(10**18), 10**18)
 WRAP = Limit("each side of a wrap", 1, 10**18)
 LAST_COLUMN = Limit("d, the last column,", 0, 4095)
+ROWS = Limit("the number of rows", 1, 128)
+GATE = Limit("the gate, in steps,", 0.05, 16)
 DIAMETER = Limit("the diameter", 0, 2000)
 SEED = Limit("the seed", 0, 2**63 - 1)
 BPM = Limit("the tempo in bpm", 10, 1000)

@@ -1,8 +1,11 @@
-"""Numbers as people type them."""
+"""Values as people type them, and as programs and files pass them."""
 
 import math
+import numbers
+import operator
 import re
 from fractions import Fraction
+from typing import Any
 
 from lifemusic.errors import InputError
 
@@ -39,3 +42,36 @@ def parse_point(text: str) -> tuple[int, int]:
     if len(parts) != 2:
         raise InputError(f"{text[:40]!r} is not a place; write x and y like 3,-2")
     return parse_whole(parts[0]), parse_whole(parts[1])
+
+
+def pair(value: Any, what: str) -> tuple[int, int]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise InputError(f"{what} must be two numbers, such as [40, 15]")
+    return whole(value[0], what), whole(value[1], what)
+
+
+def whole(value: Any, what: str) -> int:
+    """Return an integer of any kind as a Python int, and a float only if it is whole."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise InputError(f"{what} must be a whole number, not {value!r}") from None
+
+
+def real(value: Any, what: str) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, numbers.Real)
+        or not value < 1e30
+        or value < -1e30
+    ):
+        raise InputError(f"{what} must be a number, not {value!r:.40}")
+    return float(value)
+
+
+def switch(value: Any, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{what} must be true or false, not {value!r:.40}")
+    return value

@@ -15,8 +15,8 @@ import numpy as np
 from lifemusic.audio import instruments
 from lifemusic.audio.synth import Synth
 from lifemusic.midi import messages
-from lifemusic.music import pitch
-from lifemusic.music.voice import DRUM_CHANNEL, PROGRAMS
+from lifemusic.music.drums import DRUM_CHANNEL, DRUMS
+from lifemusic.music.voice import PROGRAMS
 
 RATE, DRUM_RATE, VELOCITY = 32000, 44100, 90
 HEAD_S, LOOP_S = 0.4, 0.33
@@ -54,7 +54,7 @@ def pitched(name: str, root: int) -> tuple[np.ndarray, int, dict[int, int]]:
 
 
 def drum(key: int) -> tuple[np.ndarray, int, dict[int, int]]:
-    timbre = instruments.timbre(pitch.DRUMS, key, VELOCITY)
+    timbre = instruments.timbre(DRUMS, key, VELOCITY)
     seconds = min(6 * max(timbre.noise[2], *timbre.modes[:, 2], 0.02), 1.8)
     synth, frames = Synth(DRUM_RATE, room=False), np.zeros((int(seconds * DRUM_RATE), 2), "f4")
     synth.handle(messages.note_on(DRUM_CHANNEL, key, VELOCITY))
@@ -83,8 +83,8 @@ def zones(owners: list[list[dict[int, int]]]) -> tuple[list[int], bytes, bytes]:
 def soundfont() -> bytes:
     samples, headers, bank = b"", b"", {}
     plan = [(name, root) for name in instruments.PITCHED for root in ROOTS]
-    for name, root in [*plan, *((pitch.DRUMS, key) for key in instruments.DRUMS)]:
-        if name == pitch.DRUMS:
+    for name, root in [*plan, *((DRUMS, key) for key in instruments.DRUMS)]:
+        if name == DRUMS:
             (wave, loop_start, settings), rate, low, high = drum(root), DRUM_RATE, root, root
         else:
             (wave, loop_start, settings), rate = pitched(name, root), RATE
@@ -99,7 +99,7 @@ def soundfont() -> bytes:
         assert np.abs(wave).max() < FULL_SCALE, (name, root)
         samples += np.rint(wave * 32767 / FULL_SCALE).astype("<i2").tobytes() + bytes(2 * 46)
 
-    presets = [(instruments.family(n), n, 0) for n in range(128)] + [(pitch.DRUMS, 0, 128)]
+    presets = [(instruments.family(n), n, 0) for n in range(128)] + [(DRUMS, 0, 128)]
     starts, pbag, pgen = zones([[{INSTRUMENT: list(bank).index(each[0])}] for each in presets])
     phdr = b"".join(
         struct.pack(

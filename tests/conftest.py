@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lifemusic.cli.main import main
 from lifemusic.life import memory
 
 pytest_plugins = ["tests.parts"]
@@ -35,3 +36,20 @@ def _private_state(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     yield
     memory.set_max_memory(memory.DEFAULT_MB)
+
+
+@pytest.fixture
+def cli(capfd):
+    def run(line, *more, code=0):
+        got = main([*line.split(), *more])
+        out, err = capfd.readouterr()
+        assert got == code, err
+        return out, "".join(each for each in err.splitlines(True) if "compiling" not in each)
+
+    return run
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "system":
+            item.add_marker(pytest.mark.system)

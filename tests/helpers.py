@@ -9,14 +9,22 @@ import numpy as np
 
 from lifemusic.midi import messages
 from lifemusic.music import timeline
-from lifemusic.playback.outputs.output import Output
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.outputs.output import Output, OutputSpec
+from lifemusic.studio.studio import Studio
+from tests.scheduler import ManualScheduler
 
 GLIDER = [(1, 3), (2, 1), (2, 3), (3, 2), (3, 3)]
 
 
 class Recorder(Output):
-    def __init__(self):
-        self.timed = []
+    def __init__(self, spec=None, lead_s=0.0):
+        super().__init__(spec or OutputSpec(Recorder))
+        self.timed, self._lead_s = [], lead_s
+
+    @property
+    def lead_s(self):
+        return self._lead_s
 
     def send(self, message, due_s):
         self.timed.append((round(due_s, 6), message))
@@ -98,14 +106,36 @@ def tune_in(path, count, beat_s):
     return [round(pitch_in(sound[at : at + round(0.5 * beat_s * rate)], rate)) for at in middles]
 
 
+def make_studio(piece, output, scheduler=None, **config):
+    """With no scheduler, it has no threads and a clock that `run_until` moves."""
+    devices = Devices(DeviceConfig(output.spec, **config), output, scheduler or ManualScheduler())
+    return Studio(piece, devices)
+
+
+def pass_time(scheduler, seconds):
+    if isinstance(scheduler, ManualScheduler):
+        scheduler.advance(seconds)
+    else:
+        time.sleep(seconds / 5)
+
+
 def run_until(studio, condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    deadline = studio.now() + seconds
     studio.update()
     while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.002)
+        assert studio.now() < deadline, "timed out"
+        pass_time(studio.scheduler, 0.01)
         studio.update()
+
+
+def run_for(studio, seconds):
+    end_s = studio.now() + seconds
+    run_until(studio, lambda: studio.now() >= end_s, seconds + 60)
 
 
 def settle(studio):
     run_until(studio, lambda: studio.settled)
+
+
+def finish(studio):
+    run_until(studio, lambda: studio.settled and studio.mode is None)

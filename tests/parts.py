@@ -5,13 +5,22 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from itertools import cycle
 from pathlib import Path
+from tempfile import gettempdir
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parent.parent
 LIFEMUSIC = [sys.executable, "-m", "lifemusic"]
+PATIENT_LIFEMUSIC = [
+    sys.executable,
+    "-c",
+    "from lifemusic.playback import sequencer; sequencer._LATE_S = 1e9; import lifemusic.__main__",
+]
+"""It skips no note for being late, so that the notes do not depend on the machine's load."""
 FONT = ROOT / "soundfonts" / "lifemusic.sf2"
 PACKAGES = "jackd2 fluidsynth golly midicsv xvfb xdotool x11-apps"
 
@@ -58,10 +67,32 @@ def output_of(*command):
 
 
 @contextmanager
-def jack_server(name):
+def jack_name():
+    """Lend a name that no other run is using.
+
+    JACK has room for eight, and keeps that of a server that was killed, so a few are reused.
+    """
+    locks = [FileLock(Path(gettempdir(), f"lifemusic-tests-{n}.lock")) for n in range(6)]
+    for lock in cycle(locks):
+        try:
+            lock.acquire(timeout=0.05)
+            break
+        except TimeoutError:
+            continue
+    try:
+        yield Path(lock.lock_file).stem
+    finally:
+        lock.release()
+
+
+@contextmanager
+def jack_server(name=None):
     """Run JACK with no sound card. In its synchronous mode a slow client loses no messages."""
     driver = ("-d", "dummy", "-r", 48000, "-p", 256)
-    with running("jackd", "-r", "-S", "-t", 2000, "-n", name, *driver):
+    with (
+        nullcontext(name) if name else jack_name() as name,
+        running("jackd", "-r", "-S", "-t", 2000, "-n", name, *driver),
+    ):
         until(lambda: "playback" in output_of("jack_lsp", "-s", name))
         yield name
 
@@ -90,8 +121,7 @@ def _jack_server():
         import rtmidi  # noqa: F401
     except ImportError:
         missing("python-rtmidi: pip install '.[ports]'")
-    # JACK has room for eight names, and keeps the name of a server that was killed.
-    with jack_server("lifemusic-tests") as name:
+    with jack_server() as name:
         yield name
 
 

@@ -1,6 +1,7 @@
 """Every module imports only from the layers below it, and never what it must not touch."""
 
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -54,7 +55,7 @@ def imports(module):
         elif isinstance(node, ast.ImportFrom):
             assert not node.level, "a relative import would not be seen"
             names = (f"{node.module}.{alias.name}" for alias in node.names)
-            found |= {name if name in MODULES else node.module for name in names}
+            found |= {n if {n, f"{n}.__init__"} & MODULES.keys() else node.module for n in names}
     return found
 
 
@@ -67,3 +68,7 @@ def test_imports_flow_one_way(module):
         assert not {top, f"{top}.{inner}"} & FORBIDDEN.get(layer, set()), name
         assert layer in ONLY_IN.get(top, {layer}), name
         assert top != "lifemusic" or inner == layer or LEVELS[inner] < level, name
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    TopologicalSorter({name: imports(name) & MODULES.keys() for name in MODULES}).prepare()

@@ -23,6 +23,7 @@ from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.settings import Effect, has
 from lifemusic.runtime.arrays import Array
 
 _SEED_SIDE = 8
@@ -36,7 +37,7 @@ class Find:
     index: int
     score: float
     metrics: tuple[float, ...]
-    """In the order of `Measures`."""
+    """In the order of `SeedMetrics`."""
     variations: frozenset[int]
 
 
@@ -45,7 +46,7 @@ class Search:
 
     def __init__(self, piece: Piece, seed: int, top: int) -> None:
         self._piece = replace(piece, seed=seed, theme=())
-        self._resolved, self._rule = resolved_voices(self._piece)[0], universe_of(piece.world).rule
+        self._voice, self._rule = resolved_voices(self._piece)[0], universe_of(piece.world).rule
         self._top = limits.TOP.check(top)
         self._finds: list[Find] = []
         self.tried = 0
@@ -74,7 +75,7 @@ class Search:
         return _unlike(self._finds, self._top)
 
     def piece(self, index: int) -> Piece:
-        strip = self._resolved.strip
+        strip = self._voice.strip
         cells = Universe(Tiles.of(np.zeros((1, 2), np.int64), self._seeds(index, 1)))
         return replace(self._piece, world=world_of(cells.moved(strip.x, strip.y).under(self._rule)))
 
@@ -84,26 +85,28 @@ class Search:
 
     @property
     def _strip_is_the_music(self) -> bool:
-        piece, voice, strip = self._piece, self._resolved.voice, self._resolved.strip
-        steered = piece.revive or piece.follow or self._rule.wrap or max(strip[2:]) > SIDE
-        reshaped = voice.max_notes or voice.chords or voice.octaves or self._resolved.drums
-        return not (steered or reshaped or voice.newborn or voice.stray is not None)
+        """Whether the cells of one tile are enough to measure the first voice."""
+        voice, pitches = self._voice, self._voice.pitches_by_bar[0]
+        if has(Effect.STEERS, self._piece) or has(Effect.RESHAPES, voice.settings):
+            return False
+        fits_a_tile = not self._rule.wrap and max(voice.strip[2:]) <= SIDE
+        return fits_a_tile and not voice.drums and len(set(pitches)) == len(pitches)
 
     def _seeds(self, start: int, count: int) -> Array:
         """Return a tile for each seed, with the strip's corner at its own."""
-        x, y = (max(min(side, SIDE) - _SEED_SIDE, 0) // 2 for side in self._resolved.strip[2:])
+        x, y = (max(min(side, SIDE) - _SEED_SIDE, 0) // 2 for side in self._voice.strip[2:])
         rows = random_words(self._piece.seed, count, start).view(np.uint8).reshape(count, -1)
         tiles = np.zeros((count, SIDE), np.uint64)
         tiles[:, y : y + _SEED_SIDE] = rows.astype(np.uint64) << np.uint64(x)
         return tiles
 
     def _batch(self, start: int, count: int) -> list[Find]:
-        width, rows = (min(side, SIDE) for side in self._resolved.strip[2:])
+        width, rows = (min(side, SIDE) for side in self._voice.strip[2:])
         keys = np.column_stack((np.arange(count) * _TILES_APART, np.zeros(count, np.int64)))
         seeds = Universe(Tiles.of(keys, self._seeds(start, count))).under(self._rule).body.tiles()
         history, _ = tile_engine.recorded(seeds, self._rule, EMPTY, keys, rows, GENERATIONS - 1)
-        pitches = self._resolved.row_pitches(0)[:rows]
-        found, hashes = metrics.measured(history, width, self._resolved.voice.trim, pitches)
+        pitches = self._voice.pitches_by_bar[0][:rows]
+        found, hashes = metrics.measured(history, width, self._voice.settings.trim, pitches)
         bar = self._finds[-1].score if len(self._finds) == self._kept else 0
         return [
             _find(start + i, found, hashes, i) for i in np.flatnonzero(found.score >= bar).tolist()

@@ -12,16 +12,17 @@ from lifemusic.life.geometry import Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import Progress, universe_of
 from lifemusic.music import timeline
-from lifemusic.music.clip import PlayState, cells
+from lifemusic.music.mapping import played_columns
 from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
-from lifemusic.music.variation import played
+from lifemusic.music.settings import Effect, has
 from lifemusic.runtime.arrays import Array
 
 HORIZON = 1000
 _PLAYED_HORIZON = 128  # Under revive or follow, each generation must be played to be known.
 _THUMBNAILS = 128
-_REEL = 100  # Generations filmed between chances to cancel.
+_BATCH = 100  # Generations recorded between chances to cancel.
 _SMALL_WORLD = 2048  # Tiles. Of a larger world, only what can reach the strips in time is run.
 _LEAST_EVIDENCE = 50
 _COMMON_PERIODS = (120, 28, 10, 1)  # Multiples of those of usual oscillators and spaceships.
@@ -32,18 +33,22 @@ class Forecast:
     generation: int
     strips: list[Array]
     """The first voice's cells, from `generation` on."""
-    outlook: str
+    summary: str
 
 
 def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -> Forecast:
     first, universe = state.world.generation, universe_of(state.world)
-    steered = piece.revive or piece.follow
-    horizon = min(_PLAYED_HORIZON if steered else HORIZON, int(limits.GENERATION.high) - first)
+    steered = has(Effect.STEERS, piece)
+    horizon = min(_PLAYED_HORIZON if steered else HORIZON, limits.LAST_GENERATION - first)
     if steered and universe.body.tile_count > _SMALL_WORLD:
         horizon = min(horizon, 16)
     strips: list[Array] = []
     sounds: list[tuple[bytes, ...]] = []
-    for grids in _played(piece, state, horizon) if steered else _recorded(piece, state, horizon):
+    for grids in (
+        _strips_as_played(piece, state, horizon)
+        if steered
+        else _strips_by_rule(piece, state, horizon)
+    ):
         if progress:
             progress(len(sounds) / (horizon + 1))
         if len(strips) < _THUMBNAILS:
@@ -52,7 +57,7 @@ def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -
 
     last = first + horizon
     period, start = _cycle(sounds)
-    if not period and last == limits.GENERATION.high:
+    if not period and last == limits.LAST_GENERATION:
         return Forecast(first, strips, "ends at 10^18, the last generation")
     if not period:
         return Forecast(first, strips, f"still changing after {last:,}")
@@ -63,41 +68,41 @@ def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -
         what = f"falls silent at {first + start:,}" if start else "silent"
     else:
         # Chords, thinning and loops of other lengths can make the same cells sound otherwise.
-        voice = piece.voices[0]
-        verb = "cells repeat" if voice.chords or voice.max_notes or piece.voices[1:] else "repeats"
+        varies = piece.voices[1:] or has(Effect.HISTORY | Effect.RESHAPES, piece.voices[0])
+        verb = "cells repeat" if varies else "repeats"
         what = f"{verb} every {period:,} from {first + start:,}"
     return Forecast(first, strips, what + (", for good" if settled else f", as far as {last:,}"))
 
 
-def _played(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
+def _strips_as_played(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
     for clip in timeline.clips(piece, state, horizon + 1):
-        yield [part.resolved.heard(*cells(clip.state, part.strip)) for part in clip.parts]
+        yield [part.voice.heard(*clip.state.cells(part.strip)) for part in clip.parts]
 
 
-def _recorded(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
+def _strips_by_rule(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
     """Yield what each voice hears in each generation."""
     universe, rects = (
         universe_of(state.world),
-        [resolved.strip for resolved in resolved_voices(piece)],
+        [voice.strip for voice in resolved_voices(piece)],
     )
     if universe.body.tile_count > _SMALL_WORLD and not universe.rule.wrap:
         universe = universe.cropped(reduce(Rect.joined, rects).grown(horizon))
-    yield [resolved.heard(*cells(state, resolved.strip)) for resolved in resolved_voices(piece)]
-    for done in range(0, horizon, _REEL):
-        histories, universe = universe.recorded(rects, min(_REEL, horizon - done))
+    yield [voice.heard(*state.cells(voice.strip)) for voice in resolved_voices(piece)]
+    for done in range(0, horizon, _BATCH):
+        histories, universe = universe.recorded(rects, min(_BATCH, horizon - done))
         heard = [
-            resolved.heard(history[1:], history[1:] & ~history[:-1])
-            for resolved, history in zip(resolved_voices(piece), histories, strict=True)
+            voice.heard(history[1:], history[1:] & ~history[:-1])
+            for voice, history in zip(resolved_voices(piece), histories, strict=True)
         ]
         yield from map(list, zip(*heard, strict=True))
 
 
-def _sound(resolved: ResolvedVoice, grid: Array) -> bytes:
+def _sound(voice: ResolvedVoice, grid: Array) -> bytes:
     """Return bytes that are equal for equal variations, and empty for silence."""
-    columns = played(grid, trim=True)
-    if not columns or resolved.voice.mute:
+    columns = played_columns(grid, trim=True)
+    if not columns or voice.settings.mute:
         return b""
-    kept = grid[:, columns.start : columns.stop] if resolved.voice.trim else grid
+    kept = grid[:, columns.start : columns.stop] if voice.settings.trim else grid
     return np.packbits(kept, axis=0).tobytes()
 
 
@@ -137,11 +142,11 @@ def _is_leaving(
         return False
     dx, dy = after.bounds.x - before.bounds.x, after.bounds.y - before.bounds.y
     # Nothing moves faster than a cell a generation, so `reach` holds every phase of the cycle.
-    reach, ears = before.bounds.grown(cycle), reduce(Rect.joined, (each.strip for each in voices))
+    reach, strips = before.bounds.grown(cycle), reduce(Rect.joined, (each.strip for each in voices))
     gone = (
-        (dx > 0 and reach.x > ears.right)
-        or (dx < 0 and reach.right < ears.x)
-        or (dy > 0 and reach.y > ears.top)
-        or (dy < 0 and reach.top < ears.y)
+        (dx > 0 and reach.x > strips.right)
+        or (dx < 0 and reach.right < strips.x)
+        or (dy > 0 and reach.y > strips.top)
+        or (dy < 0 and reach.top < strips.y)
     )
     return gone and Universe(before.body, before.x + dx, before.y + dy, before.rule).same(after)

@@ -1,16 +1,17 @@
-"""Measures of how a run of variations would sound, and the score that ranks them."""
+"""Metrics of how a run of variations would sound, and the score that ranks them."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from lifemusic.music.clip import Clip
+from lifemusic.music.note import Chord
 from lifemusic.runtime.arrays import Array
 
 GENERATIONS = 256
-SIDE = 64
-"""The most steps and rows of a variation that are measured."""
 
 _BEST_DENSITY = 1.5
 _BEST_FAMILIARITY = 0.4
@@ -26,7 +27,7 @@ class SeedMetrics(NamedTuple):
     consonance: Array
     """The share of chords that hold no second."""
     familiarity: Array
-    """The share of chords that stood in the same step one or two generations before."""
+    """The share of chords that stood in the same column one or two generations before."""
 
     @property
     def score(self) -> Array:
@@ -63,19 +64,31 @@ def measured(
         hashes,
         counts,
     )
+    return _metrics(counts, hashes), hashes
+
+
+def as_played(clips: Iterable[Clip]) -> tuple[SeedMetrics, Array]:
+    """Measure the first voice's chords one by one. `measured` is the fast form of this."""
+    steps = chords = notes = clashing = familiar = 0
+    hashes: list[int] = []
+    earlier: deque[dict[tuple[int, int], Chord]] = deque(maxlen=2)
+    for clip in clips:
+        lap = [step for step in clip.parts[0].steps if step.playhead.lap == 0]
+        now = {step.playhead[:2]: step.chord for step in lap if step.chord}
+        steps, chords = steps + max(len(lap), 1), chords + len(now)
+        for place, chord in now.items():
+            notes += len(chord)
+            clashing += any(high - low <= 2 for low, high in pairwise(chord))
+            familiar += any(each.get(place) == chord for each in earlier)
+        hashes.append(hash(tuple(step.chord for step in lap)) % 2**64 if now else 0)
+        earlier.append(now)
+    counts, variations = [[steps, chords, notes, clashing, familiar]], np.array([hashes], np.uint64)
+    return _metrics(np.array(counts), variations), variations
+
+
+def _metrics(counts: Array, hashes: Array) -> SeedMetrics:
     steps, chords, notes, clashing, familiar = counts.T
     ordered = np.sort(hashes, axis=1)
     distinct = (np.diff(ordered, axis=1) != 0).sum(axis=1) + (ordered[:, 0] != 0)
     chords = np.maximum(chords, 1)
-    return SeedMetrics(distinct, notes / steps, 1 - clashing / chords, familiar / chords), hashes
-
-
-def as_played(clips: Iterable[Clip]) -> tuple[SeedMetrics, Array]:
-    """Measure the first voice's chords, as they come out of thinning, progressions and the rest."""
-    variations = [clip.parts[0].chords[:SIDE] for clip in clips]
-    pitches = sorted({pitch for chords in variations for chord in chords for pitch in chord})[:SIDE]
-    history = np.zeros((len(variations), 1, len(pitches)), np.uint64)
-    for frame, chords in zip(history, variations, strict=True):
-        frame[0] = [sum(1 << x for x, c in enumerate(chords) if pitch in c) for pitch in pitches]
-    lengths = {len(chords) for chords in variations}
-    return measured(history, max(*lengths, 1), len(lengths) > 1, pitches)
+    return SeedMetrics(distinct, notes / steps, 1 - clashing / chords, familiar / chords)

@@ -19,11 +19,11 @@ def count(
     hashes: Array,
     counts: Array,
 ) -> None:
-    """Bit x of `film[g, i, row]` says that the row sounds in step x of candidate i's generation g.
+    """Bit x of `history[g, i, row]` is the cell at x in that row of candidate i's generation g.
 
     `clashes[row]` has the bits of the rows that are a second away. `hashes[i, g]` becomes a hash of
     the variation, or 0 for silence. `counts[i]` becomes the number of steps, of chords, of notes,
-    of chords with a second, and of chords that the same step had one or two generations before.
+    of chords with a second, and of chords that the same column had one or two generations before.
     """
     for i in range(history.shape[1]):
         steps = sounding = notes = clashing = familiar = 0

@@ -1,17 +1,17 @@
-"""Noticing that a pattern lies outside every strip."""
+"""Hints for a pattern that lies outside every strip."""
 
 from lifemusic.life.geometry import Cell
 from lifemusic.life.world import universe_of
-from lifemusic.music.clip import PlayState
 from lifemusic.music.follow import followed
 from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 
 
 def outside_strips(piece: Piece, state: PlayState) -> str | None:
     """Say where the cells and the strip are, if there are cells and no strip holds one."""
     universe = universe_of(state.world)
-    strips = [resolved.strip.moved(*state.shift) for resolved in resolved_voices(piece)]
+    strips = [state.strip(voice) for voice in resolved_voices(piece)]
     if universe.bounds is None or any(universe.grid(strip).any() for strip in strips):
         return None
     strip, cells = (f"x {r.x}..{r.right}, y {r.y}..{r.top}" for r in (strips[0], universe.bounds))

@@ -43,6 +43,8 @@ _callback = cached(partial(numba.cfunc, types.void(_WORD, _WORD, _WORD, types.ui
 class Device:
     """The default playback device. One thread writes frames; the device's own thread reads them."""
 
+    capacity = RING_FRAMES
+
     def __init__(self) -> None:
         from miniaudio import ffi, lib
 

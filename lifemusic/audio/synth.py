@@ -8,7 +8,7 @@ from lifemusic.audio import instruments
 from lifemusic.audio import synth_kernel as sk
 from lifemusic.audio.limiter import Limiter
 from lifemusic.midi import messages
-from lifemusic.music.voice import DRUM_CHANNEL
+from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.runtime.arrays import Array, aligned_zeros
 
 _VOICES = 256

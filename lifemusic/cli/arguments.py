@@ -2,24 +2,31 @@
 
 import argparse
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from lifemusic import limits
 from lifemusic.errors import InputError, one_of, suggestion
+from lifemusic.formats.exports.table import LISTING
 from lifemusic.formats.files import expanded
 from lifemusic.formats.midi_tune import parse_bars
 from lifemusic.life.rule import parse_rule, parse_wrap
 from lifemusic.midi.ports import APIS
-from lifemusic.music import pitch, timing
+from lifemusic.music.piece import PIECE_SETTINGS
+from lifemusic.music.settings import Setting, Switch, Text
 from lifemusic.music.styles import STYLES
-from lifemusic.music.voice import DIRECTIONS, INSTRUMENTS, RANGES
-from lifemusic.values import parse_point, parse_real, parse_whole
+from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.playback.clocks.clock import Clock
+from lifemusic.playback.clocks.table import CLOCKS
+from lifemusic.playback.outputs.output import Output
+from lifemusic.playback.outputs.speaker import SoundFontSpeaker
+from lifemusic.playback.outputs.table import OUTPUTS
+from lifemusic.values import parse_point, parse_whole
 
 COMMANDS = {
     "show": "print variations",
     "play": "play without a window, animated when in a terminal",
-    "export": "write a .mid a generation, or all in one .mid, .wav or .png",
+    "export": "write a .mid a generation, or all in one file",
     "evolve": "give the population at a generation, and save the pattern",
     "discover": "search for seeds that sound good",
     "patterns": "list the patterns of the library",
@@ -63,10 +70,6 @@ def _whole(limit: limits.Limit) -> Callable[[str], int]:
     return lambda text: limit.check(parse_whole(text))
 
 
-def _real(limit: limits.Limit) -> Callable[[str], float]:
-    return lambda text: limit.check(parse_real(text))
-
-
 def _source(parser: _Parser) -> None:
     parser.add_argument("source", nargs="?", metavar="SOURCE", help=_SOURCE)
     group = parser.add_argument_group("the source")
@@ -88,48 +91,38 @@ def _music(parser: _Parser) -> None:
     group = parser.add_argument_group("the world")
     _option(group, "--rule RULE", parse_rule, "B36/S23, HighLife, Seeds and the like")
     _option(group, "--wrap WxH", parse_wrap, "make the world a torus")
-    _option(group, "--seed N", _whole(limits.SEED), "the seed of all that is random")
     _option(group, "--max-memory MB", _whole(limits.MEMORY_MB), "for the engine (1024)")
 
     group = parser.add_argument_group("the piece")
     _option(group, "--style NAME", lambda text: one_of("style", text, STYLES), ", ".join(STYLES))
-    _option(group, "--bpm N", _real(limits.BPM), "the tempo (120)")
-    _switch(group, "--revive", "seed new life when the music stops or loops")
-    _switch(group, "--follow", "move the strip with the pattern")
-
-    group = parser.add_argument_group("the first voice")
-    scales = ", ".join([*pitch.SCALES, pitch.DRUMS])
-    for flags, read, text in (
-        ("-d --last-column D", _whole(limits.LAST_COLUMN), "hear columns 0..D (39)"),
-        ("--rows N", _whole(RANGES["rows"]), "hear this many rows (15)"),
-        ("--scale NAME", pitch.scale_name, f"{scales}, or semitones such as 0,3,7"),
-        ("--root NOTE", str, "the note of the lowest row, such as D or Bb3 (C5)"),
-        ("--octaves N", _whole(RANGES["octaves"]), "fold the rows into this many octaves"),
-        ("--chords TEXT", pitch.progression, 'a chord to a bar: "Am F C G", or degrees: "1 6 4 5"'),
-        ("--step LENGTH", timing.step_name, "a column lasts 1/1 to 1/32; 1/8t is a triplet (1/4)"),
-        ("--gate N", _real(RANGES["gate"]), "a note lasts this many steps (1)"),
-        ("--swing N", _real(RANGES["swing"]), "delay every second step by this part of one: 0.33"),
-        ("--repeats N", _whole(RANGES["repeats"]), "play each variation this many times"),
-        ("--direction WAY", str, ", ".join(DIRECTIONS)),
-        ("--max-notes N", _whole(RANGES["max_notes"]), "thin each chord; 1 gives a melody"),
-        ("--stray N", _whole(RANGES["stray"]), "sound only cells within N rows of the theme"),
-        (
-            "--instrument NAME",
-            str,
-            ", ".join(INSTRUMENTS) + ", or a General MIDI program, 0 to 127",
-        ),
-        ("--channel N", _whole(RANGES["channel"]), "the MIDI channel (1)"),
-        ("--volume N", _whole(RANGES["volume"]), "the velocity of a note, 0 to 127 (80)"),
-    ):
-        _option(group, flags, read, text)
-    _switch(group, "--trim", "drop the empty columns at both ends (on)")
-    _switch(group, "--tie", "hold a run of cells in a row as one note")
-    _switch(group, "--newborn", "sound only newborn cells")
-    _switch(group, "--dynamics", "play births and downbeats more strongly")
+    _settings(group, PIECE_SETTINGS)
+    _settings(parser.add_argument_group("the first voice"), VOICE_SETTINGS)
 
 
-def _switch(group: Any, flag: str, text: str) -> None:
-    group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
+def _settings(group: Any, table: Mapping[str, Setting]) -> None:
+    for key, setting in table.items():
+        if setting.flag is None:
+            continue
+        flag, text = "--" + key.replace("_", "-"), setting.help[0].lower() + setting.help[1:]
+        if isinstance(setting, Switch):
+            text += " (on)" if setting.default else ""
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
+            continue
+        if isinstance(setting, Text) and (setting.choices or setting.other):
+            text += ": " + ", or ".join(filter(None, [", ".join(setting.choices), setting.other]))
+        if default := setting.inherited or setting.default:
+            text += f" ({default:g})" if isinstance(default, float) else f" ({default})"
+        *others, value = setting.flag.split()
+        _option(group, " ".join([*others, flag, value]), setting.parse, text)
+
+
+def _kind(group: Any, kind: type[Output | Clock]) -> None:
+    """Add the flag of an output or a clock."""
+    if " " in kind.flag:
+        read = (lambda text: str(expanded(text))) if kind.flag.endswith(" FILE") else str
+        _option(group, kind.flag, read, kind.help, dest=kind.__name__)
+    elif kind.flag:
+        group.add_argument(kind.flag, action="store_true", help=kind.help, dest=kind.__name__)
 
 
 def _midi_api(group: Any) -> None:
@@ -138,31 +131,24 @@ def _midi_api(group: Any) -> None:
     )
 
 
-def _soundfont(group: Any) -> None:
-    _option(group, "--soundfont FILE", expanded, "sound an .sf2 or .sf3 through FluidSynth")
-
-
 def _output(parser: _Parser) -> None:
     group = parser.add_argument_group("the output (the built-in synth unless one is named)")
-    _option(group, "--port NAME", str, "a MIDI port's name, or a unique part of it")
-    group.add_argument("--virtual", action="store_true", help="open a port named lifemusic")
-    _soundfont(group)
-    group.add_argument("--silent", action="store_true", help="only animate")
+    for output in OUTPUTS:
+        _kind(group, output)
     _midi_api(group)
     group.add_argument("--send-clock", action="store_true", help="send Start, clock and Stop")
-    _option(group, "--clock-in PORT", str, "follow the clock that comes from a port")
+    for clock in CLOCKS:
+        _kind(group, clock)
     _option(group, "--midi-in PORT", str, "plant the keys of a keyboard at the playhead")
 
 
 def _parser(command: str) -> _Parser:
     listing = "\n".join(f"  lifemusic {name:10} {text}" for name, text in COMMANDS.items())
     takes_source = command in (WINDOW, "show", "play", "export", "evolve")
+    operands = "[COMMAND] [SOURCE] " if command == WINDOW else "[SOURCE] " if takes_source else ""
     parser = _Parser(
         prog="lifemusic" if command == WINDOW else f"lifemusic {command}",
-        usage="%(prog)s"
-        + " [COMMAND]" * (command == WINDOW)
-        + " [SOURCE]" * takes_source
-        + " [options]",
+        usage=f"%(prog)s {operands}[options]",
         description=COMMANDS.get(command, _ABOUT.format(listing)),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -178,9 +164,9 @@ def _parser(command: str) -> _Parser:
     if command in ("show", "evolve", "discover"):
         parser.add_argument("--json", action="store_true", help="print JSON, an object a line")
     if command == "export":
-        text = "a folder for a .mid a generation; or one .mid, .wav, .png or .toml"
+        text = f"a folder for a .mid a generation, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)
-        _soundfont(parser)
+        _option(parser, SoundFontSpeaker.flag, expanded, SoundFontSpeaker.help)
     if command == "evolve":
         _option(parser, "--to N", _whole(limits.GENERATION), "the generation", required=True)
         _option(parser, "-o --output FILE", expanded, "save as .rle, .cells, .mc or .toml")

@@ -12,7 +12,8 @@ from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
 from lifemusic.cli import start
 from lifemusic.cli.messages import progress, say
 from lifemusic.formats import files, piece_file, sources
-from lifemusic.formats.export import PIECE, Export
+from lifemusic.formats.exports.export import Export
+from lifemusic.formats.exports.format import Excerpt
 from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.life.memory import MemoryLimitError
 from lifemusic.life.world import World, universe_of
@@ -34,7 +35,7 @@ def _as_json(clip: Clip) -> str:
     first, *others = clip.parts
     line = _counts(clip.state.world) | {"chords": first.chords}
     if others:
-        line["voices"] = [{"name": p.resolved.name, "chords": p.chords} for p in clip.parts]
+        line["voices"] = [{"name": p.voice.name, "chords": p.chords} for p in clip.parts]
     return json.dumps(line)
 
 
@@ -50,10 +51,10 @@ def print_variations(piece: Piece, args: Namespace, as_json: bool = False) -> No
     if not as_json:
         try:
             with progress("looking ahead") as report:
-                outlook = forecast(piece, state, report).outlook
+                summary = forecast(piece, state, report).summary
         except MemoryLimitError as error:
-            outlook = f"none, as {error}"
-        print(f"forecast: {outlook}")
+            summary = f"none, as {error}"
+        print(f"forecast: {summary}")
 
 
 def export(args: Namespace) -> None:
@@ -63,21 +64,21 @@ def export(args: Namespace) -> None:
     )
     state = start.first_state(source.piece, job.first)
     with progress("exporting") as report:
-        paths = job.run(source.piece, state, args.soundfont, report)
+        paths = job.run(Excerpt(source.piece, state, job.count, args.soundfont, report))
     what = f"{len(paths):,} files, {paths[0]} to {paths[-1].name}" if paths[1:] else paths[0]
     say(f"wrote {what}")
 
 
 def evolve(args: Namespace) -> None:
     source, path = start.opened(args), args.output
-    as_piece = path and path.suffix.lower() == PIECE
+    as_piece = path and path.suffix.lower() == piece_file.SUFFIX
     if path and not as_piece:
         pattern_file.writer(path)
     if path:
         files.check_not_source(path, source.path)
     with progress(f"going to generation {args.to:,}") as report:
         if source.piece.revive:
-            start.mind_the_jump(source.piece, args.to)
+            start.warn_of_skipped_revivals(source.piece, args.to)
             world = timeline.state_at(source.piece, args.to, report).world
         else:
             world = source.piece.world.advance(args.to, progress=report)
@@ -93,7 +94,7 @@ def discover(args: Namespace) -> None:
     if args.seed is None:
         say(f"to get these again, add --seed {seed}")
     world = World(rule=str(args.rule or "B3/S23"), wrap=args.wrap)
-    search = Search(sources.arranged(Piece(world), start.options(args)), seed, args.top)
+    search = Search(sources.with_options(Piece(world), start.options(args)), seed, args.top)
     files.write_folder(args.output, [])  # A folder that cannot be written is refused first.
     try:
         with progress(f"trying {args.tries:,} seeds") as report:

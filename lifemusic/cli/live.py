@@ -5,7 +5,6 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from lifemusic.audio import soundfont
 from lifemusic.cli import commands, start
 from lifemusic.cli.messages import say
 from lifemusic.errors import InputError, NoAudioError
@@ -13,19 +12,43 @@ from lifemusic.formats.patterns import library
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback import warmup
+from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig, Devices
-from lifemusic.playback.outputs.output import Output
-from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.playback.outputs.output import Output, OutputSpec
+from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.table import OUTPUTS, chosen_output
 from lifemusic.runtime.native_stderr import silence_native_stderr
-from lifemusic.studio.studio import NO_SOUND, Studio
+from lifemusic.runtime.scheduler import Scheduler
+from lifemusic.studio.connections import NO_SOUND
+from lifemusic.studio.studio import Studio
 from lifemusic.terminal import views
 
 
 def _device_config(args: Namespace) -> DeviceConfig:
-    choice = OutputSpec(args.port, args.virtual, args.midi_api, args.soundfont, args.silent)
-    if args.soundfont:
-        soundfont.check(args.soundfont)
-    return DeviceConfig(choice, args.send_clock, args.clock_in, args.midi_in)
+    given = vars(args)
+    output = chosen_output({kind: given.get(kind.__name__) for kind in OUTPUTS}, args.midi_api)
+    output.kind.check(output)
+    sources = {kind: given[kind.__name__] for kind in CLOCKS}
+    clocks = [
+        kind(source if isinstance(source, str) else None)
+        for kind, source in sources.items()
+        if source not in (None, False)
+    ]
+    if clocks[1:]:
+        raise InputError("only one clock can be followed; choose one")
+    clock = clocks[0] if clocks else InternalClock()
+    return DeviceConfig(output, clock, args.send_clock, args.midi_in)
+
+
+def _studio(piece: Piece, config: DeviceConfig, output: Output, args: Namespace) -> Studio:
+    studio = Studio(piece, Devices(config, output, Scheduler()))
+    studio.transport.last_generation = _last_generation(args)
+    return studio
+
+
+def _silence(config: DeviceConfig) -> Output:
+    return OutputSpec(Silent, midi_api=config.output.midi_api).open()
 
 
 def _last_generation(args: Namespace) -> int:
@@ -38,8 +61,8 @@ def play(args: Namespace) -> None:
 
 def _play(piece: Piece, args: Namespace) -> None:
     config, first, last = _device_config(args), args.first or 0, _last_generation(args)
-    if args.silent:
-        if args.clock_in is not None or args.midi_in is not None:
+    if config.output.kind is Silent:
+        if config.clock.leader or args.midi_in is not None:
             raise InputError("--silent only animates; leave out --clock-in and --midi-in")
         state = start.first_state(piece, first)
         views.animate(timeline.clips(piece, state, min(last - first + 1, 10**18)))
@@ -52,12 +75,11 @@ def _play(piece: Piece, args: Namespace) -> None:
             if not views.in_terminal():
                 raise
             say(NO_SOUND)
-            output, status = Output(), "No audio device: playing silently."
-        if args.clock_in is not None:
-            status = f"Following the clock of {args.clock_in}."
-        with closing(Studio(piece, Devices(config, output))) as studio:
+            output, status = _silence(config), "No audio device: playing silently."
+        if config.clock.leader:
+            status = f"Following {config.clock.leader}."
+        with closing(_studio(piece, config, output, args)) as studio:
             studio.document.show(start.first_state(piece, first))
-            studio.last_generation = last
             warmup.warm_up()  # Its message must come before the terminal view does.
             views.perform(studio, say, status)
             studio.close(linger=True)
@@ -72,10 +94,10 @@ def window(args: Namespace) -> None:
         if _has_display():
             from lifemusic.window import app
 
-            output = config.output.open() if config.output.is_port else Output()
-            studio = Studio(source.piece, Devices(config, output))
-            studio.last_generation = _last_generation(args)
-            app.run(studio, source, args.first or 0)
+            output = config.output.open() if config.output.kind.is_port else _silence(config)
+            app.run(
+                _studio(source.piece, config, output, args), source, args.first or 0, config.output
+            )
             return
     if views.in_terminal():
         say("there is no display for the window, so this plays in the terminal")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
-from lifemusic.runtime import compiling
+from lifemusic.runtime import compiling, log
 
 
 def main(argv: Sequence[str]) -> int:
@@ -33,6 +33,9 @@ def main(argv: Sequence[str]) -> int:
         return 1
     except OSError as error:
         say(f"cannot write {error.filename or 'the output'}: {error.strerror}; check the disk")
+        return 1
+    except Exception as error:
+        say(log.explained(error))
         return 1
     return 0
 
@@ -67,13 +70,21 @@ def _raise_again(lost: Any) -> None:
         threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
 
 
+def _report_thread(died: threading.ExceptHookArgs) -> None:
+    """Our own threads report to their owners. This is for any other."""
+    from lifemusic.cli.messages import say
+
+    if died.exc_value:
+        say(log.explained(died.exc_value))
+
+
 def run() -> NoReturn:
     """Signals end the program through its `finally` blocks, which release the notes."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
             signal.signal(number, _end)
-    sys.unraisablehook = _raise_again
+    sys.unraisablehook, threading.excepthook = _raise_again, _report_thread
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin at start-up.
     with suppress(AttributeError):
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -1,4 +1,4 @@
-"""From parsed arguments to a piece and its first cue."""
+"""From parsed arguments to a piece and the state that it starts from."""
 
 from argparse import Namespace
 from dataclasses import fields
@@ -9,17 +9,17 @@ from lifemusic.errors import InputError
 from lifemusic.formats import sources
 from lifemusic.formats.sources import Opened, Options
 from lifemusic.music import timeline
-from lifemusic.music.clip import PlayState
-from lifemusic.music.piece import Piece
-from lifemusic.music.voice import Voice
+from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.voice import VOICE_SETTINGS
 
 
 def options(args: Namespace) -> Options:
     given = {key: value for key, value in vars(args).items() if value is not None}
     return Options(
         **{field.name: given[field.name] for field in fields(Options) if field.name in given},
-        piece={key: given[key] for key in ("bpm", "revive", "follow") if key in given},
-        voice={field.name: given[field.name] for field in fields(Voice) if field.name in given},
+        piece={key: given[key] for key in PIECE_SETTINGS if key in given},
+        voice={key: given[key] for key in VOICE_SETTINGS if key in given},
     )
 
 
@@ -34,7 +34,7 @@ def opened(args: Namespace) -> Opened:
     return result
 
 
-def mind_the_jump(piece: Piece, generation: int) -> None:
+def warn_of_skipped_revivals(piece: Piece, generation: int) -> None:
     if piece.revive and generation > timeline.LONGEST_WALK:
         say(
             f"a jump of over {timeline.LONGEST_WALK:,} generations "
@@ -44,7 +44,7 @@ def mind_the_jump(piece: Piece, generation: int) -> None:
 
 def first_state(piece: Piece, generation: int) -> PlayState:
     """Go to a generation, and say so if none of it can be heard."""
-    mind_the_jump(piece, generation)
+    warn_of_skipped_revivals(piece, generation)
     with progress(f"going to generation {generation:,}") as report:
         state = timeline.state_at(piece, generation, report)
     if unheard := strip_hints.outside_strips(piece, state):

@@ -1,1 +1,1 @@
-"""Reading and writing: Life patterns, the library, pieces, .mid, .wav and pictures."""
+"""Reading and writing: Life patterns, pieces, tunes and exports."""

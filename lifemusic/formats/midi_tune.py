@@ -8,11 +8,11 @@ from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.midi import messages, reader
 from lifemusic.music import timing
+from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.music.theme import Tune, TuneNote
-from lifemusic.music.voice import DRUM_CHANNEL
 
 _MOST_NOTES = 200_000
-_EARLY = timing.BEAT / 12  # A note this early still belongs to the next bar.
+_EARLY = timing.QUARTER / 12  # A note this early still belongs to the next bar.
 
 
 class _Track(NamedTuple):
@@ -38,7 +38,7 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
     notes = sorted(note for each in chosen for note in each.notes)
     if bars is None:
         first, last = (_bar_of(metres, note.tick + _EARLY) for note in (notes[0], notes[-1]))
-        last = max(last, _bar_of(metres, notes[-1].tick + notes[-1].ticks - timing.BEAT))
+        last = max(last, _bar_of(metres, notes[-1].tick + notes[-1].ticks - timing.QUARTER))
         if first > 2:
             remarks.append(f"left out the {first - 1} empty bars at the start")
         bars = first if first > 2 else 1, last
@@ -69,26 +69,26 @@ def _contents(data: bytes) -> tuple[list[_Track], Changes, Changes]:
     per_beat = -(division >> 8) * (division & 0xFF) / 2 if timecode else division
     tracks: list[_Track] = []
     tempos: Changes = []
-    metres: Changes = [(0, timing.BAR)]
+    metres: Changes = [(0, timing.WHOLE)]
     count = 0
     for events in chunks:
         notes: dict[int, list[TuneNote]] = defaultdict(list)
         down: dict[tuple[int, int], deque[int]] = defaultdict(deque)
         name = ""
         for time, meta, body in events:
-            tick = time * timing.BEAT / per_beat
+            tick = time * timing.QUARTER / per_beat
             if meta == reader.NAME:
                 name = name or "".join(filter(str.isprintable, body[:40].decode("latin-1"))).strip()
             elif meta == reader.TEMPO and any(body[:3]) and not timecode:
                 tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
             elif meta == reader.METRE and len(body) > 1 and body[0] and body[1] <= 6:
-                metres.append((tick, timing.BAR * body[0] >> body[1]))
+                metres.append((tick, timing.WHOLE * body[0] >> body[1]))
             elif not meta:
                 channel = messages.channel(body)
                 own, held = notes[channel], down[channel, body[1]]
                 if messages.kind(body) == messages.NOTE_ON:
                     held.append(len(own))
-                    own.append(TuneNote(tick, timing.BEAT, body[1]))
+                    own.append(TuneNote(tick, timing.QUARTER, body[1]))
                     count += 1
                 elif held:
                     index = held.popleft()
@@ -126,20 +126,22 @@ def _chosen(tracks: list[_Track], wanted: str | None) -> tuple[list[_Track], lis
     return [track for track in found if track.drums == found[0].drums], []
 
 
-def _sections(metres: Changes) -> list[tuple[int, float, float]]:
+def _meter_changes(metres: Changes) -> list[tuple[int, float, float]]:
     """Return the first bar, the tick and the length of a bar for each change of metre."""
-    sections = [(1, *metres[0])]
+    changes = [(1, *metres[0])]
     for tick, length in metres[1:]:
-        bar, since, before = sections[-1]
-        sections.append((bar - int((since - tick) // before), tick, length))
-    return sections
+        bar, since, before = changes[-1]
+        changes.append((bar - int((since - tick) // before), tick, length))
+    return changes
 
 
 def _bar_line(metres: Changes, bar: int) -> float:
-    first, tick, length = [each for each in _sections(metres) if each[0] <= bar][-1]
+    first, tick, length = [each for each in _meter_changes(metres) if each[0] <= bar][-1]
     return tick + (bar - first) * length
 
 
 def _bar_of(metres: Changes, tick: float) -> int:
-    first, since, length = [each for each in _sections(metres) if each[1] <= max(tick, 0.0)][-1]
+    first, since, length = [each for each in _meter_changes(metres) if each[1] <= max(tick, 0.0)][
+        -1
+    ]
     return first + int((tick - since) // length)

@@ -1,11 +1,9 @@
 """Pieces as TOML. docs/pieces.md describes the format."""
 
-import json
 import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from typing import Any
 
 from lifemusic import limits
@@ -15,15 +13,16 @@ from lifemusic.formats.patterns import macrocell, pattern_file, plaintext, runs
 from lifemusic.formats.patterns.pattern import Pattern
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.universe import Universe, cells_of, tiles_of
-from lifemusic.life.world import pair, universe_of, world_of
-from lifemusic.music.piece import Piece
-from lifemusic.music.voice import Voice
+from lifemusic.life.world import universe_of, world_of
+from lifemusic.music import settings
+from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.voice import VOICE_SETTINGS, Voice
+from lifemusic.values import pair
 
 VERSION = 1
+SUFFIX = ".toml"
 
-_SETTINGS = ("bpm", "revive", "follow", "seed")
-_KEYS = ("version", *_SETTINGS, "rule", "wrap", "world", "held", "theme", "voices")
-_VOICE_DEFAULTS = {field.name: field.default for field in fields(Voice)}
+_KEYS = ("version", *PIECE_SETTINGS, "rule", "wrap", "world", "held", "theme", "voices")
 _MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
 _LARGEST_DRAWN = 80  # A side, in cells.
 _LARGEST_LISTED = 1_000_000
@@ -63,7 +62,7 @@ def read(text: bytes) -> Piece:
         world_of(world.pinned(held.placed()).under(rule)),
         [_voice(voice, number) for number, voice in enumerate(voices, 1)],
         theme=cells_of(theme.placed()),
-        **{key: table[key] for key in _SETTINGS if key in table},
+        **{key: table[key] for key in PIECE_SETTINGS if key in table},
     )
 
 
@@ -87,7 +86,7 @@ def _check_keys(table: Any, known: Collection[str]) -> None:
 
 def _voice(table: Any, number: int) -> Voice:
     with _within(f"voice {number}"):
-        _check_keys(table, _VOICE_DEFAULTS)
+        _check_keys(table, VOICE_SETTINGS)
         return Voice(**table)
 
 
@@ -103,13 +102,10 @@ def _cells(piece: dict[str, Any], key: str) -> Pattern:
 
 def write(piece: Piece) -> bytes:
     universe = universe_of(piece.world)
-    top = {"version": VERSION} | {key: getattr(piece, key) for key in _SETTINGS}
+    top = {"version": VERSION} | {key: getattr(piece, key) for key in PIECE_SETTINGS}
     top |= {"rule": universe.rule.notation, "wrap": universe.rule.wrap}
     sections = [_section("# A lifemusic piece.", top)]
-    for voice in piece.voices:
-        own = {key: getattr(voice, key) for key in _VOICE_DEFAULTS}
-        changed = {key: value for key, value in own.items() if value != _VOICE_DEFAULTS[key]}
-        sections.append(_section("[[voices]]", changed))
+    sections += [_section("[[voices]]", settings.changed(voice)) for voice in piece.voices]
     tables = {
         "world": universe,
         "held": universe.holding(),
@@ -126,14 +122,16 @@ def write(piece: Piece) -> bytes:
 
 
 def _section(title: str, table: dict[str, Any]) -> str:
-    lines = [title]
+    import tomli_w
+
+    text = f"{title}\n"
     for key, value in table.items():
-        if value is not None:
-            value = int(value) if isinstance(value, float) and value.is_integer() else value
-            # JSON spells these values as TOML does, but for one control character.
-            spelled = json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-            lines.append(f"{key} = {spelled}")
-    return "\n".join(lines) + "\n"
+        if isinstance(value, list | tuple):  # tomli-w would give each number a line of its own.
+            text += f"{key} = {list(value)}\n"
+        elif value is not None:
+            is_whole = isinstance(value, float) and value.is_integer()
+            text += tomli_w.dumps({key: int(value) if is_whole else value})
+    return text
 
 
 def _drawing(universe: Universe) -> bytes:

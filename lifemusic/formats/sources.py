@@ -73,15 +73,15 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
         world=world_of(universe.under(rule.wrapped(None)).moved(dx, dy).under(rule)),
         theme=[(x + dx, y + dy) for x, y in piece.theme],
     )
-    return opened._replace(piece=arranged(piece, options))
+    return opened._replace(piece=with_options(piece, options))
 
 
-def arranged(piece: Piece, options: Options) -> Piece:
+def with_options(piece: Piece, options: Options) -> Piece:
     """Return a piece with the options' style, and their other musical settings on top of it."""
     if options.style:
         piece = styles.restyled(piece, options.style)
     seed = piece.seed if options.seed is None else options.seed
-    piece = with_voice(replace(piece, seed=seed, **options.piece), 0, **options.voice)
+    piece = with_voice(replace(piece, **{"seed": seed, **options.piece}), 0, **options.voice)
     return theme.held(piece) if options.hold else piece
 
 
@@ -129,7 +129,7 @@ def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None
         text = files.plain_text(data)
         if not text.strip():
             raise InputError("it is empty; give a pattern, a piece or a .mid file")
-        if piece_file.is_piece(text) or (path and pattern_file.suffix(path) == ".toml"):
+        if piece_file.is_piece(text) or (path and pattern_file.suffix(path) == piece_file.SUFFIX):
             return Opened(piece_file.read(text), name, path, is_pattern=False), None
         cells, rule = pattern_file.read(text)
         return Opened(Piece(world_of(cells)), name, path), rule

@@ -1,19 +1,7 @@
-"""The colours and the typeface of the window, the terminal view and the piano roll.
+"""The colours of the window, the terminal view and the piano roll.
 
 Amber is kept for what is sounding.
 """
-
-import os
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import pygame
-
-# pygame greets on standard output when imported. All that use pygame import this module first.
-os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 Colour = tuple[int, int, int]
 
@@ -42,18 +30,3 @@ VOICES = (
     (215, 150, 225),
     (190, 195, 205),
 )
-
-
-def font_path(weight: str = "Regular") -> Path:
-    """Return Noto Sans, which comes with pygame_gui."""
-    spec = find_spec("pygame_gui")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "data" / f"NotoSans-{weight}.ttf"
-
-
-@cache
-def font(size: int, weight: str = "Regular") -> "pygame.Font":
-    import pygame
-
-    pygame.font.init()
-    return pygame.font.Font(font_path(weight), size)

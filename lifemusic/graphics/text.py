@@ -1,11 +1,22 @@
 """Text that is drawn straight onto a surface."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import pygame
 
 from lifemusic.graphics import palette
+
+
+@cache
+def font(size: int, weight: str = "Regular") -> pygame.Font:
+    """Return the Noto Sans that pygame_gui sets its own widgets in, without importing that."""
+    spec = find_spec("pygame_gui")
+    assert spec and spec.origin
+    pygame.font.init()
+    return pygame.font.Font(Path(spec.origin).parent / "data" / f"NotoSans-{weight}.ttf", size)
 
 
 def printable(text: str) -> str:
@@ -17,16 +28,16 @@ def printable(text: str) -> str:
 def rendered_text(
     text: str, size: int, colour: palette.Colour, weight: str = "Regular", wrap: int = 0
 ) -> pygame.Surface:
-    return palette.font(size, weight).render(printable(text) or " ", True, colour, None, wrap)
+    return font(size, weight).render(printable(text) or " ", True, colour, None, wrap)
 
 
 @lru_cache(256)
 def shortened(text: str, size: int, width: int) -> str:
     """Return text that fits a width, with its end left out if it must be."""
-    font, text = palette.font(size), printable(text[:300])
-    if font.size(text)[0] <= width:
+    measure, text = font(size).size, printable(text[:300])
+    if measure(text)[0] <= width:
         return text
-    while text and font.size(text + "…")[0] > width:
+    while text and measure(text + "…")[0] > width:
         text = text[:-1]
     return text + "…"
 

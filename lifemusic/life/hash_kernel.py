@@ -168,7 +168,7 @@ def _remember(nodes: Array, node: int, level: int, step: int, result: int) -> No
 def run(store: Store, frames: Array, top: int, step: int, rule: int, budget: int) -> int:
     """Work on the result, 2**step generations ahead, of the node in `frames[top]`.
 
-    Returns UNKNOWN once the work done reaches `fuel` or a table is full.
+    Returns UNKNOWN once the work done reaches `budget` or a table is full.
     """
     nodes, table, leaves, leaf_table, state = store
     level = state[LEVEL]

@@ -102,13 +102,13 @@ def run(
     generations: int,
     budget: int,
 ) -> tuple[int, int, int, int]:
-    """Advance tiles 1..count-1 of `buffers[0]`. `law` is a rule's code and its wrap, or 0, 0.
+    """Advance tiles 1..count-1 of `buffers[0]`. `rule_and_wrap` is a code and a size, or 0, 0.
 
-    Stops early when `fuel` tiles have been stepped, when room runs out, or when all `seen` tiles
+    Stops early when `budget` tiles have been stepped, when room runs out, or when all `seen` tiles
     are back. Returns the generations done, the new count, the tiles stepped, and how many of those
     were in the last generation. The result is in `buffers[done % 2]`.
 
-    `film` is the keys of some tiles, and frames that receive their lowest rows in each generation.
+    `history` is the keys of some tiles, and frames that get their lowest rows in each generation.
     """
     rule, width, height = rule_and_wrap
     for tile in range(1, count):

@@ -1,4 +1,4 @@
-"""Where a world's cells are and what governs them, with all the ways to read and edit them."""
+"""A world's cells with their position and rule, and the operations that read and edit them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -73,10 +73,10 @@ class Universe:
         return Universe(body, self.x, self.y, self.rule)
 
     def recorded(self, rects: Sequence[Rect], generations: int) -> tuple[list[Array], "Universe"]:
-        """Advance by one generation or more, and watch some rectangles on the way.
+        """Advance by one generation or more, and record some rectangles on the way.
 
         Returns each one's cells as booleans indexed [generation, y, x], from now to the end, and
-        the layout at the end.
+        the universe at the end.
         """
         inner = [rect.moved(-self.x, -self.y) for rect in rects]
         blocks = [rect.blocks(LEVEL) for rect in inner]

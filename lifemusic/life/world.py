@@ -1,8 +1,6 @@
 """The world: the live cells of one generation, as an immutable value."""
 
-import operator
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from lifemusic import limits
 from lifemusic.errors import InputError
@@ -10,6 +8,7 @@ from lifemusic.life.geometry import Cell
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.tiles import EMPTY, Tiles
 from lifemusic.life.universe import Universe, cells_of, tiles_of
+from lifemusic.values import pair, whole
 
 Progress = Callable[[float], object]
 """Told the fraction of a job that is done, many times a second. It may raise to cancel the job."""
@@ -105,22 +104,6 @@ def world_of(universe: Universe, generation: int = 0) -> World:
     world = World.__new__(World)
     world._universe, world._generation = universe, generation
     return world
-
-
-def pair(value: Any, what: str) -> tuple[int, int]:
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise InputError(f"{what} must be two numbers, such as [40, 15]")
-    return whole(value[0], what), whole(value[1], what)
-
-
-def whole(value: Any, what: str) -> int:
-    """Return an integer of any kind as a Python int, and a float only if it is whole."""
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise InputError(f"{what} must be a whole number, not {value!r}") from None
 
 
 def with_cells(world: World, born: Tiles = EMPTY, killed: Tiles = EMPTY) -> World:

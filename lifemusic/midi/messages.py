@@ -35,3 +35,8 @@ def kind(message: bytes) -> int:
 
 def channel(message: bytes) -> int:
     return (message[0] & 0x0F) + 1
+
+
+def song_position_pulses(message: bytes) -> int:
+    """Return where a Song Position points, in pulses of MIDI clock."""
+    return 6 * (message[1] | message[2] << 7)

@@ -6,7 +6,6 @@ long enough to delay notes, and a port that was unplugged can only be noticed by
 
 import re
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -19,7 +18,6 @@ VIRTUAL = f"{CLIENT} (virtual port)"
 APIS = {"alsa": "alsa", "jack": "jack", "coremidi": "core", "winmm": "winmm"}
 
 _lock = threading.RLock()  # Opening, closing and listing are not thread-safe.
-_FLUSH_S = 0.05  # JACK delivers once a period, and drops what is waiting when a port closes.
 
 
 def _rtmidi() -> Any:
@@ -76,25 +74,26 @@ def matching(wanted: str, known: list[str]) -> str:
     )
 
 
-class _Connection:
-    """An open port that notices when its device goes, and takes it up again when it is back."""
+class Connection:
+    """An open port that notices when its device goes, and reconnects when it is back."""
 
     def __init__(self, wanted: str | None, api: str | None, inputs: bool) -> None:
-        self.lock, self.virtual, self.lost = threading.Lock(), wanted is None, False
+        """With no name it is a virtual port, for others to connect to."""
+        self._in_use, self._virtual, self._lost = threading.Lock(), wanted is None, False
         self._label = f"{CLIENT} in" if inputs else CLIENT
         with _clients(api, inputs) as clients:
             self.name, self.client = (
-                self._virtual(clients) if wanted is None else self._named(wanted, clients)
+                self._open_virtual(clients) if wanted is None else self._open(wanted, clients)
             )
             clients.remove(self.client)
 
-    def _named(self, wanted: str, clients: list[Any]) -> tuple[str, Any]:
+    def _open(self, wanted: str, clients: list[Any]) -> tuple[str, Any]:
         ports = {name: (each, n) for each in clients for n, name in enumerate(each.get_ports())}
         name = matching(wanted, list(ports))
         client, number = ports[name]
         return name, client.open_port(number, self._label)
 
-    def _virtual(self, clients: list[Any]) -> tuple[str, Any]:
+    def _open_virtual(self, clients: list[Any]) -> tuple[str, Any]:
         if not clients:
             raise LifeMusicError("no MIDI system is running; start ALSA's sequencer or JACK")
         try:
@@ -104,36 +103,43 @@ class _Connection:
                 "this system has no virtual ports; make one with loopMIDI and name it with --port"
             ) from None
 
-    def trouble(self, on_return: Callable[[], None]) -> str | None:
-        if self.virtual or not _lock.acquire(blocking=False):
-            return self._message()
-        try:
-            if self.client:
-                self._look(on_return)
-        finally:
-            _lock.release()
-        return self._message()
+    def send(self, message: bytes) -> None:
+        """This never waits: while the port is being reopened or closed, messages are dropped."""
+        if self._in_use.acquire(blocking=False):
+            try:
+                if self.client:
+                    self.client.send_message(message)
+            except _rtmidi().RtMidiError:
+                self._lost = not self._virtual
+            finally:
+                self._in_use.release()
 
-    def _look(self, on_return: Callable[[], None]) -> None:
+    def poll_and_reconnect(self, on_reconnect: Callable[[], None]) -> str | None:
+        if not self._virtual and _lock.acquire(blocking=False):
+            try:
+                if self.client:
+                    self._reconnect_if_needed(on_reconnect)
+            finally:
+                _lock.release()
+        if self._lost:
+            return f"the port {self.name} is gone; it is used again when it is back"
+        return None
+
+    def _reconnect_if_needed(self, on_reconnect: Callable[[], None]) -> None:
         known = self.client.get_ports()
         same = [name for name in known if _stable(name) == _stable(self.name)]
         if not same:
-            self.lost = True
-        elif self.lost or self.name not in same:
-            with self.lock, silence_native_stderr(), suppress(_rtmidi().RtMidiError):
-                self.lost, self.name = True, self.name if self.name in same else same[0]
+            self._lost = True
+        elif self._lost or self.name not in same:
+            with self._in_use, silence_native_stderr(), suppress(_rtmidi().RtMidiError):
+                self._lost, self.name = True, self.name if self.name in same else same[0]
                 self.client.close_port()
                 self.client.open_port(known.index(self.name), self._label)
-                on_return()
-                self.lost = False
-
-    def _message(self) -> str | None:
-        return (
-            f"the port {self.name} is gone; it is used again when it is back" if self.lost else None
-        )
+                on_reconnect()
+                self._lost = False
 
     def close(self) -> None:
-        with _lock, self.lock, silence_native_stderr():
+        with _lock, self._in_use, silence_native_stderr():
             if self.client:
                 self.client.close_port()
                 self.client.delete()
@@ -141,20 +147,18 @@ class _Connection:
 
 
 class Input:
-    """An input port. `receive` is called on the driver's thread, with each message and its time."""
+    """An input port. `receive` is called on the driver's thread, with each message."""
 
-    def __init__(self, name: str, api: str | None, receive: Callable[[bytes, float], None]) -> None:
-        self._connection, self._receive = _Connection(name, api, inputs=True), receive
+    def __init__(self, name: str, api: str | None, receive: Callable[[bytes], None]) -> None:
+        self._connection, self._receive = Connection(name, api, inputs=True), receive
         self._listen()
 
     def _listen(self) -> None:
         self._connection.client.ignore_types(timing=False)
-        self._connection.client.set_callback(
-            lambda event, _: self._receive(bytes(event[0]), time.perf_counter())
-        )
+        self._connection.client.set_callback(lambda event, _: self._receive(bytes(event[0])))
 
-    def trouble(self) -> str | None:
-        return self._connection.trouble(self._listen)
+    def poll_and_reconnect(self) -> str | None:
+        return self._connection.poll_and_reconnect(self._listen)
 
     def close(self) -> None:
         self._connection.close()

@@ -1,1 +1,4 @@
-"""From worlds to notes. Everything here is pure: no files, no threads and no clock."""
+"""From worlds to notes, with no files, threads or clock.
+
+A note passes through playhead, mapping (start there), voicing, articulation, clip and timeline.
+"""

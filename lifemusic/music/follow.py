@@ -1,12 +1,27 @@
-"""Moving a strip so that it keeps a pattern within earshot."""
+"""Follow: moving the strips so that they keep a pattern inside."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from lifemusic.life.geometry import Rect
 from lifemusic.life.universe import Universe
+from lifemusic.life.world import universe_of
+from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.resolved_voice import resolved_voices
 
 _REACH = 8  # How far the strip looks around itself.
 _WORTH_MOVING = 1.5
+
+
+def apply_follow(piece: Piece, state: PlayState) -> PlayState:
+    """Return a state with the strips where `follow` wants them, or where the voices put them."""
+    if not piece.follow or (piece.theme and state.world.generation == 0):
+        return state if state.shift == (0, 0) else replace(state, shift=(0, 0))
+    first = resolved_voices(piece)[0]
+    strip = followed(universe_of(state.world), state.strip(first))
+    return replace(state, shift=(strip.x - first.strip.x, strip.y - first.strip.y))
 
 
 def followed(universe: Universe, strip: Rect) -> Rect:

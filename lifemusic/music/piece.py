@@ -7,8 +7,13 @@ from typing import Any
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.life.geometry import Cell
-from lifemusic.life.world import World, pair, whole
-from lifemusic.music.voice import Voice, real, switch
+from lifemusic.life.world import World
+from lifemusic.music import settings
+from lifemusic.music.settings import Effect, Number, Switch, Whole, setting
+from lifemusic.music.voice import Voice
+from lifemusic.values import pair
+
+_STEERS = Effect.HISTORY | Effect.STEERS
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,15 @@ class Piece:
     world: World
     voices: Sequence[Voice] = (Voice(),)
     _: KW_ONLY
-    bpm: float = 120
-    revive: bool = False
-    follow: bool = False
-    seed: int = 0
+    # fmt: off
+    bpm: float = setting(120, Number(
+        "Beats a minute", limits.BPM, flag="N", page="Piece", label="Tempo", slider=(30, 240, 1)))
+    revive: bool = setting(False, Switch(
+        "Seed new life when the music stops or loops", effects=_STEERS, flag="", page="Piece"))
+    follow: bool = setting(False, Switch(
+        "Move the strips with the pattern", effects=_STEERS, flag="", page="Piece"))
+    seed: int = setting(0, Whole("The seed of all that is random", limits.SEED, flag="N"))
+    # fmt: on
     theme: Sequence[Cell] = ()
 
     def __post_init__(self) -> None:
@@ -37,19 +47,16 @@ class Piece:
         ):
             raise InputError("voices must be a list of Voice; for a style, use style(name, world)")
         limits.VOICES.check(len(self.voices))
-        tidy = {
-            "voices": tuple(self.voices),
-            "bpm": limits.BPM.check(real(self.bpm, "bpm")),
-            "revive": switch(self.revive, "revive"),
-            "follow": switch(self.follow, "follow"),
-            "seed": limits.SEED.check(whole(self.seed, "the seed")),
-            "theme": tuple(sorted(pair(cell, "a cell of the theme") for cell in self.theme)),
-        }
-        for key, value in tidy.items():
-            object.__setattr__(self, key, value)
+        settings.check_all(self)
+        theme = sorted(pair(cell, "a cell of the theme") for cell in self.theme)
+        object.__setattr__(self, "voices", tuple(self.voices))
+        object.__setattr__(self, "theme", tuple(theme))
 
 
-def with_voice(piece: Piece, index: int, **settings: Any) -> Piece:
+PIECE_SETTINGS = settings.settings_of(Piece)
+
+
+def with_voice(piece: Piece, index: int, **changes: Any) -> Piece:
     voices = list(piece.voices)
-    voices[index] = replace(voices[index], **settings)
+    voices[index] = replace(voices[index], **changes)
     return replace(piece, voices=voices)

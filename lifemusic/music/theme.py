@@ -13,12 +13,13 @@ from lifemusic.life.soup import soup
 from lifemusic.life.tiles import Tiles
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import World, universe_of, world_of
-from lifemusic.music import pitch, timing
+from lifemusic.music import pitch, scales, timing
+from lifemusic.music.drums import DRUMS
 from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.voice import RANGES, Voice
+from lifemusic.music.voice import Voice
 
-_LOOSENESS = timing.BEAT / 11  # How far from a step a note may be played and still fit it.
+_LOOSENESS = timing.QUARTER / 11  # How far from a step a note may be played and still fit it.
 _TRIAL = 64  # Generations over which companions are judged.
 _CANDIDATES = 48
 _COMPANION_ROWS = 7
@@ -72,9 +73,9 @@ def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
         last_column=width - 1,
         step=step,
         trim=False,
-        gate=RANGES["gate"].clamp(gate),
+        gate=limits.GATE.clamp(gate),
     )
-    keys = resolved_voices(Piece(World(), [voice]))[0].row_pitches(0)
+    keys = resolved_voices(Piece(World(), [voice]))[0].pitches_by_bar[0]
     placed = [(x, note) for x, note in zip(columns, tune.notes, strict=True) if note.pitch in keys]
     cells = {(x, keys.index(note.pitch)) for x, note in placed}
     if not cells:
@@ -108,7 +109,7 @@ def _fitting_step(onsets: Sequence[float]) -> str:
 
 def _fitting_voice(pitches: Sequence[int], drums: bool) -> Voice:
     if drums:
-        return Voice(instrument=pitch.DRUMS)
+        return Voice(instrument=DRUMS)
     classes, last, first = {each % 12 for each in pitches}, pitches[-1] % 12, pitches[0] % 12
     keys = [
         ("major", 0),
@@ -119,13 +120,12 @@ def _fitting_voice(pitches: Sequence[int], drums: bool) -> Voice:
     scale, root = next(
         (scale, root)
         for scale, root in keys
-        if root <= min(pitches) and {(n - root) % 12 for n in classes} <= set(pitch.SCALES[scale])
+        if root <= min(pitches) and {(n - root) % 12 for n in classes} <= set(scales.SCALES[scale])
     )
     octave = (min(pitches) - root) // 12 - 1
-    keyboard = pitch.pitches_by_bar(
-        scale, pitch.pitch_of(pitch.NAMES[root], octave), "", 128, None
-    )[0]
-    rows = RANGES["rows"].clamp(max(keyboard.index(max(pitches)) + 1, Voice.rows))
+    lowest = pitch.pitch_of(pitch.NAMES[root], octave)
+    row_pitches = scales.stacked_rows(lowest, scales.SCALES[scale], 128, None)
+    rows = limits.ROWS.clamp(max(row_pitches.index(max(pitches)) + 1, Voice.rows))
     return Voice(scale=scale, root=pitch.NAMES[root], octave=octave, rows=rows)
 
 
@@ -151,9 +151,9 @@ def held(piece: Piece) -> Piece:
 
 
 def _variety(piece: Piece, universe: Universe) -> int:
-    resolved = resolved_voices(piece)[0]
-    near = resolved.strip.grown(_TRIAL)
+    voice = resolved_voices(piece)[0]
+    near = voice.strip.grown(_TRIAL)
     (history,), _ = (universe if universe.rule.wrap else universe.cropped(near)).recorded(
-        [resolved.strip], _TRIAL - 1
+        [voice.strip], _TRIAL - 1
     )
-    return len({frame.tobytes() for frame in resolved.heard(history, history)})
+    return len({frame.tobytes() for frame in voice.heard(history, history)})

@@ -1,39 +1,32 @@
-"""A voice: a strip of the world, and how it is read and sounded."""
+"""A voice: a strip of the world, and how it is read and sounded. This is its table of settings."""
 
-import numbers
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
 
 from lifemusic import limits
-from lifemusic.errors import InputError, one_of
-from lifemusic.life.world import whole
+from lifemusic.errors import one_of
 from lifemusic.limits import Limit
-from lifemusic.music import pitch, timing
+from lifemusic.music import harmony, pitch, scales, settings, timing
+from lifemusic.music.drums import DRUMS
+from lifemusic.music.settings import Effect, Number, Switch, Text, Whole, setting
 
-DRUM_CHANNEL = 10
-NO_PROGRAM = -1
 DIRECTIONS = ("forward", "backward", "bounce")
-
 PROGRAMS = {"keys": 0, "bell": 14, "mallet": 12, "pluck": 24, "pad": 89, "bass": 33}
 """The General MIDI program of each instrument, counted from 0."""
-INSTRUMENTS = (*PROGRAMS, pitch.DRUMS, "none")
+INSTRUMENTS = (*PROGRAMS, DRUMS, "none")
 
-RANGES = {
-    "x": limits.COORDINATE,
-    "y": limits.COORDINATE,
-    "last_column": limits.LAST_COLUMN,
-    "rows": Limit("the number of rows", 1, 128),
-    "octave": Limit("the octave", -1, 9),
-    "octaves": Limit("the number of octaves", 1, 10),
-    "gate": Limit("the gate, in steps,", 0.05, 16),
-    "swing": Limit("the swing, as a fraction of a step,", 0, 0.75),
-    "repeats": Limit("the number of repeats", 1, 64),
-    "max_notes": Limit("the most notes in a chord", 1, 128),
-    "stray": Limit("stray, in rows,", 0, 128),
-    "channel": Limit("the channel", 1, 16),
-    "volume": Limit("the volume", 0, 127),
-}
 _PROGRAM = Limit("a General MIDI program", 0, 127)
+
+
+def _instrument(text: str) -> str:
+    if text.isascii() and text.isdigit() and len(text) < 10:
+        return str(_PROGRAM.check(int(text)))
+    return one_of("instrument", "keys" if text.lower() == "piano" else text, INSTRUMENTS)
+
+
+def _note(text: str) -> str:
+    name, octave = pitch.parse_note(text)
+    return name if octave is None else f"{name}{octave}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,84 +36,82 @@ class Voice:
     Where `scale`, `root` or `chords` is None, the piece's first voice decides it.
     """
 
-    name: str | None = None
-    x: int = 0
-    y: int = 0
-    last_column: int = 39
-    rows: int = 15
-    scale: str | None = None
-    root: str | None = None
-    octave: int = 5
-    octaves: int | None = None
-    chords: str | None = None
-    step: str = "1/4"
-    gate: float = 1.0
-    swing: float = 0.0
-    trim: bool = True
-    repeats: int = 1
-    direction: str = "forward"
-    max_notes: int | None = None
-    tie: bool = False
-    newborn: bool = False
-    dynamics: bool = False
-    stray: int | None = None
-    instrument: str = "keys"
-    channel: int | None = None
-    volume: int = 80
-    mute: bool = False
+    # fmt: off
+    name: str | None = setting(None, Text("The name of its track"))
+    x: int = setting(0, Whole("The strip's first column", limits.COORDINATE))
+    y: int = setting(0, Whole("The strip's lowest row", limits.COORDINATE))
+    last_column: int = setting(39, Whole(
+        "The last column heard", limits.LAST_COLUMN,
+        flag="-d D", page="Strip", label="Strip (d)", slider=(0, 95, 1)))
+    rows: int = setting(15, Whole(
+        "How many rows are heard", limits.ROWS, flag="N", page="Strip", slider=(1, 36, 1)))
+    scale: str | None = setting(None, Text(
+        "The pitches of the rows", scales.scale_name,
+        flag="NAME", page="Voice", choices=[*scales.SCALES, DRUMS], inherited="major",
+        other="semitones above the root, such as 0,3,7", numeric=(list, tuple)))
+    root: str | None = setting(None, Text(
+        "The note of the lowest row", _note,
+        flag="NOTE", page="Voice", choices=pitch.NAMES, inherited="C",
+        other="a note with its octave, such as Bb3", numeric=int))
+    octave: int = setting(5, Whole(
+        "The octave of the lowest row", Limit("the octave", -1, 9), page="Voice", slider=(0, 7, 1)))
+    octaves: int | None = setting(None, Whole(
+        "Fold the rows into this many octaves", Limit("the number of octaves", 1, 10),
+        effects=Effect.RESHAPES,
+        flag="N", page="Voice", label="Range", choices=range(1, 6), unset="auto"))
+    chords: str | None = setting(None, Text(
+        "A chord to a bar, by name or by degree", harmony.progression,
+        effects=Effect.HISTORY | Effect.RESHAPES,
+        flag="TEXT", page="Voice", other='"Am F C G" or "1 6 4 5"'))
+    step: str = setting("1/4", Text(
+        "How long a column lasts; t is a triplet", timing.step_name,
+        flag="LENGTH", page="Strip", choices=timing.STEPS))
+    gate: float = setting(1.0, Number(
+        "How many steps a note lasts", limits.GATE, flag="N", page="Strip", slider=(0.05, 4, 0.05)))
+    swing: float = setting(0.0, Number(
+        "Delay every second step by this part of one; 0.33 is a triplet feel",
+        Limit("the swing, as a fraction of a step,", 0, 0.75), effects=Effect.HISTORY,
+        flag="N", page="Strip", slider=(0, 0.75, 0.01)))
+    trim: bool = setting(True, Switch("Drop the empty columns at both ends", flag="", page="Strip"))
+    repeats: int = setting(1, Whole(
+        "How often the first voice plays a variation", Limit("the number of repeats", 1, 64),
+        flag="N", page="Strip", slider=(1, 8, 1)))
+    direction: str = setting("forward", Text(
+        "Which way the playhead goes", partial(one_of, "direction", known=DIRECTIONS),
+        effects=Effect.RESHAPES, flag="WAY", page="Strip", choices=DIRECTIONS))
+    max_notes: int | None = setting(None, Whole(
+        "Thin each chord; 1 gives a melody", Limit("the most notes in a chord", 1, 128),
+        effects=Effect.HISTORY | Effect.RESHAPES,
+        flag="N", page="Voice", choices=range(1, 7), unset="all"))
+    tie: bool = setting(False, Switch(
+        "Hold a run of cells in a row as one note", flag="", page="Strip"))
+    newborn: bool = setting(False, Switch(
+        "Sound only newborn cells", effects=Effect.BIRTHS | Effect.RESHAPES, flag="", page="Voice"))
+    dynamics: bool = setting(False, Switch(
+        "Play births and downbeats more strongly", effects=Effect.HISTORY | Effect.BIRTHS,
+        flag="", page="Voice"))
+    stray: int | None = setting(None, Whole(
+        "Sound only cells within this many rows of the theme", Limit("stray, in rows,", 0, 128),
+        effects=Effect.RESHAPES, flag="N", page="Strip", choices=range(8), unset="any"))
+    instrument: str = setting("keys", Text(
+        "What it sounds like", _instrument,
+        flag="NAME", page="Voice", first=True, choices=INSTRUMENTS,
+        other="a General MIDI program, from 0 to 127", numeric=int))
+    channel: int | None = setting(None, Whole(
+        "The MIDI channel", Limit("the channel", 1, 16),
+        flag="N", page="Voice", choices=range(1, 17), unset="next free"))
+    volume: int = setting(80, Whole(
+        "The velocity of its notes", Limit("the volume", 0, 127),
+        flag="N", page="Voice", slider=(0, 127, 1)))
+    mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
+    # fmt: on
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if value is not None or field.default is not None:
-                object.__setattr__(self, field.name, _tidied(field.name, value, field.default))
+        settings.check_all(self)
         if self.root is not None:
             root, octave = pitch.parse_note(self.root)
             object.__setattr__(self, "root", root)
             object.__setattr__(self, "octave", self.octave if octave is None else octave)
 
 
-def _instrument(text: str) -> str:
-    if text.isascii() and text.isdigit() and len(text) < 10:
-        return str(_PROGRAM.check(int(text)))
-    return one_of("instrument", "keys" if text.lower() == "piano" else text, INSTRUMENTS)
-
-
-_SPELLINGS = {
-    "scale": pitch.scale_name,
-    "chords": pitch.progression,
-    "step": timing.step_name,
-    "direction": lambda text: one_of("direction", text, DIRECTIONS),
-    "instrument": _instrument,
-}
-
-
-def real(value: Any, what: str) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, numbers.Real)
-        or not value < 1e30
-        or value < -1e30
-    ):
-        raise InputError(f"{what} must be a number, not {value!r:.40}")
-    return float(value)
-
-
-def switch(value: Any, what: str) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{what} must be true or false, not {value!r:.40}")
-    return value
-
-
-def _tidied(key: str, value: Any, default: Any) -> Any:
-    if isinstance(default, bool):
-        return switch(value, key)
-    if key in RANGES:
-        return RANGES[key].check(real(value, key) if type(default) is float else whole(value, key))
-    if key == "scale" and isinstance(value, list | tuple):
-        value = ",".join(map(str, value))
-    if key in ("root", "instrument") and type(value) is int:
-        value = str(value)
-    if not isinstance(value, str):
-        raise InputError(f"{key} must be text in quotes, not {value!r:.40}")
-    return _SPELLINGS[key](value) if key in _SPELLINGS else value
+VOICE_SETTINGS = settings.settings_of(Voice)

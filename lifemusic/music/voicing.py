@@ -1,49 +1,50 @@
-"""Choosing which notes of a chord to keep."""
+"""Voicing: choosing which notes of a column's chord to keep."""
 
 from collections.abc import Callable
 
-from lifemusic.music import timing
-from lifemusic.music.pitch import HAT, KICK, SNARE
+from lifemusic.music.drums import HAT, KICK, SNARE
+from lifemusic.music.note import Chord
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.variation import Chord
+from lifemusic.music.timing import Context
 
-_SECONDS = (1, 2)
-_MINOR_NINTH = 13
+_CLASHES = (1, 2, 13)  # Seconds and the minor ninth.
 _REPEAT_COST = 2.5  # A melody would rather move by a step than stand still.
 _ROOT_PULL = 7  # A new chord's root is worth a leap of a fifth.
 
 
-def thinned(chord: Chord, before: Chord, resolved: ResolvedVoice, tick: int) -> Chord:
+def voiced(chord: Chord, before: Chord, voice: ResolvedVoice, context: Context, tick: int) -> Chord:
     """Keep at most `max_notes`: those nearest the chord before, and never two a second apart."""
-    most = resolved.voice.max_notes
+    most = voice.settings.max_notes
     if most is None or len(chord) < 2:
         return chord
-    if resolved.drums:
-        return _groove(chord, most, tick)
+    if voice.drums:
+        return _backbeat(chord, most, context, tick)
     kept: list[int] = []
-    for pitch in sorted(chord, key=_effort(before, resolved, tick)):
-        if all(abs(pitch - other) not in (*_SECONDS, _MINOR_NINTH) for other in kept):
+    for pitch in sorted(chord, key=_voice_leading_cost(before, voice, context, tick)):
+        if all(abs(pitch - other) not in _CLASHES for other in kept):
             kept.append(pitch)
     return tuple(sorted(kept[:most]))
 
 
-def _effort(before: Chord, resolved: ResolvedVoice, tick: int) -> Callable[[int], float]:
-    keys = resolved.row_pitches(tick)
-    before = before or ((min(keys) + max(keys)) // 2,)
-    melody = resolved.voice.max_notes == 1 and not resolved.voice.tie
-    new_chord = len(resolved.pitches_by_bar) > 1 and tick % timing.BAR < resolved.step_ticks
+def _voice_leading_cost(
+    before: Chord, voice: ResolvedVoice, context: Context, tick: int
+) -> Callable[[int], float]:
+    pitches = voice.row_pitches(context, tick)
+    before = before or ((min(pitches) + max(pitches)) // 2,)
+    is_melody = voice.settings.max_notes == 1 and not voice.settings.tie
+    repeat_cost = _REPEAT_COST if is_melody else 0
+    new_chord = len(voice.pitches_by_bar) > 1 and context.ticks_into_bar(tick) < voice.step_ticks
 
-    def effort(pitch: int) -> float:
-        move = min(abs(pitch - other) for other in before)
-        is_root = new_chord and (pitch - keys[0]) % 12 == 0
-        return (move or _REPEAT_COST * melody) - _ROOT_PULL * is_root
+    def cost(pitch: int) -> float:
+        move = min(abs(pitch - other) for other in before) or repeat_cost
+        return move - _ROOT_PULL if new_chord and (pitch - pitches[0]) % 12 == 0 else move
 
-    return effort
+    return cost
 
 
-def _groove(drums: Chord, most: int, tick: int) -> Chord:
+def _backbeat(drums: Chord, most: int, context: Context, tick: int) -> Chord:
     """Prefer the kick on beats one and three and the snare on two and four, never both at once."""
-    beat, between = divmod(tick, timing.BEAT)
+    beat, between = divmod(context.ticks_into_bar(tick), context.meter.beat_ticks)
     liked = (HAT, KICK) if between else (SNARE, HAT) if beat % 2 else (KICK, HAT)
     kept = sorted(drums, key=lambda drum: liked.index(drum) if drum in liked else len(liked))
     if KICK in kept and SNARE in kept:

@@ -2,16 +2,23 @@
 
 import atexit
 import threading
+from functools import partial
 from types import TracebackType
 
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback import warmup
+from lifemusic.playback.clocks.internal import InternalClock
 from lifemusic.playback.lookahead import Mode, PlayRequest
-from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.player import Player
+from lifemusic.runtime.scheduler import Scheduler, start_thread
 
 _POLL_S = 0.25
+
+
+def _player(spec: OutputSpec) -> Player:
+    return Player(spec.open(), InternalClock(), Scheduler())
 
 
 class Playback:
@@ -20,15 +27,13 @@ class Playback:
     As a context manager it stops on the way out. It also stops when the program ends.
     """
 
-    def __init__(self, piece: Piece, last_generation: int, choice: OutputSpec) -> None:
+    def __init__(self, piece: Piece, last_generation: int, spec: OutputSpec) -> None:
         self._stopping, self._ended = threading.Event(), threading.Event()
-        self._error: Exception | None = None
+        self._error: BaseException | None = None
         # A port opens at once, so a wrong name is refused here. The synth may have to be compiled.
-        self._player = Player(choice.open()) if choice.is_port else None
+        self._player = _player(spec) if spec.kind.is_port else None
         atexit.register(self._close)
-        threading.Thread(
-            target=self._run, args=(piece, last_generation, choice), name="playback", daemon=True
-        ).start()
+        start_thread("playback", partial(self._run, piece, last_generation, spec), self._fail)
 
     @property
     def playing(self) -> bool:
@@ -64,16 +69,20 @@ class Playback:
         self.stop()
         self._ended.wait()
 
-    def _run(self, piece: Piece, last_generation: int, choice: OutputSpec) -> None:
+    def _fail(self, error: BaseException) -> None:
+        self._error = error
+        self._ended.set()
+
+    def _run(self, piece: Piece, last_generation: int, spec: OutputSpec) -> None:
         try:
-            self._player = player = self._player or Player(choice.open())
+            self._player = player = self._player or _player(spec)
             warmup.load_engines()
             if not self._stopping.is_set():
                 player.play(
                     PlayRequest(piece, timeline.initial_state(piece), Mode.ON, last_generation)
                 )
             while not (self._stopping.is_set() or player.wait(_POLL_S)):
-                player.output.trouble()
+                player.output.poll_and_reconnect()
             self._error = player.error
         except Exception as error:
             self._error = error

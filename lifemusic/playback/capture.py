@@ -1,66 +1,71 @@
-"""The last ten minutes played, with the pauses cut out."""
+"""MIDI capture: the last ten minutes played, with the pauses cut out."""
 
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lifemusic import limits
-from lifemusic.formats import midi_file
-from lifemusic.music import timing
-from lifemusic.music.part import Note
+from lifemusic.midi import writer
+from lifemusic.midi.events import SoundingNote
+from lifemusic.music.timing import Context
 
 LENGTH_S = 600
 
 
-@dataclass(slots=True)
-class Mark:
-    """A note as it was sent. `ticks` is cut if it is released early."""
-
-    note: Note
-    name: str
-    tick: int
-    ticks: int
+class _Captured(NamedTuple):
+    sounding: SoundingNote
+    track_name: str
+    offset_ticks: int
+    """From the note's own ticks to those of the take."""
     time_s: float
-    bpm: float
+    context: Context
 
 
 class MidiCapture:
     """The player's thread records. Any thread may take the `midi`."""
 
     def __init__(self) -> None:
-        self._marks: deque[Mark] = deque()
+        self._notes: deque[_Captured] = deque()
         self._offset: tuple[int, float] | None = None
-        self._end = 0, 0.0
+        self._end_tick, self._end_s = 0, 0.0
 
     def __bool__(self) -> bool:
-        return bool(self._marks)
+        return bool(self._notes)
 
     def splice(self) -> None:
-        """Let what comes next follow on, at its own place in the bar."""
+        """Let what comes next follow on in the next bar, at its own place in the bar."""
         self._offset = None
 
-    def record(self, note: Note, name: str, time_s: float, bpm: float) -> Mark:
+    def record(self, sounding: SoundingNote, name: str, time_s: float, context: Context) -> None:
+        """The note's end is read when the take is saved, so that an early release counts."""
+        note = sounding.note
         if self._offset is None:
-            bar_line = timing.rounded_up(self._end[0], timing.BAR)
-            self._offset = bar_line - (note.tick - note.tick % timing.BAR), self._end[1] - time_s
-        tick, time_s = note.tick + self._offset[0], time_s + self._offset[1]
-        mark = Mark(note, name, tick, note.end_tick - note.tick, time_s, bpm)
-        self._end = max(self._end[0], tick + mark.ticks), time_s
-        self._marks.append(mark)
-        while self._marks[0].time_s < time_s - LENGTH_S:
-            self._marks.popleft()
-        return mark
+            last = self._notes[-1].context if self._notes else context._replace(origin_tick=0)
+            bar_line = last.next_bar_line(self._end_tick) + context.ticks_into_bar(note.tick)
+            self._offset = bar_line - note.tick, self._end_s - time_s
+        ticks, time_s = self._offset[0], time_s + self._offset[1]
+        context = context._replace(origin_tick=context.origin_tick + ticks)
+        self._end_tick, self._end_s = max(self._end_tick, note.end_tick + ticks), time_s
+        self._notes.append(_Captured(sounding, name, ticks, time_s, context))
+        while self._notes[0].time_s < time_s - LENGTH_S:
+            self._notes.popleft()
 
     def midi(self) -> bytes:
-        marks = list(self._marks.copy())
-        origin = marks[0].tick - marks[0].tick % timing.BAR
-        tempo, bpm = midi_file.TempoTrack(), 0.0
-        tracks: dict[tuple[int, int], midi_file.NoteTrack] = {}
-        for mark in marks:
-            if abs(mark.bpm - bpm) > 0.004 * bpm:  # Another's clock wobbles.
-                tempo.tempo(mark.tick - origin if bpm else 0, limits.BPM.clamp(mark.bpm))
-                bpm = mark.bpm
-            note = mark.note._replace(tick=mark.tick, end_tick=mark.tick + max(mark.ticks, 1))
+        captured = self._notes.copy()
+        first_tick = captured[0].sounding.note.tick + captured[0].offset_ticks
+        start = first_tick - captured[0].context.ticks_into_bar(first_tick)
+        tempo, bpm = writer.TempoTrack(start), 0.0
+        tracks: dict[tuple[int, int], writer.NoteTrack] = {}
+        for sounding, name, offset, _, context in captured:
+            tick = sounding.note.tick + offset
+            note = sounding.note._replace(
+                tick=tick, end_tick=max(sounding.end_tick + offset, tick + 1)
+            )
+            if abs(context.bpm - bpm) > 0.004 * bpm:  # Another's clock wobbles.
+                bpm = context.bpm
+            tempo.set_context(
+                context._replace(bpm=limits.BPM.clamp(bpm)), tick if tracks else start
+            )
             if (key := (note.voice, note.channel)) not in tracks:
-                tracks[key] = midi_file.NoteTrack(mark.name, note.channel, note.program)
-            tracks[key].play(note, origin)
-        return midi_file.encoded(tempo, [tracks[key] for key in sorted(tracks)], 0)
+                tracks[key] = writer.NoteTrack(name, note.channel, note.program, start)
+            tracks[key].play(note)
+        return writer.encoded(tempo, [tracks[key] for key in sorted(tracks)], start)

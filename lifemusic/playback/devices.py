@@ -1,44 +1,43 @@
-"""The player with all that is plugged into it: an output, and perhaps a clock and a keyboard."""
+"""The player with all that is connected to it: an output, a clock, and perhaps a keyboard."""
 
-import queue
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lifemusic.errors import InputError
 from lifemusic.midi import messages, ports
-from lifemusic.playback.clocks import MidiClockFollower
-from lifemusic.playback.outputs.output import Output
-from lifemusic.playback.outputs.table import OutputSpec
+from lifemusic.playback.clocks.clock import Clock
+from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.player import Player
+from lifemusic.runtime.scheduler import Scheduler
 
 
 @dataclass(frozen=True)
 class DeviceConfig:
-    output: OutputSpec = field(default_factory=OutputSpec)
+    output: OutputSpec
+    clock: Clock = field(default_factory=InternalClock)
     send_clock: bool = False
-    clock_in: str | None = None
     midi_in: str | None = None
 
     def __post_init__(self) -> None:
-        if self.send_clock and self.clock_in is not None:
+        if self.send_clock and self.clock.leader:
             raise InputError("a clock cannot be both sent and followed; choose one")
-        if self.send_clock and not self.output.is_port:
+        if self.send_clock and not self.output.kind.is_port:
             raise InputError("a clock is sent to a MIDI port; add --port or --virtual")
 
 
 class Devices:
-    def __init__(self, config: DeviceConfig, output: Output) -> None:
-        """Takes charge of `output`, and opens the inputs."""
-        self.config = config
-        self.keyboard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        """The note-ons and note-offs that have come in."""
-        self.on_key: Callable[[], object] = lambda: None
-        self.player = Player(output, config.send_clock, follow=config.clock_in is not None)
+    def __init__(self, config: DeviceConfig, output: Output, scheduler: Scheduler) -> None:
+        """Takes charge of `output`, which may stand in for the one asked for, and opens inputs."""
+        self.config, self.scheduler = config, scheduler
+        self.on_key: Callable[[bytes], object] = lambda message: None
+        """Given each note-on and note-off that comes in, on the driver's thread."""
+        self.player = Player(output, config.clock, scheduler, config.send_clock)
         self._inputs: list[ports.Input] = []
         try:
             for name, receive in (
-                (config.clock_in, self._hear_clock),
-                (config.midi_in, self._hear_key),
+                (config.clock.input_port, self._receive_clock),
+                (config.midi_in, self._receive_key),
             ):
                 if name is not None:
                     self._inputs.append(ports.Input(name, config.output.midi_api, receive))
@@ -46,23 +45,18 @@ class Devices:
             self.close()
             raise
 
-    def _hear_clock(self, message: bytes, time_s: float) -> None:
+    def _receive_clock(self, message: bytes) -> None:
         if messages.kind(message) >= messages.SONG_POSITION:
-            self.player.hear_clock(message, time_s)
+            self.player.receive(message, self.scheduler.now())
 
-    def _hear_key(self, message: bytes, _: float) -> None:
+    def _receive_key(self, message: bytes) -> None:
         if messages.kind(message) in (messages.NOTE_ON, messages.NOTE_OFF):
-            self.keyboard.put(message)
-            self.on_key()
+            self.on_key(message)
 
-    @property
-    def waiting(self) -> bool:
-        """Whether another's clock is followed, and stands still."""
-        return isinstance(self.player.clock, MidiClockFollower) and not self.player.clock.running
-
-    def trouble(self) -> str | None:
-        found = [self.player.output.trouble(), *(each.trouble() for each in self._inputs)]
-        return next(filter(None, found), None)
+    def poll_and_reconnect(self) -> str | None:
+        problems = [each.poll_and_reconnect() for each in self._inputs]
+        problems.insert(0, self.player.output.poll_and_reconnect())
+        return next(filter(None, problems), None)
 
     def close(self, linger: bool = False) -> None:
         try:

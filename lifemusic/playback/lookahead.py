@@ -1,18 +1,22 @@
-"""The worker that computes passages ahead of need."""
+"""The lookahead: computes clips ahead of need, on a thread of its own."""
 
+import math
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 
 from lifemusic import limits
 from lifemusic.errors import Cancelled
-from lifemusic.life.world import World
 from lifemusic.music import timeline, timing
-from lifemusic.music.clip import Clip, PlayState, make_clip
+from lifemusic.music.clip import Clip, make_clip
 from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.runtime.scheduler import OnError, Scheduler
 
 _AHEAD_S = 1.0  # Besides one whole generation.
+_POLL_S = 0.05
 _MOST_CHECKPOINTS = 128
 
 
@@ -25,114 +29,120 @@ class Mode(Enum):
 @dataclass(frozen=True, eq=False)
 class PlayRequest:
     piece: Piece
-    start: PlayState | Clip
-    """Where to play from, or what to follow."""
+    start: PlayState
     mode: Mode
-    last_generation: int = int(limits.GENERATION.high)
-    edits: Mapping[int, World] | None = None
-    """Edited generations, which come round again when another's clock loops."""
+    last_generation: int = limits.LAST_GENERATION
+    edits: timeline.Edits | None = None
+    """Edited generations, which are played again when an external clock loops."""
     revision: int = 0
 
 
+@dataclass(eq=False)
+class _Task:
+    """A request, and the last clip that was made for it."""
+
+    request: PlayRequest
+    latest: Clip | None = None
+
+
 class Lookahead:
-    """Any thread may give orders. A new one cancels the work on the one before."""
+    """Any thread may make a request. A new one cancels the work on the one before.
+
+    The player's thread seeks, so the lock is never held during anything slow.
+    """
 
     def __init__(
         self,
+        scheduler: Scheduler,
         cursor: Callable[[], int],
         feed: Callable[[Clip, int, bool], None],
-        fail: Callable[[Exception], None],
-        checkpoints: bool,
+        fail: OnError,
+        seekable: bool,
     ) -> None:
-        """With `landmarks` it keeps cues along the way, so that it can `seek`."""
-        self._cursor, self._feed, self._fail = cursor, feed, fail
-        self._changed = threading.Condition()
+        """If `seekable`, it keeps play states along the way to `seek` from."""
+        self.on_clip: Callable[[Clip], object] = lambda clip: None
+        """Told of each clip ahead of its time, on the lookahead's thread."""
+        self._now, self._cursor, self._feed = scheduler.now, cursor, feed
+        self._lock = threading.RLock()
+        self._task: _Task | None = None
         self._request: PlayRequest | None = None
-        self._given: PlayRequest | None = None
-        self._checkpoints: list[PlayState] | None = [] if checkpoints else None
-        self._revision, self._closed = 0, False
-        self._thread = threading.Thread(target=self._run, name="conductor", daemon=True)
-        self._thread.start()
+        self._checkpoints: list[PlayState] | None = [] if seekable else None
+        self._revision = 0
+        self._loop = scheduler.loop("lookahead", self._step, fail)
 
-    def give(self, request: PlayRequest | None, afresh: bool = False) -> int:
-        """Returns the revision that the order's passages will carry."""
-        with self._changed:
+    def request(self, request: PlayRequest | None, afresh: bool = False) -> int:
+        """Returns the revision that the request's clips will carry."""
+        with self._lock:
             if afresh and self._checkpoints is not None:
                 self._checkpoints.clear()
             self._revision += 1
-            self._request = self._given = request and replace(request, revision=self._revision)
-            self._changed.notify()
+            self._request = request and replace(request, revision=self._revision)
+            self._task = _Task(self._request) if self._request else None
+            self._loop.wake()
             return self._revision
 
     def seek(self, tick: int) -> int:
-        """Take up the latest order again from before a tick. Returns the new revision."""
-        with self._changed:
-            if not self._given or not self._checkpoints:
-                return self.give(self._given)
-            states = [
-                self._checkpoints[0],
-                *(state for state in self._checkpoints if state.tick <= tick),
-            ]
-            return self.give(replace(self._given, start=states[-1]))
+        """Take up the latest request again from before a tick. Returns the new revision."""
+        with self._lock:
+            if not self._request or not self._checkpoints:
+                return self.request(self._request)
+            earlier = [state for state in self._checkpoints if state.tick <= tick]
+            return self.request(replace(self._request, start=[self._checkpoints[0], *earlier][-1]))
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self.give(None)
-        self._thread.join(2)
+        self.request(None)
+        self._loop.close(2)
 
-    def _is_wanted(self, request: PlayRequest) -> bool:
-        if isinstance(request.start, PlayState):
-            return True
-        ahead = request.start.state.tick - self._cursor()
-        return ahead * timing.tick_seconds(request.piece.bpm) < _AHEAD_S
+    def _step(self) -> float:
+        task = self._task
+        if task is None:
+            return math.inf
+        if task.latest:
+            ahead = task.latest.state.tick - self._cursor()
+            if ahead * timing.tick_seconds(task.latest.context.bpm) >= _AHEAD_S:
+                return self._now() + _POLL_S
+        try:
+            with suppress(Cancelled):
+                state = self._next_state(task)
+                self._deliver(task, state, make_clip(task.request.piece, state))
+        except Exception:
+            if self._task is task:  # An error in work that is no longer wanted does not matter.
+                self._task = None
+                raise
+        return self._now()
 
-    def _run(self) -> None:
-        while True:
-            with self._changed:
-                while not self._closed and not (self._request and self._is_wanted(self._request)):
-                    self._changed.wait(0.05 if self._request else None)
-                if self._closed or (request := self._request) is None:
-                    return
-            try:
-                self._deliver(request, self._compute(request))
-            except Cancelled:
-                pass
-            except Exception as error:
-                with self._changed:
-                    if self._request is request:
-                        self._request = None
-                        self._fail(error)
-
-    def _compute(self, request: PlayRequest) -> Clip:
+    def _next_state(self, task: _Task) -> PlayState:
         def check(_: float) -> None:
-            if self._request is not request:
+            if self._task is not task:
                 raise Cancelled
 
-        if isinstance(request.start, PlayState):
-            return make_clip(request.piece, request.start)
-        if request.mode is Mode.LOOP:
-            return make_clip(request.piece, timeline.repeat_state(request.start))
-        state = timeline.next_state(request.piece, request.start, check)
-        return make_clip(request.piece, timeline.as_edited(state, request.edits))
+        if task.latest is None:
+            return task.request.start
+        if task.request.mode is Mode.LOOP:
+            return timeline.repeat_state(task.latest)
+        return timeline.next_state(task.request.piece, task.latest, check, task.request.edits)
 
-    def _deliver(self, request: PlayRequest, played: Clip) -> None:
+    def _deliver(self, task: _Task, state: PlayState, clip: Clip) -> None:
+        request = task.request
         final = request.mode is Mode.ONCE or (
-            request.mode is Mode.ON and played.state.world.generation >= request.last_generation
+            request.mode is Mode.ON and state.world.generation >= request.last_generation
         )
-        with self._changed:
-            if self._request is request:
-                self._request = None if final else replace(request, start=played)
-                self._feed(played, request.revision, final)
+        if self._task is task and not state.resume:
+            self.on_clip(clip)
+        with self._lock:
+            if self._task is task:
+                task.latest, self._task = clip, None if final else task
+                self._feed(clip, request.revision, final)
                 if self._checkpoints is not None:
-                    _mark(self._checkpoints, played.state)
+                    _add_checkpoint(self._checkpoints, state)
 
 
-def _mark(checkpoints: list[PlayState], state: PlayState) -> None:
-    """Make a cue the latest landmark. An edit within a generation counts for all of it."""
-    while len(checkpoints) > 1 and checkpoints[-1].tick > state.tick:
+def _add_checkpoint(checkpoints: list[PlayState], state: PlayState) -> None:
+    """Make a state the latest checkpoint. An edit within a generation counts for all of it."""
+    tick = state.resume.tick if state.resume else state.tick
+    while len(checkpoints) > 1 and checkpoints[-1].tick > tick:
         checkpoints.pop()
-    if checkpoints and (state.playhead or checkpoints[-1].tick >= state.tick):
+    if checkpoints and (state.resume or checkpoints[-1].tick >= tick):
         checkpoints[-1] = replace(checkpoints[-1], world=state.world, previous=state.previous)
     else:
         checkpoints.append(state)

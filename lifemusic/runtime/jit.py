@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import event, registry
 
 from lifemusic.runtime import compiling
 
@@ -34,6 +34,8 @@ class _Listener(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Listener())
+# numba makes this on first use, under two locks that two threads can take in opposite orders.
+_CONTEXT = registry.cpu_target.target_context
 
 
 def cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: Any) -> Any:

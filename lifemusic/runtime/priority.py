@@ -1,4 +1,4 @@
-"""Telling Python and Linux which threads keep time. Other systems are left to their defaults.
+"""Thread priorities on Linux, and Python's GIL switch interval.
 
 When all cores are busy, a thread that wakes waits some milliseconds for its turn unless it asks.
 """
@@ -16,33 +16,33 @@ _SHORTEST_SLICE_NS = 100_000
 _REAL_TIME_PRIORITY = 5  # Below that of audio servers.
 
 
-class _Switching:
+class _SwitchInterval:
     """While anything plays, a thread that wakes waits only 0.2 ms, not 5, for the GIL."""
 
     def __init__(self) -> None:
         self._lock, self._usual_s = threading.Lock(), sys.getswitchinterval()
-        self._askers: set[object] = set()
+        self._owners: set[object] = set()
 
-    def quicken(self, asker: object) -> None:
+    def shorten(self, owner: object) -> None:
         with self._lock:
-            if not self._askers:
+            if not self._owners:
                 self._usual_s = sys.getswitchinterval()
                 sys.setswitchinterval(min(self._usual_s, 0.0002))
-            self._askers.add(asker)
+            self._owners.add(owner)
 
-    def relax(self, asker: object) -> None:
+    def restore(self, owner: object) -> None:
         with self._lock:
-            if self._askers == {asker}:
+            if self._owners == {owner}:
                 sys.setswitchinterval(self._usual_s)
-            self._askers.discard(asker)
+            self._owners.discard(owner)
 
 
-switching = _Switching()
+switch_interval = _SwitchInterval()
 
 
 def set_realtime() -> None:
-    """Ask for real-time scheduling, which needs the right to it. Failing that, ask for short turns,
-    which anyone may have, and which since Linux 6.12 let a thread cut in."""
+    """Ask for SCHED_FIFO, which needs the right to it. Failing that, ask for a short time slice,
+    which anyone may have, and which since Linux 6.12 lets a waking thread preempt others."""
     if sys.platform != "linux":
         return
     try:
@@ -56,7 +56,7 @@ def set_realtime() -> None:
 
 
 def lower_priority() -> None:
-    """Let this thread's long work wait for the window and the player."""
+    """Raise this thread's nice value, so that the window and the player come first."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(10)  # On Linux this is the calling thread's alone.

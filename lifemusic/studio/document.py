@@ -1,18 +1,21 @@
-"""What the user is working on: a piece, the generation on show, the way back, and undo."""
+"""What the user is working on: a piece, the generation and voice on show, and undo."""
 
 from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from lifemusic.life.geometry import Rect
 from lifemusic.life.world import World, universe_of
 from lifemusic.music import timeline
-from lifemusic.music.clip import PlayState
+from lifemusic.music.follow import apply_follow
 from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 
 _MOST_ANCHORS = 32
 _MOST_KEPT = 256
-_MOST_BYTES = 128 << 20  # For the trail, and as much for undo.
+_MOST_BYTES = 128 << 20  # For the generations to step back to, and as much for undo.
 
 
 @dataclass(eq=False)
@@ -35,7 +38,7 @@ class Snapshot(NamedTuple):
     origin: Origin
 
     @property
-    def edits(self) -> dict[int, World]:
+    def edits(self) -> timeline.Edits:
         return {state.world.generation: state.world for state in self.anchors}
 
 
@@ -49,16 +52,46 @@ def _size(state: PlayState) -> int:
     return universe_of(state.world).body.nbytes
 
 
+def _followed_strip(piece: Piece) -> Rect | None:
+    return resolved_voices(piece)[0].strip if piece.follow else None
+
+
 class Document:
     """Only the main thread uses it."""
 
     def __init__(self, piece: Piece) -> None:
         self.snapshot = self._opened(piece)
         self._saved: Piece | None = piece
-        self._trail: deque[PlayState] = deque(maxlen=_MOST_KEPT)
+        self._visited: deque[PlayState] = deque(maxlen=_MOST_KEPT)
         self._undo: deque[Change] = deque(maxlen=_MOST_KEPT)
         self._redo: list[Change] = []
         self._gesture: object = None
+        self._voice_index = 0
+
+    @property
+    def piece(self) -> Piece:
+        return self.snapshot.piece
+
+    @property
+    def state(self) -> PlayState:
+        return self.snapshot.state
+
+    @property
+    def world(self) -> World:
+        return self.snapshot.state.world
+
+    @property
+    def origin(self) -> Origin:
+        return self.snapshot.origin
+
+    @property
+    def voice(self) -> ResolvedVoice:
+        """The selected voice, whose settings and keys are shown."""
+        voices = resolved_voices(self.piece)
+        return voices[min(self._voice_index, len(voices) - 1)]
+
+    def select_voice(self, index: int) -> None:
+        self._voice_index = index
 
     @staticmethod
     def _opened(piece: Piece) -> Snapshot:
@@ -77,41 +110,40 @@ class Document:
     def can_redo(self) -> bool:
         return bool(self._redo)
 
-    def saved(self, piece: Piece | None) -> None:
-        """Say which piece is safe in a file, if any is."""
+    def mark_saved(self, piece: Piece | None) -> None:
+        """Mark a piece as being in a file, or with None, mark all as unsaved."""
         self._saved = piece
 
-    def saved_cells(self, piece: Piece) -> None:
-        """Say that only a piece's cells are safe, which is all there is if it sounds as it did."""
+    def mark_cells_saved(self, piece: Piece) -> None:
+        """Mark the piece as saved if only its cells had changed."""
         if self._saved and replace(self._saved, world=piece.world) == piece:
             self._saved = piece
 
     def nearest(self, generation: int) -> PlayState:
-        """Return the latest known cue that a generation can be computed from."""
-        known = (*self._trail, *self.snapshot.anchors, self.snapshot.state)
+        """Return the latest known state that a generation can be computed from."""
+        known = (*self._visited, *self.snapshot.anchors, self.snapshot.state)
         earlier = [state for state in known if state.world.generation <= generation]
         return max(reversed(earlier), key=lambda state: state.world.generation)
 
     def open(self, piece: Piece) -> None:
         self._change(self._opened(piece), cells=True)
-        self._saved = piece
+        self._saved, self._voice_index = piece, 0
 
     def show(self, state: PlayState, keep_edits: bool = False) -> None:
         """Go to another generation. Going back past an edit takes it back, which can be undone."""
         piece, now, anchors, origin = self.snapshot
         generation = state.world.generation
-        state = replace(state, playhead=None) if state.playhead else state
         kept = tuple(each for each in anchors if each.world.generation <= generation)
         if len(kept) < len(anchors) and not keep_edits:
             self._change(
                 Snapshot(replace(piece, world=kept[-1].world), state, kept, origin), cells=True
             )
             return
-        self._trail.append(now)
-        while self._trail and self._trail[-1].world.generation >= generation:
-            self._trail.pop()
-        while len(self._trail) * _size(now) > _MOST_BYTES:
-            self._trail.popleft()
+        self._visited.append(now)
+        while self._visited and self._visited[-1].world.generation >= generation:
+            self._visited.pop()
+        while len(self._visited) * _size(now) > _MOST_BYTES:
+            self._visited.popleft()
         self.snapshot = Snapshot(piece, state, anchors, origin)
 
     def edit(self, world: World, gesture: object = None) -> None:
@@ -126,12 +158,17 @@ class Document:
 
     def set_settings(self, piece: Piece, gesture: object = None) -> None:
         """Change anything but the cells."""
-        self._change(self._arranged(piece), False, gesture)
+        self._change(self._with_settings(piece), False, gesture)
 
-    def _arranged(self, piece: Piece) -> Snapshot:
+    def _with_settings(self, piece: Piece) -> Snapshot:
         old, state, anchors, origin = self.snapshot
         piece = piece if piece.world is old.world else replace(piece, world=old.world)
-        return Snapshot(piece, timeline.apply_follow(piece, state), anchors, origin)
+        if _followed_strip(piece) != _followed_strip(old):  # Else following again could move on.
+            state, anchors = (
+                apply_follow(piece, state),
+                tuple(apply_follow(piece, a) for a in anchors),
+            )
+        return Snapshot(piece, state, anchors, origin)
 
     def undo(self) -> None:
         if self._undo:
@@ -143,9 +180,11 @@ class Document:
 
     def _restore(self, change: Change) -> Change:
         undone = Change(self.snapshot, change.cells)
-        self.snapshot = change.snapshot if change.cells else self._arranged(change.snapshot.piece)
+        self.snapshot = (
+            change.snapshot if change.cells else self._with_settings(change.snapshot.piece)
+        )
         self._gesture = None
-        self._trail.clear()
+        self._visited.clear()
         return undone
 
     def _change(self, snapshot: Snapshot, cells: bool, gesture: object = None) -> None:
@@ -164,4 +203,4 @@ class Document:
             or snapshot.state.world.generation == 0
             or snapshot.anchors[-1] is not snapshot.state
         ):
-            self._trail.clear()
+            self._visited.clear()

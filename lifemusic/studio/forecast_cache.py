@@ -1,6 +1,6 @@
 """Keeps a forecast up to date in the background."""
 
-import time
+from collections.abc import Callable
 
 from lifemusic.analysis.forecast import Forecast, forecast
 from lifemusic.errors import LifeMusicError
@@ -11,14 +11,14 @@ from lifemusic.studio.document import Origin, Snapshot
 from lifemusic.studio.worker import Worker
 
 _LEAST_AHEAD = 32
-_REST = 4  # While the generations race by, rest this many times as long as a forecast took.
+_REST = 4  # While the world evolves, rest this many times as long as a forecast took.
 
 
 class ForecastCache:
     """Only the main thread uses it."""
 
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+    def __init__(self, worker: Worker, now: Callable[[], float]) -> None:
+        self._worker, self._now = worker, now
         self._asked: tuple[Piece, int] | None = None
         self._rested_s = 0.0
         self._origin: Origin | None = None
@@ -31,7 +31,7 @@ class ForecastCache:
         start = generation + 1 - self.latest.generation
         return list(enumerate(self.latest.strips[start : start + count], generation + 1))
 
-    def update(self, snapshot: Snapshot, racing: bool) -> None:
+    def update(self, snapshot: Snapshot, evolving: bool) -> None:
         piece, state, _, origin = snapshot
         if origin is not self._origin:
             self._origin, self.latest = origin, None
@@ -40,9 +40,9 @@ class ForecastCache:
             enough = len(self.coming(generation, _LEAST_AHEAD)) == _LEAST_AHEAD
             if enough or asked[1] == generation or self._worker.jobs:
                 return
-            if racing and time.perf_counter() < self._rested_s:
+            if evolving and self._now() < self._rested_s:
                 return
-        self._asked, started_s = (piece, generation), time.perf_counter()
+        self._asked, started_s = (piece, generation), self._now()
 
         def work(progress: Progress) -> Forecast | None:
             try:
@@ -51,7 +51,7 @@ class ForecastCache:
                 return None
 
         def keep(result: Forecast | None) -> None:
-            now_s = time.perf_counter()
+            now_s = self._now()
             self.latest, self._rested_s = result, now_s + min(_REST * (now_s - started_s), 5)
 
         self._worker.cancel(hidden_too=True)

@@ -3,8 +3,8 @@
 Each window holds a lock beside its own copy. A copy whose lock is free was left behind.
 """
 
+import math
 import secrets
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class Recovery:
         self._path = self._folder / f"recovery-{secrets.token_hex(6)}.toml"
         self._lock = FileLock(self._path.with_suffix(".lock"), thread_local=False)
         self._kept: Piece | None = None
-        self._kept_s = 0.0
+        self._kept_s = -math.inf
 
     def left_behind(self) -> Path | None:
         """Return the newest copy that no running window owns."""
@@ -38,8 +38,8 @@ class Recovery:
 
     def adopt(self, path: Path) -> None:
         """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
-        piece = self._studio.piece
-        self._studio.file_worker.submit(lambda _: self._keep(piece), lambda _: self.discard(path))
+        piece = self._studio.document.piece
+        self._studio.workers.files.submit(lambda _: self._keep(piece), lambda _: self.discard(path))
 
     @staticmethod
     def discard(path: Path) -> None:
@@ -49,13 +49,13 @@ class Recovery:
 
     @property
     def _unsaved(self) -> Piece | None:
-        return self._studio.piece if self._studio.document.unsaved else None
+        return self._studio.document.piece if self._studio.document.unsaved else None
 
     def update(self) -> None:
         piece = self._unsaved
-        if piece is not self._kept and time.perf_counter() > self._kept_s + _EVERY_S:
-            self._kept, self._kept_s = piece, time.perf_counter()
-            self._studio.file_worker.submit(lambda _: self._keep(piece), lambda _: None)
+        if piece is not self._kept and self._studio.now() > self._kept_s + _EVERY_S:
+            self._kept, self._kept_s = piece, self._studio.now()
+            self._studio.workers.files.submit(lambda _: self._keep(piece), lambda _: None)
 
     def _keep(self, piece: Piece | None) -> None:
         try:
@@ -67,7 +67,9 @@ class Recovery:
                 self._lock.acquire()
             files.write_bytes(self._path, piece_file.write(piece))
         except (OSError, LifeMusicError) as error:
-            self._studio.say(f"no recovery copy is kept, so save often: {error}", error=True)
+            self._studio.notices.say(
+                f"no recovery copy is kept, so save often: {error}", error=True
+            )
 
     def close(self, keep: bool) -> None:
         """Call this after the Studio has closed. `keep` is for an end that was not chosen."""

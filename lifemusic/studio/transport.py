@@ -1,79 +1,86 @@
-"""Keeps what is heard and what is shown in step."""
+"""The transport: starts and stops the player, and keeps what is heard and shown in step."""
 
 from dataclasses import replace
 
 from lifemusic import limits
-from lifemusic.music.clip import PlayState, resumed
+from lifemusic.music.clip import resume_state
 from lifemusic.playback.lookahead import Mode, PlayRequest
 from lifemusic.playback.player import Player
 from lifemusic.playback.sequencer import Position
-from lifemusic.studio.document import Snapshot
+from lifemusic.studio.document import Document
 
 
 class Transport:
-    """Only the main thread uses it."""
+    """Stopped, armed (about to play) or playing. Only the main thread uses it."""
 
-    def __init__(self, player: Player) -> None:
-        self._player = player
+    def __init__(self, player: Player, document: Document) -> None:
+        self._player, self._document = player, document
         self._request: PlayRequest | None = None
+        self.armed: Mode | None = None
+        """How to play as soon as the studio is ready."""
+        self.last_generation = limits.LAST_GENERATION
+        """Where playing on ends."""
         self.position: Position | None = None
         """What was being heard at the last `update`."""
         self.attached = False
         """Whether that is the generation on show. If not, it plays on as it was."""
 
     @property
-    def mode(self) -> Mode | None:
-        """None while stopped."""
+    def playing(self) -> Mode | None:
         return self._request.mode if self._request else None
 
-    def play(self, snapshot: Snapshot, mode: Mode, last_generation: int | None = None) -> None:
-        last = int(limits.GENERATION.high) if last_generation is None else last_generation
-        request = PlayRequest(
-            snapshot.piece, replace(snapshot.state, ringing=()), mode, last, snapshot.edits
-        )
+    @property
+    def waiting(self) -> bool:
+        """Whether an external clock is followed, and stands still."""
+        return self._player.clock.waiting
+
+    @property
+    def tick(self) -> int:
+        """Where the playhead is, or would start."""
+        return int(self.position.tick) if self.position else self._document.state.tick
+
+    def start(self, mode: Mode) -> None:
+        piece, state, *_ = snapshot = self._document.snapshot
+        start = replace(state, ringing=())
+        request = PlayRequest(piece, start, mode, self.last_generation, snapshot.edits)
         self._request = replace(request, revision=self._player.play(request))
-        self.position, self.attached = None, True
+        self.armed, self.position, self.attached = None, None, True
 
     def stop(self) -> None:
         self._player.stop()
-        self._request = self.position = None
+        self.armed = self._request = self.position = None
 
-    def revise(self, snapshot: Snapshot, mode: Mode | None = None) -> None:
-        """Let a change be heard from the step that is playing."""
+    def revise(self, mode: Mode | None = None) -> None:
+        """Let a change to the document be heard, from the step that is playing."""
         if self._request is None:
             return
+        piece, shown, *_ = snapshot = self._document.snapshot
         start, heard = self._request.start, self.position
-        assert isinstance(start, PlayState)
         if heard and (latest := self._player.position()) and latest.clip is heard.clip:
             heard = latest
         if heard:
-            start = resumed(heard.clip, heard.tick, snapshot.piece)
+            start = resume_state(heard.clip, heard.tick, piece)
         if self.attached:
-            state = snapshot.state
-            start = replace(start, world=state.world, previous=state.previous, shift=state.shift)
-        request = replace(
-            self._request,
-            piece=snapshot.piece,
-            start=start,
-            edits=snapshot.edits,
-            mode=mode or self._request.mode,
-        )
+            start = replace(start, world=shown.world, previous=shown.previous, shift=shown.shift)
+        mode = mode or self._request.mode
+        request = replace(self._request, piece=piece, start=start, edits=snapshot.edits, mode=mode)
         self._request = replace(request, revision=self._player.revise(request))
 
-    def update(self) -> PlayState | None:
-        """Return the cue of the generation being heard, if the view should follow it."""
+    def update(self, hold: bool) -> None:
+        """Follow the player. `hold` keeps the generation on show, while it is being edited."""
         if self._request is None:
-            return None
+            return
         if not self._player.playing:
             self._request = self.position = None
-            return None
+            return
         position = self._player.position()
         if position is None:
-            return None
-        if position.revision < self._request.revision:
-            # The latest change has not reached the player yet, so stay with the passage it was for.
+            return
+        if hold or position.revision < self._request.revision:
+            # A change has not reached the player yet, so stay with the clip that it is for.
             if self.position and position.clip is self.position.clip:
                 self.position = position
-            return None
-        self.position = position
-        return position.clip.state if self.attached and self.mode is Mode.ON else None
+            return
+        self.position, state = position, position.clip.state
+        if self.attached and self.playing is Mode.ON and state.world is not self._document.world:
+            self._document.show(state, keep_edits=True)

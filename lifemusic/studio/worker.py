@@ -1,17 +1,15 @@
 """Work that runs beside the main thread, which polls for its results."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, TypeVar
 
 from lifemusic.errors import Cancelled
 from lifemusic.life.world import Progress
-from lifemusic.runtime import priority
+from lifemusic.runtime.scheduler import Scheduler
 
 Result = TypeVar("Result")
 
@@ -21,8 +19,8 @@ class Job:
     title: str
     """What to show while it runs. A job with none is not shown, and the user cannot cancel it."""
     then: Callable[[Any], object]
+    started_s: float
     fraction: float = 0.0
-    started_s: float = field(default_factory=time.perf_counter)
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def report(self, fraction: float) -> None:
@@ -31,20 +29,14 @@ class Job:
         self.fraction = fraction
 
 
-def _start_worker(low_priority: bool) -> None:
-    if low_priority:
-        priority.lower_priority()
-    import_module(
-        "lifemusic.runtime.jit"
-    )  # Threads that import parts of numba at once can deadlock.
-
-
 class Worker:
     """One worker thread, which does its jobs in order. Only the main thread calls these methods."""
 
-    def __init__(self, name: str, wake: Callable[[], object], low_priority: bool = True) -> None:
-        self._pool = ThreadPoolExecutor(1, name, _start_worker, (low_priority,))
-        self._wake = wake
+    def __init__(
+        self, name: str, scheduler: Scheduler, wake: Callable[[], object], low_priority: bool = True
+    ) -> None:
+        self._pool = scheduler.executor(name, low_priority)
+        self._now, self._wake = scheduler.now, wake
         self._jobs: deque[tuple[Job, Future[Any]]] = deque()
 
     @property
@@ -58,7 +50,7 @@ class Worker:
     def submit(
         self, work: Callable[[Progress], Result], then: Callable[[Result], object], title: str = ""
     ) -> None:
-        job = Job(title, then)
+        job = Job(title, then, self._now())
 
         def run() -> Result:
             job.report(0)
@@ -72,8 +64,11 @@ class Worker:
         """Hand over the results that are ready. A job's error is raised here."""
         while self._jobs and self._jobs[0][1].done():
             job, future = self._jobs.popleft()
-            if not job.cancelled.is_set():
-                job.then(future.result())
+            if job.cancelled.is_set():
+                continue
+            if not isinstance(error := future.exception(), Exception | None):
+                raise RuntimeError(f"a worker was ended by {error!r}") from error
+            job.then(future.result())
 
     def cancel(self, hidden_too: bool = False) -> None:
         for job in self.jobs:
@@ -82,3 +77,20 @@ class Worker:
 
     def close(self, wait: bool) -> None:
         self._pool.shutdown(wait)
+
+
+class Workers:
+    """The studio's workers. Each kind of job has its own, so as not to wait for another kind."""
+
+    def __init__(self, scheduler: Scheduler, wake: Callable[[], object]) -> None:
+        self.engine, self.edits, self.files, self.forecast = (
+            Worker(name, scheduler, wake) for name in ("engine", "edits", "files", "forecast")
+        )
+        # The audio threads are started from this one, and would inherit a low priority.
+        self.devices = Worker("devices", scheduler, wake, low_priority=False)
+        self.all = self.engine, self.edits, self.files, self.forecast, self.devices
+
+    @property
+    def shown(self) -> Job | None:
+        """The work in hand that the user may want to see or cancel."""
+        return next(filter(None, (worker.shown for worker in self.all)), None)

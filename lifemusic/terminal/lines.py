@@ -1,10 +1,9 @@
 """Variations as plain lines of note names."""
 
 from lifemusic.life.world import World
-from lifemusic.music.clip import Clip
-from lifemusic.music.part import Part
+from lifemusic.music.clip import Clip, Part
+from lifemusic.music.note import Chord
 from lifemusic.music.pitch import note_name
-from lifemusic.music.variation import Chord
 
 
 def chord_name(chord: Chord, drums: bool) -> str:
@@ -18,7 +17,7 @@ def heading(world: World) -> str:
 def _chords(part: Part) -> str:
     chords = part.chords
     return (
-        ", ".join(chord_name(each, part.resolved.drums) for each in chords)
+        ", ".join(chord_name(each, part.voice.drums) for each in chords)
         if any(chords)
         else "silent"
     )
@@ -28,5 +27,5 @@ def described(clip: Clip) -> str:
     """Return a line for a generation, or one more for each voice if there are several."""
     if len(clip.parts) == 1:
         return f"{heading(clip.state.world)}: {_chords(clip.parts[0])}"
-    voices = [f"  {part.resolved.name}: {_chords(part)}" for part in clip.parts]
+    voices = [f"  {part.voice.name}: {_chords(part)}" for part in clip.parts]
     return "\n".join([heading(clip.state.world), *voices])

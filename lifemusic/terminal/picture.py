@@ -6,8 +6,8 @@ from rich.text import Text
 
 from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
-from lifemusic.music.clip import Clip, cells
-from lifemusic.music.part import Step
+from lifemusic.music.clip import Clip
+from lifemusic.music.mapping import Step
 from lifemusic.music.pitch import note_name
 from lifemusic.terminal.lines import chord_name, heading
 
@@ -45,14 +45,14 @@ def _start(first: int, length: int, room: int, focus: int) -> int:
 def picture(
     clip: Clip, step: Step | None, status: str, size: tuple[int, int], unicode: bool
 ) -> Text:
-    resolved, strip, _ = clip.parts[0]
+    voice, strip = clip.parts[0].voice, clip.parts[0].strip
     room, height = max(size[0] - _LABEL, 2), max(size[1] - _TEXT_ROWS, 1)
     wide = 2 if 2 * strip.width <= room else 1
     column, width = step.playhead.column if step else 0, room // wide
     left = _start(strip.x, strip.width, width, column)
     view = Rect(left, strip.y - (height - strip.height) // 2, width, height)
-    alive, born = (grid.tolist() for grid in cells(clip.state, view))
-    keys = resolved.row_pitches(step.tick if step else clip.state.tick)
+    alive, born = (grid.tolist() for grid in clip.state.cells(view))
+    keys = voice.row_pitches(clip.context, step.tick if step else clip.state.tick)
 
     def kind(x: int, y: int) -> int:
         live, new = alive[y - view.y][x - view.x], born[y - view.y][x - view.x]
@@ -66,13 +66,13 @@ def picture(
     text.append(heading(clip.state.world) + "\n", "bold")
     for y in range(view.top, view.y - 1, -1):
         row = y - strip.y
-        name = note_name(keys[row], resolved.drums) if 0 <= row < strip.height else ""
+        name = note_name(keys[row], voice.drums) if 0 <= row < strip.height else ""
         text.append(
             f"{name:>{_LABEL - 1}} ", _style(palette.ACCENT) if step and row in step.rows else ""
         )
         for each, run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
             text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
         text.append("\n")
-    text.append(chord_name(step.chord, resolved.drums) if step else "", _style(palette.ACCENT))
+    text.append(chord_name(step.chord, voice.drums) if step else "", _style(palette.ACCENT))
     text.append(f"\n{status}")
     return text

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from lifemusic.errors import LifeMusicError
-from lifemusic.music.clip import Clip, step_at
+from lifemusic.music.clip import Clip
 from lifemusic.playback.lookahead import Mode
-from lifemusic.studio.cell_editor import CellEditor
 from lifemusic.studio.studio import Studio
 from lifemusic.terminal.lines import described
 
 Draw = Callable[[Clip, float | None, str], None]
-"""Shows a passage, the tick that is being heard if any, and a line of status."""
+"""Shows a clip, the tick that is being heard if any, and a line of status."""
 
 _FRAME_S = 0.02
 _SILENT_GENERATION_S = 0.1
@@ -39,7 +38,7 @@ def _screen() -> Iterator[Draw]:
 
         def draw(clip: Clip, tick: float | None, status: str) -> None:
             nonlocal shown
-            step = None if tick is None else step_at(clip.parts[0].steps, tick)
+            step = None if tick is None else clip.parts[0].step_at(tick)
             frame = clip, step, f"{status}  Ctrl-C stops.", console.size
             if frame != shown:
                 live.update(picture(*frame, unicode), refresh=True)
@@ -70,13 +69,11 @@ def animate(clips: Iterable[Clip]) -> None:
 
 def _frames(studio: Studio) -> Iterator[None]:
     """Play on, and yield between updates until the end."""
-    editor = CellEditor(studio)
     studio.play(Mode.ON)
     while studio.mode:
-        editor.plant()
         studio.update()
-        if studio.notice.error:
-            raise LifeMusicError(studio.notice.text)
+        if studio.notices.latest.error:
+            raise LifeMusicError(studio.notices.latest.text)
         yield
         time.sleep(_FRAME_S)
 
@@ -88,30 +85,29 @@ def perform(studio: Studio, warn: Callable[[str], None], status: str) -> None:
         return
     with _screen() as draw:
         for _ in _frames(studio):
-            recent = time.perf_counter() < studio.notice.time_s + _NOTICE_S and studio.notice.text
+            recent = studio.notices.age_s < _NOTICE_S and studio.notices.latest.text
             if heard := studio.transport.position:
-                tick = None if studio.devices.waiting else heard.tick
-                draw(heard.clip, tick, studio.trouble or recent or status)
+                tick = None if studio.transport.waiting else heard.tick
+                draw(heard.clip, tick, studio.connections.problem or recent or status)
 
 
 def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
     lines: dict[int, str] = {}  # Each generation's, until it is heard.
-    trouble = None
+    problem = None
 
     def keep(clip: Clip) -> None:
-        if clip.state.playhead is None:
-            lines[clip.state.world.generation] = described(clip)
+        lines[clip.state.world.generation] = described(clip)
 
     def print_until(last: float) -> None:
         for generation in sorted(lines.copy()):
             if generation <= last:
                 print(lines.pop(generation), flush=True)
 
-    studio.devices.player.on_clip = keep
+    studio.player.lookahead.on_clip = keep
     for _ in _frames(studio):
         if heard := studio.transport.position:
             print_until(heard.clip.state.world.generation)
-        if trouble != studio.trouble:
-            trouble = studio.trouble
-            warn(trouble or "connected again")
+        if problem != studio.connections.problem:
+            problem = studio.connections.problem
+            warn(problem or "connected again")
     print_until(float("inf"))

@@ -1,3 +1,3 @@
-"""The window: draws a Studio, and turns input into its commands."""
+"""The window: draws a Studio, and turns input into its actions."""
 
-from lifemusic.graphics import palette  # noqa: F401  # It quiets pygame, so it comes first.
+from lifemusic import graphics  # noqa: F401  # It quiets pygame, so it comes first.

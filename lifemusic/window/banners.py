@@ -1,6 +1,4 @@
-"""Words that lie over the rest: the heading, notices, progress and tooltips."""
-
-import time
+"""Overlays: the heading, notices, progress and tooltips."""
 
 import pygame
 
@@ -19,7 +17,11 @@ def draw_heading(
     surface: pygame.Surface, screen: Screen, area: pygame.Rect, studio: Studio
 ) -> None:
     """Write the generation and the population, as fully as there is room for."""
-    px, generation, population = screen.px, studio.world.generation, studio.world.population
+    px, generation, population = (
+        screen.px,
+        studio.document.world.generation,
+        studio.document.world.population,
+    )
     rough = f"{population:,}" if population < 10**6 else f"{population:.1e}".replace("e+", "e")
     for words in (
         ("Generation", f"{generation:,}", "Population", f"{population:,}"),
@@ -40,18 +42,18 @@ def draw_heading(
 
 
 def slow_job(studio: Studio) -> Job | None:
-    job = studio.job
-    return job if job and time.perf_counter() > job.started_s + _PATIENCE_S else None
+    job = studio.workers.shown
+    return job if job and studio.now() > job.started_s + _PATIENCE_S else None
 
 
 def message(studio: Studio) -> tuple[str, palette.Colour] | None:
     """Return the notice that is current, or else what is wrong with a port."""
     if compiling.happened and not studio.warm:
         return compiling.MESSAGE, palette.TEXT
-    text, error, time_s = studio.notice
-    if text and time.perf_counter() < time_s + (_ERROR_S if error else _NOTICE_S):
+    text, error, time_s = studio.notices.latest
+    if text and studio.now() < time_s + (_ERROR_S if error else _NOTICE_S):
         return text, palette.ERROR if error else palette.TEXT
-    return (studio.trouble, palette.ERROR) if studio.trouble else None
+    return (studio.connections.problem, palette.ERROR) if studio.connections.problem else None
 
 
 def draw_banner(

@@ -1,200 +1,173 @@
-"""The one table of commands. The keys, the buttons, the help and the docs all come from it."""
+"""Keys and buttons, bound to the studio's actions and to what concerns the view alone.
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+The key handler, the toolbars, the help screen and the manual's list of keys all follow this table.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import pygame
 
-from lifemusic import limits
-from lifemusic.life.world import universe_of
-from lifemusic.music.styles import STYLES, style_of
-from lifemusic.playback.lookahead import Mode
-from lifemusic.studio.cell_editor import turned
-from lifemusic.window import dialogs, file_dialogs, pattern_picker
-
-if TYPE_CHECKING:
-    from lifemusic.window.app import App
+from lifemusic.studio.actions import ACTIONS
+from lifemusic.studio.shapes import turned
+from lifemusic.window import banners, dialogs, file_dialogs, pattern_picker
+from lifemusic.window.shell import Shell
 
 _PAN = 60
-_ARROWS = {"Left": (1, 0), "Right": (-1, 0), "Up": (0, 1), "Down": (0, -1)}
-_ALIASES = {"=": "+", "F1": "H", "?": "H", "Ctrl+Y": "Ctrl+Shift+Z", "Ctrl+Q": "Esc"}
-_KEY_NAMES = {"Return": "Enter", "Escape": "Esc"}
 
 
-class Command(NamedTuple):
-    keys: str
-    """As the help shows them, separated by spaces."""
+class Binding(NamedTuple):
+    keys: Mapping[str, tuple[Any, ...]]
+    """Each key's name, and the values that `run` gets for it."""
     help: str
-    run: Callable[["App", str], object]
-    """It is told which key was pressed."""
+    run: Callable[..., object]
+    """Takes the shell, and then those values."""
     icon: str = ""
     label: str = ""
-    enabled: Callable[["App"], object] = lambda app: True
-    lit: Callable[["App"], object] = lambda app: False
+    enabled: Callable[[Shell], object] = lambda shell: True
+    lit: Callable[[Shell], object] = lambda shell: False
     repeats: bool = False
 
     @property
+    def key_names(self) -> str:
+        return " ".join(self.keys)
+
+    @property
     def tip(self) -> str:
-        return f"{self.help}  ({self.keys})"
+        return f"{self.help}  ({self.key_names})"
 
 
-def key_name(event: pygame.Event) -> str:
-    """Return a key as the table spells it. Symbols go by what they type, as layouts differ."""
-    name = pygame.key.name(event.key).title()
-    if not name.isascii() and pygame.KSCAN_A <= getattr(event, "scancode", 0) <= pygame.KSCAN_Z:
-        name = chr(ord("A") + event.scancode - pygame.KSCAN_A)
-    typed = event.unicode
-    if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not event.mod & pygame.KMOD_ALT:
-        name = "Ctrl+" + "Shift+" * bool(event.mod & pygame.KMOD_SHIFT) + name
-    elif typed.strip() and typed.isprintable() and not typed.isalpha():
-        name = typed
-    return _ALIASES.get(name) or _KEY_NAMES.get(name, name)
+Keys = str | Mapping[str, Any]
+"""Names with spaces between them, or each name with its value."""
 
 
-def _speed(app: "App", speed: int) -> None:
-    app.studio.rate.set_speed(speed)
+def _view(
+    keys: Keys, text: str, run: Callable[..., object], icon: str = "", **more: Any
+) -> Binding:
+    if isinstance(keys, str):
+        return Binding(dict.fromkeys(keys.split(), ()), text, run, icon, **more)
+    return Binding({key: (value,) for key, value in keys.items()}, text, run, icon, **more)
 
 
-def _diameter(app: "App", change: int) -> None:
-    now = app.editor.diameter
-    app.set_diameter(now + change * max(now // 20, 1))
-
-
-def _zoom(app: "App", closer: bool) -> None:
-    app.grid.aim(app.grid.camera.zoomed(closer))
-
-
-def _pan(app: "App", key: str) -> None:
-    app.grid.aim(app.grid.camera.panned(*(app.screen.px(_PAN) * way for way in _ARROWS[key])))
-
-
-def _turn(app: "App", flip: bool) -> None:
-    if stamp := app.grid.stamp:
-        app.studio.file_worker.submit(lambda _: turned(stamp, flip), app.carry)
-
-
-def _tempo(app: "App", key: str) -> None:
-    app.studio.set_piece(
-        "tempo", bpm=limits.BPM.clamp(app.studio.piece.bpm + (2 if key == "." else -2))
+def _action(
+    keys: Keys, name: str, icon: str = "", ask: Callable[[Shell], object] | None = None, **more: Any
+) -> tuple[str, Binding]:
+    """Bind to an action. `ask` gets its value from the user first, and then performs it."""
+    action = ACTIONS[name]
+    return name, _view(
+        keys,
+        action.help,
+        ask or (lambda shell, *value: shell.perform(name, *value)),
+        icon,
+        enabled=lambda shell: action.enabled(shell.studio),
+        lit=lambda shell: action.active(shell.studio),
+        **more,
     )
 
 
-def _last_column(app: "App", key: str) -> None:
-    column = app.studio.resolved.voice.last_column + (1 if key == ">" else -1)
-    app.studio.set_voice("d", last_column=limits.LAST_COLUMN.clamp(column))
+def _zoom(shell: Shell, closer: bool) -> None:
+    shell.grid.aim(shell.grid.camera.zoomed(closer))
 
 
-def _next_style(app: "App", _: str) -> None:
-    names, now = list(STYLES), style_of(app.studio.piece)
-    app.studio.set_style(names[(names.index(now) + 1) % len(names)] if now else names[0])
+def _pan(shell: Shell, way: tuple[int, int]) -> None:
+    shell.grid.aim(shell.grid.camera.panned(*(shell.screen.px(_PAN) * each for each in way)))
 
 
-def _next_voice(app: "App", _: str) -> None:
-    app.studio.voice_index = (app.studio.voice_index + 1) % len(app.studio.piece.voices)
+def _turn(shell: Shell, flip: bool) -> None:
+    if stamp := shell.grid.stamp:
+        shell.studio.workers.files.submit(lambda _: turned(stamp, flip), shell.carry)
 
 
-def _wrap(app: "App", _: str) -> None:
-    strip, rule = app.studio.resolved.strip, universe_of(app.studio.world).rule
-    app.editor.set_rule(rule.wrapped(None if rule.wrap else (strip.width, strip.height)))
+def _toggle_panel(shell: Shell) -> None:
+    shell.panel_shown = not shell.panel_shown
 
 
-def _alive(app: "App") -> bool:
-    return app.studio.world.population > 0
+def _quit(shell: Shell, innermost_first: bool = False) -> None:
+    if innermost_first and shell.grid.stamp:
+        shell.grid.stamp = None
+    elif innermost_first and banners.slow_job(shell.studio):
+        shell.perform("cancel")
+    else:
+        file_dialogs.ask_to_quit(shell)
 
 
-def _past(app: "App") -> bool:
-    return app.studio.world.generation > 0
+def _help(shell: Shell) -> None:
+    rows = {
+        title: [(each.key_names, each.help) for each in group.values()]
+        for title, group in GROUPS.items()
+    }
+    dialogs.show_help(shell, rows)
 
 
 # fmt: off
-GROUPS: dict[str, dict[str, Command]] = {
-    "Play": {
-        "play": Command("M", "Play this generation", lambda a, _: a.studio.play(), "play", "Play",
-                        lit=lambda a: a.studio.mode is Mode.ONCE),
-        "next": Command("N", "Step and play the next", lambda a, _: a.studio.play_next(),
-                        "next", "Next"),
-        "on": Command("Space", "Play on, or stop", lambda a, _: a.studio.play_on_or_stop(),
-                      "on", "Play on", lit=lambda a: a.studio.mode is Mode.ON),
-        "loop": Command("L", "Loop this generation", lambda a, _: a.studio.loop_or_stop(),
-                        "loop", "Loop", lit=lambda a: a.studio.mode is Mode.LOOP),
-    },
-    "Evolve": {
-        "restart": Command("T", "Restart from generation 0", lambda a, _: a.studio.restart(),
-                           "restart", enabled=_past),
-        "back": Command("Backspace", "Step back", lambda a, _: a.studio.step_back(), "back",
-                        enabled=_past, repeats=True),
-        "step": Command("Enter", "Step", lambda a, _: a.studio.step(), "step", repeats=True),
-        "evolve": Command("A", "Evolve automatically", lambda a, _: a.studio.toggle_evolving(),
-                          "evolve", "Evolve", lit=lambda a: a.studio.evolving),
-        "speed": Command("1 2 3 4 5 6 7 8 9 0", "Speed of evolving",
-                         lambda a, key: _speed(a, int(key) or 10)),
-        "go": Command("G", "Go to any generation", lambda a, _: dialogs.go_to(a), "go"),
-    },
-    "Cells": {
-        "paint": Command("P", "Paint by moving the pointer",
-                         lambda a, _: a.pointer.toggle_painting(), "paint",
-                         lit=lambda a: a.pointer.painting),
-        "pin": Command("K", "Pin or free cells", lambda a, _: a.pointer.toggle_pinning(), "pin",
-                       lit=lambda a: a.pointer.pinning),
-        "stamp": Command("S", "Stamp a pattern", lambda a, _: pattern_picker.pick(a), "stamp",
-                         lit=lambda a: a.grid.stamp),
-        "rotate": Command("Z", "Rotate the stamp", lambda a, _: _turn(a, flip=False), "rotate",
-                          enabled=lambda a: a.grid.stamp),
-        "flip": Command("X", "Flip the stamp", lambda a, _: _turn(a, flip=True), "flip",
-                        enabled=lambda a: a.grid.stamp),
-        "random": Command("R", "Random fill", lambda a, _: a.editor.fill(), "random"),
-        "wider": Command("+", "Larger diameter", lambda a, _: _diameter(a, 1), "wider",
-                         enabled=lambda a: a.editor.diameter < limits.DIAMETER.high, repeats=True),
-        "narrower": Command("-", "Smaller diameter", lambda a, _: _diameter(a, -1), "narrower",
-                            enabled=lambda a: a.editor.diameter, repeats=True),
-        "discover": Command("D", "Discover a good seed", lambda a, _: a.file_actions.discover(),
-                            "discover", enabled=lambda a: not a.studio.file_worker.shown),
-        "clear": Command("C", "Clear", lambda a, _: a.editor.clear(), "clear", enabled=_alive),
-        "undo": Command("Ctrl+Z", "Undo", lambda a, _: a.studio.undo(), "undo",
-                        enabled=lambda a: a.studio.document.can_undo, repeats=True),
-        "redo": Command("Ctrl+Shift+Z", "Redo", lambda a, _: a.studio.redo(), "redo",
-                        enabled=lambda a: a.studio.document.can_redo, repeats=True),
-    },
-    "View": {
-        "zoom out": Command("[", "Zoom out", lambda a, _: _zoom(a, False), "zoom out",
-                            repeats=True),
-        "zoom in": Command("]", "Zoom in", lambda a, _: _zoom(a, True), "zoom in", repeats=True),
-        "pan": Command("Left Right Up Down", "Pan", _pan, repeats=True),
-        "fit": Command("F", "Fit the pattern", lambda a, _: a.grid.fit(), "fit", enabled=_alive),
-        "home": Command("Home", "Back to the strip", lambda a, _: a.grid.go_home(), "home"),
-        "panel": Command("V", "Show or hide the panel", lambda a, _: a.toggle_panel(), "panel",
-                         lit=lambda a: a.panel.shown),
-    },
-    "Music": {
-        "style": Command("Y", "Next style", _next_style),
-        "voice": Command("Tab", "Next voice", _next_voice),
-        "tempo": Command(", .", "Slower or faster tempo", _tempo, repeats=True),
-        "d": Command("< >", "Shorter or longer strip (d)", _last_column, repeats=True),
-        "volume": Command("( )", "Softer or louder", lambda a, key: a.studio.set_volume(
-                          a.studio.volume + (0.05 if key == ")" else -0.05)), repeats=True),
-        "output": Command("O", "Choose the output", lambda a, _: dialogs.choose_output(a)),
-        "rule": Command("U", "Choose the rule", lambda a, _: dialogs.choose_rule(a)),
-        "wrap": Command("W", "Wrap round the strip, or not", _wrap),
-    },
-    "Files": {
-        "open": Command("Ctrl+O", "Open", lambda a, _: file_dialogs.open_file(a), "open"),
-        "save": Command("Ctrl+S", "Save", lambda a, _: file_dialogs.save(a), "save"),
-        "copy": Command("Ctrl+C", "Copy as RLE",
-                        lambda a, _: a.file_actions.copy(pygame.scrap.put_text),
-                        "copy", enabled=_alive),
-        "paste": Command("Ctrl+V", "Paste RLE as a stamp",
-                         lambda a, _: a.file_actions.paste(pygame.scrap.get_text(), a.carry),
-                         "paste"),
-        "tape": Command("B", "Save the last ten minutes",
-                        lambda a, _: a.file_actions.save_take(a.folder), "tape",
-                        enabled=lambda a: a.studio.devices.player.capture),
-        "export": Command("E", "Export", lambda a, _: file_dialogs.export(a), "export"),
-        "help": Command("H F1", "Help", lambda a, _: dialogs.show_help(a, GROUPS), "help"),
-        "quit": Command("Esc", "Quit", lambda a, key: a.escape() if key else a.ask_to_quit(),
-                        "quit"),
-    },
-}
+GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in {
+    "Play": [
+        _action("M", "play", "play", label="Play"),
+        _action("N", "play_next", "next", label="Next"),
+        _action("Space", "play_on", "on", label="Play on"),
+        _action("L", "loop", "loop", label="Loop"),
+    ],
+    "Evolve": [
+        _action("T", "restart", "restart"),
+        _action("Backspace", "step_back", "back", repeats=True),
+        _action("Enter", "step", "step", repeats=True),
+        _action("A", "evolve", "evolve", label="Evolve"),
+        _action({str(speed % 10): speed for speed in range(1, 11)}, "speed"),
+        _action("G", "go_to", "go", dialogs.go_to),
+    ],
+    "Cells": [
+        ("paint", _view("P", "Paint by moving the pointer", lambda s: s.pointer.toggle_painting(),
+                        "paint", lit=lambda s: s.pointer.painting)),
+        ("pin", _view("K", "Pin or free cells", lambda s: s.pointer.toggle_pinning(), "pin",
+                      lit=lambda s: s.pointer.pinning)),
+        ("stamp", _view("S", "Stamp a pattern", pattern_picker.pick, "stamp",
+                        lit=lambda s: s.grid.stamp)),
+        ("rotate", _view("Z", "Rotate the stamp", lambda s: _turn(s, flip=False), "rotate",
+                         enabled=lambda s: s.grid.stamp)),
+        ("flip", _view("X", "Flip the stamp", lambda s: _turn(s, flip=True), "flip",
+                       enabled=lambda s: s.grid.stamp)),
+        _action("R", "fill", "random"),
+        _action("+", "wider", "wider", repeats=True),
+        _action("-", "narrower", "narrower", repeats=True),
+        _action("D", "discover", "discover"),
+        _action("C", "clear", "clear"),
+        _action("Ctrl+Z", "undo", "undo", repeats=True),
+        _action("Ctrl+Shift+Z", "redo", "redo", repeats=True),
+    ],
+    "View": [
+        ("zoom_out", _view("[", "Zoom out", lambda s: _zoom(s, False), "zoom out", repeats=True)),
+        ("zoom_in", _view("]", "Zoom in", lambda s: _zoom(s, True), "zoom in", repeats=True)),
+        ("pan", _view({"Left": (1, 0), "Right": (-1, 0), "Up": (0, 1), "Down": (0, -1)}, "Pan",
+                      _pan, repeats=True)),
+        ("fit", _view("F", "Fit the pattern", lambda s: s.grid.fit(), "fit",
+                      enabled=lambda s: s.studio.document.world.population)),
+        ("home", _view("Home", "Back to the strip", lambda s: s.grid.go_home(), "home")),
+        ("panel", _view("V", "Show or hide the panel", _toggle_panel, "panel",
+                        lit=lambda s: s.panel_shown)),
+    ],
+    "Music": [
+        _action("Y", "next_style"),
+        _action("Tab", "next_voice"),
+        _action({",": -2, ".": 2}, "nudge_bpm", repeats=True),
+        _action({"<": -1, ">": 1}, "nudge_last_column", repeats=True),
+        _action({"(": -0.05, ")": 0.05}, "nudge_master_volume", repeats=True),
+        _action("O", "output", ask=dialogs.choose_output),
+        _action("U", "rule", ask=dialogs.choose_rule),
+        _action("W", "toggle_wrap"),
+    ],
+    "Files": [
+        _action("Ctrl+O", "open", "open", file_dialogs.open_file),
+        _action("Ctrl+S", "save", "save", file_dialogs.save),
+        _action("Ctrl+C", "copy", "copy", lambda s: s.perform("copy", pygame.scrap.put_text)),
+        _action("Ctrl+V", "paste", "paste",
+                lambda s: s.perform("paste", pygame.scrap.get_text(), s.carry)),
+        _action("B", "save_take", "take"),
+        _action("E", "export", "export", file_dialogs.export),
+        ("help", _view("H F1", "Help", _help, "help")),
+        ("quit", _view({"Esc": True}, "Quit", _quit, "quit")),
+    ],
+}.items()}
 # fmt: on
 
-COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
-BY_KEY = {key: command for command in COMMANDS.values() for key in command.keys.split()}
+BINDINGS = {name: binding for group in GROUPS.values() for name, binding in group.items()}
+BY_KEY = {key: binding for binding in BINDINGS.values() for key in binding.keys}

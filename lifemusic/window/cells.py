@@ -9,9 +9,10 @@ from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
-from lifemusic.music.clip import PlayState, cells
+from lifemusic.music.mapping import played_columns
+from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.variation import played
+from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
 from lifemusic.window.camera import Camera
 
@@ -54,7 +55,8 @@ _SHADES = _words(
 
 class Scene(NamedTuple):
     state: PlayState
-    resolved_voices: tuple[ResolvedVoice, ...]
+    context: Context
+    voices: tuple[ResolvedVoice, ...]
     camera: Camera
 
 
@@ -66,7 +68,7 @@ class Picture(NamedTuple):
 
 
 def picture(scene: Scene) -> Picture:
-    state, _, camera = scene
+    state, camera = scene.state, scene.camera
     if camera.level:
         covered, counts = universe_of(state.world).density(camera.view, camera.level)
         live = np.flatnonzero(counts)
@@ -97,19 +99,18 @@ def _kinds(scene: Scene, view: Rect) -> Array:
         part = kinds[max(y, 0) : max(y + rect.height, 0), max(x, 0) : max(x + rect.width, 0)]
         np.maximum(part, kind, out=part)
 
-    for resolved in scene.resolved_voices:
-        strip = resolved.strip.moved(*state.shift)
+    for voice in scene.voices:
+        strip = state.strip(voice)
         raise_to(_TRIMMED, strip)
-        if not resolved.voice.mute:
-            columns = played(
-                resolved.heard(*cells(state, strip, resolved.voice.newborn)), resolved.voice.trim
-            )
+        if not voice.settings.mute:
+            cells = voice.heard(*state.cells(strip, voice.settings.newborn))
+            columns = played_columns(cells, voice.settings.trim)
             heard = strip._replace(x=strip.x + columns.start, width=len(columns))
             raise_to(_PLAYED, heard)
-            keys = resolved.row_pitches(state.tick) if resolved is scene.resolved_voices[0] else ()
+            keys = () if voice.index else voice.row_pitches(scene.context, state.tick)
             for row in (row for row, key in enumerate(keys) if (key - keys[0]) % 12 == 0):
                 raise_to(_ROOT, heard._replace(y=strip.y + row, height=1))
-    alive, born = cells(state, view)
+    alive, born = state.cells(view)
     kinds += alive.view(np.uint8) + born.view(np.uint8)
     if universe.held.tile_count:
         kinds |= 3 * universe.holding().grid(view).view(np.uint8)

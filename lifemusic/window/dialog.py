@@ -1,42 +1,40 @@
-"""A sheet that takes all input while it is open. The grid and the music go on behind it."""
+"""A group of widgets that takes all input while it is open. The music goes on behind it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import pygame
 
 from lifemusic.errors import LifeMusicError
 from lifemusic.graphics import palette
+from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import ENTER, Button, Entry, Face
-
-if TYPE_CHECKING:
-    from lifemusic.window.app import App
 
 MARGIN, TALL = 20, 30
 
 
 class Dialog(WidgetGroup):
-    def __init__(self, app: "App", title: str, size: tuple[int, int]) -> None:
+    def __init__(self, shell: Shell, title: str, size: tuple[int, int]) -> None:
         """It opens at once, on top of any other."""
-        super().__init__(app.screen, size, framed=True)
-        self.app, (self.width, self.height) = app, size
+        super().__init__(shell.screen, size, framed=True)
+        self.shell, (self.width, self.height) = shell, size
+        self.title = title
         self.keys: dict[int, Callable[[], object]] = {pygame.K_ESCAPE: self.close}
         self.anchor: tuple[int, int] | None = None
         """Where its top left should be. With None, it is centred."""
-        self.fleeting = False
+        self.popup = False
         """Whether a click outside closes it."""
         self.on_event: Callable[[pygame.Event], object] = lambda event: None
         if title:
             self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), palette.TEXT, bold=16)
-        app.pointer.let_go()
-        if app.studio.notice.error:
-            app.studio.say("")
-        app.dialogs.append(self)
+        shell.pointer.let_go()
+        if shell.studio.notices.latest.error:
+            shell.studio.notices.say("")
+        shell.dialogs.append(self)
 
     def close(self) -> None:
-        if self in self.app.dialogs:
-            self.app.dialogs.remove(self)
+        if self in self.shell.dialogs:
+            self.shell.dialogs.remove(self)
 
     def answers(self, *answers: tuple[str, int | None, Callable[[], object]]) -> None:
         """Add buttons along the bottom, each with a key. The first is the default, on Enter.
@@ -51,7 +49,7 @@ class Dialog(WidgetGroup):
                     action()
                     self.close()
                 except LifeMusicError as error:
-                    self.app.studio.complain(error)
+                    self.shell.studio.notices.report(error)
 
             self.keys |= dict.fromkeys(ENTER if key is None else [key], answer)
             hint = "Enter" if key is None else "Esc" if key == pygame.K_ESCAPE else chr(key).upper()
@@ -66,15 +64,15 @@ class Dialog(WidgetGroup):
         self.answers((text, None, action), ("Cancel", pygame.K_ESCAPE, self.close))
 
     def handle(self, event: pygame.Event) -> None:
-        entries = [control for control in self.controls if isinstance(control, Entry)]
+        entries = [widget for widget in self.widgets if isinstance(widget, Entry)]
         if event.type == pygame.KEYDOWN and event.key in self.keys:
             self.keys[event.key]()
             self.touch()
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_TAB and entries:
-            after = entries.index(self.focused) + 1 if self.focused else 0
+            after = entries.index(self.focused) + 1 if isinstance(self.focused, Entry) else 0
             entries[after % len(entries)].select()
         elif (
-            self.fleeting
+            self.popup
             and event.type == pygame.MOUSEBUTTONDOWN
             and not self.rect.collidepoint(self.screen.at(event.pos))
         ):

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pygame
 import pygame_gui
@@ -13,10 +12,8 @@ from pygame_gui.elements import UISelectionList
 from lifemusic.errors import InputError
 from lifemusic.graphics.text import printable
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import Entry
-
-if TYPE_CHECKING:
-    from lifemusic.window.app import App
 
 _MOST_LISTED = 2000
 
@@ -35,7 +32,7 @@ def _listing(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
 
 
 def browse(
-    app: "App",
+    shell: Shell,
     title: str,
     verb: str,
     name: str,
@@ -44,18 +41,18 @@ def browse(
     hint: str = "",
 ) -> None:
     """Let the user pick or type a file's name, starting in the folder that was last used."""
-    dialog = Dialog(app, title, (560, 470))
-    files = UISelectionList(app.screen.rect((MARGIN, 72, 520, 268)), [], dialog.manager)
+    dialog = Dialog(shell, title, (560, 470))
+    files = UISelectionList(shell.screen.rect((MARGIN, 72, 520, 268)), [], dialog.manager)
     entry = Entry(dialog, (MARGIN, 350, 520, TALL), lambda: name)
     dialog.label(hint, (MARGIN, 384, 520, 24))
 
     def enter(folder: Path) -> None:
-        app.folder = Path(os.path.abspath(folder))
-        dialog.label(str(app.folder)[-75:], (MARGIN, 46, 520, 20))
-        files.set_item_list(list(_listing(app.folder, suffixes)))
+        shell.studio.files.folder = Path(os.path.abspath(folder))
+        dialog.label(str(shell.studio.files.folder)[-75:], (MARGIN, 46, 520, 20))
+        files.set_item_list(list(_listing(shell.studio.files.folder, suffixes)))
 
     def accept() -> None:
-        path = app.folder / os.path.expanduser(entry.text.strip())
+        path = shell.studio.files.folder / os.path.expanduser(entry.text.strip())
         if not entry.text.strip():
             raise InputError("no file is named; pick one, or type its name")
         if os.path.isdir(path):
@@ -68,13 +65,13 @@ def browse(
     def on_event(event: pygame.Event) -> None:
         if event.type == pygame_gui.UI_SELECTION_LIST_NEW_SELECTION and event.ui_element is files:
             if event.text.endswith("/"):
-                enter(app.folder / event.text)
+                enter(shell.studio.files.folder / event.text)
             else:
                 entry.element.set_text(event.text)
         elif event.type == pygame_gui.UI_SELECTION_LIST_DOUBLE_CLICKED_SELECTION:
             dialog.keys[pygame.K_RETURN]()
 
-    enter(app.folder)
+    enter(shell.studio.files.folder)
     entry.select()
     dialog.on_event = on_event
     dialog.or_cancel(verb, accept)

@@ -1,7 +1,5 @@
 """The row of coming generations under the grid."""
 
-import time
-
 import pygame
 
 from lifemusic.graphics import palette
@@ -12,7 +10,7 @@ from lifemusic.window.cells import thumbnail
 from lifemusic.window.screen import Screen
 
 HEIGHT = 86
-_RACING_S = 0.1  # How often it is repainted while the world evolves.
+_REPAINT_S = 0.1  # How often it is repainted while the world evolves.
 _MARGIN, _GAP, _TOP, _TALL = 10, 5, 26, 52
 
 
@@ -30,17 +28,22 @@ class ForecastRow:
         return next((generation for box, generation in self._slots if box.collidepoint(spot)), None)
 
     def draw(self, surface: pygame.Surface, pointer: tuple[int, int]) -> None:
-        studio, player = self._studio, self._studio.devices.player
-        following = studio.devices.config.clock_in is not None
-        tempo = (
-            f"{player.clock.bpm:.0f} bpm, followed" if following else f"{studio.piece.bpm:g} bpm"
-        )
-        status = f"{tempo}  ·  {studio.output_name}"
+        studio, clock = self._studio, self._studio.player.clock
+        tempo = f"{studio.document.piece.bpm:g} bpm"
+        if clock.leader:
+            tempo = f"{clock.bpm(studio.transport.tick):.0f} bpm, followed"
+        status = f"{tempo}  ·  {studio.connections.output_name}"
         pointed = self.generation_at(pointer)
-        shown = self.rect.size, studio.forecasts.latest, studio.world.generation, status, pointed
-        rested = not studio.evolving or time.perf_counter() > self._painted_s + _RACING_S
+        shown = (
+            self.rect.size,
+            studio.forecasts.latest,
+            studio.document.world.generation,
+            status,
+            pointed,
+        )
+        rested = not studio.generations.evolving or studio.now() > self._painted_s + _REPAINT_S
         if shown != self._shown and (rested or self._image.size != self.rect.size):
-            self._shown, self._painted_s = shown, time.perf_counter()
+            self._shown, self._painted_s = shown, studio.now()
             self._paint(status, pointed)
         surface.blit(self._image, self.rect)
 
@@ -53,18 +56,18 @@ class ForecastRow:
         left = place(
             image, rendered_text("Ahead", px(12), palette.QUIET), midleft=(px(_MARGIN), px(14))
         ).right
-        outlook = studio.forecasts.latest.outlook if studio.forecasts.latest else "…"
+        summary = studio.forecasts.latest.summary if studio.forecasts.latest else "…"
         words = rendered_text(
-            shortened(outlook, px(12), free - left - px(20)), px(12), palette.TEXT
+            shortened(summary, px(12), free - left - px(20)), px(12), palette.TEXT
         )
         place(image, words, midleft=(left + px(8), px(14)))
 
-        _, _, columns, rows = resolved_voices(studio.piece)[0].strip
+        _, _, columns, rows = resolved_voices(studio.document.piece)[0].strip
         room, gap = width - 2 * px(_MARGIN) + px(_GAP), px(_GAP)
         count = max(room // px(min(max(30 * columns // rows, 44), 160) + 8 + _GAP), 1)
         self._slots = []
         for i, (generation, grid) in enumerate(
-            studio.forecasts.coming(studio.world.generation, count)
+            studio.forecasts.coming(studio.document.world.generation, count)
         ):
             box = pygame.Rect(
                 px(_MARGIN) + i * room // count, px(_TOP), room // count - gap, px(_TALL)

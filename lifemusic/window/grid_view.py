@@ -1,6 +1,6 @@
 """The grid: the cells, the strips with their keyboard, and what is sounding."""
 
-import time
+import math
 from collections.abc import Iterator
 from functools import reduce
 
@@ -12,8 +12,8 @@ from lifemusic.life import soup
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
-from lifemusic.music.clip import step_at
-from lifemusic.music.part import Part, Step
+from lifemusic.music.clip import Part
+from lifemusic.music.mapping import Step
 from lifemusic.music.pitch import NAMES, note_name
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.studio.studio import Studio
@@ -39,16 +39,16 @@ class GridView:
         """The pattern that the pointer carries, with its lower-left corner at the origin."""
         self.pointed: Cell | None = None
         self._home: Rect | None = None  # What the view keeps fitted, until the user moves it.
-        self._outline: tuple[int, float] = 0, 0.0
-        self._painter = Worker("painter", lambda: studio.wake())
+        self._outline = studio.cells.diameter, -math.inf  # And until when it is shown.
+        self._painter = Worker("painter", studio.scheduler, studio.wake)
         self._picture: cells.Picture | None = None
-        self._asked_s = 0.0
+        self._asked_s = -math.inf
         self.go_home()
 
     @property
     def strip(self) -> Rect:
-        """That of the voice on show."""
-        return self._studio.resolved.strip.moved(*self._studio.state.shift)
+        """That of the selected voice."""
+        return self._studio.document.state.strip(self._studio.document.voice)
 
     @property
     def edge(self) -> pygame.Rect:
@@ -58,7 +58,7 @@ class GridView:
 
     @property
     def animating(self) -> bool:
-        return time.perf_counter() < self._outline[1] + 0.1
+        return self._studio.now() < self._outline[1] + 0.1
 
     def place(self, area: pygame.Rect) -> None:
         self.keyboard = pygame.Rect(area.topleft, (self._screen.px(KEYBOARD_WIDTH), area.height))
@@ -72,21 +72,18 @@ class GridView:
 
     def _strips(self) -> Rect:
         around = reduce(
-            Rect.joined, (resolved.strip for resolved in resolved_voices(self._studio.piece))
+            Rect.joined, (voice.strip for voice in resolved_voices(self._studio.document.piece))
         )
-        return around.moved(*self._studio.state.shift)
+        return around.moved(*self._studio.document.state.shift)
 
     def go_home(self) -> None:
         self._home = self._strips()
         self.camera = self.camera.fitted(self._home.grown(1), self._screen.px(40))
 
     def fit(self) -> None:
-        if bounds := universe_of(self._studio.world).bounds:
+        if bounds := universe_of(self._studio.document.world).bounds:
             margin = max(bounds.width, bounds.height) // 40 + 1
             self.aim(self.camera.fitted(bounds.grown(margin), self._screen.px(40)))
-
-    def outline(self, diameter: int) -> None:
-        self._outline = diameter, time.perf_counter() + _OUTLINE_S
 
     def inside(self, pixel: tuple[int, int]) -> tuple[int, int]:
         return pixel[0] - self.rect.x, pixel[1] - self.rect.y
@@ -102,14 +99,20 @@ class GridView:
         """`steady` keeps the view where it is, as while the pointer is dragging."""
         if self._home and not steady and self._home != self._strips():
             self.go_home()
+        if (diameter := self._studio.cells.diameter) != self._outline[0]:
+            self._outline = diameter, self._studio.now() + _OUTLINE_S
         self._painter.poll()
-        scene = cells.Scene(self._studio.state, resolved_voices(self._studio.piece), self.camera)
+        piece, state, *_ = self._studio.document.snapshot
+        scene = cells.Scene(state, state.context(piece), resolved_voices(piece), self.camera)
         if (self._picture and self._picture.scene == scene) or self._painter.jobs:
             return
         if self.camera.view.width * self.camera.view.height <= _FEW_CELLS:
             self._keep(cells.picture(scene))
-        elif time.perf_counter() > self._asked_s + _SLOW_FRAME_S or not self._studio.evolving:
-            self._asked_s = time.perf_counter()
+        elif (
+            self._studio.now() > self._asked_s + _SLOW_FRAME_S
+            or not self._studio.generations.evolving
+        ):
+            self._asked_s = self._studio.now()
             self._painter.submit(lambda _: cells.picture(scene), self._keep)
 
     def _keep(self, picture: cells.Picture) -> None:
@@ -150,14 +153,16 @@ class GridView:
 
     def _draw_frames(self, surface: pygame.Surface) -> None:
         studio, px = self._studio, self._screen.px
-        if wrap := studio.world.wrap:
+        if wrap := studio.document.world.wrap:
             self._frame(surface, Rect(0, 0, *wrap), palette.HELD)
-        for resolved in resolved_voices(studio.piece):
-            self._frame(surface, resolved.strip.moved(*studio.state.shift), palette.LINE)
+        for voice in resolved_voices(studio.document.piece):
+            self._frame(surface, studio.document.state.strip(voice), palette.LINE)
         self._frame(surface, self.strip, palette.QUIET)
-        if len(studio.piece.voices) > 1:
+        if len(studio.document.piece.voices) > 1:
             name = rendered_text(
-                f"{studio.voice_index + 1}  {studio.resolved.name}", px(12), palette.TEXT
+                f"{studio.document.voice.index + 1}  {studio.document.voice.name}",
+                px(12),
+                palette.TEXT,
             )
             tag = name.get_rect().inflate(px(14), px(4))
             tag.bottomleft = self._box(self.strip).move(-px(1), 0).topleft
@@ -166,26 +171,22 @@ class GridView:
         grip = pygame.Rect(0, 0, px(7), min(px(34), self.edge.height))
         grip.center = self.edge.center
         pygame.draw.rect(surface, palette.QUIET, grip, border_radius=px(4))
-        if time.perf_counter() < self._outline[1]:
+        if self._studio.now() < self._outline[1]:
             self._frame(surface, soup.square(self._outline[0]), palette.NEWBORN, 2)
 
-    def _playheads(self) -> Iterator[tuple[int, Part, Step, float]]:
-        """Yield each voice's number, part and step, and how much of the step has passed."""
-        if (heard := self._studio.transport.position) and not self._studio.devices.waiting:
-            for voice, part in enumerate(heard.clip.parts):
-                if (step := step_at(part.steps, heard.tick)) and not part.resolved.voice.mute:
-                    yield (
-                        voice,
-                        part,
-                        step,
-                        min((heard.tick - step.tick) / part.resolved.step_ticks, 1),
-                    )
+    def _playheads(self) -> Iterator[tuple[Part, Step, float]]:
+        """Yield each voice's part and step, and how much of the step has passed."""
+        if (heard := self._studio.transport.position) and not self._studio.transport.waiting:
+            for part in heard.clip.parts:
+                if (step := part.step_at(heard.tick)) and not part.voice.settings.mute:
+                    yield part, step, min((heard.tick - step.tick) / part.voice.step_ticks, 1)
 
     def _draw_playheads(self, surface: pygame.Surface) -> tuple[int, ...]:
-        """Returns the rows that sound in the voice on show."""
+        """Returns the rows that sound in the selected voice."""
         lit: tuple[int, ...] = ()
-        for voice, (_, strip, _), step, passed in self._playheads():
-            x, own = strip.x + step.playhead.column, voice == self._studio.voice_index
+        for part, step, passed in self._playheads():
+            strip, voice = part.strip, part.voice.index
+            x, own = strip.x + step.playhead.column, voice == self._studio.document.voice.index
             column = self._box(strip._replace(x=x, width=1))
             across = column.x + column.width * (passed if step.playhead.heading > 0 else 1 - passed)
             ink = pygame.Color(palette.ACCENT).lerp(palette.GROUND, 0 if own else 0.55)
@@ -215,8 +216,8 @@ class GridView:
     def _draw_keyboard(self, surface: pygame.Surface, lit: tuple[int, ...]) -> None:
         studio, px, strip = self._studio, self._screen.px, self.strip
         surface.fill(palette.GROUND, self.keyboard)
-        heard, resolved = studio.transport.position, studio.resolved
-        keys = resolved.row_pitches(int(heard.tick) if heard else studio.state.tick)
+        document, voice = studio.document, studio.document.voice
+        keys = voice.row_pitches(document.state.context(document.piece), studio.transport.tick)
         side = int(self.camera.scale)
         if not side:
             return
@@ -224,11 +225,11 @@ class GridView:
         for row, pitch in enumerate(keys):
             key = pygame.Rect(self.keyboard.x + px(3), 0, self.keyboard.width - px(6), side)
             key.y, key.height = top + (len(keys) - 1 - row) * side + (side > 5), side - (side > 5)
-            black = resolved.drums or "#" in NAMES[pitch % 12]
+            black = voice.drums or "#" in NAMES[pitch % 12]
             laps += row > 0 and pitch == keys[0]  # Where the rows fold, every other lap is darker.
             paint = palette.ACCENT if row in lit else _KEY_COLOURS[black][laps % 2]
             pygame.draw.rect(surface, paint, key, border_radius=px(3) if side > 8 else 0)
             if side >= px(10):
                 ink = palette.TEXT if black and row not in lit else palette.GROUND
-                name = rendered_text(note_name(pitch, resolved.drums), min(px(11), side - 2), ink)
+                name = rendered_text(note_name(pitch, voice.drums), min(px(11), side - 2), ink)
                 place(surface, name, midright=(key.right - px(4), key.centery))

@@ -1,81 +1,87 @@
 """Where the window's parts go, and the drawing of one frame."""
 
-import time
-from typing import TYPE_CHECKING
-
 import pygame
 
 from lifemusic.graphics import palette
 from lifemusic.window import banners, forecast_row, toolbars
 from lifemusic.window.form import PANEL_WIDTH
+from lifemusic.window.panel import Panel
 from lifemusic.window.screen import SMALLEST
+from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
-
-if TYPE_CHECKING:
-    from lifemusic.window.app import App
 
 _TIP_S = 0.5
 _FIRST_HINT = "Press M to hear this generation, or Space to play on. H shows every key."
 
 
 class MainView:
-    def __init__(self, app: "App") -> None:
-        self._app, self._screen, self._studio, self._grid = app, app.screen, app.studio, app.grid
-        self._transport, self._corner = toolbars.transport(app), toolbars.corner(app)
-        self._rail, self._view = toolbars.rail(app), toolbars.view_buttons(app)
-        self._cancel = toolbars.cancel_button(app)
+    def __init__(self, shell: Shell) -> None:
+        self._shell, self._screen, self._studio, self._grid = (
+            shell,
+            shell.screen,
+            shell.studio,
+            shell.grid,
+        )
+        self.panel, self.forecast = (
+            Panel(shell),
+            forecast_row.ForecastRow(shell.screen, shell.studio),
+        )
+        self._transport, self._corner = toolbars.transport(shell), toolbars.corner(shell)
+        self._rail, self._view = toolbars.rail(shell), toolbars.view_buttons(shell)
+        self._cancel = toolbars.cancel_button(shell)
         self._heading = pygame.Rect()
         self._bare: list[pygame.Rect] = []  # What no part covers.
         self._laid_out: object = None
         self._has_played = False
-        self.frames, self.drawn_s = 0, time.perf_counter()
+        self.frames, self.drawn_s = 0, self._studio.now()
         self._lay_out()
 
     @property
     def groups(self) -> list[WidgetGroup]:
         groups = [self._transport, self._corner, self._rail, self._view]
-        groups += [self._app.panel.group] if self._app.panel.shown else []
+        groups += [self.panel.group] if self._shell.panel_shown else []
         return [*groups, self._cancel] if banners.slow_job(self._studio) else groups
 
     @property
     def listening(self) -> list[WidgetGroup]:
-        """The sheets that take input."""
-        return [self._app.dialogs[-1]] if self._app.dialogs else self.groups
+        """The groups that take input."""
+        return [self._shell.dialogs[-1]] if self._shell.dialogs else self.groups
 
     def _lay_out(self) -> None:
         px, size = self._screen.px, self._screen.surface.size
         width, height = (max(side, px(least)) for side, least in zip(size, SMALLEST, strict=True))
         top, left = px(toolbars.TOP), px(toolbars.RAIL)
-        right = width - px(PANEL_WIDTH) * self._app.panel.shown
-        self._app.panel.group.rect.topleft = right, top
-        if self._laid_out == (size, self._app.panel.shown):
+        right = width - px(PANEL_WIDTH) if self._shell.panel_shown else width
+        self.panel.group.rect.topleft = right, top
+        if self._laid_out == (size, self._shell.panel_shown):
             return
-        self._laid_out = size, self._app.panel.shown
+        self._laid_out = size, self._shell.panel_shown
         self._corner.rect.right, self._rail.rect.y = width, top
         self._view.rect.topright = right, top
         self._heading = pygame.Rect(left, top, self._view.rect.x - left, px(toolbars.HEADING))
         row = px(forecast_row.HEIGHT)
-        self._app.forecast.rect = pygame.Rect(left, height - row, right - left, row)
+        self.forecast.rect = pygame.Rect(left, height - row, right - left, row)
         below = self._heading.bottom
-        self._grid.place(pygame.Rect(left, below, right - left, self._app.forecast.rect.y - below))
+        self._grid.place(pygame.Rect(left, below, right - left, self.forecast.rect.y - below))
         self._bare = [
             pygame.Rect(self._transport.rect.right, 0, width, top),
             pygame.Rect(0, self._rail.rect.bottom, left, height),
-            pygame.Rect(right, self._app.panel.group.rect.bottom, width, height),
+            pygame.Rect(right, self.panel.group.rect.bottom, width, height),
         ]
 
     def draw(self) -> None:
-        screen, surface, now_s = self._screen, self._screen.surface, time.perf_counter()
+        screen, surface, now_s = self._screen, self._screen.surface, self._studio.now()
         elapsed_s, self.drawn_s = now_s - self.drawn_s, now_s
         self._has_played |= self._studio.mode is not None
         self._lay_out()
-        for group in (*self.groups, *self._app.dialogs):
-            self._app.guarded(group.update, elapsed_s, group in self.listening)
-        self._grid.update(steady=self._app.pointer.dragging)
+        for group in (*self.groups, *self._shell.dialogs):
+            with self._studio.notices.reporting():
+                group.update(elapsed_s, group in self.listening)
+        self._grid.update(steady=self._shell.pointer.dragging)
         for bare in self._bare:
             surface.fill(palette.PANEL, bare)
         self._grid.draw(surface)
-        self._app.forecast.draw(surface, screen.at(self._app.pointed))
+        self.forecast.draw(surface, screen.at(self._shell.pointed))
         banners.draw_heading(surface, screen, self._heading, self._studio)
         if job := banners.slow_job(self._studio):
             box = banners.draw_progress(surface, screen, job, self._grid.rect)
@@ -83,11 +89,8 @@ class MainView:
         for group in self.groups:
             group.draw(surface)
         self._draw_words(surface)
-        screen.set_title(
-            self._app.file_actions.origin.name
-            + " •" * self._studio.document.unsaved
-            + " – lifemusic"
-        )
+        document = self._studio.document
+        screen.set_title(f"{document.origin.name}{' •' if document.unsaved else ''} – lifemusic")
         screen.window.flip()
         self.frames += 1
 
@@ -99,14 +102,14 @@ class MainView:
                 surface, screen, hint, palette.TEXT, widest, midbottom=(area.centerx, bottom)
             )
             bottom = box.y - screen.px(6)
-        for dialog in self._app.dialogs:
+        for dialog in self._shell.dialogs:
             dialog.draw(surface)
         if message := banners.message(self._studio):
             banners.draw_banner(surface, screen, *message, widest, midbottom=(area.centerx, bottom))
-        x, y = pixel = screen.at(self._app.pointed)
-        on_edge = not self._app.dialogs and self._app.pointer.on_edge(pixel)
+        x, y = pixel = screen.at(self._shell.pointed)
+        on_edge = not self._shell.dialogs and self._shell.pointer.on_edge(pixel)
         screen.set_cursor(pygame.SYSTEM_CURSOR_SIZEWE if on_edge else pygame.SYSTEM_CURSOR_ARROW)
-        if time.perf_counter() > self._app.input_s + _TIP_S and (tip := self._tip(pixel, on_edge)):
+        if self._studio.now() > self._shell.input_s + _TIP_S and (tip := self._tip(pixel, on_edge)):
             where = (
                 x - screen.px(20),
                 y + screen.px(24 if y < surface.height - screen.px(80) else -50),
@@ -116,21 +119,21 @@ class MainView:
     def _hint(self) -> str:
         if self._grid.stamp:
             return "Click to stamp. Z rotates, X flips, and Esc puts it down."
-        if self._app.pointer.painting:
+        if self._shell.pointer.painting:
             return "Move the pointer to paint. P or a double click stops."
-        if self._app.pointer.pinning:
+        if self._shell.pointer.pinning:
             return "Click to pin a cell, which then never dies, or to free it. K stops."
-        if self._studio.mode and self._studio.devices.waiting:
+        if self._studio.mode and self._studio.transport.waiting:
             return "Waiting for the clock to start."
         return "" if self._has_played else _FIRST_HINT
 
     def _tip(self, pixel: tuple[int, int], on_edge: bool) -> str:
         for group in self.listening:
-            if control := group.under(self._app.pointed):
-                return "" if control is group.focused else control.tip
+            if widget := group.under(self._shell.pointed):
+                return "" if widget is group.focused else widget.tip
         if (
-            not self._app.dialogs
-            and (generation := self._app.forecast.generation_at(pixel)) is not None
+            not self._shell.dialogs
+            and (generation := self.forecast.generation_at(pixel)) is not None
         ):
             return f"Go to generation {generation:,} and play it"
         return "Drag to change d, the last column" if on_edge else ""

@@ -1,7 +1,6 @@
 """The searchable list of patterns to stamp."""
 
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 import pygame
 
@@ -9,10 +8,8 @@ from lifemusic.formats.patterns import library
 from lifemusic.graphics import palette
 from lifemusic.window.cells import thumbnail
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import ENTER, Button, Entry, Face
-
-if TYPE_CHECKING:
-    from lifemusic.window.app import App
 
 _COLUMNS, _WIDE, _HIGH = 8, 103, 80
 
@@ -34,16 +31,18 @@ def _found(words: str) -> list[library.Entry]:
     return sorted(fits, key=lambda e: (e.name != "-".join(wanted), "-".join(wanted) not in e.name))
 
 
-def pick(app: "App") -> None:
+def pick(shell: Shell) -> None:
     rows = -(-len(library.entries()) // _COLUMNS)
-    dialog = Dialog(app, "Stamp a pattern", (_COLUMNS * _WIDE + 2 * MARGIN - 3, rows * _HIGH + 114))
+    dialog = Dialog(
+        shell, "Stamp a pattern", (_COLUMNS * _WIDE + 2 * MARGIN - 3, rows * _HIGH + 114)
+    )
     search = Entry(dialog, (dialog.width - 300, 14, 280, TALL), lambda: "", blank="Search")
-    size = app.screen.px(84), app.screen.px(50)
+    size = shell.screen.px(84), shell.screen.px(50)
 
     def choose(slot: int) -> None:
         if found := _found(search.text)[slot : slot + 1]:
             dialog.close()
-            app.carry(found[0].universe())
+            shell.carry(found[0].universe())
 
     def face(slot: int) -> Face | None:
         for entry in _found(search.text)[slot : slot + 1]:
@@ -58,5 +57,5 @@ def pick(app: "App") -> None:
         buttons.append(Button(dialog, rect, partial(face, slot), partial(choose, slot)))
     dialog.answers(("Cancel", pygame.K_ESCAPE, dialog.close))
     dialog.keys |= dict.fromkeys(ENTER, partial(choose, 0))
-    dialog.fleeting = True
+    dialog.popup = True
     search.select()

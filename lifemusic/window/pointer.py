@@ -1,12 +1,9 @@
 """What the mouse does on the grid."""
 
-import time
-
 import pygame
 
 from lifemusic import limits
 from lifemusic.life.geometry import Cell
-from lifemusic.studio.cell_editor import CellEditor
 from lifemusic.studio.studio import Studio
 from lifemusic.window.grid_view import GridView
 
@@ -15,8 +12,8 @@ _DRAWABLE_LEVEL = 2  # Further out, one drag would cross too many cells to draw.
 
 
 class Pointer:
-    def __init__(self, grid: GridView, studio: Studio, editor: CellEditor) -> None:
-        self._grid, self._studio, self._editor = grid, studio, editor
+    def __init__(self, grid: GridView, studio: Studio) -> None:
+        self._grid, self._studio, self._editor = grid, studio, studio.cells
         self.painting = self.pinning = False
         self._drag: str | None = None
         self._gesture = object()
@@ -51,7 +48,7 @@ class Pointer:
     def press(self, button: int, pixel: tuple[int, int]) -> None:
         grid, cell, self._last = self._grid, self._cell(pixel), pixel
         if button == pygame.BUTTON_LEFT and grid.keyboard.collidepoint(pixel):
-            self._editor.sound([(grid.strip.x, cell[1])])
+            self._editor.audition((grid.strip.x, cell[1]))
         if not grid.rect.collidepoint(pixel):
             return
         if button in (pygame.BUTTON_RIGHT, pygame.BUTTON_MIDDLE):
@@ -67,7 +64,7 @@ class Pointer:
             self._click_on(cell)
 
     def _click_on(self, cell: Cell) -> None:
-        now_s, before = time.perf_counter(), self._click
+        now_s, before = self._studio.now(), self._click
         double = before is not None and before[0] == cell and now_s < before[1] + _DOUBLE_CLICK_S
         self._click = None if double else (cell, now_s)
         if not self.painting:
@@ -85,7 +82,7 @@ class Pointer:
         elif self._drag == "edge":
             nearest = grid.camera.cell(grid.inside((pixel[0] - int(grid.camera.scale / 2), 0)))
             last_column = limits.LAST_COLUMN.clamp(nearest[0] - grid.strip.x)
-            self._studio.set_voice(self._gesture, last_column=last_column)
+            self._studio.settings.set_voice(self._gesture, last_column=last_column)
         elif grid.camera.level > _DRAWABLE_LEVEL or (self._drag == "paint" and not over):
             self.let_go()
         elif self._drag:

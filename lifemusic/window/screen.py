@@ -1,4 +1,4 @@
-"""The window that the system gives us."""
+"""The operating system's window."""
 
 import os
 from collections.abc import Iterator

@@ -1,8 +1,8 @@
-"""A sheet: a rectangle of controls that can be moved as one, and is redrawn only when touched."""
+"""A rectangle of widgets that can be moved as one, and is redrawn only when touched."""
 
 import time
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pygame
 import pygame_gui
@@ -12,9 +12,6 @@ from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text
 from lifemusic.window.screen import Screen
 from lifemusic.window.theme import TEXT_SIZE, theme
-
-if TYPE_CHECKING:
-    from lifemusic.window.widgets import Control, Entry
 
 _AWAKE_S = 0.4
 _POINTER_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
@@ -37,12 +34,42 @@ class _Manager(pygame_gui.UIManager):
         return self._group.local(position)
 
 
+class Widget:
+    """The base of widgets.py. `sync` brings one up to date with what it shows."""
+
+    element: Any = None
+
+    def __init__(self, group: "WidgetGroup", rect: RectLike, tip: str) -> None:
+        self.group, self.rect, self.tip = group, group.screen.rect(rect), tip
+        self.shown = True
+        group.widgets.append(self)
+
+    def sync(self) -> None:
+        pass
+
+    def pressed(self, spot: tuple[int, int]) -> None:
+        pass
+
+    def paint_under(self, surface: pygame.Surface) -> None:
+        pass
+
+    def paint_over(self, surface: pygame.Surface) -> None:
+        pass
+
+    def takes(self, key: pygame.Event) -> bool:
+        """While it has the focus: say whether it has used up a key press."""
+        return False
+
+    def commit(self) -> None:
+        """It has lost the focus."""
+
+
 class WidgetGroup:
     def __init__(self, screen: Screen, size: tuple[int, int], framed: bool = False) -> None:
         self.screen, self.rect = screen, screen.rect((0, 0, *size))
         self.manager = _Manager(self)
-        self.controls: list[Control] = []
-        self.focused: Entry | None = None
+        self.widgets: list[Widget] = []
+        self.focused: Widget | None = None
         self._backdrop = pygame.Surface(self.rect.size)
         self._backdrop.fill(palette.PANEL)
         if framed:
@@ -70,15 +97,15 @@ class WidgetGroup:
         self._backdrop.set_clip(None)
         self.touch()
 
-    def under(self, pointer: tuple[int, int]) -> "Control | None":
+    def under(self, pointer: tuple[int, int]) -> Widget | None:
         spot = self.local(pointer)
-        return next((c for c in self.controls if c.shown and c.rect.collidepoint(spot)), None)
+        return next((c for c in self.widgets if c.shown and c.rect.collidepoint(spot)), None)
 
-    def focus(self, entry: "Entry | None") -> None:
-        before, self.focused = self.focused, entry
-        self.manager.set_focus_set(entry.element if entry else None)
+    def focus(self, widget: Widget | None) -> None:
+        before, self.focused = self.focused, widget
+        self.manager.set_focus_set(widget.element if widget else None)
         self.touch()
-        if before and before is not entry:
+        if before and before is not widget:
             before.commit()
 
     def handle(self, event: pygame.Event) -> None:
@@ -90,18 +117,18 @@ class WidgetGroup:
         else:
             self.touch()
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            control = self.under(event.pos)
-            if self.focused and control is not self.focused:
+            widget = self.under(event.pos)
+            if self.focused and widget is not self.focused:
                 self.focus(None)
-            if control:
-                control.pressed(self.local(event.pos))
+            if widget:
+                widget.pressed(self.local(event.pos))
         if event.type == pygame.KEYDOWN and self.focused and self.focused.takes(event):
             return
         self.manager.process_events(event)
 
     def update(self, elapsed_s: float, pointable: bool = True) -> None:
-        for control in self.controls:
-            control.sync()
+        for widget in self.widgets:
+            widget.sync()
         if self.stale or self.focused or time.perf_counter() < self._awake_s:
             if pointable:
                 self.manager.update(elapsed_s)
@@ -109,11 +136,11 @@ class WidgetGroup:
                 self.manager.get_sprite_group().update(elapsed_s)
             self.stale = False
             self._image.blit(self._backdrop)
-            for control in self.controls:
-                control.paint_under(self._image)
+            for widget in self.widgets:
+                widget.paint_under(self._image)
             self.manager.draw_ui(self._image)
-            for control in self.controls:
-                control.paint_over(self._image)
+            for widget in self.widgets:
+                widget.paint_over(self._image)
 
     def draw(self, surface: pygame.Surface) -> None:
         surface.blit(self._image, self.rect)

@@ -1,4 +1,4 @@
-"""pygame_gui's widgets, each bound to what it shows. `sync` brings one up to date."""
+"""pygame_gui's widgets, each bound to what it shows."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,28 +11,9 @@ from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, printable, rendered_text, shortened
 from lifemusic.window.icons import icon
 from lifemusic.window.theme import TEXT_SIZE
-from lifemusic.window.widget_group import WidgetGroup
+from lifemusic.window.widget_group import Widget, WidgetGroup
 
 ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
-
-
-class Control:
-    def __init__(self, group: WidgetGroup, rect: RectLike, tip: str) -> None:
-        self.group, self.rect, self.tip = group, group.screen.rect(rect), tip
-        self.shown = True
-        group.controls.append(self)
-
-    def sync(self) -> None:
-        pass
-
-    def pressed(self, spot: tuple[int, int]) -> None:
-        pass
-
-    def paint_under(self, surface: pygame.Surface) -> None:
-        pass
-
-    def paint_over(self, surface: pygame.Surface) -> None:
-        pass
 
 
 class Face(NamedTuple):
@@ -46,7 +27,7 @@ class Face(NamedTuple):
     picture: pygame.Surface | None = None
 
 
-class Button(Control):
+class Button(Widget):
     """A button whose face is None is hidden."""
 
     def __init__(
@@ -107,7 +88,7 @@ class Button(Control):
             place(surface, icon(name, px(18), ink) if name else words, center=rect.center)
 
 
-class Slider(Control):
+class Slider(Widget):
     """`put` is given the value, and an object that stays the same throughout one drag."""
 
     def __init__(
@@ -158,7 +139,7 @@ class Slider(Control):
         pygame.draw.rect(surface, palette.OLD, track, border_radius=thick)
 
 
-class Entry(Control):
+class Entry(Widget):
     """A line of text. It is `put` on Enter or on a click elsewhere, and Esc takes it back."""
 
     def __init__(

@@ -10,7 +10,7 @@ from lifemusic.formats.patterns import macrocell, plaintext, rle
 from lifemusic.formats.patterns.pattern import Pattern
 from lifemusic.life.universe import Universe
 
-_WRITERS: dict[str, Callable[[Universe], bytes]] = {
+WRITERS: dict[str, Callable[[Universe], bytes]] = {
     ".rle": rle.write,
     ".cells": plaintext.write,
     ".txt": plaintext.write,
@@ -52,9 +52,9 @@ def suffix(path: Path) -> str:
 
 
 def writer(path: Path) -> Callable[[Universe], bytes]:
-    if suffix(path) not in _WRITERS:
+    if suffix(path) not in WRITERS:
         raise InputError(f"cannot tell the format of {path}; end its name in .rle, .cells or .mc")
-    return _WRITERS[suffix(path)]
+    return WRITERS[suffix(path)]
 
 
 def save(universe: Universe, path: Path) -> str:

@@ -1,22 +1,65 @@
-"""Where notes go."""
+"""The interface of an output, which takes timed MIDI messages."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
 
 
-class Output:
-    """Takes MIDI messages. This one drops them; a port or a speaker overrides what it needs."""
+class Output(ABC):
+    """Making one opens it. The class attributes say how the user chooses it."""
 
-    name = "no sound"
+    label: ClassVar[str] = ""
+    """Its name in the window's menu."""
+    flag: ClassVar[str] = ""
+    """The option that asks for it, with the name of its target if it takes one."""
+    help: ClassVar[str] = ""
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """If its target is a file, what that may end in."""
+    is_port: ClassVar[bool] = False
+    """Whether it leads to another program: then it opens quickly, and can be sent clock."""
+
+    def __init__(self, spec: "OutputSpec") -> None:
+        self.spec, self.name = spec, self.label
+
+    @classmethod
+    def targets(cls, midi_api: str | None) -> list[str | None]:
+        """Return what the menu offers of this kind. None stands for the kind itself."""
+        return [None]
+
+    @classmethod
+    def check(cls, spec: "OutputSpec") -> None:
+        """Refuse a bad target at once, where opening is slow and happens in the background."""
 
     @property
     def lead_s(self) -> float:
         """How long before its time a message should be sent."""
         return 0.0
 
+    @abstractmethod
     def send(self, message: bytes, due_s: float) -> None:
-        """Sound a message at a time on `perf_counter`. Only the player's thread calls this."""
+        """Sound a message at a time on the player's clock. Only the player's thread calls this."""
 
-    def trouble(self) -> str | None:
+    def poll_and_reconnect(self) -> str | None:
         """Say what is wrong with the device, and try to mend it. Called about once a second."""
         return None
 
     def close(self, linger: bool = False) -> None:
         """Let go of the device. With `linger`, first let the last notes ring out."""
+
+
+@dataclass(frozen=True)
+class OutputSpec:
+    """Which output the user asked for."""
+
+    kind: type[Output]
+    target: str | None = None
+    midi_api: str | None = None
+
+    @property
+    def soundfont(self) -> Path | None:
+        """The SoundFont that it plays, which exports then use too."""
+        return Path(self.target) if self.target and ".sf2" in self.kind.suffixes else None
+
+    def open(self) -> Output:
+        return self.kind(self)

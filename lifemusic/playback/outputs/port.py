@@ -1,37 +1,50 @@
-"""A MIDI port as an output."""
+"""MIDI ports as outputs."""
 
 import time
 
-from lifemusic.midi.ports import _FLUSH_S, _Connection, _rtmidi
-from lifemusic.playback.outputs.output import Output
+from lifemusic.midi import messages, ports
+from lifemusic.playback.outputs.output import Output, OutputSpec
+
+_FLUSH_S = 0.05  # JACK delivers once a period, and drops what is waiting when a port closes.
 
 
 class Port(Output):
-    """An output port, or with no name a virtual one for others to connect to."""
+    flag = "--port NAME"
+    help = "a MIDI port's name, or a unique part of it"
+    is_port = True
 
-    def __init__(self, name: str | None, api: str | None = None) -> None:
-        self._connection = _Connection(name, api, inputs=False)
+    def __init__(self, spec: OutputSpec) -> None:
+        super().__init__(spec)
+        self._connection = ports.Connection(spec.target, spec.midi_api, inputs=False)
         self.name = self._connection.name
         self._programs: dict[int, bytes] = {}
 
-    def send(self, message: bytes, due_s: float) -> None:
-        connection = self._connection
-        with connection.lock:
-            if len(message) == 2:
-                self._programs[message[0]] = message
-            if connection.client:
-                try:
-                    connection.client.send_message(message)
-                except _rtmidi().RtMidiError:
-                    connection.lost = not connection.virtual
+    @classmethod
+    def targets(cls, midi_api: str | None) -> list[str | None]:
+        return [*ports.names(midi_api)]
 
-    def trouble(self) -> str | None:
-        def choose_instruments_again() -> None:
-            for message in self._programs.values():
+    def send(self, message: bytes, due_s: float) -> None:
+        if messages.kind(message) == messages.PROGRAM:
+            self._programs[messages.channel(message)] = message
+        self._connection.send(message)
+
+    def poll_and_reconnect(self) -> str | None:
+        def send_programs() -> None:
+            for message in self._programs.copy().values():
                 self._connection.client.send_message(message)
 
-        return self._connection.trouble(choose_instruments_again)
+        return self._connection.poll_and_reconnect(send_programs)
 
     def close(self, linger: bool = False) -> None:
         time.sleep(_FLUSH_S)
         self._connection.close()
+
+
+class VirtualPort(Port):
+    label = ports.VIRTUAL
+    flag = "--virtual"
+    help = f"open a port named {ports.CLIENT}"
+
+    @classmethod
+    def targets(cls, midi_api: str | None) -> list[str | None]:
+        return [None]

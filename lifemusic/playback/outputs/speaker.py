@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from lifemusic.audio import rendering
-from lifemusic.audio.device import RING_FRAMES, Device
-from lifemusic.playback.outputs.output import Output
-from lifemusic.runtime import priority
+from lifemusic.audio.frame_clock import FrameClock
+from lifemusic.errors import LifeMusicError
+from lifemusic.playback.outputs.output import Output, OutputSpec
+from lifemusic.runtime import log, priority
+from lifemusic.runtime.scheduler import start_thread
 
 _AHEAD_S = 0.06  # How far rendering runs ahead of the device: the longest stall that goes unheard.
 _MARGIN_S = 0.015  # How late the player may be before a note is.
@@ -18,40 +20,20 @@ _NAP_S, _IDLE_S = 0.008, 0.2
 _LONGEST_TAIL_S = 4
 
 
-class FrameClock:
-    """Says which frame the device takes at a time on `perf_counter`.
-
-    The count of frames jumps a period at a time, so the truth is the upper edge of what is seen.
-    The answer drifts toward that edge too slowly to be heard, and jumps only after a fault.
-    """
-
-    _DRIFT = 3e-4
-    _FAULT_S = 0.03
-
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
-        self._seen: deque[tuple[float, float]] = deque(maxlen=128)
-        self._offset_s = 0.0
-
-    def observe(self, now_s: float, played: int, steady: bool) -> None:
-        """`steady` is for while notes are sounding."""
-        step = self._DRIFT * (now_s - self._seen[-1][0]) if self._seen else 0
-        self._seen.append((now_s, played / self._rate - now_s))
-        error = max(offset for _, offset in self._seen) - self._offset_s
-        calm = steady and abs(error) < self._FAULT_S
-        self._offset_s += min(max(error, -step), step) if calm else error
-
-    def frame(self, time_s: float) -> int:
-        return round((time_s + self._offset_s) * self._rate)
-
-
 class Speaker(Output):
-    def __init__(self, soundfont: Path | None = None) -> None:
-        self.name = soundfont.name if soundfont else "built-in synth"
+    label = "built-in synth"
+
+    def __init__(self, spec: OutputSpec) -> None:
+        from lifemusic.audio.device import Device
+
+        super().__init__(spec)
+        self.check(spec)
+        self.name = spec.soundfont.name if spec.soundfont else self.label
         self.dropouts = 0
+        self._failure: str | None = None
         self._device = Device()
         try:
-            self._renderer = rendering.renderer(soundfont, self._device.rate)
+            self._renderer = rendering.renderer(spec.soundfont, self._device.rate)
         except BaseException:
             self._device.close()
             raise
@@ -63,29 +45,36 @@ class Speaker(Output):
         self._events: deque[tuple[int, bytes]] = deque(maxlen=1 << 16)
         self._wake, self._closing, self._idle = threading.Event(), False, True
         self._moved = time.perf_counter(), 0
-        self._thread = threading.Thread(target=self._run, name="render", daemon=True)
-        self._thread.start()
+        self._thread = start_thread("render", self._run, self._fail)
 
     @property
     def _ahead(self) -> int:
         frames = max(round(_AHEAD_S * self._device.rate), 2 * self._device.period)
-        return min(frames, RING_FRAMES // 2)
+        return min(frames, self._device.capacity // 2)
 
     @property
     def lead_s(self) -> float:
         return self._ahead / self._device.rate + _MARGIN_S
 
     def send(self, message: bytes, due_s: float) -> None:
+        if self._failure:
+            raise LifeMusicError(self._failure)
         self._inbox.append((due_s, message))
         if self._idle:
             self._wake.set()
 
-    def trouble(self) -> str | None:
+    def poll_and_reconnect(self) -> str | None:
+        if self._failure:
+            return self._failure
         now, played = time.perf_counter(), self._device.played
         if played != self._moved[1]:
             self._moved = now, played
         stopped = now - self._moved[0] > 2
         return "the audio device has stopped; start it, and choose it again" if stopped else None
+
+    def _fail(self, error: BaseException) -> None:
+        self._inbox.clear()
+        self._idle, self._failure = True, f"the sound has stopped: {log.explained(error)}"
 
     def _run(self) -> None:
         priority.set_realtime()
@@ -96,7 +85,8 @@ class Speaker(Output):
             while self._inbox:
                 due_s, message = self._inbox.popleft()
                 self._events.append((self._clock.frame(due_s), message))
-            self.dropouts += written < played and not self._idle
+            if written < played and not self._idle:
+                self.dropouts += 1
             self._idle = not self._events and self._renderer.silent
             if self._idle:
                 if not self._inbox:
@@ -119,7 +109,7 @@ class Speaker(Output):
         return len(frames)
 
     def close(self, linger: bool = False) -> None:
-        deadline = time.perf_counter() + _LONGEST_TAIL_S * linger
+        deadline = time.perf_counter() + (_LONGEST_TAIL_S if linger else 0)
         try:
             while (self._inbox or not self._idle) and time.perf_counter() < deadline:
                 time.sleep(0.02)
@@ -130,3 +120,16 @@ class Speaker(Output):
                 self._thread.join()
                 self._device.close()
                 self._renderer.close()
+
+
+class SoundFontSpeaker(Speaker):
+    label = "a SoundFont"
+    flag = "--soundfont FILE"
+    help = "sound an .sf2 or .sf3 through FluidSynth"
+    suffixes = (".sf2", ".sf3")
+
+    @classmethod
+    def check(cls, spec: OutputSpec) -> None:
+        from lifemusic.audio import soundfont
+
+        soundfont.check(spec.soundfont or Path())

@@ -1,39 +1,27 @@
-"""Which output the user asked for."""
+"""The table of outputs. Their flags and the window's menu come from it."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
 
 from lifemusic.errors import InputError
-from lifemusic.playback.outputs.output import Output
-from lifemusic.playback.outputs.port import Port
+from lifemusic.playback.outputs import port, silent, speaker
+from lifemusic.playback.outputs.output import Output, OutputSpec
+
+OUTPUTS: tuple[type[Output], ...] = (
+    speaker.Speaker,  # The default.
+    port.Port,
+    port.VirtualPort,
+    speaker.SoundFontSpeaker,
+    silent.Silent,
+)
 
 
-@dataclass(frozen=True)
-class OutputSpec:
-    """With nothing set, the built-in synth."""
-
-    port: str | None = None
-    virtual: bool = False
-    midi_api: str | None = None
-    soundfont: Path | None = None
-    silent: bool = False
-
-    def __post_init__(self) -> None:
-        if (self.port is not None) + self.virtual + bool(self.soundfont) + self.silent > 1:
-            raise InputError("choose one output: a port, a virtual port, a SoundFont or silence")
-
-    @property
-    def is_port(self) -> bool:
-        return self.port is not None or self.virtual
-
-    def open(self) -> Output:
-        if self.is_port:
-            return Port(self.port, self.midi_api)
-        if self.silent:
-            return Output()
-        from lifemusic.audio import soundfont
-        from lifemusic.playback.outputs.speaker import Speaker
-
-        if self.soundfont:
-            soundfont.check(self.soundfont)
-        return Speaker(self.soundfont)
+def chosen_output(
+    given: Mapping[type[Output], str | bool | None], midi_api: str | None
+) -> OutputSpec:
+    """Return the one kind that was given a target or True, or else the default."""
+    chosen = [(kind, target) for kind, target in given.items() if target not in (None, False)]
+    if len(chosen) > 1:
+        flags = " and ".join(kind.flag.split()[0] for kind, _ in chosen)
+        raise InputError(f"{flags} do not go together; choose one output")
+    kind, target = chosen[0] if chosen else (OUTPUTS[0], None)
+    return OutputSpec(kind, target if isinstance(target, str) else None, midi_api)

@@ -1,0 +1,63 @@
+"""Rendering clips faster than real time, for audio files."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from lifemusic.audio.rendering import Renderer, fill
+from lifemusic.midi.events import ActiveNotes
+from lifemusic.music.clip import Clip
+from lifemusic.music.timing import TempoMap
+from lifemusic.runtime.arrays import Array
+
+_BLOCK = 1 << 14
+_LONGEST_TAIL_S = 15
+
+
+def with_tempo(clips: Iterable[Clip]) -> Iterator[tuple[Clip, TempoMap]]:
+    """Yield each clip with a map that holds from the clip before. The first starts at 0 s."""
+    tempo, since = None, 0
+    for clip in clips:
+        tick, bpm = clip.state.tick, clip.context.bpm
+        tempo = tempo.since(since).changed(tick, bpm) if tempo else TempoMap.starting(tick, 0, bpm)
+        yield clip, tempo
+        since = tick
+
+
+def _timed(clips: Iterable[Clip]) -> Iterator[tuple[float, bytes | None]]:
+    """Yield each message with its time in seconds, and None at the end of each clip."""
+    timed: list[tuple[float, bytes | None]] = []
+    active = ActiveNotes(lambda message, tick: timed.append((tempo.seconds(tick), message)))
+    for clip, tempo in with_tempo(clips):
+        for note in sorted(clip.notes, key=lambda note: (note.tick, note.channel, note)):
+            active.play(note)
+        active.end_until(clip.end_tick)
+        yield from timed
+        yield tempo.seconds(clip.end_tick), None
+        timed.clear()
+    active.end_until(math.inf)
+    yield from timed
+
+
+def blocks(source: Renderer, clips: Iterable[Clip], rate: int) -> Iterator[Array]:
+    """Yield the sound of clips, and then its tail. Each block is good until the next is taken."""
+    frames, events = np.zeros((_BLOCK, 2), np.float32), deque[tuple[int, bytes]]()
+    done = last = 0
+
+    def rendered(count: int) -> Array:
+        nonlocal done
+        fill(frames[:count], done, source, events)
+        done += count
+        return frames[:count]
+
+    for time_s, message in _timed(clips):
+        last = round(time_s * rate)
+        while done + _BLOCK <= last:
+            yield rendered(_BLOCK)
+        if message:
+            events.append((last, message))
+    yield rendered(last - done + 1)
+    while not source.silent and done < last + _LONGEST_TAIL_S * rate:
+        yield rendered(_BLOCK // 8)

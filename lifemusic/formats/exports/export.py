@@ -1,0 +1,58 @@
+"""An export: what its path asks for, and running it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lifemusic import limits
+from lifemusic.errors import InputError
+from lifemusic.formats import files
+from lifemusic.formats.exports import midi, suffixes, table
+from lifemusic.formats.exports.format import Excerpt, Format
+from lifemusic.music import timeline
+
+
+@dataclass(frozen=True)
+class Export:
+    """Generations first..first+count-1, to one file, or with no format to a folder."""
+
+    path: Path
+    first: int
+    count: int
+    format: Format | None
+
+    @classmethod
+    def to(cls, target: str, first: int, count: int, source: Path | None = None) -> "Export":
+        """Work out what a path asks for, and refuse what cannot be done before any work starts."""
+        if not target:
+            raise InputError("the path to export to is empty; name a folder or a .mid file")
+        path, named_as_folder = files.expanded(target), target.endswith(("/", "\\"))
+        timeline.checked_span(first, count)
+        chosen = None if named_as_folder else table.BY_SUFFIX.get(path.suffix.lower())
+        if chosen:
+            chosen.check_count(count)
+        elif not (named_as_folder or os.path.isdir(path)):
+            suffixes.check_folder_name(path.name)
+        if not chosen and count > limits.EXPORTED_FILES:
+            raise InputError("one export makes at most 100,000 files; export fewer, or one .mid")
+        export = cls(path, first, count, chosen)
+        if source:
+            for each in export.paths():
+                files.check_not_source(each, source)
+        return export
+
+    def paths(self) -> Iterator[Path]:
+        if self.format:
+            return iter([self.path])
+        generations = range(self.first, self.first + self.count)
+        return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
+
+    def run(self, excerpt: Excerpt) -> list[Path]:
+        if self.format:
+            with files.replacing(self.path) as file:
+                self.format.write(excerpt, file)
+        else:
+            each = (midi.encoded([clip]) for clip in excerpt.clips())
+            files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
+        return list(self.paths())

@@ -1,0 +1,47 @@
+"""What an export format is, and what it is given to write."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from lifemusic.life.world import Progress
+from lifemusic.music import timeline
+from lifemusic.music.clip import Clip
+from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+
+
+@dataclass(eq=False)
+class Excerpt:
+    """`count` generations of a piece, from that of `state` on."""
+
+    piece: Piece
+    state: PlayState
+    count: int
+    soundfont: Path | None = None
+    progress: Progress | None = None
+    edits: timeline.Edits | None = None
+    _done: int = 0
+
+    def clips(self) -> Iterator[Clip]:
+        """Compute the clips one at a time, so that any length takes little memory."""
+        self._done = 0
+        for clip in timeline.clips(self.piece, self.state, self.count, self.report, self.edits):
+            yield clip
+            self._done += 1
+
+    def report(self, _: float = 0) -> None:
+        """Show progress, and give the user a chance to cancel. Call it often in slow work."""
+        if self.progress:
+            self.progress(self._done / self.count)
+
+
+class Format(NamedTuple):
+    suffixes: tuple[str, ...]
+    """The usual one comes first."""
+    about: str
+    write: Callable[[Excerpt, BinaryIO], object]
+    """Writes to a file that takes the place of the old one only if this returns."""
+    check_count: Callable[[int], object] = lambda count: None
+    """Refuses a number of generations that can never fit, before any work is done."""

@@ -1,0 +1,77 @@
+"""Articulation: from a voice's steps to notes, with their ties, lengths, swing and velocities."""
+
+from collections.abc import Iterator, Sequence
+
+from lifemusic.music.mapping import Step
+from lifemusic.music.note import Note
+from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.timing import Context
+from lifemusic.runtime.arrays import Array
+
+
+def articulated(
+    voice: ResolvedVoice, steps: Sequence[Step], born: Array, context: Context, end_tick: int
+) -> Iterator[Note]:
+    """Yield a voice's notes. None rings past both `end_tick` and the end of its own step."""
+    settings, tied = voice.settings, set()
+    for index, step in enumerate(steps):
+        onset, pitches = voice.onset(context, step.tick), voice.row_pitches(context, step.tick)
+        for pitch in step.chord:
+            if (index, pitch) in tied:
+                continue
+            last = index
+            while settings.tie and _is_tied(steps[last : last + 2], pitch, voice, context):
+                last += 1
+                tied.add((last, pitch))
+            end = _end_tick(voice, context, steps[last].tick, end_tick)
+            velocity = settings.volume
+            if settings.dynamics:
+                birth = any(born[y, step.playhead.column] for y in step.rows if pitches[y] == pitch)
+                velocity = min(max(velocity * _accent(context, step.tick, birth) // 100, 1), 127)
+            yield Note(onset, end, voice.channel, pitch, velocity, voice.program, voice.index)
+
+
+def _is_tied(pair: Sequence[Step], pitch: int, voice: ResolvedVoice, context: Context) -> bool:
+    """Say whether a pitch comes from neighbouring cells of one row in both of two steps."""
+    if len(pair) < 2 or abs(pair[0].playhead.column - pair[1].playhead.column) != 1:
+        return False
+    one, other = (
+        {y for y in step.rows if voice.row_pitches(context, step.tick)[y] == pitch} for step in pair
+    )
+    return bool(one & other) and pair[0].playhead.lap == pair[1].playhead.lap
+
+
+def _end_tick(voice: ResolvedVoice, context: Context, step_tick: int, clip_end_tick: int) -> int:
+    start = voice.onset(context, step_tick)
+    stop = voice.onset(context, step_tick + voice.step_ticks)
+    gated = start + max(round((stop - start) * voice.settings.gate), 1)
+    return min(gated, max(stop, clip_end_tick))
+
+
+def _accent(context: Context, tick: int, birth: bool) -> int:
+    """Return a note's strength, in percent of its voice's volume."""
+    into_bar = context.ticks_into_bar(tick)
+    metric = 20 if into_bar == 0 else 4 if into_bar % context.meter.beat_ticks == 0 else -12
+    return 100 + metric + (10 if birth else -10)
+
+
+def without_overlaps(notes: list[Note], ringing: tuple[Note, ...]) -> tuple[Note, ...]:
+    """Sort notes, and let a key that is struck again end its note before.
+
+    A note that rings on from an earlier clip cannot be shortened any more, so it keeps its key.
+    """
+    busy = {(note.channel, note.pitch): note.end_tick for note in ringing}
+    latest: dict[tuple[int, int], int] = {}
+    kept: list[Note] = []
+    for note in sorted(notes):
+        key = note.channel, note.pitch
+        if key in busy and note.tick < busy[key]:
+            continue
+        if key in latest and (before := kept[latest[key]]).end_tick > note.tick:
+            if before.tick == note.tick:
+                kept[latest[key]] = note
+                continue
+            kept[latest[key]] = before._replace(end_tick=note.tick)
+        latest[key] = len(kept)
+        kept.append(note)
+    return tuple(kept)

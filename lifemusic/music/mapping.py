@@ -1,0 +1,51 @@
+"""The mapping: a column of cells is a chord. `variation()`, playback and exports all come here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lifemusic.music.note import Chord
+from lifemusic.music.playhead import Playhead, Route
+from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.timing import Context
+from lifemusic.music.voicing import voiced
+from lifemusic.runtime.arrays import Array
+
+
+class Step(NamedTuple):
+    tick: int
+    """Before swing."""
+    playhead: Playhead
+    chord: Chord
+    rows: tuple[int, ...]
+    """The rows whose cells sound."""
+
+
+def column_chord(live_rows: Sequence[int], row_pitches: Sequence[int]) -> Chord:
+    """Each live cell sounds the pitch of its row. By default those are the white keys from C5."""
+    return tuple(sorted({row_pitches[row] for row in live_rows}))
+
+
+def played_columns(cells: Array, trim: bool) -> range:
+    """Return the columns of a strip that are played: with `trim`, first live one to last."""
+    if not trim:
+        return range(cells.shape[1])
+    live = np.flatnonzero(cells.any(axis=0))
+    return range(live[0], live[-1] + 1) if len(live) else range(0)
+
+
+def read_steps(
+    voice: ResolvedVoice, cells: Array, route: Route, context: Context, before: Chord
+) -> tuple[Step, ...]:
+    """Read a strip's cells, indexed [y, x], along a route. `before` is the last chord played."""
+    live_rows: list[list[int]] = [[] for _ in range(cells.shape[1])]
+    for x, y in np.argwhere(cells.T).tolist():
+        live_rows[x].append(y)
+    steps = []
+    for tick, playhead in route:
+        rows, pitches = live_rows[playhead.column], voice.row_pitches(context, tick)
+        chord = voiced(column_chord(rows, pitches), before, voice, context, tick)
+        steps.append(Step(tick, playhead, chord, tuple(y for y in rows if pitches[y] in chord)))
+        before = chord or before
+    return tuple(steps)

@@ -1,0 +1,21 @@
+"""A note, as every output and export takes it."""
+
+from typing import NamedTuple
+
+NO_PROGRAM = -1
+"""Leaves a synth's sound as it is."""
+
+Chord = tuple[int, ...]
+"""MIDI pitches from low to high. An empty chord is a rest."""
+
+
+class Note(NamedTuple):
+    tick: int
+    end_tick: int
+    channel: int
+    """From 1 to 16."""
+    pitch: int
+    velocity: int
+    program: int
+    voice: int
+    """The index of its voice in the piece."""

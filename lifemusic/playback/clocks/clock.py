@@ -1,0 +1,63 @@
+"""The interface of a clock: the mapping between ticks and seconds while music plays."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+
+class Interruption(NamedTuple):
+    """The clock has stopped, or has jumped to a tick. Either way, sounding notes are released."""
+
+    jump_tick: int | None = None
+
+
+class Clock(ABC):
+    """The player's thread calls the methods. Any thread may read `tick` and the properties."""
+
+    flag: ClassVar[str] = ""
+    """The option that asks for it, with the name of its value if it takes one."""
+    help: ClassVar[str] = ""
+
+    def __init__(self, source: str | None = None) -> None:
+        """`source` is the value of its flag."""
+        self.source = source
+
+    @property
+    def input_port(self) -> str | None:
+        """The MIDI port whose system messages `receive` is given."""
+        return None
+
+    @property
+    def leader(self) -> str | None:
+        """What it follows, for the user to read. A clock with a leader may jump."""
+        return None
+
+    @property
+    def waiting(self) -> bool:
+        """Whether it stands still until its leader starts."""
+        return False
+
+    @abstractmethod
+    def bpm(self, tick: float) -> float: ...
+
+    @abstractmethod
+    def seconds(self, tick: int) -> float | None:
+        """Return when a tick is due, or None if that is not known yet."""
+
+    @abstractmethod
+    def tick(self, time_s: float) -> float: ...
+
+    @abstractmethod
+    def start(self, tick: int, quantised: bool) -> int:
+        """Get ready to play from a tick. Returns the first tick that is still to come.
+
+        Under a leader, `tick` maps to its song position 0, or to its next beat if `quantised`.
+        """
+
+    def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
+        """Take a tempo from a tick on, or from a time if that is later. A follower ignores it."""
+
+    def wait_for(self, tick: int, time_s: float) -> None:
+        """The notes from a tick on cannot sound before a time. A follower cannot wait for them."""
+
+    def receive(self, message: bytes, time_s: float) -> Interruption | None:
+        return None

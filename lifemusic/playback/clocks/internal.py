@@ -1,0 +1,37 @@
+"""Our own clock, which takes its tempo from the clips."""
+
+from lifemusic.music.timing import Context, TempoMap
+from lifemusic.playback.clocks.clock import Clock
+
+_KEPT_S = 5  # What is heard lags what is sent, so the recent past is still asked about.
+
+
+class InternalClock(Clock):
+    def __init__(self) -> None:
+        super().__init__()
+        self._map = TempoMap.starting(0, 0, Context().bpm)
+        self._start_tick: int | None = 0  # Set until time has started.
+
+    def bpm(self, tick: float) -> float:
+        return self._map.bpm(tick)
+
+    def seconds(self, tick: int) -> float:
+        return self._map.seconds(tick)
+
+    def tick(self, time_s: float) -> float:
+        return self._map.tick(time_s)
+
+    def start(self, tick: int, quantised: bool) -> int:
+        self._start_tick = tick
+        return tick
+
+    def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
+        if self._start_tick is not None:
+            self._map = TempoMap.starting(self._start_tick, time_s, bpm)
+            return
+        recent = self._map.since(self.tick(time_s - _KEPT_S))
+        self._map = recent.changed(max(tick, self.tick(time_s)), bpm)
+
+    def wait_for(self, tick: int, time_s: float) -> None:
+        if self._start_tick is not None or self.tick(time_s) > tick + 1:
+            self._map, self._start_tick = self._map.placed(tick, time_s), None

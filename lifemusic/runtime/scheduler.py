@@ -1,0 +1,107 @@
+"""Time and threads. The player and the studio are handed a `Scheduler` for both.
+
+The tests hand them one whose clock moves only when told to, and that has no threads.
+"""
+
+import math
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from importlib import import_module
+from typing import Protocol
+
+from lifemusic.runtime import priority
+
+OnError = Callable[[BaseException], object]
+
+# Waiting on a queue is coarse on Windows, where sleeping is not.
+_COARSE_S = 0.02 if sys.platform == "win32" else 0.0
+
+
+def start_thread(name: str, work: Callable[[], object], on_error: OnError) -> threading.Thread:
+    """Start a daemon thread that cannot die unnoticed."""
+
+    def run() -> None:
+        try:
+            work()
+        except BaseException as error:
+            on_error(error)
+
+    thread = threading.Thread(target=run, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+class Loop(Protocol):
+    """Calls one function again and again. That returns when it next wants to be called."""
+
+    def wake(self) -> None:
+        """Have the function called soon. Any thread may ask."""
+
+    def close(self, timeout_s: float | None = None) -> None:
+        """Have it called a last time, and wait for that."""
+
+
+class Scheduler:
+    def now(self) -> float:
+        """Return seconds on a clock that never goes back."""
+        return time.perf_counter()
+
+    def loop(
+        self, name: str, step: Callable[[], float], on_error: OnError, realtime: bool = False
+    ) -> Loop:
+        """An error in `step` goes to `on_error`, and the loop then sleeps until it is woken."""
+        return _ThreadLoop(name, step, on_error, realtime)
+
+    def executor(self, name: str, low_priority: bool) -> Executor:
+        """Return a place to run jobs, one at a time and in order."""
+        return ThreadPoolExecutor(1, name, _start_worker, (low_priority,))
+
+
+def _start_worker(low_priority: bool) -> None:
+    if low_priority:
+        priority.lower_priority()
+    import_module("lifemusic.runtime.jit")  # Threads that import numba at once can deadlock.
+
+
+class _ThreadLoop:
+    def __init__(
+        self, name: str, step: Callable[[], float], on_error: OnError, realtime: bool
+    ) -> None:
+        self._step, self._on_error, self._realtime = step, on_error, realtime
+        self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._closing = False
+        self._thread = start_thread(name, self._run, on_error)
+
+    def wake(self) -> None:
+        if self._wakes.empty():
+            self._wakes.put(None)
+
+    def close(self, timeout_s: float | None = None) -> None:
+        self._closing = True
+        self.wake()
+        self._thread.join(timeout_s)
+
+    def _run(self) -> None:
+        if self._realtime:
+            priority.set_realtime()
+        wake_s, last = math.inf, False
+        while not last:
+            self._sleep(wake_s)
+            last = self._closing
+            try:
+                wake_s = self._step()
+            except BaseException as error:
+                wake_s = math.inf
+                self._on_error(error)
+
+    def _sleep(self, wake_s: float) -> None:
+        wait_s = wake_s - time.perf_counter()
+        try:
+            self._wakes.get(timeout=None if wait_s == math.inf else max(wait_s - _COARSE_S, 0))
+        except queue.Empty:
+            if (wait_s := wake_s - time.perf_counter()) > 0:
+                time.sleep(min(wait_s, 0.002))

@@ -1,0 +1,143 @@
+"""The table of actions: all that the user can ask of a Studio. Keys and buttons are bound to it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from lifemusic import limits
+from lifemusic.life.world import universe_of
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.studio import Studio
+
+
+class Action(NamedTuple):
+    help: str
+    run: Callable[..., object]
+    """Takes the studio, and then the action's value if it has one."""
+    enabled: Callable[[Studio], object] = lambda studio: True
+    active: Callable[[Studio], object] = lambda studio: False
+    """Whether what it turns on is on."""
+
+
+def perform(studio: Studio, name: str, *value: Any) -> None:
+    """Run an action, unless it does not apply."""
+    if ACTIONS[name].enabled(studio):
+        ACTIONS[name].run(studio, *value)
+
+
+def _play_next(studio: Studio) -> None:
+    studio.generations.evolving = False
+    studio.transport.stop()
+    studio.generations.step()
+    studio.play()
+
+
+def _play_from(studio: Studio, generation: int) -> None:
+    studio.generations.go_to(generation)
+    if studio.mode in (None, Mode.ONCE):
+        studio.play()
+
+
+def _play_on_or_stop(studio: Studio) -> None:
+    if studio.mode:
+        studio.transport.stop()
+    else:
+        studio.play(Mode.ON)
+
+
+def _loop_or_stop(studio: Studio) -> None:
+    if studio.mode is Mode.LOOP:
+        studio.transport.stop()
+    elif studio.transport.playing:
+        studio.transport.revise(Mode.LOOP)
+    else:
+        studio.play(Mode.LOOP)
+
+
+def _nudge_tempo(studio: Studio, change: int) -> None:
+    studio.settings.set_piece("tempo", bpm=limits.BPM.clamp(studio.document.piece.bpm + change))
+
+
+def _nudge_strip(studio: Studio, change: int) -> None:
+    column = studio.document.voice.settings.last_column + change
+    studio.settings.set_voice("strip", last_column=limits.LAST_COLUMN.clamp(column))
+
+
+def _nudge_diameter(studio: Studio, way: int) -> None:
+    studio.cells.set_diameter(studio.cells.diameter + way * max(studio.cells.diameter // 20, 1))
+
+
+def _next_voice(studio: Studio) -> None:
+    document = studio.document
+    document.select_voice((document.voice.index + 1) % len(document.piece.voices))
+
+
+def _has_cells(studio: Studio) -> bool:
+    return studio.document.world.population > 0 or studio.inbox.busy
+
+
+def _has_past(studio: Studio) -> bool:
+    return studio.document.world.generation > 0
+
+
+# fmt: off
+ACTIONS = {
+    "play": Action("Play this generation", Studio.play, active=lambda s: s.mode is Mode.ONCE),
+    "play_next": Action("Step and play the next", _play_next),
+    "play_from": Action("Go to a generation and play it", _play_from),
+    "play_on": Action("Play on, or stop", _play_on_or_stop, active=lambda s: s.mode is Mode.ON),
+    "loop": Action("Loop this generation", _loop_or_stop, active=lambda s: s.mode is Mode.LOOP),
+    "cancel": Action("Cancel", Studio.cancel),
+
+    "restart": Action("Restart from generation 0", lambda s: s.generations.go_to(0), _has_past),
+    "step_back": Action("Step back", lambda s: s.generations.step_back(), _has_past),
+    "step": Action("Step", lambda s: s.generations.step()),
+    "go_to": Action("Go to any generation", lambda s, generation: s.generations.go_to(generation)),
+    "evolve": Action("Evolve automatically", lambda s: s.generations.toggle_evolving(),
+                     active=lambda s: s.generations.evolving),
+    "speed": Action("Speed of evolving", lambda s, speed: s.generations.rate.set_speed(speed)),
+
+    "fill": Action("Random fill", lambda s: s.cells.fill()),
+    "diameter": Action("A random fill covers x and y from minus this to plus this",
+                       lambda s, diameter: s.cells.set_diameter(diameter)),
+    "wider": Action("Larger diameter", lambda s: _nudge_diameter(s, 1),
+                    lambda s: s.cells.diameter < limits.DIAMETER.high),
+    "narrower": Action("Smaller diameter", lambda s: _nudge_diameter(s, -1),
+                       lambda s: s.cells.diameter),
+    "discover": Action("Discover a good seed", lambda s: s.files.discover(),
+                       lambda s: not s.workers.files.shown),
+    "clear": Action("Clear", lambda s: s.cells.clear(), _has_cells),
+    "hold": Action("Keep the strip's cells alive in every generation, or free them",
+                   lambda s: s.cells.hold_or_free(),
+                   active=lambda s: universe_of(s.document.world).held.tile_count),
+    "rule": Action("Choose the rule", lambda s, rule: s.cells.set_rule(rule)),
+    "wrap": Action("Make the world a torus of this width and height",
+                   lambda s, size: s.cells.set_wrap(size)),
+    "toggle_wrap": Action("Wrap round the strip, or not", lambda s: s.cells.toggle_wrap()),
+    "undo": Action("Undo", Studio.undo, lambda s: s.document.can_undo or s.inbox.busy),
+    "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo),
+
+    "style": Action("Choose the style", lambda s, name: s.settings.set_style(name)),
+    "next_style": Action("Next style", lambda s: s.settings.next_style()),
+    "voice": Action("The voice to edit", lambda s, index: s.document.select_voice(index)),
+    "next_voice": Action("Next voice", _next_voice),
+    "add_voice": Action("Add a voice", lambda s: s.settings.add_voice(),
+                        lambda s: len(s.document.piece.voices) < limits.VOICES.high),
+    "remove_voice": Action("Remove this voice", lambda s: s.settings.remove_voice(),
+                           lambda s: len(s.document.piece.voices) > limits.VOICES.low),
+    "nudge_bpm": Action("Slower or faster tempo", _nudge_tempo),
+    "nudge_last_column": Action("Shorter or longer strip (d)", _nudge_strip),
+    "master_volume": Action("How loud it plays here; exports are not changed",
+                            lambda s, volume: s.player.set_volume(volume)),
+    "nudge_master_volume": Action("Softer or louder",
+                                  lambda s, change: s.player.set_volume(s.player.volume + change)),
+    "output": Action("Choose the output", lambda s, spec: s.connections.set_output(spec)),
+
+    "open": Action("Open", lambda s, *source: s.files.open(*source)),
+    "save": Action("Save", lambda s, *path: s.files.save(*path)),
+    "export": Action("Export", lambda s, export: s.files.export(export)),
+    "copy": Action("Copy as RLE", lambda s, then: s.files.copy(then), _has_cells),
+    "paste": Action("Paste RLE as a stamp", lambda s, text, then: s.files.paste(text, then)),
+    "save_take": Action("Save the last ten minutes", lambda s: s.files.save_take(),
+                        lambda s: s.player.capture),
+}
+# fmt: on

@@ -1,0 +1,75 @@
+"""The one way in for edits. They are applied in order, each to the world as it is by then."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import World, universe_of, world_of
+from lifemusic.studio.document import Document
+from lifemusic.studio.transport import Transport
+from lifemusic.studio.worker import Worker
+
+
+class Edit(NamedTuple):
+    change: Callable[[Universe], Universe]
+    gesture: object = None
+    """Edits in a row with the same one are undone together."""
+    slow: str = ""
+    """If it may be slow: what to show while a worker does it."""
+
+
+Operation = Edit | Callable[[], object]
+"""An edit of the cells, or anything else that must keep its place among them, such as undo."""
+
+
+class Inbox:
+    def __init__(
+        self, document: Document, transport: Transport, worker: Worker, wake: Callable[[], object]
+    ) -> None:
+        self._document, self._transport, self._worker, self._wake = (
+            document,
+            transport,
+            worker,
+            wake,
+        )
+        self._waiting: deque[Operation] = deque()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting or self._worker.jobs)
+
+    def post(self, operation: Operation) -> None:
+        """Any thread may call this. The main thread applies it at its next `update`."""
+        self._waiting.append(operation)
+        self._wake()
+
+    def apply(self, operation: Operation) -> None:
+        """For the main thread: apply it now, unless earlier ones are still being worked on."""
+        self._waiting.append(operation)
+        self.update()
+
+    def update(self) -> None:
+        while self._waiting and not self._worker.jobs:
+            operation = self._waiting.popleft()
+            if isinstance(operation, Edit):
+                self._begin(operation, self._document.world)
+            else:
+                operation()
+
+    def _begin(self, edit: Edit, before: World) -> None:
+        def work(_: object) -> Universe:
+            return edit.change(universe_of(before))
+
+        if edit.slow:
+            self._worker.submit(work, partial(self._finish, edit, before), edit.slow)
+        else:
+            self._finish(edit, before, work(None))
+
+    def _finish(self, edit: Edit, before: World, after: Universe) -> None:
+        if self._document.world is not before:  # A step or a jump arrived first.
+            self._begin(edit, self._document.world)
+        elif after is not universe_of(before):
+            self._document.edit(world_of(after, before.generation), edit.gesture)
+            self._transport.revise()

@@ -1,0 +1,40 @@
+"""What the user is told."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from lifemusic.runtime import log
+
+
+class Notice(NamedTuple):
+    text: str
+    error: bool = False
+    time_s: float = 0.0
+
+
+class Notices:
+    """Any thread may use it."""
+
+    def __init__(self, now: Callable[[], float], wake: Callable[[], object]) -> None:
+        self._now, self._wake = now, wake
+        self.latest = Notice("")
+
+    def say(self, text: str, error: bool = False) -> None:
+        self.latest = Notice(text, error, self._now())
+        self._wake()
+
+    def report(self, error: BaseException) -> None:
+        self.say(log.explained(error), error=True)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Report an error in the block, and go on."""
+        try:
+            yield
+        except Exception as error:
+            self.report(error)
+
+    @property
+    def age_s(self) -> float:
+        return self._now() - self.latest.time_s

@@ -1,0 +1,52 @@
+"""Step input: keys of a MIDI keyboard become cells."""
+
+from lifemusic.life.geometry import Cell
+from lifemusic.life.universe import Universe, tiles_of
+from lifemusic.midi import messages
+from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.studio.document import Document
+from lifemusic.studio.inbox import Edit, Inbox
+from lifemusic.studio.transport import Transport
+
+
+class StepInput:
+    """Each key goes into the playhead's column. While nothing plays, each chord takes the next."""
+
+    def __init__(
+        self, document: Document, transport: Transport, inbox: Inbox, editor: CellEditor
+    ) -> None:
+        self._document, self._transport = document, transport
+        self._inbox, self._editor = inbox, editor
+        self._keys_down: set[int] = set()
+        self._column = 0
+
+    def receive(self, message: bytes) -> None:
+        """Take a note-on or a note-off. Any thread may call this."""
+        self._inbox.post(Edit(lambda universe: self._played(message, universe)))
+
+    def _played(self, message: bytes, universe: Universe) -> Universe:
+        pitch = message[1]
+        if messages.kind(message) == messages.NOTE_ON:
+            self._keys_down.add(pitch)
+            cell = self._cell(pitch)
+            self._editor.audition(cell)
+            return universe.edited(tiles_of([cell]))
+        if self._keys_down == {pitch} and not (self._transport.playing or self._transport.armed):
+            self._column += 1
+        self._keys_down.discard(pitch)
+        return universe
+
+    def _cell(self, pitch: int) -> Cell:
+        voice, state, heard = self._document.voice, self._document.state, self._transport.position
+        column = self._column % voice.strip.width
+        if heard and voice.index < len(heard.clip.parts):
+            step = heard.clip.parts[voice.index].step_at(heard.tick)
+            column = step.playhead.column if step else 0
+        pitches = voice.row_pitches(state.context(self._document.piece), self._transport.tick)
+        while not voice.drums and pitch < min(pitches) - 1:
+            pitch += 12
+        while not voice.drums and pitch > max(pitches) + 1:
+            pitch -= 12
+        row = min(range(len(pitches)), key=lambda row: abs(pitches[row] - pitch))
+        strip = state.strip(voice)
+        return strip.x + column, strip.y + row

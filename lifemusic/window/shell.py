@@ -1,0 +1,40 @@
+"""What the window's dialogs, panels and bindings share."""
+
+from pathlib import Path
+from typing import Any
+
+from lifemusic.life.universe import Universe
+from lifemusic.studio import actions
+from lifemusic.studio.studio import Studio
+from lifemusic.window.grid_view import GridView
+from lifemusic.window.pointer import Pointer
+from lifemusic.window.screen import Screen
+from lifemusic.window.widget_group import WidgetGroup
+
+
+class Shell:
+    def __init__(self, screen: Screen, studio: Studio) -> None:
+        self.screen, self.studio = screen, studio
+        self.grid = GridView(screen, studio)
+        self.pointer = Pointer(self.grid, studio)
+        self.dialogs: list[WidgetGroup] = []
+        """Those that are open. The last takes all input."""
+        self.pointed = 0, 0
+        """Where the pointer last was, in points."""
+        self.input_s = studio.now()
+        """When the user last did anything."""
+        self.panel_shown = self.running = True
+
+    def perform(self, action: str, *value: Any) -> None:
+        actions.perform(self.studio, action, *value)
+
+    def open(self, source: str | Path) -> None:
+        self.perform("open", source, self.grid.go_home)
+
+    def carry(self, stamp: Universe) -> None:
+        """Put a pattern on the pointer, to be stamped."""
+        self.grid.stamp = stamp.at(0, 0) if stamp.bounds else None
+        self.pointer.let_go()
+
+    def quit(self) -> None:
+        self.running = False

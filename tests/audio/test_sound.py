@@ -1,0 +1,115 @@
+"""The built-in synth and the SoundFont, judged by their samples."""
+
+import runpy
+import subprocess
+from collections import deque
+
+import numpy as np
+import pytest
+
+import lifemusic
+from lifemusic import Piece, Voice, World
+from lifemusic.audio import rendering
+from lifemusic.audio.frame_clock import FrameClock
+from lifemusic.midi import messages
+from lifemusic.music.drums import KIT
+from lifemusic.music.voice import PROGRAMS
+from tests.helpers import pitch_in, tune_in, wav_frames
+from tests.parts import FONT, ROOT, need
+
+RATE = 48000
+
+
+@pytest.fixture(params=[None, FONT], ids=["built-in", "soundfont"])
+def font(request):
+    if request.param:
+        need("fluidsynth")
+    return request.param
+
+
+def rendered(events, seconds, font=None):
+    frames, source = (
+        np.zeros((round(seconds * RATE), 2), np.float32),
+        rendering.renderer(font, RATE),
+    )
+    rendering.fill(frames, 0, source, deque(events))
+    source.close()
+    return frames
+
+
+@pytest.mark.parametrize("instrument", PROGRAMS)
+def test_every_instrument_is_in_tune(instrument, font):
+    for pitch in (36, 47, 60, 72, 83, 96):
+        events = [
+            (0, messages.program_change(1, PROGRAMS[instrument])),
+            (0, messages.note_on(1, pitch, 80)),
+        ]
+        sound = rendered(events, 1.2, font).sum(axis=1)
+        assert pitch_in(sound[: RATE // 2], RATE) == pytest.approx(pitch, abs=0.06)
+
+
+def test_every_drum_sounds_and_dies_away(font):
+    for drum in KIT:
+        sound = np.abs(rendered([(0, messages.note_on(10, drum, 100))], 3, font))
+        assert sound[: RATE // 10].max() > 0.015
+        assert sound[-RATE // 10 :].max() < 0.001
+
+
+def test_a_note_starts_on_its_sample_and_decays_without_a_click():
+    events = [(1001, messages.note_on(1, 72, 80)), (RATE, messages.note_off(1, 72))]
+    sound = rendered(events, 3)[:, 0]
+    assert np.flatnonzero(np.abs(sound) > 1e-8)[0] == 1001
+    levels = [sound[at : at + 4800].std() for at in (2000, 40000, 70000, 130000)]
+    assert levels[0] > 1.5 * levels[1] > 10 * levels[2] > 100 * levels[3]
+    highs = np.abs(
+        np.diff(sound.astype(float), 4)
+    )  # A step would show here at three times its size.
+    assert highs.max() < 0.02 * np.abs(sound).max()
+
+
+@pytest.mark.parametrize("volume", [80, 127])
+def test_fifteen_note_chords_do_not_clip(font, volume):
+    block = World([(x, y) for x in range(8) for y in range(15)])
+    lifemusic.export(Piece(block, [Voice(volume=volume)]), "a.wav", generations=1, soundfont=font)
+    assert 0.2 < np.abs(wav_frames("a.wav")[0]).max() < 0.96
+
+
+def test_a_wav_holds_the_tune_in_stereo_and_its_tail(font):
+    lifemusic.export(
+        World([(0, 0), (1, 4), (2, 7), (3, 2)]), "a.wav", generations=1, soundfont=font
+    )
+    assert tune_in("a.wav", 4, 0.5) == [72, 79, 84, 76]
+    frames, rate = wav_frames("a.wav")
+    assert 2.2 < len(frames) / rate < 7
+    assert np.abs(frames[-100:]).max() < 0.001 < np.abs(frames[:, 0] - frames[:, 1]).max()
+
+
+def test_more_notes_than_voices_still_render():
+    wall = World([(x, y) for x in range(64) for y in range(60)])
+    voice = Voice(
+        scale="chromatic", octave=3, rows=60, last_column=63, step="1/32", instrument="bell"
+    )
+    lifemusic.export(Piece(wall, [voice], bpm=300), "a.wav", generations=1)
+    assert 0.2 < np.abs(wav_frames("a.wav")[0]).max() < 0.96
+
+
+def test_the_soundfont_is_what_its_script_builds_and_loads_without_warnings():
+    need("fluidsynth")
+    built = np.frombuffer(
+        runpy.run_path(str(ROOT / "soundfonts" / "build.py"))["soundfont"](), "<i2"
+    )
+    assert np.abs(built.astype(int) - np.fromfile(FONT, "<i2")).max() <= 8
+    assert built.nbytes < 3_000_000
+    lifemusic.export(lifemusic.style("ensemble", lifemusic.load("acorn")), "a.mid")
+    run = subprocess.run(["fluidsynth", "-niq", "-F", "a.wav", FONT, "a.mid"], capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert np.abs(wav_frames("a.wav")[0]).max() > 0.02
+
+
+def test_the_frame_clock_follows_a_card_that_runs_fast_in_large_periods():
+    clock, rng, errors = FrameClock(RATE), np.random.default_rng(0), []
+    for now_s in np.cumsum(rng.uniform(0.008, 0.009, 20000)):
+        true = now_s * RATE * 1.0001
+        clock.observe(now_s, int(true // 1024 * 1024), steady=now_s > 1)
+        errors.append(clock.frame(now_s) - true)
+    assert np.abs(errors[200:]).max() < RATE / 500

@@ -1,0 +1,60 @@
+"""Piece files and the examples."""
+
+from pathlib import Path
+
+import pytest
+
+import lifemusic
+from lifemusic import Piece
+from lifemusic.errors import InputError
+from tests.helpers import clips, midi_notes, notes
+from tests.parts import ROOT
+
+SAMPLES = ROOT / "tests" / "samples"
+
+
+SMALLEST = 'version = 1\n[world]\ncells = "3o!"\n'
+
+
+def test_a_piece_of_version_1_gives_the_notes_that_it_always_gave():
+    piece = lifemusic.load_piece(SAMPLES / "piece-v1.toml")
+    assert sorted(note[:5] for note in notes(piece, 24)) == midi_notes(SAMPLES / "piece-v1.mid")
+    lifemusic.save(piece, "again.toml")
+    assert lifemusic.load_piece("again.toml") == piece
+
+
+@pytest.mark.parametrize("generation", [500, 10**12])
+def test_large_worlds_survive_in_a_piece(generation):
+    world = lifemusic.load("gosper-glider-gun").advance(generation)
+    lifemusic.save(Piece(world), "a.toml")
+    again = lifemusic.load("a.toml")
+    assert (again.population, lifemusic.variation(again)) == (
+        world.population,
+        lifemusic.variation(world),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("bmp = 90\n" + SMALLEST, "unknown key 'bmp'"),
+        (SMALLEST + "[[voices]]\n[[voices]]\nscael = 'minor'", r"voice 2: .*did you mean scale"),
+        (SMALLEST + "[[voices]]\nchannel = 40", "voice 1: the channel must be from 1 to 16"),
+        (SMALLEST.replace("= 1", "= 2\nnew = true"), "version 2.*upgrade"),
+        (SMALLEST + "[[voices]]\n" * 9, "from 1 to 8"),
+        (SMALLEST + "at = 5", r"\[world\]: at must be two numbers"),
+        (SMALLEST + "at = [", "not valid TOML"),
+        ("bpm = 90", "needs the line version = 1"),
+    ],
+)
+def test_a_bad_piece_names_what_is_wrong(text, message):
+    Path("a.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        lifemusic.load_piece("a.toml")
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda p: p.name)
+def test_an_example_piece_sounds_in_every_generation(path):
+    played = clips(lifemusic.load_piece(path), 64)
+    assert all(each.notes for each in played)
+    assert len({tuple(each.parts[0].chords) for each in played}) >= 8

@@ -1,0 +1,52 @@
+"""Random pieces for property tests."""
+
+from hypothesis import strategies as st
+
+from lifemusic import Piece, Voice
+from lifemusic.life.soup import soup, square
+from lifemusic.life.universe import Universe
+from lifemusic.life.world import world_of
+from lifemusic.music import pitch, timing
+from lifemusic.music.scales import SCALES
+
+
+def random_world(seed):
+    return world_of(Universe(soup(square(20), seed)))
+
+
+voices = st.builds(
+    Voice,
+    name=st.none() | st.text(max_size=6),
+    x=st.integers(-9, 9),
+    last_column=st.integers(0, 12),
+    rows=st.integers(1, 30),
+    scale=st.sampled_from([*SCALES, "drums", "0,1,17"]),
+    root=st.sampled_from(pitch.NAMES),
+    octave=st.integers(-1, 9),
+    octaves=st.none() | st.integers(1, 3),
+    chords=st.sampled_from(["", "1 6 4 7"]),
+    step=st.sampled_from(list(timing.STEPS)),
+    gate=st.floats(0.05, 4),
+    swing=st.floats(0, 0.75),
+    trim=st.booleans(),
+    repeats=st.integers(1, 2),
+    direction=st.sampled_from(["forward", "backward", "bounce"]),
+    max_notes=st.none() | st.integers(1, 3),
+    tie=st.booleans(),
+    newborn=st.booleans(),
+    dynamics=st.booleans(),
+    stray=st.none() | st.integers(0, 3),
+    channel=st.none() | st.integers(1, 2),
+    volume=st.integers(0, 127),
+)
+
+
+pieces = st.builds(
+    Piece,
+    st.integers(0, 99).map(random_world),
+    st.lists(voices, min_size=1, max_size=4),
+    bpm=st.floats(10, 1000),
+    revive=st.booleans(),
+    follow=st.booleans(),
+    seed=st.integers(0, 2**63 - 1),
+)

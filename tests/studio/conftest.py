@@ -1,0 +1,28 @@
+import pytest
+
+from lifemusic import Piece, World
+from tests.helpers import GLIDER, Recorder, left_on, make_studio, settle
+
+
+@pytest.fixture
+def output():
+    return Recorder()
+
+
+@pytest.fixture
+def studio(output):
+    studio = make_studio(Piece(World(GLIDER), bpm=400), output)
+    settle(studio)
+    yield studio
+    studio.close()
+    assert not left_on(output.messages)
+
+
+@pytest.fixture
+def editor(studio):
+    return studio.cells
+
+
+@pytest.fixture
+def file_actions(studio):
+    return studio.files

@@ -1,0 +1,119 @@
+"""The real window under Xvfb, driven with xdotool, playing to a JACK port."""
+
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lifemusic
+from lifemusic.graphics import palette
+from tests.helpers import left_on, midi_notes, pitches
+from tests.parts import PATIENT_LIFEMUSIC, output_of, running, until
+
+pytestmark = pytest.mark.usefixtures("display")
+
+
+class Window:
+    def __init__(self, process):
+        self.process = process
+        self.id = until(
+            lambda: output_of("xdotool", "search", "--onlyvisible", "--pid", process.pid).split(),
+            60,
+        )[-1]
+        self.do(f"windowmove {self.id} 0 0 windowfocus --sync {self.id} mousemove 600 10")
+        until(lambda: self.count(palette.NEWBORN))
+
+    def do(self, line):
+        output_of("xdotool", *line.split())
+        time.sleep(0.25)
+
+    @property
+    def title(self):
+        return output_of("xdotool", "getwindowname", self.id)
+
+    def pixels(self):
+        dump = subprocess.run(["xwd", "-silent", "-id", self.id], capture_output=True).stdout
+        return np.frombuffer(dump[-4 * 1280 * 800 :], "<u4") & 0xFFFFFF
+
+    def where(self, colour):
+        return np.flatnonzero(self.pixels() == int.from_bytes(bytes(colour)))
+
+    def count(self, colour):
+        return len(self.where(colour))
+
+
+@contextmanager
+def window(*arguments):
+    with running(*PATIENT_LIFEMUSIC, *arguments, stderr=subprocess.PIPE) as process:
+        yield Window(process)
+
+
+def test_m_sends_notes_while_the_picture_moves_and_a_click_toggles_a_cell(ear):
+    with window("glider", "--port", "ear", "--bpm", 30) as shown:
+        shown.do("key m")
+        until(lambda: pitches(ear.messages) == [77])
+        pictures = set()
+        until(lambda: pictures.add(shown.where(palette.ACCENT).tobytes()) or len(pictures) > 2)
+        y, x = divmod(
+            shown.where(palette.NEWBORN)[0], 1280
+        )  # The first cell at the top that is not lit.
+        shown.do(f"mousemove {x + 30} {y - 10} click 1")
+        until(lambda: "•" in shown.title)
+        until(lambda: len(pitches(ear.messages)) == 6 and not left_on(ear.messages))
+        assert sorted(pitches(ear.messages)) == [74, 76, 77, 77, 77, 79]
+        shown.do("key Escape")
+        shown.do("key d")
+        assert (shown.process.wait(10), shown.process.stderr.read()) == (0, b"")
+
+
+def test_stepping_jumping_exporting_the_clipboard_and_saving():
+    with window("glider") as shown:
+        shown.do("key g")
+        shown.do("type 2^2")
+        shown.do("key Return")
+        for keys in ("Return", "Return", "BackSpace", "e", "Return"):
+            shown.do(f"key {keys}")
+        until(Path("glider-gen-0005.mid").exists)
+        assert len(midi_notes("glider-gen-0005.mid")) == 5
+        for line in (
+            "key ctrl+c",
+            "key ctrl+v",
+            "mousemove 700 400 click 1",
+            "key Escape",
+            "key ctrl+s",
+        ):
+            shown.do(line)
+        shown.do("key Return")
+        until(Path("glider.toml").exists)
+        assert lifemusic.load("glider.toml").population == 10
+        shown.do("key Escape")
+        assert shown.process.wait(10) == 0
+
+
+@pytest.mark.parametrize("way_out", ["Esc", "SIGTERM"])
+def test_closing_the_window_leaves_no_note_on(ear, way_out):
+    with window("pulsar", "--port", "ear", "--bpm", 10) as shown:
+        shown.do("key space")
+        until(lambda: left_on(ear.messages))
+        shown.do("key Escape") if way_out == "Esc" else shown.process.send_signal(signal.SIGTERM)
+        shown.process.wait(10)
+    until(lambda: not left_on(ear.messages))
+
+
+def test_work_is_offered_again_after_a_crash():
+    with window("block") as shown:
+        shown.do("mousemove 700 400 click 1")
+        until(lambda: list(Path(os.environ["XDG_STATE_HOME"]).rglob("recovery-*.toml")))
+        shown.process.kill()
+    with window() as shown:
+        shown.do("key Return")
+        until(lambda: shown.title.startswith("recovered •"))
+        shown.do("key ctrl+s")
+        shown.do("key Return")
+        until(Path("recovered.toml").exists)
+        assert lifemusic.load("recovered.toml").population == 5

@@ -1,0 +1,297 @@
+"""The window's logic, on SDL's invisible driver with posted events."""
+
+import random
+from functools import partial
+from pathlib import Path
+
+import pygame
+import pytest
+
+import lifemusic
+from lifemusic.formats.sources import open_source
+from lifemusic.life.geometry import Rect
+from lifemusic.life.world import universe_of
+from lifemusic.playback.lookahead import Mode
+from lifemusic.runtime.scheduler import Scheduler
+from lifemusic.window import bindings
+from lifemusic.window.app import App
+from lifemusic.window.screen import Screen
+from lifemusic.window.widgets import Button, Slider
+from tests.helpers import Recorder, left_on, make_studio, pass_time, pitches
+from tests.parts import ROOT
+
+_NAMES = {"Enter": "return", "Esc": "escape"}
+
+
+class User:
+    def __init__(self, app, output):
+        self.app, self.studio, self.output, self.errors = app, app.studio, output, []
+        self.hurried = False  # Then events queue up until the next frame, as they do from a hand.
+        complain = self.studio.notices.report
+        self.studio.notices.report = lambda error: (self.errors.append(error), complain(error))
+        self.wait()
+
+    def post(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, fields))
+        if not self.hurried:
+            self.app.frame()
+
+    def wait(self, condition=lambda: True):
+        deadline = self.studio.now() + 60
+        while self.app.frame() is None or not (self.studio.settled and condition()):
+            assert self.studio.now() < deadline
+            pass_time(self.studio.scheduler, 0.05)
+        self.app.frame()
+
+    def key(self, name):
+        mod = pygame.KMOD_CTRL * ("Ctrl+" in name) | pygame.KMOD_SHIFT * ("Shift+" in name)
+        last = name.replace("Ctrl+", "").replace("Shift+", "")
+        code = pygame.key.key_code(_NAMES.get(last, last))
+        self.post(pygame.KEYDOWN, key=code, mod=mod, unicode=last.lower() * (len(last) == 1))
+        self.post(pygame.KEYUP, key=code, mod=mod)
+
+    def keys(self, names):
+        for name in names.split():
+            self.key(name)
+            self.wait()
+
+    def type(self, text):
+        self.post(pygame.TEXTINPUT, text=text)
+
+    def drag(self, *points, button=1):
+        self.post(pygame.MOUSEMOTION, pos=points[0], buttons=(0, 0, 0))
+        self.post(pygame.MOUSEBUTTONDOWN, pos=points[0], button=button)
+        for point in points[1:]:
+            self.post(pygame.MOUSEMOTION, pos=point, buttons=(1, 0, 0))
+        self.post(pygame.MOUSEBUTTONUP, pos=points[-1], button=button)
+
+    def cell(self, x, y):
+        grid = self.app.shell.grid
+        return pygame.Rect(grid.camera.box(Rect(x, y, 1, 1))).move(grid.rect.topleft).center
+
+    def find(self, words):
+        """Return where the control with this text or tip is."""
+        for group in self.app.shell.dialogs[-1:] or self.app.view.groups:
+            for control in group.widgets:
+                text = control.face.text if isinstance(control, Button) and control.face else ""
+                if text == words or control.tip.startswith(words):
+                    return control.rect.move(group.rect.topleft)
+        raise LookupError(words)
+
+    def click(self, *labels):
+        for words in labels:
+            self.drag(self.find(words).center)
+            self.wait()
+
+
+@pytest.fixture
+def user(monkeypatch, request):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    source, output = open_source("glider"), Recorder()
+    app = App(Screen(), make_studio(source.piece, output, getattr(request, "param", None)), source)
+    app.screen.window.size = 1280, 800
+    user = User(app, output)
+    yield user
+    app.close()
+    assert not left_on(output.messages)
+    assert [error for error in user.errors if not isinstance(error, lifemusic.LifeMusicError)] == []
+
+
+def test_every_command_has_its_own_key_a_mouse_route_and_a_line_in_the_docs(user):
+    keys = [key for command in bindings.BINDINGS.values() for key in command.keys]
+    assert len(keys) == len(set(keys))
+    tips = {control.tip for group in user.app.view.groups for control in group.widgets}
+    assert "" not in tips
+    assert all(command.tip in tips for command in bindings.BINDINGS.values() if command.icon)
+    manual = (ROOT / "docs" / "window.md").read_text("utf-8")
+    for command in bindings.BINDINGS.values():
+        assert (
+            "| {} | {} |".format(" ".join(f"`{k}`" for k in command.keys), command.help) in manual
+        )
+
+
+def test_a_button_is_enabled_only_when_it_applies(user):
+    user.click("Step back", "Undo")
+    assert user.studio.document.world.generation == 0
+    user.click("Step  ", "Step  ", "Step back")
+    assert user.studio.document.world.generation == 1
+
+
+def test_the_panel_edits_voices(user):
+    user.click(
+        "Ensemble", "Voice", "The voice to edit", "3  bass", "What it sounds like", "bell", "Mute"
+    )
+    user.click("A chord to a bar")
+    user.type("Dm G")
+    user.keys("Enter")
+    voice = user.studio.document.piece.voices[2]
+    assert (voice.instrument, voice.mute, voice.chords) == ("bell", True, "Dm G")
+    assert user.studio.document.world.generation == 0
+    user.click("Piece")
+    slider = next(c for c in user.app.view.panel.group.widgets if isinstance(c, Slider))
+    user.drag(user.find(slider.tip).move(-1, 0).midright)
+    assert user.studio.document.piece.bpm == 240
+
+
+def test_a_wrong_value_is_shown_and_changes_nothing(user):
+    user.click("Make the world a torus")
+    user.type("wide")
+    user.keys("Enter")
+    assert user.studio.notices.latest.error
+    assert (user.studio.document.world.wrap, user.app.shell.running) == (None, True)
+
+
+def test_drawing_painting_stamping_and_the_edge(user):
+    user.keys("C")
+    user.drag(user.cell(0, 0), user.cell(30, 0))
+    assert user.studio.document.world.population == 31
+    user.keys("Ctrl+Z")
+    user.drag(user.cell(5, 5))
+    user.drag(user.cell(5, 5))
+    for x in (6, 9):
+        user.post(pygame.MOUSEMOTION, pos=user.cell(x, 5), buttons=(0, 0, 0))
+    assert user.studio.document.world.cells() == [(x, 5) for x in (6, 7, 8, 9)]
+    user.keys("P C S")
+    user.type("blink")
+    user.keys("Enter Z")
+    user.drag(user.cell(20, 9))
+    user.keys("Esc")
+    assert user.studio.document.world.cells() == [(20, 8), (20, 9), (20, 10)]
+    user.drag(user.app.shell.grid.edge.center, (user.cell(25, 0)[0] + 5, 300))
+    assert (user.studio.document.piece.voices[0].last_column, user.app.shell.running) == (25, True)
+
+
+def test_the_wheel_zooms_at_the_pointer_and_far_cells_can_be_edited(user):
+    spot = user.cell(30, 3)
+    user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
+    for notches in (3, -4, -1):
+        user.post(pygame.MOUSEWHEEL, y=notches, x=0)
+        assert user.app.shell.grid.camera.cell(user.app.shell.grid.inside(spot)) == (30, 3)
+    user.keys("G")
+    user.type("1e18")
+    user.keys("Enter F")
+    x, y = user.studio.document.world.cells()[0]
+    user.drag(user.cell(x, y))
+    assert user.studio.document.world.population == 4
+
+
+def test_a_huge_world_is_fitted_and_shown_as_density(user):
+    user.app.shell.open("gosper-glider-gun")
+    user.wait()
+    user.studio.generations.go_to(10**12)
+    user.wait()
+    user.keys("F")
+    grid = user.app.shell.grid
+    assert (
+        grid.camera.view.joined(universe_of(user.studio.document.world).bounds) == grid.camera.view
+    )
+
+    def lit():
+        return (
+            pygame.surfarray.array3d(user.app.screen.surface.subsurface(grid.rect))[..., 1] > 220
+        ).any(axis=1)
+
+    user.wait(lambda: lit()[grid.rect.width // 2 - 100 : grid.rect.width // 2 + 100].all())
+
+
+def test_a_thumbnail_goes_there_and_plays(user):
+    spot = user.app.view.forecast.rect.move(40, 0).center
+    user.wait(lambda: user.app.view.forecast.generation_at(spot))
+    generation = user.app.view.forecast.generation_at(spot)
+    user.drag(spot)
+    user.wait(lambda: user.output.messages and not user.studio.mode)
+    chords = lifemusic.variation(lifemusic.load("glider").advance(generation)).chords
+    assert pitches(user.output.messages) == [pitch for chord in chords for pitch in chord]
+
+
+def test_export_asks_before_replacing_and_says_where(user):
+    target = Path("glider-gen-0000.mid")
+    target.write_text("mine")
+    user.keys("E Enter Esc")
+    assert target.read_text() == "mine"
+    user.keys("E Enter Enter")
+    assert str(target.resolve()) in user.studio.notices.latest.text
+    assert target.read_bytes().startswith(b"MThd")
+    user.keys("E")
+    user.type("3")
+    user.click("A .mid each, in a folder", "Export  (Enter)")
+    assert len(list(Path("glider").iterdir())) == 3
+
+
+def test_a_dropped_file_opens_and_unsaved_work_is_asked_about(user):
+    user.post(pygame.DROPFILE, file=str(ROOT / "examples" / "twinkle.toml"))
+    user.keys("Space R Esc")
+    assert (user.app.shell.running, user.studio.mode, user.studio.document.piece.bpm) == (
+        True,
+        Mode.ON,
+        132,
+    )
+    user.keys("Esc")
+    user.post(pygame.QUIT)
+    user.keys("Enter")
+    user.type(str(Path("kept.toml").resolve()))
+    user.keys("Enter")
+    assert not user.app.shell.running
+    assert lifemusic.load("kept.toml").cells() == user.studio.document.piece.world.cells()
+
+
+def test_an_idle_window_draws_nothing(user):
+    user.wait(lambda: not user.app.frame())
+    assert not any(user.app.frame() for _ in range(50))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("user", "count"),
+    [(None, 5000), (Scheduler(), 400)],
+    indirect=["user"],
+    ids=["inline", "threads"],
+)
+def test_random_inputs_while_playing(user, count, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
+    monkeypatch.setattr("lifemusic.studio.file_actions._TRIES", 10)
+    for name in ("analysis.forecast.HORIZON", "analysis.forecast._PLAYED_HORIZON"):
+        monkeypatch.setattr(f"lifemusic.{name}", 4)
+    monkeypatch.setattr(user.app.shell, "quit", lambda: None)
+    monkeypatch.setattr("lifemusic.midi.ports.names", lambda api: [])
+    monkeypatch.setattr(type(user.studio.connections.output), "open", lambda choice: user.output)
+    here = Path.cwd()
+
+    def if_inside(write, *arguments):  # The file dialogs can walk to other folders.
+        target = arguments[0] if arguments else user.studio.files.folder
+        if (getattr(target, "path", target) / "_").resolve().is_relative_to(here):
+            write(*arguments)
+
+    for name in ("save", "export", "save_take"):
+        monkeypatch.setattr(
+            user.studio.files, name, partial(if_inside, getattr(user.studio.files, name))
+        )
+    rng, keys = random.Random(4), [*bindings.BY_KEY, *["Esc", "Enter"] * 4]
+
+    def spot():
+        return tuple(rng.randrange(-5, side + 5) for side in user.app.screen.surface.size)
+
+    user.studio.settings.set_piece(bpm=600)
+    user.hurried = True
+    for _ in range(count):
+        pass_time(user.studio.scheduler, 0.01)
+        user.app.frame()
+        if not user.studio.mode:
+            user.studio.play(Mode.ON)
+        roll = rng.random()
+        if roll < 0.45:
+            user.key(rng.choice(keys))
+        elif roll < 0.65:
+            group = rng.choice(user.app.shell.dialogs[-1:] or user.app.view.groups)
+            user.drag(rng.choice(group.widgets).rect.move(group.rect.topleft).center)
+        elif roll < 0.9:
+            user.drag(
+                *(spot() for _ in range(rng.randint(1, 3))), button=rng.choice([1, 1, 1, 2, 3])
+            )
+        elif roll < 0.94:
+            user.post(pygame.MOUSEWHEEL, y=rng.randint(-4, 4), x=0)
+        elif roll < 0.99:
+            user.type(rng.choice(["7", "12", "x", "-", "Am", "é"]))
+        else:
+            user.app.screen.window.size = rng.randint(900, 1400), rng.randint(600, 900)
+    assert len(pitches(user.output.messages)) > count / 50
