@@ -249,9 +249,15 @@ def test_an_idle_window_draws_nothing(user):
 )
 def test_random_inputs_while_playing(user, count, monkeypatch):
     monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
-    monkeypatch.setattr("lifemusic.studio.file_actions._TRIES", 10)
-    for name in ("analysis.forecast.HORIZON", "analysis.forecast._PLAYED_HORIZON"):
-        monkeypatch.setattr(f"lifemusic.{name}", 4)
+    for name, size in {  # An inline job cannot be cancelled, so all are kept short.
+        "analysis.discover.GENERATIONS": 4,
+        "analysis.forecast.HORIZON": 2,
+        "analysis.forecast._PLAYED_HORIZON": 2,
+        "music.timeline.LONGEST_WALK": 4,
+        "studio.evolve_rate._BATCH_S": 0,
+        "studio.file_actions._TRIES": 10,
+    }.items():
+        monkeypatch.setattr(f"lifemusic.{name}", size)
     monkeypatch.setattr(user.app.shell, "quit", lambda: None)
     monkeypatch.setattr("lifemusic.midi.ports.names", lambda api: [])
     monkeypatch.setattr(type(user.studio.connections.output), "open", lambda choice: user.output)
