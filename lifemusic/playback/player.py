@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
+from lifemusic.music.timing import Context
 from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.lookahead import Lookahead, Mode, PlayRequest
 from lifemusic.playback.outputs.output import Output
@@ -75,8 +76,8 @@ class Player:
         self._done = threading.Event()
         self._done.set()
 
-    def audition(self, note: Note) -> None:
-        self._post(lambda now_s: self._sequencer.audition(note, now_s))
+    def audition(self, note: Note, track_name: str, context: Context) -> None:
+        self._post(lambda now_s: self._sequencer.audition(note, track_name, context, now_s))
 
     @property
     def volume(self) -> float:

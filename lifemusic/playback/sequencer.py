@@ -9,6 +9,7 @@ from lifemusic.midi.events import ActiveNotes, Key, SoundingNote
 from lifemusic.music import timing
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
+from lifemusic.music.timing import Context
 from lifemusic.playback.capture import MidiCapture
 from lifemusic.playback.clock_sender import ClockSender
 from lifemusic.playback.clocks.clock import Clock
@@ -37,7 +38,7 @@ class Sequencer:
         """All before this tick has been sent."""
         self.active = False
         self._notes, self._clock_sender = ActiveNotes(self._emit), ClockSender(self._emit)
-        self._send_clock = send_clock
+        self._send_clock, self._measured = send_clock, clock.leader is not None
         self._clips: tuple[tuple[Clip, int], ...] = ()  # Each with its revision.
         self._pending: deque[tuple[Note, Clip]] = deque()
         self._auditions: dict[Key, float] = {}  # When each ends, in seconds.
@@ -78,6 +79,10 @@ class Sequencer:
         self._auditions.clear()
         self._notes.end_all(self.cursor, self._soonest(now_s))
 
+    def _interrupt(self, now_s: float) -> None:
+        self._release(now_s)
+        self.capture.pause()
+
     def switch(self, output: Output, now_s: float) -> None:
         """Go on playing to another output."""
         self._release(now_s)
@@ -85,12 +90,22 @@ class Sequencer:
         self.output = output
         self._clock_sender.resume(now_s)
 
-    def audition(self, note: Note, now_s: float) -> None:
+    def audition(self, note: Note, track_name: str, context: Context, now_s: float) -> None:
         """Sound a note briefly, unless the music is holding its key."""
-        key = note.channel, note.pitch
-        if key in self._auditions or key not in self._notes.sounding:
-            self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), self._soonest(now_s))
-            self._auditions[key] = now_s + _AUDITION_S
+        self.run(now_s)
+        key, due_s = (note.channel, note.pitch), self._soonest(now_s)
+        if key in self._notes.sounding and key not in self._auditions:
+            return
+        self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), due_s)
+        self._auditions[key] = now_s + _AUDITION_S
+        heard = self.position(due_s)
+        if heard is None or self.clock.waiting:
+            self.capture.record_freely(note, track_name, due_s, _AUDITION_S, context)
+            return
+        context = heard.clip.context._replace(bpm=self.clock.bpm(self.cursor))
+        end_tick = self.cursor + round(_AUDITION_S / timing.tick_seconds(context.bpm))
+        sounding = SoundingNote(note._replace(tick=self.cursor, end_tick=end_tick), end_tick)
+        self.capture.record(sounding, track_name, due_s, context, self._measured)
 
     def feed(self, clip: Clip, revision: int, final: bool, now_s: float) -> None:
         """Add a clip. A new revision replaces all that has not been sent, once it has caught up."""
@@ -144,7 +159,7 @@ class Sequencer:
         if interruption is None:
             return False
         if interruption.jump_tick is None or not self.active:
-            self._release(time_s)
+            self._interrupt(time_s)
             return False
         self._forget(time_s)
         self.cursor = self._fed_to = interruption.jump_tick
@@ -154,6 +169,9 @@ class Sequencer:
     def run(self, now_s: float) -> float:
         """Send all that is due. Returns when to be called again, which may be infinity."""
         soonest, wake_s = self._soonest(now_s), math.inf
+        if self.clock.deadline_s <= soonest:
+            self.clock.time_out()
+            self._interrupt(now_s)
         for key in [key for key, end_s in self._auditions.items() if end_s <= now_s]:
             del self._auditions[key]
             self._notes.end(key, self.cursor, soonest)
@@ -169,7 +187,7 @@ class Sequencer:
         ringing = self._notes.sounding.keys() - self._auditions.keys()
         if self.active and self._final and self.cursor >= self._fed_to and not ringing:
             self.stop(now_s)
-        return min(wake_s, *self._auditions.values(), math.inf)
+        return min(wake_s, self.clock.deadline_s - self.output.lead_s, *self._auditions.values())
 
     def _next_tick(self) -> int:
         ticks = [_NEVER, self._notes.next_end_tick]
@@ -192,9 +210,8 @@ class Sequencer:
                 struck.append((self._strike(note, due_s), clip))
         for sounding, clip in struck:  # Only now, so that a chord's notes leave close together.
             context = clip.context._replace(bpm=self.clock.bpm(tick))
-            self.capture.record(
-                sounding, clip.parts[sounding.note.voice].voice.name, due_s, context
-            )
+            name = clip.parts[sounding.note.voice].voice.name
+            self.capture.record(sounding, name, due_s, context, self._measured)
         self.cursor = max(self.cursor, min(tick + 1, self._fed_to))
 
     def _strike(self, note: Note, due_s: float) -> SoundingNote:

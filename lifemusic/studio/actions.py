@@ -104,7 +104,7 @@ ACTIONS = {
     "narrower": Action("Smaller diameter", lambda s: _nudge_diameter(s, -1),
                        lambda s: s.cells.diameter),
     "discover": Action("Discover a good seed", lambda s: s.files.discover(),
-                       lambda s: not s.workers.files.shown),
+                       lambda s: not s.workers.search.jobs),
     "clear": Action("Clear", lambda s: s.cells.clear(), _has_cells),
     "hold": Action("Keep the strip's cells alive in every generation, or free them",
                    lambda s: s.cells.hold_or_free(),

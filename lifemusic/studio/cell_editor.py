@@ -77,12 +77,13 @@ class CellEditor:
         piece, state, voice = self._document.piece, self._document.state, self._document.voice
         strip, velocity = state.strip(voice), voice.settings.volume
         if strip.holds(*cell) and velocity:
-            pitch = voice.row_pitches(state.context(piece), self._transport.tick)[cell[1] - strip.y]
+            context = state.context(piece)
+            pitch = voice.row_pitches(context, self._transport.tick)[cell[1] - strip.y]
             note = Note(0, 0, voice.channel, pitch, velocity, voice.program, voice.index)
-            self._player.audition(note)
+            self._player.audition(note, voice.name, context)
 
     def clear(self) -> None:
-        self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule)))
+        self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule), afresh=True))
 
     def set_diameter(self, diameter: int) -> None:
         self.diameter = limits.DIAMETER.clamp(diameter)

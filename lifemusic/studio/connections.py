@@ -18,7 +18,8 @@ class Connections:
     def __init__(self, devices: Devices, worker: Worker, notices: Notices) -> None:
         self._devices, self._worker, self._notices = devices, worker, notices
         self.problem: str | None = None
-        """What is wrong with the output or an input, for as long as it is."""
+        """What is wrong with the output, an input or the clock, for as long as it is."""
+        self._device_problem: str | None = None
         self._polled_s = devices.scheduler.now()
 
     @property
@@ -31,7 +32,7 @@ class Connections:
 
     def set_output(self, spec: OutputSpec) -> None:
         """Open an output in the background, and go on playing there."""
-        if spec == self.output and not self.problem:
+        if spec == self.output and not self._device_problem:
             return  # Opening a virtual port again would cut off whatever is connected to it.
 
         def work(_: Progress) -> Output:
@@ -46,9 +47,13 @@ class Connections:
     def update(self) -> None:
         if (now_s := self._devices.scheduler.now()) > self._polled_s + _POLL_S:
             self._polled_s = now_s
-            before, self.problem = self.problem, self._devices.poll_and_reconnect()
-            if before and not self.problem:
-                self._notices.say("Connected again")
+            self._device_problem = self._devices.poll_and_reconnect()
+        before, self.problem = (
+            self.problem,
+            self._device_problem or self._devices.player.clock.problem,
+        )
+        if before and not self.problem:
+            self._notices.say("Connected again")
 
     def close(self, linger: bool) -> None:
         self._devices.close(linger)

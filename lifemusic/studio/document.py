@@ -103,6 +103,10 @@ class Document:
         return self.snapshot.piece is not self._saved
 
     @property
+    def cells_unsaved(self) -> bool:
+        return self._saved is None or self.piece.world is not self._saved.world
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._undo)
 
@@ -114,10 +118,11 @@ class Document:
         """Mark a piece as being in a file, or with None, mark all as unsaved."""
         self._saved = piece
 
-    def mark_cells_saved(self, piece: Piece) -> None:
-        """Mark the piece as saved if only its cells had changed."""
-        if self._saved and replace(self._saved, world=piece.world) == piece:
-            self._saved = piece
+    def mark_cells_saved(self, world: World) -> None:
+        """Mark a starting world as being in a file. The piece is saved if only that had changed."""
+        if self._saved:
+            saved = replace(self._saved, world=world)
+            self._saved = self.piece if saved == self.piece else saved
 
     def nearest(self, generation: int) -> PlayState:
         """Return the latest known state that a generation can be computed from."""
@@ -125,9 +130,14 @@ class Document:
         earlier = [state for state in known if state.world.generation <= generation]
         return max(reversed(earlier), key=lambda state: state.world.generation)
 
-    def open(self, piece: Piece) -> None:
+    def open(self, piece: Piece, same_settings: bool = False) -> None:
+        """With `same_settings` only the cells are new, so unsaved settings stay unsaved."""
         self._change(self._opened(piece), cells=True)
-        self._saved, self._voice_index = piece, 0
+        self._voice_index = 0
+        if same_settings:
+            self.mark_cells_saved(piece.world)
+        else:
+            self._saved = piece
 
     def show(self, state: PlayState, keep_edits: bool = False) -> None:
         """Go to another generation. Going back past an edit takes it back, which can be undone."""
@@ -146,10 +156,13 @@ class Document:
             self._visited.popleft()
         self.snapshot = Snapshot(piece, state, anchors, origin)
 
-    def edit(self, world: World, gesture: object = None) -> None:
+    def edit(self, world: World, gesture: object = None, afresh: bool = False) -> None:
         """Change the cells on show. Changes in a row with the same `gesture` are undone as one."""
         piece, state, anchors, origin = self.snapshot
-        state = replace(state, world=world)
+        state, origin = (
+            replace(state, world=world),
+            Origin(source=origin.source) if afresh else origin,
+        )
         earlier = [each for each in anchors if each.world.generation < world.generation]
         del earlier[1 : 1 - _MOST_ANCHORS]
         self._change(

@@ -36,10 +36,12 @@ class FileActions:
         player: Player,
         workers: Workers,
         notices: Notices,
-        open_piece: Callable[[Piece], None],
+        open_piece: Callable[[Piece, bool], None],
     ) -> None:
         self._document, self._player, self._open_piece = document, player, open_piece
-        self._worker, self._say = workers.files, notices.say
+        self._workers, self._notices, self._say = workers, notices, notices.say
+        self.confirm_discard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
+        """Asked before unsaved work is replaced. A view puts its question here."""
         self.folder = Path.cwd()
         """The folder that was last used."""
 
@@ -57,17 +59,29 @@ class FileActions:
     def open(self, source: str | Path, then: Callable[[], object] = lambda: None) -> None:
         """Open any source. A bare pattern is played by the voices that are there."""
 
+        document = self._document
+
         def arrive(opened: Opened) -> None:
-            piece, now = opened.piece, self._document.piece
-            if opened.is_pattern and not now.theme:
-                piece = replace(now, world=piece.world)
-            self._take(opened._replace(piece=piece))
-            then()
+            cells_only = opened.is_pattern and not document.piece.theme
 
-        self._worker.submit(lambda _: sources.open_source(source), arrive, "Opening")
+            def proceed() -> None:
+                piece = (
+                    replace(document.piece, world=opened.piece.world)
+                    if cells_only
+                    else opened.piece
+                )
+                self._take(opened._replace(piece=piece), cells_only)
+                then()
 
-    def _take(self, opened: Opened) -> None:
-        self._open_piece(opened.piece)
+            if document.cells_unsaved if cells_only else document.unsaved:
+                self.confirm_discard(proceed)
+            else:
+                proceed()
+
+        self._workers.files.submit(lambda _: sources.open_source(source), arrive, "Opening")
+
+    def _take(self, opened: Opened, same_settings: bool = False) -> None:
+        self._open_piece(opened.piece, same_settings)
         self.set_origin(opened)
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
@@ -86,12 +100,13 @@ class FileActions:
             if is_piece:
                 self._document.mark_saved(piece)
                 origin.name, origin.piece_path = path.stem, path
-            else:
-                self._document.mark_cells_saved(piece)
+            elif state.world is piece.world and not remark:  # Else the file lacks something.
+                self._document.mark_cells_saved(piece.world)
             self._say(f"Saved {os.path.abspath(path)}" + (f"; {remark}" if remark else ""))
             then()
 
-        self._worker.submit(work, arrive)
+        self._say("Saving…")
+        self._workers.saving.submit(work, arrive)
 
     def copy(self, then: Callable[[str], object]) -> None:
         universe = universe_of(self._document.world)
@@ -100,7 +115,7 @@ class FileActions:
             then(text.decode())
             self._say("Copied this generation as RLE")
 
-        self._worker.submit(lambda _: rle.write(universe), arrive, "Copying")
+        self._workers.files.submit(lambda _: rle.write(universe), arrive, "Copying")
 
     def paste(self, text: str, then: Callable[[Universe], object]) -> None:
         def work(_: Progress) -> Universe:
@@ -109,7 +124,7 @@ class FileActions:
             except InputError as error:
                 raise InputError(f"the clipboard: {error}") from None
 
-        self._worker.submit(work, then, "Pasting")
+        self._workers.files.submit(work, then, "Pasting")
 
     def export(self, export: Export) -> None:
         piece, start = self._document.piece, self._document.nearest(export.first)
@@ -124,7 +139,17 @@ class FileActions:
             where = export.path if len(paths) > 1 else paths[0]
             self._say(f"Exported {what}{os.path.abspath(where)}")
 
-        self._worker.submit(work, arrive, "Exporting")
+        self._workers.exports.submit(work, arrive, "Exporting")
+
+    def after_exports(self, then: Callable[[], object]) -> None:
+        """Do something once the exports in hand are written. If one fails, it is not done."""
+        before = self._notices.latest
+
+        def arrive(_: None) -> None:
+            if self._notices.latest is before or not self._notices.latest.error:
+                then()
+
+        self._workers.exports.submit(lambda _: None, arrive)
 
     def save_take(self) -> None:
         """Save the last ten minutes played, under a name that is not taken."""
@@ -140,7 +165,7 @@ class FileActions:
             files.write_bytes(path, capture.midi())
             return path
 
-        self._worker.submit(
+        self._workers.saving.submit(
             work, lambda path: self._say(f"Saved what was played as {os.path.abspath(path)}")
         )
 
@@ -159,4 +184,4 @@ class FileActions:
             self._document.mark_saved(None)
             self._say(f"Found a seed with {find.metrics[0]:.0f} variations in 256 generations")
 
-        self._worker.submit(work, arrive, "Looking for a good seed")
+        self._workers.search.submit(work, arrive, "Looking for a good seed")

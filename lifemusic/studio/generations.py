@@ -9,6 +9,7 @@ from lifemusic.music.play_state import PlayState
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.document import Document
 from lifemusic.studio.evolve_rate import EvolveRate
+from lifemusic.studio.notices import Notices
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Workers
 
@@ -17,10 +18,16 @@ class Generations:
     """Only the main thread uses it. The engine's worker does the computing."""
 
     def __init__(
-        self, document: Document, transport: Transport, workers: Workers, now: Callable[[], float]
+        self,
+        document: Document,
+        transport: Transport,
+        workers: Workers,
+        notices: Notices,
+        now: Callable[[], float],
     ) -> None:
         self._document, self._transport, self._now = document, transport, now
         self._engine, self._edits = workers.engine, workers.edits
+        self._notices = notices
         self.rate = EvolveRate()
         self.evolving = False
         self._steps = 0  # Asked for, and not yet shown.
@@ -93,7 +100,10 @@ class Generations:
             self._engine.submit(work, arrive, "Stepping")
 
     def _show(self, state: PlayState) -> None:
+        edited = self._document.piece.world.generation
         self._document.show(state)
+        if state.world.generation < edited:
+            self._notices.say(f"Took back your edit at generation {edited:,}; undo restores it")
         self._transport.attached = not (self.evolving or self._transport.playing is Mode.ONCE)
         if self._transport.attached:
             self._transport.revise()

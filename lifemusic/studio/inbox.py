@@ -11,6 +11,8 @@ from lifemusic.studio.document import Document
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Worker
 
+_BUDGET_S = 0.02  # Of one frame. What is left waits for the next.
+
 
 class Edit(NamedTuple):
     change: Callable[[Universe], Universe]
@@ -18,6 +20,8 @@ class Edit(NamedTuple):
     """Edits in a row with the same one are undone together."""
     slow: str = ""
     """If it may be slow: what to show while a worker does it."""
+    afresh: bool = False
+    """Whether it leaves nothing of the old pattern, so that the piece loses its name."""
 
 
 Operation = Edit | Callable[[], object]
@@ -26,7 +30,12 @@ Operation = Edit | Callable[[], object]
 
 class Inbox:
     def __init__(
-        self, document: Document, transport: Transport, worker: Worker, wake: Callable[[], object]
+        self,
+        document: Document,
+        transport: Transport,
+        worker: Worker,
+        wake: Callable[[], object],
+        now: Callable[[], float],
     ) -> None:
         self._document, self._transport, self._worker, self._wake = (
             document,
@@ -34,6 +43,7 @@ class Inbox:
             worker,
             wake,
         )
+        self._now = now
         self._waiting: deque[Operation] = deque()
 
     @property
@@ -51,12 +61,17 @@ class Inbox:
         self.update()
 
     def update(self) -> None:
-        while self._waiting and not self._worker.jobs:
+        deadline_s = self._now() + _BUDGET_S
+        for _ in range(len(self._waiting)):
+            if not self._waiting or self._worker.jobs or self._now() > deadline_s:
+                break
             operation = self._waiting.popleft()
             if isinstance(operation, Edit):
                 self._begin(operation, self._document.world)
             else:
                 operation()
+        if self._waiting and not self._worker.jobs:
+            self._wake()
 
     def _begin(self, edit: Edit, before: World) -> None:
         def work(_: object) -> Universe:
@@ -71,5 +86,5 @@ class Inbox:
         if self._document.world is not before:  # A step or a jump arrived first.
             self._begin(edit, self._document.world)
         elif after is not universe_of(before):
-            self._document.edit(world_of(after, before.generation), edit.gesture)
+            self._document.edit(world_of(after, before.generation), edit.gesture, edit.afresh)
             self._transport.revise()

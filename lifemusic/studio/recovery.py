@@ -39,7 +39,9 @@ class Recovery:
     def adopt(self, path: Path) -> None:
         """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
         piece = self._studio.document.piece
-        self._studio.workers.files.submit(lambda _: self._keep(piece), lambda _: self.discard(path))
+        self._studio.workers.recovery.submit(
+            lambda _: self._keep(piece), lambda _: self.discard(path)
+        )
 
     @staticmethod
     def discard(path: Path) -> None:
@@ -55,7 +57,7 @@ class Recovery:
         piece = self._unsaved
         if piece is not self._kept and self._studio.now() > self._kept_s + _EVERY_S:
             self._kept, self._kept_s = piece, self._studio.now()
-            self._studio.workers.files.submit(lambda _: self._keep(piece), lambda _: None)
+            self._studio.workers.recovery.submit(lambda _: self._keep(piece), lambda _: None)
 
     def _keep(self, piece: Piece | None) -> None:
         try:

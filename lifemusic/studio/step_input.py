@@ -1,5 +1,7 @@
 """Step input: keys of a MIDI keyboard become cells."""
 
+from collections import deque
+
 from lifemusic.life.geometry import Cell
 from lifemusic.life.universe import Universe, tiles_of
 from lifemusic.midi import messages
@@ -7,6 +9,8 @@ from lifemusic.studio.cell_editor import CellEditor
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Edit, Inbox
 from lifemusic.studio.transport import Transport
+
+_MOST_AT_ONCE = 512
 
 
 class StepInput:
@@ -19,22 +23,37 @@ class StepInput:
         self._inbox, self._editor = inbox, editor
         self._keys_down: set[int] = set()
         self._column = 0
+        self._messages: deque[bytes] = deque(maxlen=1 << 16)
+        self._posted = False
 
     def receive(self, message: bytes) -> None:
         """Take a note-on or a note-off. Any thread may call this."""
-        self._inbox.post(Edit(lambda universe: self._played(message, universe)))
+        self._messages.append(message)
+        self._post()
 
-    def _played(self, message: bytes, universe: Universe) -> Universe:
-        pitch = message[1]
-        if messages.kind(message) == messages.NOTE_ON:
-            self._keys_down.add(pitch)
-            cell = self._cell(pitch)
+    def _post(self) -> None:
+        """All the keys that have come by its turn make one edit, so a flood costs little."""
+        if not self._posted:
+            self._posted = True
+            self._inbox.post(Edit(self._planted))
+
+    def _planted(self, universe: Universe) -> Universe:
+        self._posted, cells = False, dict[Cell, None]()
+        for _ in range(min(len(self._messages), _MOST_AT_ONCE)):
+            message = self._messages.popleft()
+            if messages.kind(message) == messages.NOTE_ON:
+                self._keys_down.add(message[1])
+                cells[self._cell(message[1])] = None
+            else:
+                stopped = not (self._transport.playing or self._transport.armed)
+                if stopped and self._keys_down == {message[1]}:
+                    self._column += 1
+                self._keys_down.discard(message[1])
+        if self._messages:
+            self._post()
+        for cell in {y: (x, y) for x, y in cells}.values():
             self._editor.audition(cell)
-            return universe.edited(tiles_of([cell]))
-        if self._keys_down == {pitch} and not (self._transport.playing or self._transport.armed):
-            self._column += 1
-        self._keys_down.discard(pitch)
-        return universe
+        return universe.edited(tiles_of(cells)) if cells else universe
 
     def _cell(self, pitch: int) -> Cell:
         voice, state, heard = self._document.voice, self._document.state, self._transport.position

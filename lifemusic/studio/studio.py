@@ -35,9 +35,9 @@ class Studio:
         self.workers = workers = Workers(devices.scheduler, self.wake)
         self.document = document = Document(piece)
         self.transport = transport = Transport(self.player, document)
-        self.inbox = inbox = Inbox(document, transport, workers.edits, self.wake)
+        self.inbox = inbox = Inbox(document, transport, workers.edits, self.wake, now)
         self.connections = Connections(devices, workers.devices, notices)
-        self.generations = Generations(document, transport, workers, now)
+        self.generations = Generations(document, transport, workers, notices, now)
         self.cells = CellEditor(document, transport, inbox, self.player)
         self.settings = SettingsEditor(document, transport)
         self.step_input = StepInput(document, transport, inbox, self.cells)
@@ -83,9 +83,9 @@ class Studio:
     def redo(self) -> None:
         self._in_turn(self.document.redo)
 
-    def _open(self, piece: Piece) -> None:
+    def _open(self, piece: Piece, same_settings: bool) -> None:
         self.generations.cancel()
-        self.document.open(piece)
+        self.document.open(piece, same_settings)
         self.transport.revise()
 
     def _in_turn(self, move: Callable[[], None]) -> None:
@@ -95,9 +95,10 @@ class Studio:
     def cancel(self) -> None:
         """Cancel the job that is shown, and whatever was waiting for it."""
         if job := self.workers.shown:
+            if job in self.workers.engine.jobs:
+                self._abandon()
             job.cancelled.set()
-            self._abandon()
-            self.notices.say("Cancelled")
+            self.notices.say(f"Cancelled: {job.title}")
 
     def _abandon(self) -> None:
         self.transport.armed = None
@@ -123,9 +124,10 @@ class Studio:
             self.notices.report(failure)
 
     def close(self, linger: bool = False) -> None:
-        """Silence the output first, and then let the work on files finish."""
+        """Silence the output first, and then let saves finish and exports clean up."""
+        saving = self.workers.saving, self.workers.recovery
         for worker in self.workers.all:
-            worker.cancel(hidden_too=worker not in (self.workers.files, self.workers.devices))
+            worker.cancel(hidden_too=worker not in (*saving, self.workers.devices))
         self.connections.close(linger)
         for worker in self.workers.all:
-            worker.close(wait=worker is self.workers.files)
+            worker.close(wait=worker in (*saving, self.workers.exports))

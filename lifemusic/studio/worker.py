@@ -83,12 +83,21 @@ class Workers:
     """The studio's workers. Each kind of job has its own, so as not to wait for another kind."""
 
     def __init__(self, scheduler: Scheduler, wake: Callable[[], object]) -> None:
-        self.engine, self.edits, self.files, self.forecast = (
-            Worker(name, scheduler, wake) for name in ("engine", "edits", "files", "forecast")
+        self.all: list[Worker] = []
+
+        def worker(name: str, low_priority: bool = True) -> Worker:
+            self.all.append(Worker(name, scheduler, wake, low_priority))
+            return self.all[-1]
+
+        self.engine, self.edits, self.forecast = (
+            worker("engine"),
+            worker("edits"),
+            worker("forecast"),
         )
+        self.files, self.exports, self.search = worker("files"), worker("exports"), worker("search")
+        self.saving, self.recovery = worker("saving", low_priority=False), worker("recovery")
         # The audio threads are started from this one, and would inherit a low priority.
-        self.devices = Worker("devices", scheduler, wake, low_priority=False)
-        self.all = self.engine, self.edits, self.files, self.forecast, self.devices
+        self.devices = worker("devices", low_priority=False)
 
     @property
     def shown(self) -> Job | None:

@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections import deque
+from functools import partial
 from pathlib import Path
 
 import pygame
@@ -11,13 +13,15 @@ from lifemusic.graphics import palette
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.studio.recovery import Recovery
 from lifemusic.studio.studio import Studio
-from lifemusic.window import banners, bindings, file_dialogs, keyboard
+from lifemusic.window import banners, bindings, file_dialogs
 from lifemusic.window.icons import icon
+from lifemusic.window.keyboard import Keyboard
 from lifemusic.window.main_view import MainView
 from lifemusic.window.screen import Screen
 from lifemusic.window.shell import Shell
 
 _FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
+_INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
 _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 
@@ -30,7 +34,9 @@ class App:
         self.view = MainView(self.shell)
         self._woken = threading.Event()
         studio.on_wake = self._woken.set
-        self._keys_down: set[int] = set()
+        self._keyboard = Keyboard(screen)
+        self._events: deque[pygame.Event] = deque()
+        studio.files.confirm_discard = partial(file_dialogs.confirm_discard, self.shell)
         self._drawn: object = None
         studio.files.set_origin(source)
         screen.window.set_icon(icon("evolve", 64, palette.ACCENT))
@@ -42,14 +48,10 @@ class App:
     def handle(self, event: pygame.Event) -> None:
         shell = self.shell
         shell.input_s, camera = self.studio.now(), shell.grid.camera
-        repeated = event.type == pygame.KEYDOWN and event.key in self._keys_down
-        if event.type == pygame.KEYDOWN:
-            self._keys_down.add(event.key)
-        elif event.type == pygame.KEYUP:
-            self._keys_down.discard(event.key)
-        elif event.type == pygame.WINDOWFOCUSLOST:
-            self._keys_down.clear()
-        elif event.type in _MOUSE:
+        if not self._keyboard.accepts(event, self._typing):
+            return
+        repeated = event.type == pygame.KEYDOWN and self._keyboard.repeated
+        if event.type in _MOUSE:
             shell.pointed = event.pos
 
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
@@ -61,7 +63,7 @@ class App:
         elif shell.dialogs:
             shell.dialogs[-1].handle(event)
         elif event.type == pygame.KEYDOWN and not self._typing:
-            self._press(keyboard.key_name(event), repeated)
+            self._press(self._keyboard.command(event), repeated)
         else:
             on_widget = any(group.under(shell.pointed) for group in self.view.groups)
             for group in self.view.groups:
@@ -82,7 +84,9 @@ class App:
         elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
             pointer.release()
         elif event.type == pygame.MOUSEWHEEL:
-            pointer.wheel(event.y)
+            pointer.wheel(
+                getattr(event, "precise_x", event.x), getattr(event, "precise_y", event.y)
+            )
         elif event.type == pygame.WINDOWLEAVE:
             self.shell.grid.pointed = None
         elif event.type == pygame.MOUSEBUTTONDOWN and not on_widget:
@@ -91,13 +95,24 @@ class App:
             if generation is not None and event.button == pygame.BUTTON_LEFT:
                 self.shell.perform("play_from", generation)
 
+    def _rescale(self) -> None:
+        """Widgets are laid out in pixels, so they are made anew for another density."""
+        tab, self.view = self.view.panel.tab, MainView(self.shell)
+        self.view.panel.tab, self._drawn = tab, None
+        self.shell.dialogs.clear()
+        self.shell.grid.go_home()
+
     def frame(self) -> bool:
         """Take input and results, and draw if anything may have changed. Says whether it drew."""
         studio, reporting = self.studio, self.studio.notices.reporting
-        for event in self.screen.events():
+        if self.screen.measure_density():
+            self._rescale()
+        self._events += self.screen.events()
+        deadline_s = studio.now() + _INPUT_S
+        while self._events and studio.now() < deadline_s:
             with reporting():
-                self.handle(event)
-            self.screen.set_typing(self._typing)
+                self.handle(self._events.popleft())
+            self._keyboard.set_typing(self._typing)
         woken = self._woken.is_set()
         self._woken.clear()
         with reporting():

@@ -164,7 +164,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("B", "save_take", "take"),
         _action("E", "export", "export", file_dialogs.export),
         ("help", _view("H F1", "Help", _help, "help")),
-        ("quit", _view({"Esc": True}, "Quit", _quit, "quit")),
+        ("quit", _view({"Esc": True, "Ctrl+Q": False}, "Quit", _quit, "quit")),
     ],
 }.items()}
 # fmt: on

@@ -108,17 +108,44 @@ def export(shell: Shell) -> None:
     dialog.or_cancel("Export", start)
 
 
-def ask_to_quit(shell: Shell) -> None:
-    title = "Save before quitting?"
-    if not shell.studio.document.unsaved:
-        shell.quit()
-    elif not any(isinstance(each, Dialog) and each.title == title for each in shell.dialogs):
-        dialog = question(shell, title, "There are changes that have not been saved.")
+def confirm_discard(shell: Shell, proceed: Callable[[], object]) -> None:
+    _ask_to_save(shell, "Save before opening another?", proceed, proceed)
+
+
+def _ask_to_save(
+    shell: Shell, title: str, once_saved: Callable[[], object], discard: Callable[[], object]
+) -> None:
+    dialog = question(shell, title, "There are changes that have not been saved.")
+    dialog.answers(
+        ("Save", None, partial(save, shell, once_saved)),
+        ("Don't save", pygame.K_d, discard),
+        ("Cancel", pygame.K_ESCAPE, dialog.close),
+    )
+
+
+def ask_to_quit(shell: Shell, drop_export: bool = False) -> None:
+    studio, titles = shell.studio, ("Quit before the export is done?", "Save before quitting?")
+    again = partial(ask_to_quit, shell, drop_export)
+    if any(isinstance(each, Dialog) and each.title in titles for each in shell.dialogs):
+        return
+    if studio.workers.exports.jobs and not drop_export:
+        dialog = question(
+            shell, titles[0], "An export is still running. No part of it would be kept."
+        )
+
+        def drop() -> None:
+            dialog.close()
+            ask_to_quit(shell, drop_export=True)
+
         dialog.answers(
-            ("Save", None, partial(save, shell, partial(ask_to_quit, shell))),
-            ("Don't save", pygame.K_d, shell.quit),
+            ("Finish it first", None, partial(studio.files.after_exports, again)),
+            ("Drop it", pygame.K_d, drop),
             ("Cancel", pygame.K_ESCAPE, dialog.close),
         )
+    elif studio.document.unsaved or studio.inbox.busy:
+        _ask_to_save(shell, titles[1], again, shell.quit)
+    else:
+        shell.quit()
 
 
 def offer_recovery(shell: Shell, recovery: Recovery, path: Path) -> None:

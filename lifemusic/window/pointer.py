@@ -1,5 +1,7 @@
 """What the mouse does on the grid."""
 
+import math
+
 import pygame
 
 from lifemusic import limits
@@ -8,6 +10,8 @@ from lifemusic.studio.studio import Studio
 from lifemusic.window.grid_view import GridView
 
 _DOUBLE_CLICK_S = 0.35
+_ZOOM_EVERY_S = 0.07
+_PAN_PIXELS = 30
 _DRAWABLE_LEVEL = 2  # Further out, one drag would cross too many cells to draw.
 
 
@@ -18,6 +22,8 @@ class Pointer:
         self._drag: str | None = None
         self._gesture = object()
         self._last = 0, 0
+        self._turned = 0.0  # Notches of the wheel that have not yet been used.
+        self._zoomed = -math.inf, False  # When it last zoomed, and whether inward.
         self._click: tuple[Cell, float] | None = None
 
     @property
@@ -95,11 +101,21 @@ class Pointer:
         if self.dragging:
             self.let_go()
 
-    def wheel(self, notches: int) -> None:
-        grid = self._grid
-        if grid.rect.collidepoint(self._last):
-            for _ in range(min(abs(notches), 4)):
-                grid.aim(grid.camera.zoomed(notches > 0, grid.inside(self._last)))
+    def wheel(self, sideways: float, notches: float) -> None:
+        """A trackpad sends a stream of small turns. They add up, and zooming keeps to a pace."""
+        grid, now_s = self._grid, self._studio.now()
+        if not grid.rect.collidepoint(self._last):
+            return
+        if abs(sideways) > abs(notches):
+            grid.aim(grid.camera.panned(round(-sideways * _PAN_PIXELS), 0))
+            return
+        same_way = self._zoomed[1] == (notches > 0)
+        self._turned = notches + (self._turned if self._turned * notches > 0 else 0)
+        if abs(self._turned) < 1 or (same_way and now_s < self._zoomed[0] + _ZOOM_EVERY_S):
+            return
+        for _ in range(min(max(int(abs(notches)), 1), 4)):
+            grid.aim(grid.camera.zoomed(notches > 0, grid.inside(self._last)))
+        self._turned, self._zoomed = 0.0, (now_s, notches > 0)
 
     def view_moved(self) -> None:
         """A stroke must not jump across the world when the view does."""

@@ -9,13 +9,32 @@ from pygame.typing import Point, RectLike
 
 SMALLEST = 900, 600
 _FIRST_SIZE = 1280, 800
+_MARGINS = 40, 120
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
+
+
+def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
+    """Return a size that leaves room for a title bar and a task bar around a centred window."""
+    width, height = (
+        max(min(wanted, side - margin), least)
+        for wanted, side, margin, least in zip(
+            _FIRST_SIZE, desktop, _MARGINS, SMALLEST, strict=True
+        )
+    )
+    return width, height
+
+
+def _start_display() -> None:
+    os.environ.setdefault(
+        "SDL_WINDOWS_DPI_SCALING", "1"
+    )  # Sizes in points, and sharp, as on macOS.
+    pygame.display.init()
 
 
 def is_available() -> bool:
     """With no display, SDL may still start, on a driver that shows nothing."""
     try:
-        pygame.display.init()
+        _start_display()
     except pygame.error:
         return False
     return pygame.display.get_driver() not in _INVISIBLE_DRIVERS
@@ -25,19 +44,19 @@ class Screen:
     """Sizes in the code are in points. On a sharp screen a point is `density` pixels."""
 
     def __init__(self) -> None:
-        pygame.display.init()
+        _start_display()
         pygame.font.init()
         if pygame.display.get_driver() == "x11":
             # Else SDL shows our pixels through OpenGL, which takes 10 ms a frame without a GPU.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-        desktop = pygame.display.get_desktop_sizes()[0]
-        size = [max(min(a, b), c) for a, b, c in zip(_FIRST_SIZE, desktop, SMALLEST, strict=True)]
+        size = first_size(pygame.display.get_desktop_sizes()[0])
         self.window = pygame.Window("lifemusic", size, resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST
-        self.density = self.surface.width / self.window.size[0]
-        self._typing, self._cursor = True, pygame.SYSTEM_CURSOR_ARROW
+        self.density = 1.0
+        self.measure_density()
+        self._text_input, self._cursor = False, pygame.SYSTEM_CURSOR_ARROW
         self._title = ""
-        self.set_typing(False)
+        self.set_text_input(True)
 
     @property
     def surface(self) -> pygame.Surface:
@@ -52,11 +71,22 @@ class Screen:
     def at(self, pointer: Point) -> tuple[int, int]:
         return self.px(pointer[0]), self.px(pointer[1])
 
-    def set_typing(self, typing: bool) -> None:
-        """Outside text fields, an input method must not swallow the keys."""
-        if typing != self._typing:
-            self._typing = typing
-            (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
+    def measure_density(self) -> bool:
+        """Say whether it has changed, as when the window moves to another screen."""
+        across, down = (
+            pixels / max(points, 1)
+            for pixels, points in zip(self.surface.size, self.window.size, strict=True)
+        )
+        # In the middle of a resize the two sizes are out of step.
+        changed = across > 0 and abs(across - down) < 0.01 and abs(across - self.density) > 0.05
+        if changed:
+            self.density = across
+        return changed
+
+    def set_text_input(self, on: bool) -> None:
+        if on != self._text_input:
+            self._text_input = on
+            (pygame.key.start_text_input if on else pygame.key.stop_text_input)()
         pygame.key.set_repeat(350, 40)  # pygame_gui's text fields change it.
 
     def set_title(self, title: str) -> None:

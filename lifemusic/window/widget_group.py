@@ -18,7 +18,7 @@ _POINTER_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTO
 
 
 @cache
-def _shared_theme(screen: Screen) -> Any:
+def _shared_theme(screen: Screen, density: float) -> Any:
     return pygame_gui.UIManager((1, 1), theme(screen), enable_live_theme_updates=False).get_theme()
 
 
@@ -28,7 +28,7 @@ class _Manager(pygame_gui.UIManager):
         super().__init__(group.rect.size, enable_live_theme_updates=False)
 
     def create_new_theme(self, theme_path: Any = None) -> Any:
-        return _shared_theme(self._group.screen)
+        return _shared_theme(self._group.screen, self._group.screen.density)
 
     def calculate_scaled_mouse_position(self, position: tuple[int, int]) -> tuple[int, int]:
         return self._group.local(position)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import random
 from dataclasses import replace
 
 import mido
@@ -197,3 +198,43 @@ def test_a_clip_brings_its_own_tempo_and_meter_to_playback_and_exports():
     assert [e.numerator for e in file.tracks[0] if e.type == "time_signature"] == [4, 3]
     *_, (_, tempo) = offline.with_tempo([first, second])
     assert file.length == tempo.seconds(second.end_tick) == pytest.approx(3)
+
+
+def pulse(bench, count, gap_s, jitter_s=0.0):
+    rng = random.Random(1)
+    start_s = bench.now_s
+    for number in range(count):
+        bench.run(max(start_s + number * gap_s + rng.uniform(0, jitter_s), bench.now_s))
+        bench.sequencer.receive(CLOCK, bench.now_s)
+    bench.run(max(start_s + count * gap_s, bench.now_s))
+
+
+def test_a_clock_that_ceases_releases_its_notes_and_is_taken_up_again():
+    bench = Bench(Piece(ROW), clock=(clock := MidiClockFollower("daw")))
+    bench.sequencer.receive(START, 0)
+    pulse(bench, 30, 0.25)  # The slowest tempo is not mistaken for it.
+    assert (left_on(bench.output.messages), clock.problem) == ({(1, 74)}, None)
+    bench.run(bench.now_s + 1.5)
+    assert not left_on(bench.output.messages)
+    assert "daw has gone" in clock.problem
+    pulse(bench, 24, 0.02)
+    assert (pitches(bench.output.messages), clock.problem) == ([72, 74, 76], None)
+
+
+def tempos(bench):
+    track = mido.MidiFile(file=io.BytesIO(bench.sequencer.capture.midi())).tracks[0]
+    return [mido.tempo2bpm(event.tempo) for event in track if event.type == "set_tempo"]
+
+
+@pytest.mark.parametrize("jitter_s", [0.005, 0.021, 0.05])
+@pytest.mark.parametrize("bpms", [[120], [97, 97], [120, 90, 126]])
+def test_a_take_under_a_clock_has_its_tempos_and_none_of_its_jitter(bpms, jitter_s):
+    piece = lifemusic.style("ensemble", World(GLIDER))
+    bench = Bench(piece, 30, clock=MidiClockFollower())
+    bench.sequencer.receive(START, 0)
+    for bpm in bpms:
+        pulse(bench, 24 * 48, 60 / bpm / 24, jitter_s)
+        if bpm == 97:
+            bench.sequencer.receive(STOP, bench.now_s)
+            bench.sequencer.receive(CONTINUE, bench.run(bench.now_s + 5).now_s)
+    assert tempos(bench) == pytest.approx(list(dict.fromkeys(bpms)), rel=0.01)

@@ -8,6 +8,7 @@ import pygame
 import pytest
 
 import lifemusic
+from lifemusic import World
 from lifemusic.formats.sources import open_source
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import universe_of
@@ -15,9 +16,9 @@ from lifemusic.playback.lookahead import Mode
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window import bindings
 from lifemusic.window.app import App
-from lifemusic.window.screen import Screen
+from lifemusic.window.screen import Screen, first_size
 from lifemusic.window.widgets import Button, Slider
-from tests.helpers import Recorder, left_on, make_studio, pass_time, pitches
+from tests.helpers import GLIDER, Recorder, left_on, make_studio, pass_time, pitches
 from tests.parts import ROOT
 
 _NAMES = {"Enter": "return", "Esc": "escape"}
@@ -301,3 +302,85 @@ def test_random_inputs_while_playing(user, count, monkeypatch):
         else:
             user.app.screen.window.size = rng.randint(900, 1400), rng.randint(600, 900)
     assert len(pitches(user.output.messages)) > count / 50
+
+
+def test_opening_another_pattern_asks_first_and_then_goes_on(user):
+    user.drag(user.cell(9, 9))
+    drawn = user.studio.document.world
+    for answer in ("Esc", "Enter Enter"):
+        assert user.studio.document.world == drawn
+        user.post(pygame.DROPFILE, file=str(ROOT / "examples" / "twinkle.toml"))
+        user.wait()
+        user.keys(answer)
+    assert (lifemusic.load("glider.toml"), user.studio.document.piece.bpm) == (drawn, 132)
+
+
+@pytest.mark.parametrize(("answer", "written"), [("Enter", True), ("D", False)])
+def test_quitting_during_an_export_asks_first(user, answer, written):
+    exports = user.studio.scheduler.executors["exports"]
+    exports.paused = True
+    for key in ("E", "Enter", "Ctrl+Q"):
+        user.key(key)
+    assert user.app.shell.running
+    user.key(answer)
+    exports.paused = not written
+    user.wait(lambda: not user.app.shell.running) if written else user.studio.close()
+    assert (user.app.shell.running, Path("glider-gen-0000.mid").exists()) == (False, written)
+
+
+def test_a_trackpad_zooms_gently_and_scrolls_sideways(user):
+    user.post(pygame.MOUSEMOTION, pos=user.cell(30, 3), buttons=(0, 0, 0))
+    grid, before = user.app.shell.grid, user.app.shell.grid.camera
+    for turn in (0.1, 1):
+        for _ in range(20):
+            user.post(pygame.MOUSEWHEEL, x=0, y=-1, precise_x=0, precise_y=-turn)
+            pass_time(user.studio.scheduler, 0.008)
+    assert 4 < grid.camera.scale < before.scale
+    before = grid.camera
+    user.post(pygame.MOUSEWHEEL, x=2, y=0, precise_x=2, precise_y=0.1)
+    assert (grid.camera.scale, grid.camera.left > before.left) == (before.scale, True)
+
+
+def test_clicks_land_after_a_move_to_a_sharper_screen(user, monkeypatch):
+    sharp = pygame.Surface((2560, 1600))
+    monkeypatch.setattr(Screen, "surface", sharp)
+    user.wait()
+    for x, y in (user.cell(9, 9), user.find("Step  ").center):
+        user.drag((x // 2, y // 2))
+        user.wait()
+    assert user.studio.document.world == World([*GLIDER, (9, 9)]).advance()
+    assert (9, 9) in user.studio.document.piece.world.cells()
+
+
+@pytest.mark.parametrize("desktop", [(1280, 720), (1366, 768), (1440, 900), (3840, 2160)])
+def test_the_first_window_leaves_room_for_its_title_bar_and_a_task_bar(desktop):
+    width, height = first_size(desktop)
+    assert width < desktop[0]
+    assert (desktop[1] - height) / 2 >= 48
+
+
+def test_an_input_method_is_switched_off_outside_text_fields(user, monkeypatch):
+    calls = []
+    for name in ("start_text_input", "stop_text_input"):
+        monkeypatch.setattr(pygame.key, name, partial(calls.append, name))
+    user.post(pygame.TEXTEDITING, text="^", start=0, length=0)
+    assert calls == []
+    user.post(pygame.TEXTEDITING, text="ま", start=0, length=0)
+    user.post(pygame.KEYDOWN, key=pygame.K_PERIOD, mod=pygame.KMOD_SHIFT, unicode=".")
+    user.keys("G")
+    assert calls == ["stop_text_input", "start_text_input"]
+    assert user.studio.document.voice.settings.last_column == 40
+
+
+def test_a_burst_of_input_is_spread_over_frames(user, monkeypatch):
+    handle = user.app.handle
+    monkeypatch.setattr(
+        user.app, "handle", lambda event: (handle(event), pass_time(user.studio.scheduler, 0.004))
+    )
+    user.hurried = True
+    for _ in range(50):
+        user.key(">")
+    started_s = user.studio.now()
+    user.app.frame()
+    assert user.studio.now() - started_s < 0.05
+    user.wait(lambda: user.studio.document.voice.settings.last_column == 89)

@@ -1,5 +1,6 @@
 """The interface of a clock: the mapping between ticks and seconds while music plays."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
@@ -35,6 +36,19 @@ class Clock(ABC):
     def waiting(self) -> bool:
         """Whether it stands still until its leader starts."""
         return False
+
+    @property
+    def problem(self) -> str | None:
+        """What is wrong with the leader, for as long as it is."""
+        return None
+
+    @property
+    def deadline_s(self) -> float:
+        """When `time_out` is to be called, unless the leader is heard from first."""
+        return math.inf
+
+    def time_out(self) -> None:
+        """The leader has fallen silent. The sounding notes are released too."""
 
     @abstractmethod
     def bpm(self, tick: float) -> float: ...

@@ -1,11 +1,14 @@
 """Following another's MIDI clock: its pulses, Start, Stop, Continue and Song Position."""
 
+import math
 from collections import deque
 from typing import NamedTuple
 
 from lifemusic.midi import messages
 from lifemusic.music import timing
 from lifemusic.playback.clocks.clock import Clock, Interruption
+
+_PATIENCE_S = 1.2  # Several pulses at the slowest tempo.
 
 
 class _Pulse(NamedTuple):
@@ -26,7 +29,7 @@ class MidiClockFollower(Clock):
     def __init__(self, source: str | None = None) -> None:
         super().__init__(source)
         self._origin_tick = 0  # The tick at song position 0.
-        self._running = self._quantised = False
+        self._running = self._quantised = self._gone = False
         self._next_pulse = 0
         self._arrivals: deque[float] = deque(maxlen=25)
         self._last = _Pulse(0, None, 0.5 / 24)
@@ -41,7 +44,20 @@ class MidiClockFollower(Clock):
 
     @property
     def waiting(self) -> bool:
-        return not self._running
+        return self._gone or not self._running
+
+    @property
+    def problem(self) -> str | None:
+        return f"{self.leader} has gone; playing goes on when it is back" if self._gone else None
+
+    @property
+    def deadline_s(self) -> float:
+        last_s = self._last.time_s
+        return math.inf if last_s is None else last_s + _PATIENCE_S
+
+    def time_out(self) -> None:
+        self._gone = True
+        self._hold()
 
     @property
     def _next_tick(self) -> int:
@@ -68,6 +84,7 @@ class MidiClockFollower(Clock):
 
     def receive(self, message: bytes, time_s: float) -> Interruption | None:
         kind = messages.kind(message)
+        self._gone = self._gone and kind not in (messages.CLOCK, messages.START, messages.STOP)
         if kind == messages.CLOCK:
             self._pulse(time_s)
         elif kind in (messages.START, messages.CONTINUE, messages.STOP):
