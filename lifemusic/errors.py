@@ -3,9 +3,14 @@
 import difflib
 from collections.abc import Iterable
 
+from lifemusic.text import printable
+
 
 class LifeMusicError(Exception):
     """Something could not be done, for a reason that the message gives."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class InputError(LifeMusicError, ValueError):

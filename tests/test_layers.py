@@ -8,6 +8,7 @@ import pytest
 from tests.parts import ROOT
 
 LAYERS = [
+    "text",
     "errors",
     "limits",
     "values",

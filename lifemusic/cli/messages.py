@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from lifemusic.life.world import Progress
+from lifemusic.text import printable
 
 _PATIENCE_S = 0.4
 
 
 def say(text: str) -> None:
     with suppress(OSError):
-        print("lifemusic:", *text.splitlines(), file=sys.stderr, flush=True)
+        print("lifemusic:", printable(text), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Reading a tune from a standard MIDI file."""
 
 import re
+import unicodedata
 from collections import defaultdict, deque
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from lifemusic.midi import messages, reader
 from lifemusic.music import timing
 from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.music.theme import Tune, TuneNote
+from lifemusic.text import decoded, printable
 
 _MOST_NOTES = 200_000
 _EARLY = timing.QUARTER / 12  # A note this early still belongs to the next bar.
@@ -78,7 +80,7 @@ def _contents(data: bytes) -> tuple[list[_Track], Changes, Changes]:
         for time, meta, body in events:
             tick = time * timing.QUARTER / per_beat
             if meta == reader.NAME:
-                name = name or "".join(filter(str.isprintable, body[:40].decode("latin-1"))).strip()
+                name = name or decoded(body)[:1000].strip("\0 \t\r\n\ufeff")
             elif meta == reader.TEMPO and any(body[:3]) and not timecode:
                 tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
             elif meta == reader.METRE and len(body) > 1 and body[0] and body[1] <= 6:
@@ -105,7 +107,7 @@ def _chosen(tracks: list[_Track], wanted: str | None) -> tuple[list[_Track], lis
     if not tracks:
         raise InputError("this MIDI file has no notes; export a track that has some")
     labels = [
-        f"{number} {track.name}".strip() + " (drums)" * track.drums
+        f"{number} {printable(track.name[:40])}".strip() + " (drums)" * track.drums
         for number, track in enumerate(tracks, 1)
     ]
     listing = ", ".join(labels[:20])
@@ -117,13 +119,18 @@ def _chosen(tracks: list[_Track], wanted: str | None) -> tuple[list[_Track], lis
         if len(pitched) > 1:
             remarks.append(f"merged {len(pitched)} tracks; --track picks one of: {listing}")
         return pitched, remarks
-    word = wanted.strip().lower()
-    found = [track for n, track in enumerate(tracks, 1) if word in (str(n), track.name.lower())]
+    word, names = _key(wanted), [_key(track.name) for track in tracks]
+    found = [track for n, track in enumerate(tracks) if word in (str(n + 1), names[n])]
     if not found and not word.isdigit():
-        found = [each for each, label in zip(tracks, labels, strict=True) if word in label.lower()]
+        found = [each for n, each in enumerate(tracks) if word in f"{_key(labels[n])}\n{names[n]}"]
     if not found:
         raise InputError(f"there is no track {wanted!r} with notes; choose from: {listing}")
     return [track for track in found if track.drums == found[0].drums], []
+
+
+def _key(name: str) -> str:
+    """Return a name without the differences that cannot be seen or are hard to type."""
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).casefold().strip()
 
 
 def _meter_changes(metres: Changes) -> list[tuple[int, float, float]]:

@@ -4,6 +4,7 @@ from lifemusic.life.world import World
 from lifemusic.music.clip import Clip, Part
 from lifemusic.music.note import Chord
 from lifemusic.music.pitch import note_name
+from lifemusic.text import printable
 
 
 def chord_name(chord: Chord, drums: bool) -> str:
@@ -27,5 +28,5 @@ def described(clip: Clip) -> str:
     """Return a line for a generation, or one more for each voice if there are several."""
     if len(clip.parts) == 1:
         return f"{heading(clip.state.world)}: {_chords(clip.parts[0])}"
-    voices = [f"  {part.voice.name}: {_chords(part)}" for part in clip.parts]
+    voices = [f"  {printable(part.voice.name)}: {_chords(part)}" for part in clip.parts]
     return "\n".join([heading(clip.state.world), *voices])

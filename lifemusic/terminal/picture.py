@@ -10,6 +10,7 @@ from lifemusic.music.clip import Clip
 from lifemusic.music.mapping import Step
 from lifemusic.music.pitch import note_name
 from lifemusic.terminal.lines import chord_name, heading
+from lifemusic.text import printable
 
 _LABEL = 8
 _TEXT_ROWS = 3
@@ -74,5 +75,5 @@ def picture(
             text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
         text.append("\n")
     text.append(chord_name(step.chord, voice.drums) if step else "", _style(palette.ACCENT))
-    text.append(f"\n{status}")
+    text.append(f"\n{printable(status)}")
     return text
