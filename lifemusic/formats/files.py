@@ -5,10 +5,8 @@ import errno
 import gzip
 import io
 import os
-import secrets
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +15,7 @@ from typing import BinaryIO
 
 from lifemusic import limits
 from lifemusic.errors import InputError, LifeMusicError
+from lifemusic.formats import drafts
 
 _WAYS_OUT = {
     errno.ENOSPC: "free some space or choose another disk",
@@ -25,9 +24,18 @@ _WAYS_OUT = {
 }
 
 
+def spelled(path: object) -> str:
+    """Return a path as text, or refuse what cannot be one."""
+    with suppress(TypeError, UnicodeError):
+        text = os.fspath(path) if isinstance(path, os.PathLike) else path
+        if isinstance(text, str) and b"\0" not in os.fsencode(text):
+            return text
+    raise InputError(f"{path!r:.60} is not the name of a file; give it as text or as a Path")
+
+
 def expanded(path: str | os.PathLike[str]) -> Path:
     """Return a path with ~ for the home folder spelt out."""
-    return Path(os.path.expanduser(path))
+    return Path(os.path.expanduser(spelled(path)))
 
 
 def read_bytes(path: Path | None) -> bytes:
@@ -59,6 +67,12 @@ def _bounded(file: BinaryIO | gzip.GzipFile) -> bytes:
 
 def plain_text(data: bytes) -> bytes:
     """Return text as any editor or web page left it, as UTF-8 or Latin-1 with \\n and spaces."""
+    data = exact_text(data).replace(b"\xc2\xa0", b" ")
+    return data.replace(codecs.BOM_UTF8, b"").replace("\N{ZERO WIDTH SPACE}".encode(), b"")
+
+
+def exact_text(data: bytes) -> bytes:
+    """Return text as UTF-8 or Latin-1 with \\n, and with its invisible characters kept."""
     marks = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
     marks |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
     encoding = next((name for mark, name in marks.items() if data.startswith(mark)), None)
@@ -69,14 +83,7 @@ def plain_text(data: bytes) -> bytes:
     if b"\0" in data.rstrip(b"\0"):
         kind = "a zip archive; unpack it" if data.startswith(b"PK") else "binary; give a pattern"
         raise InputError(f"this file is {kind} (RLE, plaintext, Life 1.0x or macrocell)")
-    for old, new in (
-        (b"\r\n", b"\n"),
-        (b"\r", b"\n"),
-        (b"\xc2\xa0", b" "),
-        (codecs.BOM_UTF8, b""),
-        ("\N{ZERO WIDTH SPACE}".encode(), b""),
-    ):
-        data = data.replace(old, new)
+    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.rstrip(b"\0\x1a")
 
 
@@ -105,32 +112,39 @@ def _explained(path: Path) -> Iterator[None]:
     except OSError as error:
         way_out = _WAYS_OUT.get(error.errno or 0, "choose another place")
         cause = "a file is in the way" if error.errno == errno.EEXIST else error.strerror
+        raise LifeMusicError(f"cannot write {path}: {cause}; {way_out}") from None
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a folder or a write-protected file. The mode counts too, as root may write to any."""
+    if os.path.isdir(path):
+        raise LifeMusicError(f"cannot write {path}: it is a folder; move it away")
+    if os.path.isfile(path) and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise LifeMusicError(
-            f"cannot write {error.filename2 or path}: {cause}; {way_out}"
-        ) from None
+            f"cannot write {path}: it is write-protected; make it writable or choose another name"
+        )
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Lend a new file that takes the place of `path` only if all goes well."""
     with _explained(path):
+        check_replaceable(path)
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
             with path.open("wb") as device:
                 yield device
             return
         target = Path(os.path.realpath(path))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".lifemusic-{secrets.token_hex(6)}")
-        try:
+        with drafts.within(target.parent) as hidden:
+            draft = hidden.new / "draft"
             with draft.open("xb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            check_replaceable(path)
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
@@ -139,18 +153,19 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 
 def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
-    """Write named files into a folder. None is put in place until all have been written."""
-    with _explained(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".lifemusic-", dir=folder) as drafts:
-            paths = []
-            for name, data in files:
-                paths.append(folder / name)
-                if paths[-1].is_dir():
-                    raise LifeMusicError(f"cannot write {paths[-1]}: it is a folder; move it away")
-                Path(drafts, name).write_bytes(data)
-            for path in paths:
-                Path(drafts, path.name).replace(path)
+    """Write named files into a folder: all of them, or on any error or Ctrl-C, none."""
+    with _explained(folder), drafts.within(folder) as hidden:
+        paths = []
+        for name, data in files:
+            paths.append(folder / name)
+            (hidden.new / name).write_bytes(data)
+        for path in paths:
+            check_replaceable(path)
+        hidden.begin(path.name for path in paths)
+        for path in paths:
+            with _explained(path):
+                hidden.place(path.name)
+        hidden.commit()
     return paths
 
 

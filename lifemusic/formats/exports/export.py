@@ -49,6 +49,9 @@ class Export:
         return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
 
     def run(self, excerpt: Excerpt) -> list[Path]:
+        """Write the files. Afterwards `excerpt.remarks` has what the user should be told."""
+        for path in self.paths():
+            files.check_replaceable(path)
         if self.format:
             with files.replacing(self.path) as file:
                 self.format.write(excerpt, file)
