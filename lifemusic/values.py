@@ -4,6 +4,7 @@ import math
 import numbers
 import operator
 import re
+import threading
 from fractions import Fraction
 from typing import Any
 
@@ -23,7 +24,7 @@ def parse_whole(text: str) -> int:
         value = Fraction(match[1]) * 10 ** min(int(match[2] or 0), 200)
         if value.denominator == 1:
             return max(min(int(value), _TOO_LARGE), -_TOO_LARGE)
-    raise InputError(f"{text[:40]!r} is not a whole number; write it like 1000, 1e6 or 2^20")
+    raise InputError(f'{text[:40]!r} is not a whole number; write it like 1000, 1e6 or "2^20"')
 
 
 def parse_real(text: str) -> float:
@@ -44,7 +45,14 @@ def parse_point(text: str) -> tuple[int, int]:
     return parse_whole(parts[0]), parse_whole(parts[1])
 
 
+def native(value: Any) -> Any:
+    """Return a NumPy number, boolean or array as Python's own, and anything else as it is."""
+    is_numpy = type(value).__module__ == "numpy" and hasattr(value, "tolist")
+    return value.tolist() if is_numpy else value
+
+
 def pair(value: Any, what: str) -> tuple[int, int]:
+    value = native(value)
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise InputError(f"{what} must be two numbers, such as [40, 15]")
     return whole(value[0], what), whole(value[1], what)
@@ -52,12 +60,13 @@ def pair(value: Any, what: str) -> tuple[int, int]:
 
 def whole(value: Any, what: str) -> int:
     """Return an integer of any kind as a Python int, and a float only if it is whole."""
+    value = native(value)
     if isinstance(value, float) and value.is_integer():
         return int(value)
     try:
         return operator.index(value)
     except TypeError:
-        raise InputError(f"{what} must be a whole number, not {value!r}") from None
+        raise InputError(f"{what} must be a whole number, not {value!r:.40}") from None
 
 
 def real(value: Any, what: str) -> float:
@@ -71,7 +80,16 @@ def real(value: Any, what: str) -> float:
     return float(value)
 
 
+def seconds(timeout: Any) -> float | None:
+    """Return how long to wait. None is for ever, and so is more than the system's timers hold."""
+    timeout = native(timeout)
+    if timeout is None or (isinstance(timeout, int | float) and timeout > threading.TIMEOUT_MAX):
+        return None
+    return real(int(timeout) if isinstance(timeout, bool) else timeout, "the timeout")
+
+
 def switch(value: Any, what: str) -> bool:
+    value = native(value)
     if not isinstance(value, bool):
         raise InputError(f"{what} must be true or false, not {value!r:.40}")
     return value

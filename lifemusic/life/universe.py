@@ -15,6 +15,7 @@ from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.tiles import EMPTY, LEVEL, SIDE, Tiles, unpacked
 from lifemusic.life.tree import Tree
 from lifemusic.runtime.arrays import Array
+from lifemusic.values import native
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,8 @@ class Universe:
 
 def tiles_of(cells: Iterable[Cell]) -> Tiles:
     """Return (x, y) pairs as tiles, refusing anything else."""
-    if not isinstance(cells, np.ndarray):
+    if not isinstance(cells, np.ndarray) or cells.ndim == 0:
+        cells = native(cells)
         if isinstance(cells, str) or not isinstance(cells, Iterable):
             raise InputError("cells must be (x, y) pairs; to open a name or a file, use load()")
         cells = list(islice(cells, limits.LISTED_CELLS + 1))
@@ -163,6 +165,8 @@ def tiles_of(cells: Iterable[Cell]) -> Tiles:
         return EMPTY
     try:
         pairs = np.asarray(cells)
+        if pairs.ndim == 2 and pairs.dtype.kind in "fO":  # NumPy makes floats of mixed integers.
+            pairs = np.asarray([[native(each) for each in cell] for cell in cells])
     except ValueError:
         pairs = np.zeros(0)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":

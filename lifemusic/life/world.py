@@ -68,6 +68,8 @@ class World:
         `progress` is called often with the fraction done, and may raise to cancel.
         """
         generations = whole(generations, "the number of generations")
+        if progress and not callable(progress):
+            raise InputError(f"progress must be a function of one number, not {progress!r:.40}")
         if generations < 0:
             raise InputError("a world cannot go backward; advance an earlier one instead")
         generation = limits.GENERATION.check(self._generation + generations)

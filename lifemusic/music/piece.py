@@ -1,6 +1,6 @@
 """A piece: all that is needed to get the same notes again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from lifemusic.life.world import World
 from lifemusic.music import settings
 from lifemusic.music.settings import Effect, Number, Switch, Whole, setting
 from lifemusic.music.voice import Voice
-from lifemusic.values import pair
+from lifemusic.values import native, pair
 
 _STEERS = Effect.HISTORY | Effect.STEERS
 
@@ -48,6 +48,8 @@ class Piece:
             raise InputError("voices must be a list of Voice; for a style, use style(name, world)")
         limits.VOICES.check(len(self.voices))
         settings.check_all(self)
+        if not isinstance(native(self.theme), Iterable):
+            raise InputError("a theme is a list of (x, y) cells; leave it out to have none")
         theme = sorted(pair(cell, "a cell of the theme") for cell in self.theme)
         object.__setattr__(self, "voices", tuple(self.voices))
         object.__setattr__(self, "theme", tuple(theme))

@@ -104,6 +104,7 @@ class Text(Setting):
     """The type of number, or of list of numbers, that may stand for the text."""
 
     def check(self, value: Any) -> str:
+        value = values.native(value)
         if isinstance(value, self.numeric) and not isinstance(value, bool):
             value = ",".join(map(str, value)) if isinstance(value, Iterable) else str(value)
         if not isinstance(value, str):

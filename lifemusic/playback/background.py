@@ -13,6 +13,7 @@ from lifemusic.playback.lookahead import Mode, PlayRequest
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.player import Player
 from lifemusic.runtime.scheduler import Scheduler, start_thread
+from lifemusic.values import seconds
 
 _POLL_S = 0.25
 
@@ -50,7 +51,7 @@ class Playback:
 
         Raises the error that ended the music, if one did.
         """
-        ended = self._ended.wait(timeout)
+        ended = self._ended.wait(seconds(timeout))
         if self._error:
             raise self._error
         return ended
