@@ -7,7 +7,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from lifemusic.life.geometry import Rect
-from lifemusic.music import articulation, mapping, playhead
+from lifemusic.music import articulation, clip_size, mapping, playhead
 from lifemusic.music.mapping import Step
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.piece import Piece
@@ -72,6 +72,7 @@ def make_clip(piece: Piece, state: PlayState) -> Clip:
 
 def lead_part(piece: Piece, state: PlayState) -> Part:
     """Return the first voice's part, which decides how long the generation lasts."""
+    clip_size.check(resolved_voices(piece), state)
     return _part(resolved_voices(piece)[0], state, state.context(piece), None)
 
 
