@@ -2,21 +2,23 @@
 
 import re
 import tomllib
+import warnings
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from lifemusic import limits
-from lifemusic.errors import InputError, suggestion
+from lifemusic.errors import InputError, LifeMusicWarning, suggestion
 from lifemusic.formats import files
 from lifemusic.formats.patterns import macrocell, pattern_file, plaintext, runs
-from lifemusic.formats.patterns.pattern import Pattern
+from lifemusic.formats.patterns.pattern import Pattern, lost_to_wrap
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.universe import Universe, cells_of, tiles_of
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.music import settings
 from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.voice import VOICE_SETTINGS, Voice
+from lifemusic.text import decoded
 from lifemusic.values import pair
 
 VERSION = 1
@@ -32,9 +34,9 @@ def is_piece(text: bytes) -> bool:
     return bool(_MARK.search(text, 0, 100_000))
 
 
-def read(text: bytes) -> Piece:
+def read(data: bytes) -> Piece:
     try:
-        table = tomllib.loads(text.decode(errors="replace"))
+        table = _parsed(files.plain_text(data))
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {str(error)[:100]}; mend it there") from None
     version = table.get("version")
@@ -44,13 +46,19 @@ def read(text: bytes) -> Piece:
             "upgrade lifemusic"
         )
     _check_keys(table, _KEYS)
+    if version is not None and not isinstance(version, int | float):
+        raise InputError(f"the version must be a number; write version = {VERSION} with no quotes")
     if version != VERSION or "world" not in table:
         raise InputError(f"a piece needs the line version = {VERSION} and a [world]; add them")
 
     if not isinstance(spelling := table.get("rule", ""), str):
         raise InputError('rule must be text in quotes, such as "B3/S23"')
-    (world, rule), (held, _), (theme, _) = (_cells(table, k) for k in ("world", "held", "theme"))
-    rule = parse_rule(spelling) if spelling else rule
+    start, held, theme = (
+        _cells(table, "world"),
+        _cells(table, "held").cells,
+        _cells(table, "theme").cells,
+    )
+    rule = parse_rule(spelling) if spelling else start.rule
     if "wrap" in table:
         rule = rule.wrapped(pair(table["wrap"], "wrap"))
     for each in (held, theme):
@@ -58,12 +66,33 @@ def read(text: bytes) -> Piece:
     voices = table.get("voices", [{}])
     if not isinstance(voices, list):
         raise InputError("each voice must start with the line [[voices]]")
+    _restore_names(voices, data)
+    flat = start.cells.pinned(held.placed())
+    world = flat.under(rule)
+    for remark in lost_to_wrap(flat, world):
+        warnings.warn(remark, LifeMusicWarning, 2)
     return Piece(
-        world_of(world.pinned(held.placed()).under(rule)),
+        world_of(world),
         [_voice(voice, number) for number, voice in enumerate(voices, 1)],
         theme=cells_of(theme.placed()),
         **{key: table[key] for key in PIECE_SETTINGS if key in table},
     )
+
+
+def _parsed(text: bytes) -> dict[str, Any]:
+    """Each line is decoded alone, so that a comment in Latin-1 does not garble a name in UTF-8."""
+    return tomllib.loads("\n".join(map(decoded, text.split(b"\n"))))
+
+
+def _restore_names(voices: list[Any], data: bytes) -> None:
+    """Give names back their invisible characters, which elsewhere are slips of pasting."""
+    text = files.exact_text(data)
+    if text != files.plain_text(data):
+        with suppress(ValueError, TypeError, RecursionError):
+            exact = _parsed(text).get("voices", [])
+            for voice, spelt in zip(voices, exact, strict=True):
+                if "name" in spelt:
+                    voice["name"] = spelt["name"]
 
 
 @contextmanager
@@ -96,7 +125,7 @@ def _cells(piece: dict[str, Any], key: str) -> Pattern:
         _check_keys(table, ("at", "cells"))
         if not isinstance(table.get("cells"), str):
             raise InputError('cells must be a pattern in quotes, such as "3o$2bo$bo!"')
-        universe, rule = pattern_file.read(files.plain_text(table["cells"].encode()))
+        universe, rule, _ = pattern_file.read(files.plain_text(table["cells"].encode()))
         return Pattern(universe.at(*pair(table["at"], "at")) if "at" in table else universe, rule)
 
 
@@ -130,8 +159,16 @@ def _section(title: str, table: dict[str, Any]) -> str:
             text += f"{key} = {list(value)}\n"
         elif value is not None:
             is_whole = isinstance(value, float) and value.is_integer()
-            text += tomli_w.dumps({key: int(value) if is_whole else value})
+            line = tomli_w.dumps({key: int(value) if is_whole else value}).removesuffix("\n")
+            text += "".join(map(_visible, line)) + "\n"
     return text
+
+
+def _visible(letter: str) -> str:
+    """Return an invisible character as its TOML escape, which no editor or terminal acts on."""
+    if letter.isprintable() or "\ud800" <= letter <= "\udfff":  # TOML has no lone surrogates.
+        return letter
+    return f"\\u{ord(letter):04x}" if letter <= "\uffff" else f"\\U{ord(letter):08x}"
 
 
 def _drawing(universe: Universe) -> bytes:
@@ -139,5 +176,5 @@ def _drawing(universe: Universe) -> bytes:
     if max((universe.bounds or (0, 0, 0, 0))[2:]) <= _LARGEST_DRAWN:
         return plaintext.rows(universe)
     if universe.body.population <= _LARGEST_LISTED and universe.body.tile_count <= 100_000:
-        return runs.encode(universe.body.tiles()) + b"!\n"
+        return runs.encode(universe.body) + b"!\n"
     return macrocell.write(universe)

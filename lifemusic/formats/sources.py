@@ -11,6 +11,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError, suggestion
 from lifemusic.formats import files, midi_tune, piece_file
 from lifemusic.formats.patterns import library, pattern_file
+from lifemusic.formats.patterns.pattern import lost_to_wrap
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell
 from lifemusic.life.rule import Rule
@@ -21,6 +22,7 @@ from lifemusic.music import styles, theme
 from lifemusic.music.piece import Piece, with_voice
 
 RANDOM, STANDARD_INPUT = "random", "-"
+_MOVED = "moved the cells to 0,0 from the place that the file names; --at {},{} puts them back"
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,15 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
     dx = dy = 0
     if options.at and universe.bounds:
         dx, dy = options.at[0] - universe.bounds.x, options.at[1] - universe.bounds.y
+    flat = universe.under(rule.wrapped(None)).moved(dx, dy)
+    folded = flat.under(rule)
     piece = replace(
         piece,
-        world=world_of(universe.under(rule.wrapped(None)).moved(dx, dy).under(rule)),
+        world=world_of(folded),
         theme=[(x + dx, y + dy) for x, y in piece.theme],
     )
-    return opened._replace(piece=with_options(piece, options))
+    remarks = (*opened.remarks, *lost_to_wrap(flat, folded))
+    return opened._replace(piece=with_options(piece, options), remarks=remarks)
 
 
 def with_options(piece: Piece, options: Options) -> Piece:
@@ -130,8 +135,9 @@ def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None
         if not text.strip():
             raise InputError("it is empty; give a pattern, a piece or a .mid file")
         if piece_file.is_piece(text) or (path and pattern_file.suffix(path) == piece_file.SUFFIX):
-            return Opened(piece_file.read(text), name, path, is_pattern=False), None
-        cells, rule = pattern_file.read(text)
-        return Opened(Piece(world_of(cells)), name, path), rule
+            return Opened(piece_file.read(data), name, path, is_pattern=False), None
+        cells, rule, place = pattern_file.read(text)
+        moved = [_MOVED.format(*place)] if place and not options.at else []
+        return Opened(Piece(world_of(cells)), name, path, tuple(moved)), rule
     except InputError as error:
         raise InputError(f"{path or 'standard input'}: {error}") from None

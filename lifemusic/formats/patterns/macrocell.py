@@ -6,12 +6,13 @@ are the states of cells.
 """
 
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from lifemusic.errors import InputError
+from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats.files import check_size, quoted
 from lifemusic.formats.patterns.pattern import Pattern, golly_corner
 from lifemusic.life import memory
@@ -23,6 +24,7 @@ from lifemusic.runtime.arrays import Array
 
 _SMALL = re.compile(rb"(?:[.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 _SQUARE = re.compile(rb"([1-9]\d{0,5})" + 4 * rb"[ \t]+(\d{1,10})")
+_COUNT = re.compile(rb"\[M2\] \(lifemusic\)\n#C (\d{1,10}) squares\n")
 _DIGITS = bytes.maketrans(b".*", b"01")
 _DEEPEST = 62  # A larger root spans more than the limit for a coordinate.
 _ROWS = [bytes(b".*"[n >> bit & 1] for bit in range(n.bit_length())) + b"$" for n in range(256)]
@@ -80,6 +82,7 @@ def read(text: bytes) -> Pattern:
     rule, states = parse_rule(named), 7 if "history" in named.lower() else 2
     memory.require(250 * text.count(b"\n"))
     squares, levels, known = _Squares(), [0], [0]
+    used = bytearray(text.count(b"\n") + 2)
     for number, line in enumerate(map(bytes.strip, text.split(b"\n")), 1):
         if not line or line.startswith((b"#", b"[M2]")):
             continue
@@ -90,6 +93,7 @@ def read(text: bytes) -> Pattern:
                 quarters = [state & 1 for state in parts]
             elif level > 1 and all(n < len(known) and levels[n] in (0, level - 1) for n in parts):
                 quarters = [known[n] for n in parts]
+                used[nw] = used[ne] = used[sw] = used[se] = True
             else:
                 wanted = "states of the rule" if level == 1 else "earlier squares of half its size"
                 raise InputError(f"line {number}: a square must be made of {wanted}; mend the file")
@@ -104,8 +108,21 @@ def read(text: bytes) -> Pattern:
             )
         levels.append(level)
         known.append(square)
+    if _seems_cut(text, used[1 : len(known)]):
+        warnings.warn(
+            "the macrocell file lacks its last squares, so it seems cut short; fetch it again",
+            LifeMusicWarning,
+            2,
+        )
     body = squares.tree(levels[-1], known[-1]) if known[-1] else EMPTY
     return Pattern(Universe(body).at(0, 0), rule)
+
+
+def _seems_cut(text: bytes, used: bytearray) -> bool:
+    """In a whole file, every square but the last is part of a later one. Ours also count theirs."""
+    if count := _COUNT.match(text):
+        return len(used) < int(count[1])
+    return not all(used[:-1]) and b"#FRAME" not in text  # Golly's timelines have a root a frame.
 
 
 def write(universe: Universe) -> bytes:
@@ -121,6 +138,7 @@ def write(universe: Universe) -> bytes:
                 root, tree.level, lambda each, ids: levels[each - LEVEL][ids], tree.leaves
             )
         )
+        lines.insert(1, b"#C %d squares" % (len(lines) - 2))
     text = b"\n".join([*lines, b""])
     check_size(len(text), "save an earlier generation")
     return text

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from lifemusic.life.geometry import Cell
 from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.universe import Universe
 
@@ -14,6 +15,26 @@ class Pattern(NamedTuple):
 
     cells: Universe
     rule: Rule = CONWAY
+    place: Cell | None = None
+    """Where the file puts the lower-left corner, if it says so and the cells are not there."""
+
+
+def from_place(cells: Universe, rule: Rule) -> Pattern:
+    """Return cells moved to (0, 0) from the place that their file names."""
+    x, y, _, _ = cells.bounds or (0, 0, 0, 0)
+    return Pattern(cells.at(0, 0), rule, (x, y) if x or y else None)
+
+
+def lost_to_wrap(flat: Universe, folded: Universe) -> list[str]:
+    """Return a remark if folding cells onto a torus has put some on top of others."""
+    before, after = flat.body.population, folded.body.population
+    if not (flat.bounds and folded.rule.wrap) or after == before:
+        return []
+    return [
+        "wrapping at {}x{} puts cells on top of others, ".format(*folded.rule.wrap)
+        + f"which leaves {after:,} of {before:,}; "
+        f"a wrap of {flat.bounds.width}x{flat.bounds.height} or more keeps them all"
+    ]
 
 
 def golly_corner(wrap: tuple[int, int]) -> tuple[int, int]:

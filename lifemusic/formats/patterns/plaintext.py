@@ -7,7 +7,7 @@ import numpy as np
 from lifemusic import limits
 from lifemusic.formats.files import check_size, error_at, quoted
 from lifemusic.formats.patterns import runs
-from lifemusic.formats.patterns.pattern import Pattern
+from lifemusic.formats.patterns.pattern import Pattern, from_place
 from lifemusic.life import memory
 from lifemusic.life.rule import CONWAY, Rule, parse_rule
 from lifemusic.life.universe import Universe, tiles_of
@@ -45,7 +45,8 @@ def read_life_105(text: bytes) -> Pattern:
                 raise error_at(text, mark.start(), "#P must be followed by an x and a y")
             x, y = (limits.COORDINATE.check(int(each or 0)) for each in place.groups())
             start = mark.end()
-    return Pattern(Universe(runs.decode(blocks)).at(0, 0), rule)
+    cells = Universe(runs.decode(blocks))
+    return from_place(cells, rule) if blocks[1:] else Pattern(cells.at(0, 0), rule)
 
 
 def read_life_106(text: bytes) -> Pattern:
@@ -54,9 +55,7 @@ def read_life_106(text: bytes) -> Pattern:
         raise error_at(text, wrong.start(), problem)
     numbers = _COMMENT.sub(b"", text).replace(b",", b" ").strip()
     pairs = np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 2)
-    return Pattern(
-        Universe(tiles_of(pairs * np.array([1, -1]))).at(0, 0), _rule(_RULE.search(text))
-    )
+    return from_place(Universe(tiles_of(pairs * np.array([1, -1]))), _rule(_RULE.search(text)))
 
 
 def _check_rows(text: bytes) -> None:

@@ -7,7 +7,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats.files import error_at, quoted
 from lifemusic.formats.patterns import runs
-from lifemusic.formats.patterns.pattern import Pattern, golly_corner
+from lifemusic.formats.patterns.pattern import Pattern, from_place, golly_corner
 from lifemusic.life.rule import Rule, parse_rule
 from lifemusic.life.universe import Universe
 
@@ -23,6 +23,7 @@ COMMENT = re.compile(rb"(?m)^[ \t]*+#.*")
 _RULE = re.compile(rb"(?i)rule\s*=\s*(.*?)[\s,]*(?:,\s*[a-z]+\s*=.*|\s#.*)?$")
 _OLD_RULE = re.compile(rb"(?m)^[ \t]*+#[rR][ \t]+([bBsS0-8]*/[bBsS0-8]*)[ \t]*$")
 _POSITION = re.compile(rb"(?im)^[ \t]*+#CXRLE\b.*?Pos\s*=\s*([-+]?\d{1,40})\s*,\s*([-+]?\d{1,40})")
+_OLD_POSITION = re.compile(rb"(?m)^[ \t]*+#[PR][ \t]+([-+]?\d{1,17})[ \t]+([-+]?\d{1,17})[ \t]*$")
 _SPACE = b" \t\n\f\v"
 
 # The dead and the live letters of each way to write cells.
@@ -79,6 +80,8 @@ def read(text: bytes, start: int = 0) -> Pattern:
     if position := _POSITION.search(text, 0, start):
         x, y = (limits.COORDINATE.check(int(each)) for each in position.groups())
         return Pattern(cells.moved(x, -y), rule)
+    if position := _OLD_POSITION.search(text, 0, start):
+        return from_place(Universe(cells.body, int(position[1]), -int(position[2])), rule)
     return Pattern(cells.at(0, 0), rule)
 
 
@@ -97,4 +100,4 @@ def _spelled(universe: Universe, rule: Rule) -> bytes:
     if max(abs(x), abs(y), abs(x + width - 1), abs(y + height - 1)) > limits.COORDINATE.high:
         raise InputError("cells lie past the limit of 10^18 for a coordinate; save an earlier one")
     header = f"#CXRLE Pos={x},{1 - y - height}\nx = {width}, y = {height}, rule = {rule}\n"
-    return header.encode() + runs.encode(universe.body.tiles()) + b"!\n"
+    return header.encode() + runs.encode(universe.body) + b"!\n"

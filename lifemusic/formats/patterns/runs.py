@@ -15,13 +15,16 @@ from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats.files import check_size
 from lifemusic.life import memory
-from lifemusic.life.tiles import Runs, Tiles
+from lifemusic.life.engine import Body
+from lifemusic.life.tiles import LEVEL, SIDE, TILE_BYTES, Patch, Runs, Tiles
 from lifemusic.runtime.arrays import Array
 
 Block = tuple[bytes, int, int]  # Data made of digits, b, o and $, and the x and y of its top left.
 
 _WORTH_COMPILING = 200_000
 _BATCH = 1 << 17
+_TILES_AT_ONCE = 512
+_WAY_OUT = "save as macrocell (.mc)"
 _FARTHEST = 2 * 10**18
 _DEAD, _ALIVE, _ROW, _ZERO, _NINE, _NEWLINE = b"bo$09\n"
 _LINE_LENGTH = 70
@@ -96,9 +99,12 @@ def decode(blocks: Sequence[Block]) -> Tiles:
     return Tiles.union(parts)
 
 
-def _spell(xs: Array, rows: Array, lengths: Array, text: Array) -> int:
-    """Write runs as lines of text. Returns its length, or more than fits if it does not."""
-    size = line_start = x = row = 0
+def _spell(xs: Array, rows: Array, lengths: Array, text: Array, pen: Array) -> int:
+    """Add runs to lines of text. Returns its length, or more than fits if it does not.
+
+    `pen` keeps the length, the start of the line, the x and the row from one call to the next.
+    """
+    size, line_start, x, row = pen[0], pen[1], pen[2], pen[3]
     for i in range(len(xs)):
         if rows[i] != row:
             x = 0
@@ -118,22 +124,55 @@ def _spell(xs: Array, rows: Array, lengths: Array, text: Array) -> int:
             text[size + digits] = symbol
             size += digits + 1
         x, row = xs[i] + lengths[i], rows[i]
-    return size
+    pen[0], pen[1], pen[2], pen[3] = size, line_start, x, row
+    return int(size)
 
 
-def encode(tiles: Tiles) -> bytes:
-    """Return the data for the smallest rectangle that holds the cells."""
-    if tiles.bounds is None:
+def encode(body: Body) -> bytes:
+    """Return the data for the smallest rectangle that holds the cells.
+
+    They are unpacked a few rows of tiles at a time, and not at all if they cannot fit in a file.
+    """
+    if body.bounds is None:
         return b""
-    x, y, length = tiles.runs()
-    text = np.empty(min(64 * len(x), limits.FILE_BYTES), np.uint8)
-    spell = _compiled(_spell) if len(x) > _WORTH_COMPILING // 10 else _spell
-    size = spell(x - tiles.bounds.x, tiles.bounds.top - y, length, text)
-    check_size(size + 1000, "save as macrocell (.mc)")
-    return text[:size].tobytes()
+    check_size(body.tile_count // 2, _WAY_OUT)
+    memory.require(128 * body.tile_count)
+    patch, left = body.patch(body.bounds.blocks(LEVEL)), body.bounds.x
+    order = np.argsort(-patch.keys[:, 1])
+    patch = Patch(patch.keys[order], patch.which[order], patch.bits)
+    bands = np.flatnonzero(np.r_[True, patch.keys[1:, 1] != patch.keys[:-1, 1]])
+    least = _least_size(patch, bands, left)
+    check_size(least, _WAY_OUT)
+
+    text, pen = (
+        np.empty(min(64 * body.population, limits.FILE_BYTES), np.uint8),
+        np.zeros(4, np.int64),
+    )
+    is_large = least > _WORTH_COMPILING // 5 or body.tile_count > _TILES_AT_ONCE
+    spell = _compiled(_spell) if is_large else _spell
+    cuts = bands[np.unique(bands // _TILES_AT_ONCE, return_index=True)[1][1:]]
+    for keys, which in zip(np.split(patch.keys, cuts), np.split(patch.which, cuts), strict=True):
+        memory.require(2 * len(keys) * TILE_BYTES)
+        x, y, length = Tiles(keys, patch.bits[which]).runs()
+        check_size(spell(x - left, body.bounds.top - y, length, text, pen) + 1000, _WAY_OUT)
+    return text[: pen[0]].tobytes()
+
+
+def _least_size(patch: Patch, bands: Array, left: int) -> int:
+    """Return a size that the data cannot be under. `bands` is where each row of tiles starts.
+
+    A run that starts within a tile takes two letters, and a row takes the digits of its indent.
+    """
+    starts = np.bitwise_count((patch.bits >> np.uint64(1)) & ~patch.bits).sum(
+        axis=1, dtype=np.int64
+    )
+    rows = np.maximum.reduceat(np.count_nonzero(patch.bits, axis=1)[patch.which], bands)
+    indents = np.minimum.reduceat(patch.keys[:, 0], bands) * SIDE - left
+    digits = np.searchsorted(np.r_[2, 10 ** np.arange(1, 19, dtype=np.int64)], indents, "right")
+    return int(2 * starts[patch.which].sum() - 1 + (rows * digits).sum())
 
 
 def load_kernels() -> None:
     none = np.zeros(0, np.int64)
     _compiled(_scan)(np.frombuffer(b"", np.uint8), 0, 0, 0, np.zeros((3, 0), np.int64))
-    _compiled(_spell)(none, none, none, np.zeros(0, np.uint8))
+    _compiled(_spell)(none, none, none, np.zeros(0, np.uint8), np.zeros(4, np.int64))
