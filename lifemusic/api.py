@@ -1,9 +1,10 @@
 """The functions that Python programs call. docs/python.md shows them in use."""
 
 import os
+import warnings
 from pathlib import Path
 
-from lifemusic.errors import InputError
+from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
@@ -15,7 +16,7 @@ from lifemusic.playback.background import Playback
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
-from lifemusic.values import whole
+from lifemusic.values import native, whole
 
 PathLike = str | os.PathLike[str]
 
@@ -27,8 +28,7 @@ def load(source: PathLike) -> World:
 
 def load_piece(source: PathLike) -> Piece:
     """Return what the command line would play. A bare pattern gets the classic voice."""
-    if source is None:
-        raise InputError("a source is a name or a path, not None")
+    files.spelled(source)
     return sources.open_source(source).piece
 
 
@@ -51,9 +51,12 @@ def export(
     The first is the world's own. Returns the files that were written.
     """
     piece = _piece(music)
-    job = Export.to(os.fspath(path), piece.world.generation, whole(generations, "generations"))
-    font = files.expanded(soundfont) if soundfont else None
-    return job.run(Excerpt(piece, timeline.initial_state(piece), job.count, font))
+    job = Export.to(files.spelled(path), piece.world.generation, whole(generations, "generations"))
+    excerpt = Excerpt(piece, timeline.initial_state(piece), job.count, _soundfont(soundfont))
+    paths = job.run(excerpt)
+    for remark in excerpt.remarks("play it as a Piece with revive=True"):
+        warnings.warn(remark, LifeMusicWarning, 2)
+    return paths
 
 
 def play(
@@ -72,9 +75,18 @@ def play(
     piece = _piece(music)
     count = None if generations is None else whole(generations, "generations")
     last = timeline.last_generation(piece.world.generation, count)
-    font = str(files.expanded(soundfont)) if soundfont else None
-    given = {Port: port, VirtualPort: bool(virtual), SoundFontSpeaker: font}
+    for what, name in (("port", port), ("midi_api", midi_api)):
+        if not isinstance(name, str | None) and native(name) is not False:
+            raise InputError(f"{what} must be a name in quotes, not {name!r:.40}")
+    if isinstance(native(virtual), list):
+        raise InputError("virtual must be true or false, not a list")
+    font = _soundfont(soundfont)
+    given = {Port: port, VirtualPort: bool(virtual), SoundFontSpeaker: str(font) if font else None}
     return Playback(piece, last, chosen_output(given, midi_api))
+
+
+def _soundfont(path: PathLike | None) -> Path | None:
+    return files.expanded(path) if path is not None and native(path) else None
 
 
 def _piece(music: World | Piece) -> Piece:

@@ -23,6 +23,7 @@ from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
 from lifemusic.music.styles import STYLES
 from lifemusic.terminal import lines
+from lifemusic.text import printable
 
 DEFAULT_GENERATIONS = 8
 
@@ -64,9 +65,12 @@ def export(args: Namespace) -> None:
     )
     state = start.first_state(source.piece, job.first)
     with progress("exporting") as report:
-        paths = job.run(Excerpt(source.piece, state, job.count, args.soundfont, report))
+        excerpt = Excerpt(source.piece, state, job.count, args.soundfont, report)
+        paths = job.run(excerpt)
     what = f"{len(paths):,} files, {paths[0]} to {paths[-1].name}" if paths[1:] else paths[0]
     say(f"wrote {what}")
+    for remark in excerpt.remarks("--revive or --hold keeps the music going"):
+        say(remark)
 
 
 def evolve(args: Namespace) -> None:
@@ -76,6 +80,7 @@ def evolve(args: Namespace) -> None:
         pattern_file.writer(path)
     if path:
         files.check_not_source(path, source.path)
+        files.check_replaceable(path)
     with progress(f"going to generation {args.to:,}") as report:
         if source.piece.revive:
             start.warn_of_skipped_revivals(source.piece, args.to)
@@ -118,7 +123,7 @@ def _keep_finds(search: Search, seed: int, args: Namespace) -> None:
             print(json.dumps({"piece": str(path), "score": round(find.score, 4)} | metrics))
         else:
             row = f"{distinct:6.0f}/{GENERATIONS}  " + "{:7.2f}  {:10.0%}  {:11.0%}".format(*shares)
-            print(f"{find.score:5.3f}  {row}  {path}")
+            print(f"{find.score:5.3f}  {row}  {printable(str(path))}")
     rough = "" if search.as_heard else "; stopped early, so these measures are of the raw cells"
     say(f"kept the best {len(finds)} of {search.tried:,} seeds{rough}")
 
@@ -141,6 +146,6 @@ def ports(args: Namespace) -> None:
         ("inputs, for --clock-in and --midi-in", inputs),
     ):
         if names:
-            print(f"{title}:", *names, sep="\n  ")
+            print(f"{title}:", *map(printable, names), sep="\n  ")
     if not outputs:
         say("no MIDI port to play to was found; start a synth, or use the built-in one")

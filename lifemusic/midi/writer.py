@@ -1,16 +1,22 @@
 """Writing standard MIDI files: type 1, with tempo and markers first and then a track a voice.
 
-Events are encoded as they come, so a long export takes the memory of its file and no more.
+Events are encoded as they come, and a long track can wait on the disk until the file is written.
 """
 
+import io
+import shutil
 import struct
+from collections.abc import Callable
 from functools import lru_cache
+from typing import IO
 
+from lifemusic.errors import InputError
 from lifemusic.midi.events import ActiveNotes
 from lifemusic.music import timing
 from lifemusic.music.note import Note
 
 _LONGEST_DELTA = 0x0FFFFFFF
+_LONGEST_TRACK = 2**32 - 2**12  # Its size has 32 bits, and its last events need room.
 
 
 def _meta(kind: str, **fields: object) -> bytes:
@@ -31,7 +37,8 @@ class Track:
 
     def __init__(self, name: str, start_tick: int) -> None:
         self.data, self.tick = bytearray(), start_tick
-        name = name.encode("latin-1", "replace").decode("latin-1")
+        self._spool: IO[bytes] | None = None
+        name = name.encode(errors="replace").decode("latin-1")  # mido writes text as Latin-1.
         self.add(_meta("track_name", name=name), start_tick)
 
     def add(self, event: bytes, tick: float) -> None:
@@ -40,9 +47,21 @@ class Track:
         self.data += _delta(int(tick) - self.tick) + event
         self.tick = int(tick)
 
-    def chunk(self, end_tick: int) -> bytes:
+    def spill(self, new_file: Callable[[], IO[bytes]]) -> None:
+        """Move the events so far out of memory. `new_file` is called the first time."""
+        self._spool = self._spool or new_file()
+        if self._spool.tell() + len(self.data) > _LONGEST_TRACK:
+            raise InputError("a track of a .mid file holds at most 4 GiB; export fewer generations")
+        self._spool.write(self.data)
+        self.data.clear()
+
+    def write(self, file: IO[bytes], end_tick: int) -> None:
         self.add(_meta("end_of_track"), end_tick)
-        return b"MTrk" + struct.pack(">I", len(self.data)) + self.data
+        spool = self._spool or io.BytesIO()
+        file.write(b"MTrk" + struct.pack(">I", spool.tell() + len(self.data)))
+        spool.seek(0)
+        shutil.copyfileobj(spool, file)
+        file.write(self.data)
 
 
 class TempoTrack(Track):
@@ -74,14 +93,21 @@ class NoteTrack(Track):
         self._notes.play(note)
         self.end_tick = max(self.end_tick, note.end_tick)
 
-    def chunk(self, end_tick: int) -> bytes:
+    def write(self, file: IO[bytes], end_tick: int) -> None:
         self._notes.end_until(end_tick)
         # Some players cut the rest before the end of a track unless an event stands there.
         self._notes.end_all(end_tick, end_tick)
-        return super().chunk(end_tick)
+        super().write(file, end_tick)
+
+
+def write(file: IO[bytes], tempo: TempoTrack, tracks: list[NoteTrack], end_tick: int) -> None:
+    end_tick = max(end_tick, tempo.tick, *(track.end_tick for track in tracks))
+    file.write(b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), timing.QUARTER))
+    for track in (tempo, *tracks):
+        track.write(file, end_tick)
 
 
 def encoded(tempo: TempoTrack, tracks: list[NoteTrack], end_tick: int) -> bytes:
-    end_tick = max(end_tick, tempo.tick, *(track.end_tick for track in tracks))
-    header = b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), timing.QUARTER)
-    return header + b"".join(track.chunk(end_tick) for track in (tempo, *tracks))
+    file = io.BytesIO()
+    write(file, tempo, tracks, end_tick)
+    return file.getvalue()

@@ -127,7 +127,7 @@ def test_discover_saves_pieces(cli):
         ("show glider --track 2", "only to a .mid"),
         ("show random --diameter 2001", "2,000"),
         ("export glider -o out -n 100001", "100,000"),
-        ("export glider -o a.mid -n 1e12", "64 MiB"),
+        ("export glider -o a.mid -n 1e12", "4 million generations"),
         ("export glider -o a.wav -n 1e12", "4 GiB"),
         ("export pulsar -o a.wav -n 40000", "4 GiB"),
         ("export glider -o a.aiff", "cannot export .aiff; end the name in .mid (notes), .wav"),

@@ -11,7 +11,7 @@ import pytest
 
 import lifemusic
 from tests.helpers import midi_notes
-from tests.parts import LIFEMUSIC, need, output_of, running, until
+from tests.parts import LIFEMUSIC, need, running, until
 from tests.system.terminal import terminal
 
 
@@ -27,7 +27,7 @@ def test_midicsv_reads_every_kind_of_file(cli):
     ):
         cli(f"export {line}")
     for path in Path().rglob("*.mid"):
-        rows = output_of("midicsv", path)
+        rows = subprocess.run(["midicsv", path], capture_output=True, encoding="latin-1").stdout
         assert rows.endswith("End_of_file\n")
         assert rows.count("Note_on_c") == rows.count("Note_off_c") == len(midi_notes(path))
 

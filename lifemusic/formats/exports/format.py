@@ -1,10 +1,11 @@
 """What an export format is, and what it is given to write."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from lifemusic.formats.exports.silence import Silence
 from lifemusic.life.world import Progress
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
@@ -23,13 +24,22 @@ class Excerpt:
     progress: Progress | None = None
     edits: timeline.Edits | None = None
     _done: int = 0
+    _silence: Silence = field(default_factory=Silence)
 
     def clips(self) -> Iterator[Clip]:
         """Compute the clips one at a time, so that any length takes little memory."""
-        self._done = 0
+        self._done, self._silence = 0, Silence()
         for clip in timeline.clips(self.piece, self.state, self.count, self.report, self.edits):
+            self._silence.add(clip)
             yield clip
             self._done += 1
+
+    def remarks(self, way_out: str) -> list[str]:
+        """Return what to say of the clips written. `way_out` is how to keep the music going."""
+        if all(voice.mute or not voice.volume for voice in self.piece.voices):
+            way_out = "every voice is muted or has a volume of 0"
+        silent = self._silence.described()
+        return [f"{silent}; {way_out}"] if silent else []
 
     def report(self, _: float = 0) -> None:
         """Show progress, and give the user a chance to cancel. Call it often in slow work."""

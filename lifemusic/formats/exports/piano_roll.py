@@ -7,6 +7,8 @@ from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.graphics import palette
 from lifemusic.music import pitch, timing
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.text import printable
 
 _LEFT, _TOP, _EDGE = 52, 68, 20
 _MOST_GENERATIONS = 1000
@@ -24,12 +26,15 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
 
     from lifemusic.graphics.text import font
 
-    clips = list(excerpt.clips())
-    notes = [note for clip in clips for note in clip.notes]
-    origin = clips[0].state.tick
-    ticks = max([clips[-1].end_tick, *(note.end_tick for note in notes)]) - origin
-    low = min((note.pitch for note in notes), default=72) - 2
-    high = max(max((note.pitch for note in notes), default=0) + 2, low + 24)
+    # The clips are made twice, first to size the picture, so that they need not be kept.
+    starts, keys, end = [], set[int](), 0
+    for clip in excerpt.clips():
+        starts.append((clip.state.tick, clip.state.world.generation, clip.context.bpm))
+        keys.update(note.pitch for note in clip.notes)
+        end = max([end, clip.end_tick, *(note.end_tick for note in clip.notes)])
+    origin, _, bpm = starts[0]
+    ticks, low = end - origin, min(keys, default=72) - 2
+    high = max(max(keys, default=0) + 2, low + 24)
     row, width = 14 if high - low < 48 else 9, min(max(ticks * 28 // timing.QUARTER, 900), 6000)
     area = pygame.Rect(_LEFT, _TOP, width, row * (high - low + 1))
     picture = pygame.Surface((area.right + _EDGE, area.bottom + _EDGE))
@@ -48,21 +53,21 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
         if key % 12 == 0:
             label(pitch.note_name(key), palette.QUIET, midright=(area.x - 8, lane.centery))
     free = 0
-    for clip in clips:
-        if (left := x(clip.state.tick)) >= free:
+    for tick, generation, _ in starts:
+        if (left := x(tick)) >= free:
             picture.fill(palette.LINE, (left, area.y - 20, 1, area.height + 20))
-            number = f"{clip.state.world.generation:,}"
+            number = f"{generation:,}"
             free = label(number, palette.QUIET, bottomleft=(left + 5, area.y - 3)) + 8
-    for note in notes:
+    for note in (note for clip in excerpt.clips() for note in clip.notes):
         left, top = x(note.tick), area.y + (high - note.pitch) * row
         bar = (left + 1, top + 1, max(x(note.end_tick) - left - 1, 1), row - 2)
         strength = 0.45 + 0.55 * min(note.velocity / 100, 1)
         colour = pygame.Color(palette.STRIP).lerp(palette.VOICES[note.voice], strength)
         pygame.draw.rect(picture, colour, bar, border_radius=2)
 
-    left = label(f"{clips[0].context.bpm:g} bpm, by generation", palette.TEXT, topleft=(area.x, 14))
-    for part, ink in zip(clips[0].parts, palette.VOICES, strict=False):
-        left = label(part.voice.name.replace("\0", ""), ink, topleft=(left + 24, 14))
+    left = label(f"{bpm:g} bpm, by generation", palette.TEXT, topleft=(area.x, 14))
+    for voice, ink in zip(resolved_voices(excerpt.piece), palette.VOICES, strict=False):
+        left = label(printable(voice.name[:200]), ink, topleft=(left + 24, 14))
     data = io.BytesIO()
     pygame.image.save(picture, data, "roll.png")
     file.write(data.getvalue())
