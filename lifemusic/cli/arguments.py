@@ -1,7 +1,9 @@
 """The command line's grammar."""
 
 import argparse
+import os
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -183,8 +185,24 @@ def _parser(command: str) -> _Parser:
     return parser
 
 
+def _unquoted(argv: Sequence[str]) -> list[str]:
+    """Join the words between single quotes, which cmd.exe passes on as letters."""
+    words, rest = [], list(argv)
+    while rest:
+        opening = re.match(r"(--[a-z-]+=)?'", rest[0])
+        ends = (n for n, word in enumerate(rest, 1) if word.endswith("'"))
+        count = next(ends, 0) if opening else 0
+        text = " ".join(rest[: count or 1])
+        if opening and count and len(text) > opening.end() and not os.path.exists(text):
+            text = (opening[1] or "") + text[opening.end() : -1]
+        words.append(text)
+        del rest[: count or 1]
+    return words
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     words: list[str] = []
+    argv = _unquoted(argv) if sys.platform == "win32" else argv
     for word in argv:  # argparse would take a value such as -3,-2 for an option.
         if re.match(r"-[0-9]", word) and words and re.fullmatch(r"--?[a-z][a-z-]*", words[-1]):
             words[-1] += f"={word}"
