@@ -39,7 +39,7 @@ class Setting:
     _: KW_ONLY
     effects: Effect = Effect.NONE
     flag: str | None = None
-    """What follows its --flag in the help, such as N, after any other flags. None for no flag."""
+    """The name of its value as a flag, like "N" or "-d D"; "" for a switch, None for none."""
     page: str = ""
     """The page of the window's panel that shows it, if any does."""
     label: str = ""

@@ -49,6 +49,7 @@ def _loop_or_stop(studio: Studio) -> None:
         studio.transport.stop()
     elif studio.transport.playing:
         studio.transport.revise(Mode.LOOP)
+        studio.generations.rejoin_loop()
     else:
         studio.play(Mode.LOOP)
 

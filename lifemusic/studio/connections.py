@@ -19,6 +19,7 @@ class Connections:
         self._devices, self._worker, self._notices = devices, worker, notices
         self.problem: str | None = None
         """What is wrong with the output, an input or the clock, for as long as it is."""
+        self._wanted = self.output
         self._device_problem: str | None = None
         self._polled_s = devices.scheduler.now()
 
@@ -32,7 +33,8 @@ class Connections:
 
     def set_output(self, spec: OutputSpec) -> None:
         """Open an output in the background, and go on playing there."""
-        if spec == self.output and not self._device_problem:
+        before, self._wanted = self._wanted if self._worker.jobs else self.output, spec
+        if spec == before and not self._device_problem:
             return  # Opening a virtual port again would cut off whatever is connected to it.
 
         def work(_: Progress) -> Output:

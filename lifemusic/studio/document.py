@@ -13,7 +13,7 @@ from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 
-_MOST_ANCHORS = 32
+_MOST_ANCHORS = 1024
 _MOST_KEPT = 256
 _MOST_BYTES = 128 << 20  # For the generations to step back to, and as much for undo.
 
@@ -164,7 +164,10 @@ class Document:
             Origin(source=origin.source) if afresh else origin,
         )
         earlier = [each for each in anchors if each.world.generation < world.generation]
-        del earlier[1 : 1 - _MOST_ANCHORS]
+        most = max(min(_MOST_ANCHORS, _MOST_BYTES // max(_size(state), 1)), 2)
+        if len(earlier) >= most:
+            del earlier[1 : 2 - most or None]
+            self._visited.clear()  # They would show edits that can no longer be saved.
         self._change(
             Snapshot(replace(piece, world=world), state, (*earlier, state), origin), True, gesture
         )
@@ -176,7 +179,7 @@ class Document:
     def _with_settings(self, piece: Piece) -> Snapshot:
         old, state, anchors, origin = self.snapshot
         piece = piece if piece.world is old.world else replace(piece, world=old.world)
-        if _followed_strip(piece) != _followed_strip(old):  # Else following again could move on.
+        if _followed_strip(piece) != _followed_strip(old):  # Following is not idempotent.
             state, anchors = (
                 apply_follow(piece, state),
                 tuple(apply_follow(piece, a) for a in anchors),
@@ -211,9 +214,6 @@ class Document:
                 self._undo.popleft()
         self.snapshot, self._gesture = snapshot, gesture
         self._redo.clear()
-        if (
-            not cells
-            or snapshot.state.world.generation == 0
-            or snapshot.anchors[-1] is not snapshot.state
-        ):
+        is_later_edit = snapshot.anchors[-1] is snapshot.state and snapshot.state.world.generation
+        if not (cells and is_later_edit):  # Only such an edit leaves earlier generations valid.
             self._visited.clear()

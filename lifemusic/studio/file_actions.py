@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from lifemusic.analysis.discover import Search
@@ -21,6 +22,7 @@ from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
+from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.worker import Workers
 
@@ -33,12 +35,14 @@ class FileActions:
     def __init__(
         self,
         document: Document,
+        inbox: Inbox,
         player: Player,
         workers: Workers,
         notices: Notices,
         open_piece: Callable[[Piece, bool], None],
     ) -> None:
         self._document, self._player, self._open_piece = document, player, open_piece
+        self._in_turn = inbox.apply
         self._workers, self._notices, self._say = workers, notices, notices.say
         self.confirm_discard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         """Asked before unsaved work is replaced. A view puts its question here."""
@@ -78,7 +82,11 @@ class FileActions:
             else:
                 proceed()
 
-        self._workers.files.submit(lambda _: sources.open_source(source), arrive, "Opening")
+        self._workers.files.submit(
+            lambda _: sources.open_source(source),
+            lambda opened: self._in_turn(partial(arrive, opened)),
+            "Opening",
+        )
 
     def _take(self, opened: Opened, same_settings: bool = False) -> None:
         self._open_piece(opened.piece, same_settings)
@@ -86,6 +94,9 @@ class FileActions:
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         """Save the piece, or under a pattern file's name the generation on show."""
+        self._in_turn(partial(self._save, path, then))
+
+    def _save(self, path: Path, then: Callable[[], object]) -> None:
         piece, state, _, origin = self._document.snapshot
         is_piece = path.suffix.lower() == piece_file.SUFFIX
 
@@ -127,17 +138,22 @@ class FileActions:
         self._workers.files.submit(work, then, "Pasting")
 
     def export(self, export: Export) -> None:
+        self._in_turn(partial(self._export, export))
+
+    def _export(self, export: Export) -> None:
         piece, start = self._document.piece, self._document.nearest(export.first)
         edits, soundfont = self._document.snapshot.edits, self._player.output.spec.soundfont
 
-        def work(progress: Progress) -> list[Path]:
+        def work(progress: Progress) -> tuple[list[Path], list[str]]:
             state = timeline.seek(piece, start, export.first - start.world.generation, progress)
-            return export.run(Excerpt(piece, state, export.count, soundfont, progress, edits))
+            excerpt = Excerpt(piece, state, export.count, soundfont, progress, edits)
+            return export.run(excerpt), excerpt.remarks("turn on Revive or Hold")
 
-        def arrive(paths: list[Path]) -> None:
+        def arrive(result: tuple[list[Path], list[str]]) -> None:
+            paths, remarks = result
             what = f"{len(paths):,} files to " if len(paths) > 1 else ""
             where = export.path if len(paths) > 1 else paths[0]
-            self._say(f"Exported {what}{os.path.abspath(where)}")
+            self._say("; ".join([f"Exported {what}{os.path.abspath(where)}", *remarks]))
 
         self._workers.exports.submit(work, arrive, "Exporting")
 

@@ -30,6 +30,7 @@ class Generations:
         self._notices = notices
         self.rate = EvolveRate()
         self.evolving = False
+        self._target: int | None = None  # Of the latest jump.
         self._steps = 0  # Asked for, and not yet shown.
 
     @property
@@ -43,8 +44,9 @@ class Generations:
         self.update()
 
     def step_back(self) -> None:
-        if self._document.world.generation:
-            self.go_to(self._document.world.generation - 1)
+        going = self._target is not None and self._engine.jobs
+        if generation := self._target if going else self._document.world.generation:
+            self.go_to(generation - 1)
 
     def go_to(self, generation: int) -> None:
         limits.GENERATION.check(generation)
@@ -64,11 +66,13 @@ class Generations:
             else:  # The cells were edited on the way.
                 self.go_to(generation)
 
+        self._target = generation
         self._engine.submit(work, arrive, f"Going to generation {generation:,}")
 
     def toggle_evolving(self) -> None:
         self.evolving = not self.evolving
         self.rate.start()
+        self.rejoin_loop()
         if self.evolving and self._transport.playing is Mode.ON:
             self._transport.revise(Mode.ONCE)
         if self.evolving and self._transport.armed is Mode.ON:
@@ -77,6 +81,14 @@ class Generations:
     def cancel(self) -> None:
         self._engine.cancel()
         self._steps, self.evolving = 0, False
+        self.rejoin_loop()
+
+    def rejoin_loop(self) -> None:
+        """Let a loop play the generation on show again, unless the world is evolving."""
+        transport = self._transport
+        if transport.playing is Mode.LOOP and not (transport.attached or self.evolving):
+            transport.attached = True
+            transport.revise()
 
     def update(self) -> None:
         """Start on the steps that are owed, once earlier work on the world is done."""
@@ -97,6 +109,7 @@ class Generations:
                 self._show(result[0])
 
         if count:
+            self._target = None
             self._engine.submit(work, arrive, "Stepping")
 
     def _show(self, state: PlayState) -> None:

@@ -40,7 +40,7 @@ class Recovery:
         """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
         piece = self._studio.document.piece
         self._studio.workers.recovery.submit(
-            lambda _: self._keep(piece), lambda _: self.discard(path)
+            lambda _: self._keep(piece), lambda kept: self.discard(path) if kept else None
         )
 
     @staticmethod
@@ -59,11 +59,12 @@ class Recovery:
             self._kept, self._kept_s = piece, self._studio.now()
             self._studio.workers.recovery.submit(lambda _: self._keep(piece), lambda _: None)
 
-    def _keep(self, piece: Piece | None) -> None:
+    def _keep(self, piece: Piece | None) -> bool:
+        """Say whether it went well."""
         try:
             if piece is None:
                 self._path.unlink(missing_ok=True)
-                return
+                return True
             self._folder.mkdir(parents=True, exist_ok=True)
             if not self._lock.is_locked:
                 self._lock.acquire()
@@ -72,6 +73,8 @@ class Recovery:
             self._studio.notices.say(
                 f"no recovery copy is kept, so save often: {error}", error=True
             )
+            return False
+        return True
 
     def close(self, keep: bool) -> None:
         """Call this after the Studio has closed. `keep` is for an end that was not chosen."""

@@ -39,10 +39,10 @@ class Studio:
         self.connections = Connections(devices, workers.devices, notices)
         self.generations = Generations(document, transport, workers, notices, now)
         self.cells = CellEditor(document, transport, inbox, self.player)
-        self.settings = SettingsEditor(document, transport)
+        self.settings = SettingsEditor(document, transport, inbox)
         self.step_input = StepInput(document, transport, inbox, self.cells)
         self.forecasts = ForecastCache(workers.forecast, now)
-        self.files = FileActions(document, self.player, workers, notices, self._open)
+        self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
         devices.on_key = self.step_input.receive
         self.warm = False
         """Whether the kernels are loaded, and compiled if they had to be."""
@@ -113,7 +113,7 @@ class Studio:
                 self.notices.report(error)
                 if worker is self.workers.engine:
                     self._abandon()
-        self.transport.update(hold=bool(self.workers.edits.jobs))
+        self.transport.update(editing=bool(self.workers.edits.jobs))
         with self.notices.reporting():
             self.inbox.update()
         self._start_if_ready()

@@ -23,7 +23,7 @@ class Transport:
         self.position: Position | None = None
         """What was being heard at the last `update`."""
         self.attached = False
-        """Whether that is the generation on show. If not, it plays on as it was."""
+        """Whether the music follows the generation on show. If not, it plays on as it was."""
 
     @property
     def playing(self) -> Mode | None:
@@ -66,8 +66,8 @@ class Transport:
         request = replace(self._request, piece=piece, start=start, edits=snapshot.edits, mode=mode)
         self._request = replace(request, revision=self._player.revise(request))
 
-    def update(self, hold: bool) -> None:
-        """Follow the player. `hold` keeps the generation on show, while it is being edited."""
+    def update(self, editing: bool) -> None:
+        """Follow the player. While `editing`, the generation on show stays."""
         if self._request is None:
             return
         if not self._player.playing:
@@ -76,7 +76,7 @@ class Transport:
         position = self._player.position()
         if position is None:
             return
-        if hold or position.revision < self._request.revision:
+        if editing or position.revision < self._request.revision:
             # A change has not reached the player yet, so stay with the clip that it is for.
             if self.position and position.clip is self.position.clip:
                 self.position = position

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections import deque
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,7 @@ class App:
         studio.files.confirm_discard = partial(file_dialogs.confirm_discard, self.shell)
         self._drawn: object = None
         studio.files.set_origin(source)
+        warnings.showwarning = lambda message, *_, **__: studio.notices.say(str(message))
         screen.window.set_icon(icon("evolve", 64, palette.ACCENT))
 
     @property

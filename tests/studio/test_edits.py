@@ -1,6 +1,7 @@
 """Edits and changes while playing: none is lost, and none changes more than it should."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -102,3 +103,51 @@ def test_resuming_at_any_tick_gives_the_exported_notes(piece, changes, lead_s):
     rest = want[0][0] // 1920 * 1920 if want else 0  # A take leaves out silent bars at its start.
     assert [(tick + rest, end + rest, *more) for tick, end, *more in taken] == want
     assert sorted(struck(output.messages)) == sorted(note[2:] for note in want)
+
+
+def test_saving_opening_and_settings_keep_their_place_behind_a_slow_edit(studio):
+    studio.cells.fill(1)
+    studio.settings.set_piece(bpm=90)
+    perform(studio, "undo")
+    studio.files.save(Path("a.toml"))
+    settle(studio)
+    assert lifemusic.load_piece("a.toml") == studio.document.piece
+    assert (studio.document.world.population > 500, studio.document.piece.bpm) == (True, 400)
+    studio.scheduler.executors["edits"].paused = True
+    studio.cells.fill(2)
+    studio.files.open("pulsar")
+    run_for(studio, 0.1)
+    studio.scheduler.executors["edits"].paused = False
+    settle(studio)
+    assert studio.document.world == lifemusic.load("pulsar")
+
+
+@pytest.mark.parametrize("actions", ["loop evolve evolve", "play step loop"])
+def test_a_loop_plays_what_is_shown_once_the_world_stands_still(studio, actions):
+    for action in actions.split():
+        perform(studio, action)
+        run_for(studio, 0.15)
+    assert studio.transport.position.clip.state.world is studio.document.world
+    assert studio.document.world.generation > 0
+
+
+def test_quick_steps_back_add_up(studio):
+    studio.generations.go_to(100)
+    settle(studio)
+    for _ in range(3):
+        perform(studio, "step_back")
+    settle(studio)
+    assert studio.document.world.generation == 97
+
+
+@pytest.mark.parametrize("most", [4, 1024])
+def test_what_is_saved_after_going_back_over_many_edits_is_what_is_shown(studio, monkeypatch, most):
+    monkeypatch.setattr("lifemusic.studio.document._MOST_ANCHORS", most)
+    for generation in range(1, 10):
+        studio.generations.go_to(generation)
+        studio.cells.stamp(BLOCK, (20 + 5 * generation, 0))
+        settle(studio)
+    studio.generations.go_to(4)
+    settle(studio)
+    start = studio.document.piece.world
+    assert start.advance(4 - start.generation) == studio.document.world

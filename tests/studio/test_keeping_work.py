@@ -9,8 +9,10 @@ import lifemusic
 from lifemusic.formats.exports.export import Export
 from lifemusic.midi import messages
 from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.outputs.output import OutputSpec
+from lifemusic.playback.outputs.silent import Silent
 from lifemusic.studio.recovery import Recovery
-from tests.helpers import finish, midi_notes, run_for, run_until, settle, struck
+from tests.helpers import Recorder, finish, midi_notes, run_for, run_until, settle, struck
 
 
 def test_saving_and_the_recovery_copy_wait_for_no_other_job(studio):
@@ -101,3 +103,27 @@ def test_a_flood_of_keys_makes_one_bounded_edit_a_frame(studio, monkeypatch):
     assert (len(edits), studio.document.world.population) == (2, 40)
     settle(studio)
     assert (len(edits), studio.document.world.population) == (7, 80)
+
+
+def test_a_recovered_copy_stays_until_ours_is_written(studio, monkeypatch):
+    def full(*_):
+        raise OSError("no space")
+
+    Path("left.toml").touch()
+    monkeypatch.setattr("lifemusic.formats.files.write_bytes", full)
+    Recovery(studio).adopt(Path("left.toml"))
+    settle(studio)
+    assert (Path("left.toml").exists(), studio.notices.latest.error) == (True, True)
+
+
+def test_an_export_that_is_mostly_silent_says_so(studio):
+    studio.files.export(Export.to("a.mid", 50, 40))
+    settle(studio)
+    assert "Revive or Hold" in studio.notices.latest.text
+
+
+def test_the_last_choice_of_output_counts(studio):
+    for kind in (Silent, Recorder):
+        studio.connections.set_output(OutputSpec(kind))
+    settle(studio)
+    assert studio.connections.output.kind is Recorder

@@ -1,6 +1,7 @@
 """The window's logic, on SDL's invisible driver with posted events."""
 
 import random
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +11,12 @@ import pytest
 import lifemusic
 from lifemusic import World
 from lifemusic.formats.sources import open_source
+from lifemusic.life import memory
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import universe_of
 from lifemusic.playback.lookahead import Mode
 from lifemusic.runtime.scheduler import Scheduler
+from lifemusic.studio.worker import Job
 from lifemusic.window import bindings
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen, first_size
@@ -87,6 +90,7 @@ class User:
 
 @pytest.fixture
 def user(monkeypatch, request):
+    monkeypatch.setattr("warnings.showwarning", None)  # The window puts its own there.
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     source, output = open_source("glider"), Recorder()
     app = App(Screen(), make_studio(source.piece, output, getattr(request, "param", None)), source)
@@ -250,7 +254,17 @@ def test_an_idle_window_draws_nothing(user):
 )
 def test_random_inputs_while_playing(user, count, monkeypatch):
     monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
-    for name, size in {  # An inline job cannot be cancelled, so all are kept short.
+    report, reports = Job.report, Counter()
+
+    def cancel_if_long(job, fraction):
+        reports[job] += 1
+        if reports[job] > 12:
+            job.cancelled.set()
+        report(job, fraction)
+
+    monkeypatch.setattr(Job, "report", cancel_if_long)
+    memory.set_max_memory(8)
+    for name, size in {  # No key can cancel an inline job, so all are kept short.
         "analysis.discover.GENERATIONS": 4,
         "analysis.forecast.HORIZON": 2,
         "analysis.forecast._PLAYED_HORIZON": 2,

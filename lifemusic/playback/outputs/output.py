@@ -45,7 +45,10 @@ class Output(ABC):
         return None
 
     def close(self, linger: bool = False) -> None:
-        """Let go of the device. With `linger`, first let the last notes ring out."""
+        """Let go of the device. With `linger`, first let the last notes ring out.
+
+        It may be called more than once.
+        """
 
 
 @dataclass(frozen=True)
