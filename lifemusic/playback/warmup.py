@@ -29,13 +29,11 @@ def compile_the_rest() -> None:
     """After a first compilation, do all the others too, so that the wait comes only once."""
     if compiling.happened and compiling.cacheable:
         from lifemusic.analysis import metrics
-        from lifemusic.audio import (
-            device,  # noqa: F401  # Importing `device` compiles it.
-            synth,
-        )
+        from lifemusic.audio import device, synth
         from lifemusic.formats.patterns import runs
 
         load_engines()
+        device.load_kernels()
         runs.load_kernels()
         metrics.measured(np.zeros((1, 1, 1), np.uint64), 1, True, [0])
         synth.Synth(48000)

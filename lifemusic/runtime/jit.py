@@ -10,18 +10,22 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event, registry
+from numba.core import ccallback, event, registry
 
 from lifemusic.runtime import compiling
+from lifemusic.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts and raise no errors.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-# numba notices a change only in a kernel's own file. Kernels also hold code from the vector
-# module, so its checksum goes into the name that they are cached under.
-_SHARED_CODE = zlib.crc32((Path(__file__).parents[1] / "life" / "vectors.py").read_bytes())
+# numba notices a change only in a kernel's own file. Kernels also hold code from these modules,
+# so their checksum goes into the name that they are cached under.
+_SHARED_FILES = ("life/vectors.py", "runtime/atomics.py")
+_SHARED_CODE = zlib.crc32(
+    b"".join((Path(__file__).parents[1] / name).read_bytes() for name in _SHARED_FILES)
+)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
@@ -38,24 +42,40 @@ event.register("numba:compile", _Listener())
 _CONTEXT = registry.cpu_target.target_context
 
 
-def cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: Any) -> Any:
+def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     """Compile through the disk cache, or without it where no cache folder is writable."""
     function.__qualname__ += f"_{_SHARED_CODE:08x}"
     try:
-        return compiler(cache=True, **options)(function)
+        compiled._cache = KernelCache(function)
     except RuntimeError:
         compiling.cacheable = False
-        return compiler(**options)(function)
+    return compiled
+
+
+def _kernel(function: Function, **options: Any) -> Function:
+    return cast(Function, _cached(numba.njit(**_OPTIONS | options)(function), function))
 
 
 def kernel(function: Function) -> Function:
     """Make a kernel that Python calls."""
-    return cast(Function, cached(numba.njit, function, **_OPTIONS))
+    return _kernel(function)
 
 
 def sound_kernel(function: Function) -> Function:
     """Make a kernel that may reorder its floating-point sums, so that they vectorise."""
-    return cast(Function, cached(numba.njit, function, fastmath=True, **_OPTIONS))
+    return _kernel(function, fastmath=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """Make a kernel that keeps the GIL, as it would take longer to get that back than to run."""
+    return _kernel(function, nogil=False)
+
+
+def callback(signature: Any, function: Callable[..., Any]) -> Any:
+    """Compile a function for C code to call, at the `address` of the result."""
+    compiled = ccallback.CFunc(function, (signature.args, signature.return_type), {}, {})
+    _cached(compiled, function).compile()
+    return compiled
 
 
 def inlined(function: Function) -> Function:
