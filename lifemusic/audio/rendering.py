@@ -1,9 +1,12 @@
 """From timed messages to frames, for the speaker and for audio files alike."""
 
+import warnings
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from lifemusic.errors import LifeMusicWarning
 from lifemusic.runtime.arrays import Array
 
 
@@ -22,11 +25,16 @@ class Renderer(Protocol):
     def close(self) -> None: ...
 
 
-def renderer(soundfont: Path | None, rate: int) -> Renderer:
+def warn(remark: str) -> None:
+    warnings.warn(remark, LifeMusicWarning, stacklevel=2)
+
+
+def renderer(soundfont: Path | None, rate: int, remark: Callable[[str], object] = warn) -> Renderer:
+    """`remark` is told when one instrument has to stand in for another."""
     from lifemusic.audio.soundfont import SoundFont
     from lifemusic.audio.synth import Synth
 
-    return SoundFont(soundfont, rate) if soundfont else Synth(rate)
+    return SoundFont(soundfont, rate, remark) if soundfont else Synth(rate)
 
 
 def fill(frames: Array, first: int, source: Renderer, events: deque[tuple[int, bytes]]) -> None:

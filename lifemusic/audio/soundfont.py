@@ -1,16 +1,19 @@
 """SoundFonts, played by the system's FluidSynth."""
 
-import ctypes
 import io
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from ctypes import c_int, c_void_p
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lifemusic.audio.limiter import Limiter
+from lifemusic.audio.presets import DRUM_BANK, Preset, nearest
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.midi import messages
+from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.native_stderr import silence_native_stderr
 
@@ -35,25 +38,47 @@ def check(path: Path) -> Any:
     return fluidsynth
 
 
-class SoundFont:
-    """A `Renderer`."""
+def _function(fluidsynth: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Return a function of the library that the binding lacks."""
+    named = ((f"argument{n}", kind, 1) for n, kind in enumerate(arguments))
+    return fluidsynth.cfunc(f"fluid_{name}", result, *named)
 
-    def __init__(self, path: Path, rate: int) -> None:
+
+def _presets(fluidsynth: Any, font: int) -> dict[Preset, str]:
+    """Return the name of each preset in a loaded SoundFont."""
+    following = _function(fluidsynth, "sfont_iteration_next", c_void_p, c_void_p)
+    bank = _function(fluidsynth, "preset_get_banknum", c_int, c_void_p)
+    program = _function(fluidsynth, "preset_get_num", c_int, c_void_p)
+    _function(fluidsynth, "sfont_iteration_start", None, c_void_p)(font)
+    names = {}
+    while each := following(font):
+        name = fluidsynth.fluid_preset_get_name(each).decode("latin-1").strip()
+        names[Preset(bank(each), program(each))] = name
+    return names
+
+
+class SoundFont:
+    """A `Renderer`. For a preset that the file lacks it plays the nearest, and remarks on it."""
+
+    def __init__(self, path: Path, rate: int, remark: Callable[[str], object]) -> None:
         fluidsynth = check(path)
+        self._path, self._remark = path, remark
         with silence_native_stderr():
             self._synth = fluidsynth.Synth(gain=0.8, samplerate=rate, channels=16)
-            if self._synth.sfload(str(path), update_midi_preset=1) < 0:
+            self._id = self._synth.sfload(str(path))
+            font = fluidsynth.fluid_synth_get_sfont_by_id(self._synth.synth, self._id)
+            self._names = _presets(fluidsynth, font) if font else {}
+            if not self._names:
                 self._synth.delete()
                 raise InputError(
                     f"FluidSynth cannot load {path}; it may be damaged, so try another"
                 )
+        self._programs: dict[int, int] = {}  # What each channel was last asked for.
+        self._played_by = {preset: preset for preset in self._names}
         # The binding offers only 16-bit samples, which would clip before they could be limited.
-        side = [ctypes.c_void_p, ctypes.c_int, ctypes.c_int]
-        kinds = [ctypes.c_void_p, ctypes.c_int, *side, *side]
-        self._write = fluidsynth.cfunc(
-            "fluid_synth_write_float",
-            ctypes.c_int,
-            *((f"argument{n}", kind, 1) for n, kind in enumerate(kinds)),
+        side = c_void_p, c_int, c_int
+        self._write = _function(
+            fluidsynth, "synth_write_float", c_int, c_void_p, c_int, *side, *side
         )
         self._limiter = Limiter(rate)
         self._limiter.apply(np.zeros((0, 2), np.float32))
@@ -63,13 +88,24 @@ class SoundFont:
         return self._limiter.quiet and not self._synth.get_active_voice_count()
 
     def handle(self, message: bytes) -> None:
-        kind, channel = messages.kind(message), messages.channel(message) - 1
+        kind, channel = messages.kind(message), messages.channel(message)
         if kind == messages.NOTE_ON:
-            self._synth.noteon(channel, message[1], message[2])
+            self._synth.program_select(channel - 1, self._id, *self._preset(channel))
+            self._synth.noteon(channel - 1, message[1], message[2])
         elif kind == messages.NOTE_OFF:
-            self._synth.noteoff(channel, message[1])
+            self._synth.noteoff(channel - 1, message[1])
         elif kind == messages.PROGRAM:
-            self._synth.program_change(channel, message[1])
+            self._programs[channel] = message[1]
+
+    def _preset(self, channel: int) -> Preset:
+        wanted = Preset(DRUM_BANK if channel == DRUM_CHANNEL else 0, self._programs.get(channel, 0))
+        if wanted not in self._played_by:
+            self._played_by[wanted] = found = nearest(wanted, self._names)
+            self._remark(
+                f"{self._path.name} has no {wanted}, so its nearest plays: "
+                f"{found}, {self._names[found]!r}"
+            )
+        return self._played_by[wanted]
 
     def render(self, frames: Array) -> None:
         address = frames.ctypes.data
