@@ -44,6 +44,8 @@ class Connections:
         self._worker.submit(work, self._devices.player.switch)
 
     def update(self) -> None:
+        if remark := self._devices.player.output.take_remark():
+            self._notices.say(remark)
         if (now_s := self._devices.scheduler.now()) > self._polled_s + _POLL_S:
             self._polled_s = now_s
             before, self.problem = self.problem, self._devices.poll_and_reconnect()

@@ -44,6 +44,10 @@ class Output(ABC):
         """Say what is wrong with the device, and try to mend it. Called about once a second."""
         return None
 
+    def take_remark(self) -> str | None:
+        """Return, once, what the user should know of how the music is being played."""
+        return None
+
     def close(self, linger: bool = False) -> None:
         """Let go of the device. With `linger`, first let the last notes ring out."""
 

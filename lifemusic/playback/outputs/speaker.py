@@ -1,125 +1,113 @@
-"""An output that renders to the audio device, placing each message to the sample."""
+"""An output that renders to the audio device, and opens it again when it has been lost."""
 
 import threading
 import time
 from collections import deque
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from lifemusic.audio import rendering
-from lifemusic.audio.frame_clock import FrameClock
-from lifemusic.errors import LifeMusicError
+from lifemusic.errors import LifeMusicError, NoAudioError
+from lifemusic.midi import messages
 from lifemusic.playback.outputs.output import Output, OutputSpec
-from lifemusic.runtime import log, priority
+from lifemusic.runtime import log
 from lifemusic.runtime.scheduler import start_thread
 
-_AHEAD_S = 0.06  # How far rendering runs ahead of the device: the longest stall that goes unheard.
-_MARGIN_S = 0.015  # How late the player may be before a note is.
-_NAP_S, _IDLE_S = 0.008, 0.2
-_LONGEST_TAIL_S = 4
+if TYPE_CHECKING:
+    from lifemusic.audio.stream import Stream
+
+_GONE = "the audio device is gone; it is used again when it is back"
+_LOOK_S, _RETRY_S = 0.25, 1.0
+_STILL_LOOKS = 8  # Counted and not timed, so that a suspended process loses no device.
+_LONGEST_TAIL_S, _LONGEST_CLOSE_S = 4, 2
 
 
 class Speaker(Output):
+    """A thread of its own watches, reopens and closes the device, as any of that may block."""
+
     label = "built-in synth"
 
     def __init__(self, spec: OutputSpec) -> None:
-        from lifemusic.audio.device import Device
-
         super().__init__(spec)
         self.check(spec)
         self.name = spec.soundfont.name if spec.soundfont else self.label
-        self.dropouts = 0
         self._failure: str | None = None
-        self._device = Device()
-        try:
-            self._renderer = rendering.renderer(spec.soundfont, self._device.rate)
-        except BaseException:
-            self._device.close()
-            raise
-        self._clock = FrameClock(self._device.rate)
-        for _ in range(25):
-            time.sleep(0.002)
-            self._clock.observe(time.perf_counter(), self._device.played, steady=False)
-        self._inbox: deque[tuple[float, bytes]] = deque(maxlen=1 << 16)
-        self._events: deque[tuple[int, bytes]] = deque(maxlen=1 << 16)
-        self._wake, self._closing, self._idle = threading.Event(), False, True
-        self._moved = time.perf_counter(), 0
-        self._thread = start_thread("render", self._run, self._fail)
+        self._problem: str | None = None
+        self._remarks: deque[str] = deque()
+        self._programs: dict[int, bytes] = {}
+        self._changing_over, self._closing = threading.Lock(), threading.Event()
+        self._stream = self._open(None)
+        self._thread = start_thread("speaker", self._watch, self._fail)
+
+    def _open(self, backend: str | None) -> "Stream":
+        from lifemusic.audio.device import Device
+        from lifemusic.audio.stream import Stream
+
+        return Stream(Device(backend), self.spec.soundfont, self._remarks.append, self._fail)
 
     @property
-    def _ahead(self) -> int:
-        frames = max(round(_AHEAD_S * self._device.rate), 2 * self._device.period)
-        return min(frames, self._device.capacity // 2)
+    def dropouts(self) -> int:
+        return self._stream.dropouts
 
     @property
     def lead_s(self) -> float:
-        return self._ahead / self._device.rate + _MARGIN_S
+        return self._stream.lead_s
 
     def send(self, message: bytes, due_s: float) -> None:
         if self._failure:
             raise LifeMusicError(self._failure)
-        self._inbox.append((due_s, message))
-        if self._idle:
-            self._wake.set()
+        with self._changing_over:
+            if messages.kind(message) == messages.PROGRAM:
+                self._programs[messages.channel(message)] = message
+            if not self._problem:
+                self._stream.send(message, due_s)
 
     def poll_and_reconnect(self) -> str | None:
-        if self._failure:
-            return self._failure
-        now, played = time.perf_counter(), self._device.played
-        if played != self._moved[1]:
-            self._moved = now, played
-        stopped = now - self._moved[0] > 2
-        return "the audio device has stopped; start it, and choose it again" if stopped else None
+        return self._failure or self._problem
+
+    def take_remark(self) -> str | None:
+        remarks = [self._remarks.popleft() for _ in range(len(self._remarks))]
+        return "; ".join(remarks) or None
 
     def _fail(self, error: BaseException) -> None:
-        self._inbox.clear()
-        self._idle, self._failure = True, f"the sound has stopped: {log.explained(error)}"
+        self._failure = f"the sound has stopped: {log.explained(error)}"
 
-    def _run(self) -> None:
-        priority.set_realtime()
-        written = 0
-        while not self._closing:
-            played = self._device.played
-            self._clock.observe(time.perf_counter(), played, steady=not self._idle)
-            while self._inbox:
-                due_s, message = self._inbox.popleft()
-                self._events.append((self._clock.frame(due_s), message))
-            if written < played and not self._idle:
-                self.dropouts += 1
-            self._idle = not self._events and self._renderer.silent
-            if self._idle:
-                if not self._inbox:
-                    self._wake.wait(_IDLE_S)
-                self._wake.clear()
-                continue
-            written = max(written, played)
-            written += self._render(written, played + self._ahead - written)
-            time.sleep(_NAP_S)
-        if not self._idle:
-            self._render(max(written, self._device.played), self._device.rate // 30, fade=True)
-            time.sleep(self.lead_s + 1 / 30)
+    def _watch(self) -> None:
+        while not self._closing.is_set():
+            self._wait_for_loss()
+            self._problem = _GONE
+            self._stream.close()
+            while self._problem and not self._closing.wait(_RETRY_S):
+                self._reconnect()
+        self._stream.close()
 
-    def _render(self, first: int, count: int, fade: bool = False) -> int:
-        frames = np.zeros((max(count, 0), 2), np.float32)
-        rendering.fill(frames, first, self._renderer, self._events)
-        if fade:
-            frames *= np.linspace(1, 0, count, dtype=np.float32)[:, None]
-        self._device.write(first, frames)
-        return len(frames)
+    def _wait_for_loss(self) -> None:
+        device, played, still = self._stream.device, -1, 0
+        while device.running and still < _STILL_LOOKS and not self._closing.wait(_LOOK_S):
+            before, played = played, device.played
+            still = still + 1 if played == before else 0
+
+    def _reconnect(self) -> None:
+        """Keep to the same sound system: ALSA would seize the card that JACK needs to restart."""
+        try:
+            stream = self._open(self._stream.device.backend)
+        except NoAudioError:
+            self._problem = _GONE
+        except LifeMusicError as error:
+            self._problem = f"the audio device is back, but there is no sound: {error}"
+        else:
+            with self._changing_over:
+                for message in self._programs.values():
+                    stream.send(message, time.perf_counter())
+                self._stream, self._problem = stream, None
 
     def close(self, linger: bool = False) -> None:
         deadline = time.perf_counter() + (_LONGEST_TAIL_S if linger else 0)
         try:
-            while (self._inbox or not self._idle) and time.perf_counter() < deadline:
+            while self._stream.sounding and time.perf_counter() < deadline:
                 time.sleep(0.02)
         finally:
-            if not self._closing:
-                self._closing = True
-                self._wake.set()
-                self._thread.join()
-                self._device.close()
-                self._renderer.close()
+            self._closing.set()
+            self._thread.join(_LONGEST_CLOSE_S)
 
 
 class SoundFontSpeaker(Speaker):
