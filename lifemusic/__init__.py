@@ -4,13 +4,10 @@ The names in `__all__` are the public ones. Each is imported when it is first us
 command line starts quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from lifemusic.errors import LifeMusicError
-
+TYPE_CHECKING = False  # Importing `typing` takes long enough for a Ctrl-C to land in it.
 if TYPE_CHECKING:
     from lifemusic.api import export, load, load_piece, play, save
+    from lifemusic.errors import LifeMusicError
     from lifemusic.life.world import World
     from lifemusic.music.piece import Piece
     from lifemusic.music.styles import style
@@ -35,6 +32,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "LifeMusicError": "errors",
     "Piece": "music.piece",
     "Playback": "playback.background",
     "Variation": "music.variation",
@@ -47,6 +45,10 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name == "errors":
+            return import_module("lifemusic.errors")
         if name not in __all__:
             raise AttributeError(f"module 'lifemusic' has no attribute {name!r}")
         return getattr(import_module(f"lifemusic.{_HOMES.get(name, 'api')}"), name)

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from lifemusic.cli import commands, start
+from lifemusic.cli import commands, signals, start
 from lifemusic.cli.messages import say
 from lifemusic.errors import InputError, NoAudioError
 from lifemusic.formats.patterns import library
@@ -94,6 +94,7 @@ def window(args: Namespace) -> None:
         if _has_display():
             from lifemusic.window import app
 
+            signals.watch_x_server()
             output = config.output.open() if config.output.kind.is_port else _silence(config)
             app.run(
                 _studio(source.piece, config, output, args), source, args.first or 0, config.output

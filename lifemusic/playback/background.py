@@ -1,10 +1,13 @@
 """Playing for Python programs: it starts and stops without making the caller wait."""
 
 import atexit
+import math
 import threading
+import time
 from functools import partial
 from types import TracebackType
 
+from lifemusic.audio import rendering
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback import warmup
@@ -15,6 +18,16 @@ from lifemusic.playback.player import Player
 from lifemusic.runtime.scheduler import Scheduler, start_thread
 
 _POLL_S = 0.25
+_SLICE_S = 0.05
+
+
+def _wait(event: threading.Event, timeout_s: float | None = None) -> bool:
+    """Wait in slices, as on Windows Ctrl-C does not interrupt a wait."""
+    end_s = math.inf if timeout_s is None else time.monotonic() + timeout_s
+    while not event.wait(min(end_s - time.monotonic(), _SLICE_S)):
+        if time.monotonic() >= end_s:
+            return False
+    return True
 
 
 def _player(spec: OutputSpec) -> Player:
@@ -50,7 +63,7 @@ class Playback:
 
         Raises the error that ended the music, if one did.
         """
-        ended = self._ended.wait(timeout)
+        ended = _wait(self._ended, timeout)
         if self._error:
             raise self._error
         return ended
@@ -67,11 +80,22 @@ class Playback:
 
     def _close(self) -> None:
         self.stop()
-        self._ended.wait()
+        _wait(self._ended)
 
     def _fail(self, error: BaseException) -> None:
         self._error = error
         self._ended.set()
+
+    def _watch(self, player: Player) -> None:
+        """Until the music ends, keep the output connected, and pass on what it has to say."""
+        problem, ended = None, False
+        while not (ended or self._stopping.is_set()):
+            ended = player.wait(_POLL_S)
+            before, problem = problem, player.output.poll_and_reconnect()
+            if problem and problem != before and not player.error:
+                rendering.warn(problem)
+            if remark := player.output.take_remark():
+                rendering.warn(remark)
 
     def _run(self, piece: Piece, last_generation: int, spec: OutputSpec) -> None:
         try:
@@ -81,8 +105,7 @@ class Playback:
                 player.play(
                     PlayRequest(piece, timeline.initial_state(piece), Mode.ON, last_generation)
                 )
-            while not (self._stopping.is_set() or player.wait(_POLL_S)):
-                player.output.poll_and_reconnect()
+            self._watch(player)
             self._error = player.error
         except Exception as error:
             self._error = error

@@ -3,9 +3,10 @@
 import atexit
 import math
 import threading
+import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
@@ -13,17 +14,19 @@ from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.lookahead import Lookahead, Mode, PlayRequest
 from lifemusic.playback.outputs.output import Output
 from lifemusic.playback.sequencer import Position, Sequencer
-from lifemusic.runtime import priority
+from lifemusic.runtime import halting, priority
 from lifemusic.runtime.scheduler import Scheduler
 
 Command = Callable[[float], object]
 """Runs on the player's thread, and is told the time."""
 
+_RELEASE_S, _DELIVERY_S = 1.0, 0.1
+
 
 class Player:
     """The sequencer belongs to the player's thread. Others post it commands, or only read.
 
-    No method but `wait` and `close` blocks its caller.
+    No method but `wait`, `paused` and `close` blocks its caller.
     """
 
     def __init__(
@@ -37,6 +40,7 @@ class Player:
         self._commands: deque[Command] = deque()
         self._done = self._playing = threading.Event()  # The callers' latest, and the thread's.
         self._done.set()
+        self._ended = False
         self._closer = scheduler.executor("closing", low_priority=False)
         self.lookahead = Lookahead(
             scheduler, lambda: sequencer.cursor, self._feed, self._run_out, clock.leader is not None
@@ -44,6 +48,7 @@ class Player:
         priority.switch_interval.shorten(self)
         self._loop = scheduler.loop("player", self._step, self._fail, realtime=True)
         atexit.register(self.close)
+        halting.pauses.add(self.paused)
 
     @property
     def playing(self) -> bool:
@@ -74,6 +79,27 @@ class Player:
         self._post(self._sequencer.stop)
         self._done = threading.Event()
         self._done.set()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Release every note, wait until that is delivered, and play on after the block."""
+        released, resumed = threading.Event(), threading.Event()
+
+        def hold(now_s: float) -> None:
+            try:
+                self._sequencer.pause(now_s)
+            finally:
+                released.set()
+            resumed.wait()
+            self._sequencer.resume(self._now())
+
+        try:
+            self._post(hold)
+            released.wait(0 if self._ended else _RELEASE_S)
+            time.sleep(self.output.lead_s + _DELIVERY_S)
+            yield
+        finally:
+            resumed.set()
 
     def audition(self, note: Note) -> None:
         self._post(lambda now_s: self._sequencer.audition(note, now_s))
@@ -124,7 +150,9 @@ class Player:
         """Release every note, end the threads and close the output."""
         self.stop()
         self._loop.close()
+        self._ended = True
         self.output.close(linger)
+        halting.pauses.discard(self.paused)
         self._closer.shutdown()
         self.lookahead.close()
         priority.switch_interval.restore(self)

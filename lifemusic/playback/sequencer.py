@@ -85,6 +85,17 @@ class Sequencer:
         self.output = output
         self._clock_sender.resume(now_s)
 
+    def pause(self, now_s: float) -> None:
+        """Fall silent. Nothing else may be called until `resume`."""
+        self._release(now_s)
+        self._clock_sender.pause(now_s)
+
+    def resume(self, now_s: float) -> None:
+        """Go on from where the music was, however long ago that is."""
+        if self._clips:
+            self.clock.wait_for(self.cursor, self._soonest(now_s))
+        self._clock_sender.resume(now_s)
+
     def audition(self, note: Note, now_s: float) -> None:
         """Sound a note briefly, unless the music is holding its key."""
         key = note.channel, note.pitch

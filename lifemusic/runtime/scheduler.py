@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
 from typing import Protocol
 
@@ -17,8 +18,17 @@ from lifemusic.runtime import priority
 
 OnError = Callable[[BaseException], object]
 
-# Waiting on a queue is coarse on Windows, where sleeping is not.
-_COARSE_S = 0.02 if sys.platform == "win32" else 0.0
+_WINDOWS_TICK_S = 0.02
+_CLOSE_ENOUGH_S = 0.0004
+
+
+def _first_wait(wait_s: float) -> float:
+    """Return how much of a wait can be spent on a queue with no risk of waking late."""
+    if sys.platform == "win32":  # Waiting on a queue is coarse there, and sleeping is not.
+        return wait_s - _WINDOWS_TICK_S
+    if sys.platform == "darwin" and wait_s > _CLOSE_ENOUGH_S:
+        return wait_s / 2  # A timer may be put off by a share of its length, to fire with others.
+    return wait_s
 
 
 def start_thread(name: str, work: Callable[[], object], on_error: OnError) -> threading.Thread:
@@ -99,9 +109,12 @@ class _ThreadLoop:
                 self._on_error(error)
 
     def _sleep(self, wake_s: float) -> None:
-        wait_s = wake_s - time.perf_counter()
-        try:
-            self._wakes.get(timeout=None if wait_s == math.inf else max(wait_s - _COARSE_S, 0))
-        except queue.Empty:
-            if (wait_s := wake_s - time.perf_counter()) > 0:
+        while (wait_s := wake_s - time.perf_counter()) < math.inf:
+            first_s = _first_wait(wait_s)
+            with suppress(queue.Empty):
+                return self._wakes.get(timeout=max(first_s, 0))
+            if wait_s <= 0:
+                return None
+            if first_s <= 0:
                 time.sleep(min(wait_s, 0.002))
+        return self._wakes.get()

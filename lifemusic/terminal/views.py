@@ -4,11 +4,12 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from lifemusic.errors import LifeMusicError
 from lifemusic.music.clip import Clip
 from lifemusic.playback.lookahead import Mode
+from lifemusic.runtime import halting
 from lifemusic.studio.studio import Studio
 from lifemusic.terminal.lines import described
 
@@ -18,32 +19,59 @@ Draw = Callable[[Clip, float | None, str], None]
 _FRAME_S = 0.02
 _SILENT_GENERATION_S = 0.1
 _NOTICE_S = 5
+_TAKE_SCREEN, _GIVE_SCREEN_BACK = b"\x1b[?1049h\x1b[?25l", b"\x1b[?1049l\x1b[?25h"
 
 
 def in_terminal() -> bool:
     return bool(sys.stdout and sys.stdout.isatty()) and os.environ.get("TERM") != "dumb"
 
 
+def _in_background() -> bool:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return os.tcgetpgrp(sys.stdout.fileno()) != os.getpgrp()
+    return False
+
+
 @contextmanager
 def _screen() -> Iterator[Draw]:
-    """Take over the terminal, and give it back on every way out."""
+    """Take over the terminal, and give it back on every way out, and while suspended."""
     from rich.console import Console
     from rich.live import Live
 
     from lifemusic.terminal.picture import picture
 
-    console, shown = Console(), None
-    unicode = console.encoding.startswith("utf")
-    with Live(console=console, screen=True, auto_refresh=False, redirect_stderr=False) as live:
+    console, shown, given_back = Console(), None, False
+    unicode, terminal = console.encoding.startswith("utf"), sys.stdout.fileno()
 
-        def draw(clip: Clip, tick: float | None, status: str) -> None:
-            nonlocal shown
-            step = None if tick is None else clip.parts[0].step_at(tick)
-            frame = clip, step, f"{status}  Ctrl-C stops.", console.size
-            if frame != shown:
-                live.update(picture(*frame, unicode), refresh=True)
-                shown = frame
+    def take_again() -> None:
+        nonlocal shown, given_back
+        if given_back and not _in_background():
+            os.write(terminal, _TAKE_SCREEN)
+            shown, given_back = None, False
 
+    @contextmanager
+    def give_back() -> Iterator[None]:
+        """This may interrupt a frame that is being written, so it goes round `sys.stdout`."""
+        nonlocal given_back
+        if not given_back:
+            os.write(terminal, _GIVE_SCREEN_BACK)
+        given_back = True
+        yield
+        take_again()
+
+    live = Live(console=console, screen=True, auto_refresh=False, redirect_stderr=False)
+
+    def draw(clip: Clip, tick: float | None, status: str) -> None:
+        nonlocal shown
+        take_again()
+        step = None if tick is None else clip.parts[0].step_at(tick)
+        frame = clip, step, f"{status}  Ctrl-C stops.", console.size
+        if frame != shown and not given_back:
+            shown = frame
+            live.update(picture(*frame, unicode), refresh=True)
+
+    with halting.pauses.holding(give_back), live:
         yield draw
 
 
@@ -93,7 +121,7 @@ def perform(studio: Studio, warn: Callable[[str], None], status: str) -> None:
 
 def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
     lines: dict[int, str] = {}  # Each generation's, until it is heard.
-    problem = None
+    problem, notice = None, studio.notices.latest
 
     def keep(clip: Clip) -> None:
         lines[clip.state.world.generation] = described(clip)
@@ -109,5 +137,9 @@ def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
             print_until(heard.clip.state.world.generation)
         if problem != studio.connections.problem:
             problem = studio.connections.problem
-            warn(problem or "connected again")
+            if problem:
+                warn(problem)
+        if notice is not studio.notices.latest:
+            notice = studio.notices.latest
+            warn(notice.text)
     print_until(float("inf"))

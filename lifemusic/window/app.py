@@ -9,6 +9,7 @@ import pygame
 from lifemusic.formats.sources import Opened
 from lifemusic.graphics import palette
 from lifemusic.playback.outputs.output import OutputSpec
+from lifemusic.runtime import halting
 from lifemusic.studio.recovery import Recovery
 from lifemusic.studio.studio import Studio
 from lifemusic.window import banners, bindings, file_dialogs, keyboard
@@ -124,10 +125,13 @@ class App:
             else:
                 self._woken.wait(_IDLE_S)
 
-    def close(self) -> None:
+    def close_studio(self) -> None:
         """If the user did not choose to quit, unsaved work is kept to be recovered."""
         self.studio.close()
         self.recovery.close(keep=self.shell.running)
+
+    def close(self) -> None:
+        self.close_studio()
         self.shell.grid.close()
         self.screen.close()
 
@@ -145,6 +149,7 @@ def run(studio: Studio, source: Opened, first_generation: int, output: OutputSpe
             studio.generations.go_to(first_generation)
         if left_behind := app.recovery.left_behind():
             file_dialogs.offer_recovery(app.shell, app.recovery, left_behind)
-        app.run()
+        with halting.rescues.holding(app.close_studio):
+            app.run()
     finally:
         app.close()
