@@ -160,6 +160,23 @@ def script(body, *arguments, **options):
     return running(sys.executable, "-c", code, *arguments, **options)
 
 
+def test_no_signal_breaks_off_the_clean_up_of_the_first():
+    body = """
+from signal import SIGHUP, SIGINT, SIGQUIT, SIGTERM, raise_signal
+def command(_):
+    try:
+        raise_signal(SIGHUP)
+    finally:
+        for number in (SIGHUP, SIGINT, SIGQUIT, SIGTERM):
+            raise_signal(number)
+        open("cleaned", "w").close()
+dispatch._dispatch = command
+"""
+    with script(body) as process:
+        assert process.wait(10) == 129
+    assert Path("cleaned").exists()
+
+
 def test_a_clean_up_that_hangs_is_ended_by_a_later_signal_with_the_notes_released():
     body = """
 import ctypes, os, signal
