@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from lifemusic.runtime import log
 
+_WARNING_S = 5
+
 
 class Notice(NamedTuple):
     text: str
@@ -18,11 +20,19 @@ class Notices:
 
     def __init__(self, now: Callable[[], float], wake: Callable[[], object]) -> None:
         self._now, self._wake = now, wake
-        self.latest = Notice("")
+        self.latest, self._warning = Notice(""), ""
 
     def say(self, text: str, error: bool = False) -> None:
+        warning, self._warning = self._warning, ""
+        if warning and self.age_s < _WARNING_S:
+            text = f"{text}; {warning}" if text else warning
         self.latest = Notice(text, error, self._now())
         self._wake()
+
+    def warn(self, text: str) -> None:
+        """Say something that the notice of the same job's end must not hide."""
+        self.say(text)
+        self._warning = self.latest.text
 
     def report(self, error: BaseException) -> None:
         self.say(log.explained(error), error=True)

@@ -41,7 +41,7 @@ class App:
         studio.files.confirm_discard = partial(file_dialogs.confirm_discard, self.shell)
         self._drawn: object = None
         studio.files.set_origin(source)
-        warnings.showwarning = lambda message, *_, **__: studio.notices.say(str(message))
+        warnings.showwarning = lambda message, *_, **__: studio.notices.warn(str(message))
         screen.window.set_icon(icon("evolve", 64, palette.ACCENT))
 
     @property

@@ -398,3 +398,11 @@ def test_a_burst_of_input_is_spread_over_frames(user, monkeypatch):
     user.app.frame()
     assert user.studio.now() - started_s < 0.05
     user.wait(lambda: user.studio.document.voice.settings.last_column == 89)
+
+
+@pytest.mark.filterwarnings("always")
+def test_a_warning_about_a_file_is_shown_with_its_other_remarks(user):
+    Path("cut.rle").write_text("x = 3, y = 1\n3o")
+    user.post(pygame.DROPFILE, file="cut.rle")
+    user.wait()
+    assert "may be cut short" in user.studio.notices.latest.text
