@@ -13,6 +13,8 @@ from tempfile import gettempdir
 import pytest
 from filelock import FileLock
 
+from lifemusic.midi.binding import Binding
+
 ROOT = Path(__file__).parent.parent
 LIFEMUSIC = [sys.executable, "-m", "lifemusic"]
 PATIENT_LIFEMUSIC = [
@@ -22,7 +24,7 @@ PATIENT_LIFEMUSIC = [
 ]
 """It skips no note for being late, so that the notes do not depend on the machine's load."""
 FONT = ROOT / "soundfonts" / "lifemusic.sf2"
-PACKAGES = "jackd2 fluidsynth golly midicsv xvfb xdotool x11-apps"
+PACKAGES = "jackd2 fluidsynth golly midicsv xvfb xdotool x11-apps x11-xkb-utils"
 
 
 def missing(what):
@@ -117,10 +119,6 @@ def x_server():
 @pytest.fixture(scope="session")
 def _jack_server():
     need("jackd", "jack_lsp", "jack_rec")
-    try:
-        import rtmidi  # noqa: F401
-    except ImportError:
-        missing("python-rtmidi: pip install '.[ports]'")
     with jack_server() as name:
         yield name
 
@@ -146,17 +144,22 @@ class Listener:
     """A JACK port that keeps what it is sent."""
 
     def __init__(self, name="ear"):
-        import rtmidi
-
-        self.messages = []
-        self._client = rtmidi.MidiIn(rtmidi.API_UNIX_JACK, name)
-        self._client.ignore_types(timing=False)
+        self._messages = []
+        self._client = Binding().client("jack", name, inputs=True)
         self._client.open_virtual_port("in")
-        self._client.set_callback(lambda event, _: self.messages.append(bytes(event[0])))
+
+    @property
+    def messages(self):
+        while self._client and (event := self._client.get_message()):
+            self._messages.append(bytes(event[0]))
+        return self._messages
 
     def close(self):
-        self._client.close_port()
-        self._client.delete()
+        if self._client:
+            self._messages = self.messages
+            self._client.close_port()
+            self._client.delete()
+        self._client = None
 
 
 @pytest.fixture
@@ -166,13 +169,20 @@ def ear(jack):
     listener.close()
 
 
+@contextmanager
+def sender(name="daw"):
+    """Lend a JACK port to send from."""
+    client = Binding().client("jack", name, inputs=False)
+    client.open_virtual_port("out")
+    try:
+        yield client
+    finally:
+        client.close_port()
+        client.delete()
+
+
 @pytest.fixture
 def master(jack):
     """A JACK port named daw, to send from."""
-    import rtmidi
-
-    client = rtmidi.MidiOut(rtmidi.API_UNIX_JACK, "daw")
-    client.open_virtual_port("out")
-    yield client
-    client.close_port()
-    client.delete()
+    with sender() as client:
+        yield client

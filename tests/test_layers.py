@@ -37,6 +37,7 @@ ONLY_IN = {
     "pygame_gui": {"window"},
     "mido": {"midi", "formats"},
     "rtmidi": {"midi"},
+    "supriya_midi": {"midi"},
     "miniaudio": {"audio"},
     "fluidsynth": {"audio"},
 }

@@ -31,19 +31,31 @@ class Devices:
         """Takes charge of `output`, which may stand in for the one asked for, and opens inputs."""
         self.config, self.scheduler = config, scheduler
         self.on_key: Callable[[bytes], object] = lambda message: None
-        """Given each note-on and note-off that comes in, on the driver's thread."""
+        """Given each note-on and note-off that comes in, on the input's thread."""
         self.player = Player(output, config.clock, scheduler, config.send_clock)
         self._inputs: list[ports.Input] = []
         try:
-            for name, receive in (
-                (config.clock.input_port, self._receive_clock),
-                (config.midi_in, self._receive_key),
-            ):
-                if name is not None:
-                    self._inputs.append(ports.Input(name, config.output.midi_api, receive))
+            self._open_inputs()
         except BaseException:
             self.close()
             raise
+
+    def _open_inputs(self) -> None:
+        """A port that gives both clock and keys is opened once, as Windows allows no more."""
+        clock, keys = self.config.clock.input_port, self.config.midi_in
+        api = self.config.output.midi_api
+        if clock is not None and keys is not None:
+            known = ports.names(api, inputs=True)
+            if ports.matching(clock, known) == ports.matching(keys, known):
+                self._inputs.append(ports.Input(clock, api, self._receive_both))
+                return
+        for name, receive in ((clock, self._receive_clock), (keys, self._receive_key)):
+            if name is not None:
+                self._inputs.append(ports.Input(name, api, receive))
+
+    def _receive_both(self, message: bytes) -> None:
+        self._receive_clock(message)
+        self._receive_key(message)
 
     def _receive_clock(self, message: bytes) -> None:
         if messages.kind(message) >= messages.SONG_POSITION:

@@ -163,10 +163,10 @@ def test_an_unwritable_folder_gets_one_line(cli):
 
 
 def test_without_rtmidi_or_fluidsynth_it_says_what_to_install(cli, monkeypatch):
-    for module in ("rtmidi", "fluidsynth"):
+    for module in ("rtmidi", "supriya_midi", "fluidsynth"):
         monkeypatch.setitem(sys.modules, module, None)
     Path("a.sf2").write_bytes(b"RIFF0000sfbk")
-    assert "[ports]" in cli("play glider --port synth", code=1)[1]
+    assert "pip install ." in cli("play glider --port synth", code=1)[1]
     assert "apt install fluidsynth" in cli("export glider -o a.wav --soundfont a.sf2", code=1)[1]
 
 

@@ -98,12 +98,12 @@ def test_python_plays_in_the_background_and_stops_cleanly(ear):
     assert (playback.playing, playback.wait(0)) == (True, False)
     playback.stop()
     assert (playback.playing, playback.wait(10)) == (False, True)
-    until(lambda: not left_on(ear.messages) and set(threading.enumerate()) <= before | dummies())
+    until(lambda: not left_on(ear.messages) and set(threading.enumerate()) <= before | lasting())
 
 
-def dummies():
-    """Python's stand-ins for the threads of C libraries."""
-    return {thread for thread in threading.enumerate() if thread.name.startswith("Dummy")}
+def lasting():
+    """The ports' thread, and Python's stand-ins for the threads of C libraries."""
+    return {each for each in threading.enumerate() if each.name.startswith(("ports", "Dummy"))}
 
 
 def recorded(port, seconds=7):

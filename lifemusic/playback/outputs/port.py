@@ -2,7 +2,7 @@
 
 import time
 
-from lifemusic.midi import messages, ports
+from lifemusic.midi import ports
 from lifemusic.playback.outputs.output import Output, OutputSpec
 
 _FLUSH_S = 0.05  # JACK delivers once a period, and drops what is waiting when a port closes.
@@ -15,25 +15,19 @@ class Port(Output):
 
     def __init__(self, spec: OutputSpec) -> None:
         super().__init__(spec)
-        self._connection = ports.Connection(spec.target, spec.midi_api, inputs=False)
+        self._connection = ports.Output(spec.target, spec.midi_api)
         self.name = self._connection.name
-        self._programs: dict[int, bytes] = {}
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:
         return [*ports.names(midi_api)]
 
     def send(self, message: bytes, due_s: float) -> None:
-        if messages.kind(message) == messages.PROGRAM:
-            self._programs[messages.channel(message)] = message
         self._connection.send(message)
 
     def poll_and_reconnect(self) -> str | None:
-        def send_programs() -> None:
-            for message in self._programs.copy().values():
-                self._connection.client.send_message(message)
-
-        return self._connection.poll_and_reconnect(send_programs)
+        self.name = self._connection.name
+        return self._connection.problem
 
     def close(self, linger: bool = False) -> None:
         time.sleep(_FLUSH_S)
@@ -47,4 +41,4 @@ class VirtualPort(Port):
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:
-        return [None]
+        return [None] if ports.has_virtual_ports() else []

@@ -1,0 +1,42 @@
+"""The names of ports: ours, the one that a user means, and a lost one's when it is back."""
+
+import re
+import sys
+from collections.abc import Collection
+
+from lifemusic.errors import InputError
+
+CLIENT = "lifemusic"
+INPUT_LABEL = f"{CLIENT} in"
+
+_CHANGING = {
+    "alsa": r" \d+:\d+$| \(\d+(:\d+)?\)",  # The address, and the process that FluidSynth adds.
+    "winmm": r" \d+$",  # The place in the list.
+}
+_HOW_TO_GET_ONE = {
+    "darwin": "start a synth, or turn on the IAC Driver in Audio MIDI Setup",
+    "win32": "plug in a device, or make a port with loopMIDI",
+}
+
+
+def is_our_input(name: str) -> bool:
+    return bool(re.fullmatch(rf"{CLIENT}(-\d+)?:{INPUT_LABEL}( \d+:\d+)?", name))
+
+
+def matching(wanted: str, known: Collection[str]) -> str:
+    """Return the port with this exact name, or the only one that it is part of."""
+    found = [wanted] if wanted in known else [n for n in known if wanted.lower() in n.lower()]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{wanted!r} matches several ports; name one of: {', '.join(found)}")
+    if known:
+        raise InputError(f"no MIDI port matches {wanted!r}; name one of: {', '.join(known)}")
+    advice = _HOW_TO_GET_ONE.get(sys.platform, "start a synth, ALSA or JACK first")
+    raise InputError(f"no MIDI port matches {wanted!r}, and none was found; {advice}")
+
+
+def namesakes(name: str, known: Collection[str], system: str) -> list[str]:
+    """Return the ports whose names differ from this one only in what changes between runs."""
+    changing = re.compile(_CHANGING.get(system, ""))
+    return [each for each in known if changing.sub("", each) == changing.sub("", name)]
