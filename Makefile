@@ -1,5 +1,5 @@
 # `make run` and `make test` set up .venv first. PYTHON=... picks the interpreter for it.
-# python-rtmidi has wheels only up to Python 3.12, so those versions come first.
+# Versions up to 3.12 come first: they have python-rtmidi, and supriya-midi is still in beta.
 USABLE = -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for python in python3.12 python3.11 python3 python python3.13 python3.14; do \
 	$$python $(USABLE) >/dev/null 2>&1 && echo $$python && break; done)
