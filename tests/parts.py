@@ -140,12 +140,18 @@ def display(_x_server, monkeypatch):
     monkeypatch.setenv("DISPLAY", _x_server)
 
 
+def _jack_client(name, inputs):
+    """Clients of one name share a socket while they open, even on different servers."""
+    with FileLock(Path(gettempdir(), "lifemusic-tests-opening.lock")):
+        return Binding().client("jack", name, inputs)
+
+
 class Listener:
     """A JACK port that keeps what it is sent."""
 
     def __init__(self, name="ear"):
         self._messages = []
-        self._client = Binding().client("jack", name, inputs=True)
+        self._client = _jack_client(name, inputs=True)
         self._client.open_virtual_port("in")
 
     @property
@@ -172,7 +178,7 @@ def ear(jack):
 @contextmanager
 def sender(name="daw"):
     """Lend a JACK port to send from."""
-    client = Binding().client("jack", name, inputs=False)
+    client = _jack_client(name, inputs=False)
     client.open_virtual_port("out")
     try:
         yield client

@@ -1,5 +1,6 @@
 """A client of one MIDI system, with one port. Only `send` and `read` are for any thread."""
 
+import os
 import threading
 import time
 from contextlib import suppress
@@ -41,6 +42,11 @@ class Client:
         """Whether it is closed or has lost its server. Then it is of no more use."""
         server = self._server
         return self._rtmidi is None or bool(server and server.gone)
+
+    def ping(self) -> None:
+        """Bring `dead` up to date."""
+        if self._server:
+            self._server.ping()
 
     def ports(self) -> dict[str, int]:
         """Return the others' ports, each with the number that opens it."""
@@ -136,10 +142,16 @@ def _clear_dead() -> None:
 
     It waits first: libjack can crash or hang if a client closes or opens while a server is ending.
     """
-    if any(client.dead for client in _on_jack):
+    if _dead():
         time.sleep(_ENDING_S)
-        for client in [each for each in _on_jack if each.dead]:
+        for client in _dead():
             client._release()
+
+
+def _dead() -> list[Client]:
+    for client in _on_jack:
+        client.ping()
+    return [client for client in _on_jack if client.dead]
 
 
 def _jack_server() -> jack.Server | None:
@@ -147,7 +159,7 @@ def _jack_server() -> jack.Server | None:
         return None
     _clear_dead()
     try:
-        return jack.Server(library, f"{CLIENT}-watch")
+        return jack.Server(library, f"{CLIENT}-watch-{os.getpid()}")
     except ConnectionError as error:
         raise DriverError(str(error)) from None
 

@@ -121,6 +121,7 @@ class Connection:
 
     def _check(self) -> None:
         try:
+            self._client.ping()
             if self._client.dead:
                 self.problem = f"JACK is gone; {self.name} is used again when it is back"
                 self._rejoin()

@@ -20,8 +20,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "jack_get_ports": (POINTER(c_char_p), c_void_p, c_char_p, c_char_p, c_ulong),
     "jack_port_by_name": (c_void_p, c_void_p, c_char_p),
     "jack_port_get_all_connections": (POINTER(c_char_p), c_void_p, c_void_p),
+    "jack_get_client_name": (c_char_p, c_void_p),
+    "jack_get_uuid_for_client_name": (c_void_p, c_void_p, c_char_p),
     "jack_free": (None, c_void_p),
 }
+_left_to_libjack: list["Server"] = []
 
 
 @cache
@@ -69,11 +72,23 @@ class Server:
         # C's time() notes the end. A Python callback would wait for the GIL, which RtMidi holds
         # while it waits for JACK.
         jack.jack_on_shutdown(self._client, ctypes.CDLL(None).time, ctypes.byref(self._ended))
+        self._can_be_asked = self._answers()
 
     @property
     def gone(self) -> bool:
         """Any thread may ask."""
         return bool(self._ended.value)
+
+    def ping(self) -> None:
+        """Bring `gone` up to date. libjack may give up on a server and not tell every client."""
+        if self._can_be_asked and not (self.gone or self._answers()):
+            self._ended.value = 1
+
+    def _answers(self) -> bool:
+        name = self._jack.jack_get_client_name(self._client)
+        uuid = self._jack.jack_get_uuid_for_client_name(self._client, name)
+        self._jack.jack_free(uuid)
+        return bool(uuid)
 
     def ports(self, sources: bool) -> list[str]:
         flags = _IS_OUTPUT if sources else _IS_INPUT
@@ -97,4 +112,7 @@ class Server:
         return names
 
     def close(self) -> None:
-        self._jack.jack_client_close(self._client)
+        if self.gone:
+            _left_to_libjack.append(self)  # It frees the client, and may yet write to `_ended`.
+        else:
+            self._jack.jack_client_close(self._client)

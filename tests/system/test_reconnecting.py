@@ -99,6 +99,7 @@ def test_every_kind_of_port_comes_back_with_the_server(server_name, first_server
             longest_s, last_s = max(longest_s, time.monotonic() - last_s), time.monotonic()
             return all("JACK is gone" in (p.problem or "") for p in (named, virtual, keyboard))
 
+        until(lambda: virtual._client.dead)
         for _ in range(5000):  # More than RtMidi's buffer holds.
             virtual.send(NOTE)
         until(all_missed, 10)
@@ -130,10 +131,11 @@ def test_a_virtual_port_says_when_a_restart_has_cut_off_its_listener(server_name
             until(lambda: "midi-monitor" in output_of("jack_lsp"))
             output_of("jack_connect", "lifemusic:lifemusic", "midi-monitor:input")
             until(lambda: port._peers)
-        with jack_server(server_name), closing(Listener()):
+        with jack_server(server_name):
             until(lambda: "connect to lifemusic" in (port.problem or ""), 10)
-            output_of("jack_connect", "lifemusic:lifemusic", "ear:in")
-            until(lambda: port.problem is None, 10)
+            with closing(Listener()):
+                output_of("jack_connect", "lifemusic:lifemusic", "ear:in")
+                until(lambda: port.problem is None, 10)
             port.close()
 
 
