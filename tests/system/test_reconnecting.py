@@ -128,9 +128,8 @@ def test_a_virtual_port_says_when_a_restart_has_cut_off_its_listener(server_name
         with killed_server(server_name):
             port = stack.enter_context(closing(ports.Output(None, "jack")))
             stack.enter_context(running("jack_midi_dump"))
-            until(lambda: "midi-monitor" in output_of("jack_lsp"))
-            output_of("jack_connect", "lifemusic:lifemusic", "midi-monitor:input")
-            until(lambda: port._peers)
+            connect = ("jack_connect", "lifemusic:lifemusic", "midi-monitor:input")
+            until(lambda: (output_of(*connect), port._peers)[1], 10)
         with jack_server(server_name):
             until(lambda: "connect to lifemusic" in (port.problem or ""), 10)
             with closing(Listener()):
