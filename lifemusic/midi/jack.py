@@ -39,23 +39,25 @@ def library() -> ctypes.CDLL | None:
         shared = ctypes.CDLL("libjack.so.0")
     except OSError:
         return None
-    jack = _private_copy(shared) or ctypes.CDLL("libjack.so.0", ctypes.RTLD_GLOBAL)
+    jack = _private_copy(shared, ctypes.RTLD_LOCAL) or shared
+    if not _private_copy(shared, ctypes.RTLD_GLOBAL):  # RtMidi's.
+        ctypes.CDLL("libjack.so.0", ctypes.RTLD_GLOBAL)
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(jack, name)
         function.restype, function.argtypes = result, arguments
     return jack
 
 
-def _private_copy(shared: ctypes.CDLL) -> ctypes.CDLL | None:
-    """When a server has gone, the next client to open makes libjack free all the older ones.
-    With a copy of our own, that cannot be the audio device's, which would crash on closing."""
+def _private_copy(shared: ctypes.CDLL, mode: int) -> ctypes.CDLL | None:
+    """Clients that share a libjack can harm each other. Once a server has gone, the next to open
+    frees all the others, the audio device's too."""
     libc, found = ctypes.CDLL(None), (c_char_p * 4)()  # A Dl_info, which starts with the path.
     with suppress(OSError, AttributeError):
         if sys.platform == "linux" and libc.dladdr(shared.jack_client_open, found):
             file = os.memfd_create("libjack")  # Left open: the loader knows it by its number.
             path = Path(f"/proc/self/fd/{file}")
             path.write_bytes(Path(os.fsdecode(found[0] or b"")).read_bytes())
-            copy = ctypes.CDLL(str(path), ctypes.RTLD_GLOBAL)
+            copy = ctypes.CDLL(str(path), mode)
             copy.jack_set_error_function(libc.strlen)  # Takes each complaint, and prints nothing.
             return copy
     return None
