@@ -22,6 +22,8 @@ from tests.parts import (
 )
 
 BELL, NOTE = messages.program_change(1, 14), messages.note_on(1, 60, 90)
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+LISTENS = "from tests.parts import Listener; ear = Listener(); print(flush=True); input()"
 
 
 def heard_from(port, listener):
@@ -127,9 +129,11 @@ def test_a_virtual_port_says_when_a_restart_has_cut_off_its_listener(server_name
     with ExitStack() as stack:
         with killed_server(server_name):
             port = stack.enter_context(closing(ports.Output(None, "jack")))
-            stack.enter_context(running("jack_midi_dump"))
-            connect = ("jack_connect", "lifemusic:lifemusic", "midi-monitor:input")
-            until(lambda: (output_of(*connect), port._peers)[1], 10)
+            synth = stack.enter_context(running(*python(LISTENS), **PIPES))
+            synth.stdout.readline()
+            output_of("jack_connect", "lifemusic:lifemusic", "ear:in")
+            until(lambda: port._peers, 10)
+        synth.kill()
         with jack_server(server_name):
             until(lambda: "connect to lifemusic" in (port.problem or ""), 10)
             with closing(Listener()):
@@ -154,10 +158,9 @@ print(audio.jack_get_client_name(client).decode())
 
 def test_rejoining_leaves_the_audio_devices_client_alone(server_name, monkeypatch):
     monkeypatch.setenv("MALLOC_PERTURB_", "85")  # What is freed is overwritten.
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with ExitStack() as stack:
         with killed_server(server_name):
-            process = stack.enter_context(running(*python(OUTLIVES_THE_SERVER), **pipes))
+            process = stack.enter_context(running(*python(OUTLIVES_THE_SERVER), **PIPES))
             process.stdout.readline()
         with jack_server(server_name):
             until(lambda: "lifemusic:lifemusic" in output_of("jack_lsp"), 10)
