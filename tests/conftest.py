@@ -49,7 +49,10 @@ def cli(capfd):
     return run
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if "jack_turn" in item.fixturenames:  # They take turns, so one worker gets them all.
+            item.add_marker(pytest.mark.xdist_group("jack"))
         if item.path.parent.name == "system":
             item.add_marker(pytest.mark.system)

@@ -124,7 +124,14 @@ def _jack_server():
 
 
 @pytest.fixture
-def jack(_jack_server, monkeypatch):
+def jack_turn():
+    """Clients of one name share a socket while they open, even on different servers."""
+    with FileLock(Path(gettempdir(), "lifemusic-tests-turn.lock")):
+        yield
+
+
+@pytest.fixture
+def jack(jack_turn, _jack_server, monkeypatch):
     monkeypatch.setenv("JACK_DEFAULT_SERVER", _jack_server)
 
 
@@ -141,9 +148,7 @@ def display(_x_server, monkeypatch):
 
 
 def _jack_client(name, inputs):
-    """Clients of one name share a socket while they open, even on different servers."""
-    with FileLock(Path(gettempdir(), "lifemusic-tests-opening.lock")):
-        return Binding().client("jack", name, inputs)
+    return Binding().client("jack", name, inputs)
 
 
 class Listener:

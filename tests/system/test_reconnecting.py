@@ -42,7 +42,7 @@ def python(script):
 
 
 @pytest.fixture
-def server_name(monkeypatch):
+def server_name(jack_turn, monkeypatch):
     """The name of a server that the test starts and stops itself."""
     need("jackd", "jack_lsp", "jack_connect")
     with jack_name() as name:

@@ -13,7 +13,7 @@ PORT = "lifemusic-synth:playback0"
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(jack_turn, monkeypatch):
     need("jackd", "jack_lsp", "jack_rec", "fluidsynth")
 
     @contextmanager
