@@ -17,7 +17,7 @@ from tests.helpers import clips
 
 TRIES, PLAIN_TRIES, MARGIN = 10_000, 200, 44
 CLASSIC = Piece(World())
-KEYS = np.array(resolved_voices(CLASSIC)[0].pitches_by_bar[0])
+KEYS = np.array(resolved_voices(CLASSIC)[0].tuning.rows[0])
 SECONDS = np.isin(np.abs(KEYS[:, None] - KEYS), (1, 2)).astype(np.uint8)
 
 

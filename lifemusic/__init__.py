@@ -6,10 +6,11 @@ command line starts quickly.
 
 TYPE_CHECKING = False  # Importing `typing` takes long enough for a Ctrl-C to land in it.
 if TYPE_CHECKING:
-    from lifemusic.api import export, load, load_piece, play, save
+    from lifemusic.api import export, load, load_piece, notes, play, save
     from lifemusic.errors import LifeMusicError
     from lifemusic.life.world import World
     from lifemusic.music.piece import Piece
+    from lifemusic.music.section import Section
     from lifemusic.music.styles import style
     from lifemusic.music.variation import Variation, variation
     from lifemusic.music.voice import Voice
@@ -19,12 +20,14 @@ __all__ = [
     "LifeMusicError",
     "Piece",
     "Playback",
+    "Section",
     "Variation",
     "Voice",
     "World",
     "export",
     "load",
     "load_piece",
+    "notes",
     "play",
     "save",
     "style",
@@ -35,6 +38,7 @@ _HOMES = {
     "LifeMusicError": "errors",
     "Piece": "music.piece",
     "Playback": "playback.background",
+    "Section": "music.section",
     "Variation": "music.variation",
     "Voice": "music.voice",
     "World": "life.world",

@@ -10,8 +10,10 @@ from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
 from lifemusic.formats.patterns import pattern_file
 from lifemusic.life.world import World, universe_of
-from lifemusic.music import timeline
+from lifemusic.music import song, timeline
 from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.played_notes import PlayedNote, played_notes
 from lifemusic.playback.background import Playback
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
@@ -19,6 +21,7 @@ from lifemusic.playback.outputs.table import chosen_output
 from lifemusic.values import native, whole
 
 PathLike = str | os.PathLike[str]
+Start = int | str | None
 
 
 def load(source: PathLike) -> World:
@@ -44,15 +47,21 @@ def save(music: World | Piece, path: PathLike) -> None:
 
 
 def export(
-    music: World | Piece, path: PathLike, *, generations: int = 8, soundfont: PathLike | None = None
+    music: World | Piece,
+    path: PathLike,
+    *,
+    generations: int = 8,
+    soundfont: PathLike | None = None,
+    start: Start = None,
 ) -> list[Path]:
-    """Write generations as one .mid, .wav or .png, or into a folder as a .mid each.
+    """Write generations or a whole song as one file, or into a folder as a .mid each.
 
-    The first is the world's own. Returns the files that were written.
+    `start` is a generation, or a section of a song. Returns the files that were written.
     """
-    piece = _piece(music)
-    job = Export.to(files.spelled(path), piece.world.generation, whole(generations, "generations"))
-    excerpt = Excerpt(piece, timeline.initial_state(piece), job.count, _soundfont(soundfont))
+    piece, target = _piece(music), files.spelled(path)
+    first, count = _first(piece, start), whole(generations, "generations")
+    job = Export.of_song(target, piece, first) if piece.form else Export.to(target, first, count)
+    excerpt = _excerpt(piece, first, job.count, _soundfont(soundfont))
     paths = job.run(excerpt)
     for remark in excerpt.remarks("play it as a Piece with revive=True"):
         warnings.warn(remark, LifeMusicWarning, 2)
@@ -67,14 +76,16 @@ def play(
     virtual: bool = False,
     midi_api: str | None = None,
     soundfont: PathLike | None = None,
+    start: Start = None,
 ) -> Playback:
-    """Start playing, until stopped or for some generations, and return at once.
+    """Start playing, until stopped, for some generations or to a song's end, and return at once.
 
     With no `port`, `virtual` or `soundfont`, the built-in synth plays.
     """
     piece = _piece(music)
     count = None if generations is None else whole(generations, "generations")
-    last = timeline.last_generation(piece.world.generation, count)
+    first = _first(piece, start)
+    last = timeline.last_generation(first, count)
     for what, name in (("port", port), ("midi_api", midi_api)):
         if not isinstance(name, str | None) and native(name) is not False:
             raise InputError(f"{what} must be a name in quotes, not {name!r:.40}")
@@ -82,7 +93,33 @@ def play(
         raise InputError("virtual must be true or false, not a list")
     font = _soundfont(soundfont)
     given = {Port: port, VirtualPort: bool(virtual), SoundFontSpeaker: str(font) if font else None}
-    return Playback(piece, last, chosen_output(given, midi_api))
+    return Playback(piece, first, last, chosen_output(given, midi_api))
+
+
+def notes(music: World | Piece, *, start: Start = None, generations: int = 8) -> list[PlayedNote]:
+    """Return the notes that `export` would write, in order, each with where it comes from."""
+    piece = _piece(music)
+    first = _first(piece, start)
+    count = timeline.checked_span(first, whole(generations, "generations"))
+    return list(played_notes(_excerpt(piece, first, count).clips()))
+
+
+def _first(piece: Piece, start: Start) -> int:
+    """Return the first generation, or of a song the first place in its form."""
+    if piece.form:
+        return 0 if start is None else song.place_of(piece, str(start))
+    first = piece.world.generation if start is None else whole(start, "start, with no form,")
+    if first < piece.world.generation:
+        raise InputError(
+            f"start must be at least {piece.world.generation:,}, the world's own generation"
+        )
+    return first
+
+
+def _excerpt(piece: Piece, first: int, count: int, soundfont: Path | None = None) -> Excerpt:
+    if piece.form:
+        return Excerpt(piece, PlayState(piece.world), count, soundfont, place=first)
+    return Excerpt(piece, timeline.state_at(piece, first), count, soundfont)
 
 
 def _soundfont(path: PathLike | None) -> Path | None:

@@ -1,7 +1,8 @@
 """The errors that a user can cause. Each message is one line: the cause, then the way out."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from lifemusic.text import printable
 
@@ -46,3 +47,22 @@ def one_of(what: str, word: str, known: Iterable[str]) -> str:
             f"unknown {what} {word!r}{suggestion(tidy, words)}; choose from {', '.join(words)}"
         )
     return tidy
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say where a mistake in the block was made."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def check_keys(table: object, known: Collection[str]) -> None:
+    if not isinstance(table, Mapping):
+        raise InputError(f"this must be a table of keys such as {next(iter(known))}")
+    for key in map(str, table):
+        if key not in known:
+            raise InputError(
+                f"unknown key {key[:40]!r}{suggestion(key, known)}; the keys are {', '.join(known)}"
+            )

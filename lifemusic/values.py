@@ -5,10 +5,13 @@ import numbers
 import operator
 import re
 import threading
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from lifemusic.errors import InputError
+
+Value = TypeVar("Value")
 
 _TOO_LARGE = 10**40
 
@@ -93,3 +96,28 @@ def switch(value: Any, what: str) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{what} must be true or false, not {value!r:.40}")
     return value
+
+
+class FrozenMap(Mapping[str, Value]):
+    """A mapping that cannot change, so that a frozen dataclass that holds it can be hashed."""
+
+    def __init__(self, items: Mapping[str, Value] | None = None) -> None:
+        self._items = dict(items or {})
+
+    def __getitem__(self, key: str) -> Value:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __or__(self, other: Mapping[str, Value]) -> dict[str, Value]:
+        return {**self, **other}
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._items))
+
+    def __repr__(self) -> str:
+        return repr(self._items)

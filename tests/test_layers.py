@@ -19,7 +19,7 @@ LAYERS = [
     "audio",
     "formats",
     "playback",
-    "studio api",
+    "studio api notebook",
     "window terminal",
     "cli",
     "__init__ __main__",
@@ -34,7 +34,7 @@ FORBIDDEN = {
     "audio": {"lifemusic.life"},
 }
 ONLY_IN = {
-    "pygame": {"graphics", "window", "formats"},
+    "pygame": {"graphics", "window", "formats", "notebook"},
     "pygame_gui": {"window"},
     "mido": {"midi", "formats"},
     "rtmidi": {"midi"},

@@ -86,7 +86,7 @@ class Search:
     @property
     def _strip_is_the_music(self) -> bool:
         """Whether the cells of one tile are enough to measure the first voice."""
-        voice, pitches = self._voice, self._voice.pitches_by_bar[0]
+        voice, pitches = self._voice, self._voice.tuning.rows[0]
         if has(Effect.STEERS, self._piece) or has(Effect.RESHAPES, voice.settings):
             return False
         fits_a_tile = not self._rule.wrap and max(voice.strip[2:]) <= SIDE
@@ -105,7 +105,7 @@ class Search:
         keys = np.column_stack((np.arange(count) * _TILES_APART, np.zeros(count, np.int64)))
         seeds = Universe(Tiles.of(keys, self._seeds(start, count))).under(self._rule).body.tiles()
         history, _ = tile_engine.recorded(seeds, self._rule, EMPTY, keys, rows, GENERATIONS - 1)
-        pitches = self._voice.pitches_by_bar[0][:rows]
+        pitches = self._voice.tuning.rows[0][:rows]
         found, hashes = metrics.measured(history, width, self._voice.settings.trim, pitches)
         bar = self._finds[-1].score if len(self._finds) == self._kept else 0
         return [

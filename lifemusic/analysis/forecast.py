@@ -34,6 +34,9 @@ class Forecast:
     strips: list[Array]
     """The first voice's cells, from `generation` on."""
     summary: str
+    """What happens and how sure that is, as `show` prints it."""
+    sentence: str
+    """What happens, in plainer words for the window."""
 
 
 def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -> Forecast:
@@ -58,20 +61,32 @@ def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -
     last = first + horizon
     period, start = _cycle(sounds)
     if not period and last == limits.LAST_GENERATION:
-        return Forecast(first, strips, "ends at 10^18, the last generation")
+        return Forecast(
+            first, strips, "ends at 10^18, the last generation", "These are the last generations"
+        )
     if not period:
-        return Forecast(first, strips, f"still changing after {last:,}")
+        return Forecast(first, strips, f"still changing after {last:,}", "The music keeps changing")
     silent = period == 1 and not any(sounds[-1])
     settled = universe.body.tile_count <= _SMALL_WORLD and not steered
     settled = settled and _is_proved(piece, universe, start, period, horizon, silent)
     if silent:
         what = f"falls silent at {first + start:,}" if start else "silent"
+        plain = (
+            f"Falls silent at generation {first + start:,}"
+            if start
+            else "Nothing sounds; draw in the strip"
+        )
     else:
         # Chords, thinning and loops of other lengths can make the same cells sound otherwise.
         varies = piece.voices[1:] or has(Effect.HISTORY | Effect.RESHAPES, piece.voices[0])
         verb = "cells repeat" if varies else "repeats"
         what = f"{verb} every {period:,} from {first + start:,}"
-    return Forecast(first, strips, what + (", for good" if settled else f", as far as {last:,}"))
+        plain = f"Stops changing at generation {first + start:,}" if start else "Stays the same"
+        if period > 1:
+            since = f" from generation {first + start:,}" if start else ""
+            plain = f"Loops every {period:,} generations{since}"
+    sure = ", for good" if settled else f", as far as {last:,}"
+    return Forecast(first, strips, what + sure, plain)
 
 
 def _strips_as_played(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:

@@ -8,22 +8,11 @@ import numpy as np
 
 from lifemusic.audio.rendering import Renderer, fill
 from lifemusic.midi.events import ActiveNotes
-from lifemusic.music.clip import Clip
-from lifemusic.music.timing import TempoMap
+from lifemusic.music.clip import Clip, with_tempo
 from lifemusic.runtime.arrays import Array
 
 _BLOCK = 1 << 14
 _LONGEST_TAIL_S = 15
-
-
-def with_tempo(clips: Iterable[Clip]) -> Iterator[tuple[Clip, TempoMap]]:
-    """Yield each clip with a map that holds from the clip before. The first starts at 0 s."""
-    tempo, since = None, 0
-    for clip in clips:
-        tick, bpm = clip.state.tick, clip.context.bpm
-        tempo = tempo.since(since).changed(tick, bpm) if tempo else TempoMap.starting(tick, 0, bpm)
-        yield clip, tempo
-        since = tick
 
 
 def _timed(clips: Iterable[Clip]) -> Iterator[tuple[float, bytes | None]]:

@@ -28,7 +28,7 @@ from lifemusic.values import parse_point, parse_whole
 COMMANDS = {
     "show": "print variations",
     "play": "play without a window, animated when in a terminal",
-    "export": "write a .mid a generation, or all in one file",
+    "export": "write a .mid a generation or section, or all in one file",
     "evolve": "give the population at a generation, and save the pattern",
     "discover": "search for seeds that sound good",
     "patterns": "list the patterns of the library",
@@ -83,9 +83,13 @@ def _source(parser: _Parser) -> None:
     group.add_argument("--hold", action="store_true", help="keep the theme's cells alive")
 
 
+def _start(text: str) -> int | str:
+    return text if re.match(r"[^\W\d]", text) else limits.GENERATION.check(parse_whole(text))
+
+
 def _span(parser: _Parser, default: str) -> None:
-    first, count = _whole(limits.GENERATION), _whole(limits.GENERATIONS)
-    _option(parser, "--from N", first, "the first generation, such as 1e12 (0)", dest="first")
+    count, text = _whole(limits.GENERATIONS), "the first generation, such as 1e12 (0), or a section"
+    _option(parser, "--from N", _start, text, dest="first")
     _option(parser, "-n --generations K", count, f"how many generations ({default})")
 
 
@@ -111,7 +115,8 @@ def _settings(group: Any, table: Mapping[str, Setting]) -> None:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
             continue
         if isinstance(setting, Text) and (setting.choices or setting.other):
-            text += ": " + ", or ".join(filter(None, [", ".join(setting.choices), setting.other]))
+            choices = [*setting.choices][:18]
+            text += ": " + ", or ".join(filter(None, [", ".join(choices), setting.other]))
         if default := setting.inherited or setting.default:
             text += f" ({default:g})" if isinstance(default, float) else f" ({default})"
         *others, value = setting.flag.split()

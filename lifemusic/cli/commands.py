@@ -21,6 +21,7 @@ from lifemusic.midi import ports as midi_ports
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
 from lifemusic.music.styles import STYLES
 from lifemusic.terminal import lines
 from lifemusic.text import printable
@@ -35,6 +36,8 @@ def _counts(world: World) -> dict[str, Any]:
 def _as_json(clip: Clip) -> str:
     first, *others = clip.parts
     line = _counts(clip.state.world) | {"chords": first.chords}
+    if clip.placement:
+        line["section"] = str(clip.placement.entry)
     if others:
         line["voices"] = [{"name": p.voice.name, "chords": p.chords} for p in clip.parts]
     return json.dumps(line)
@@ -45,11 +48,11 @@ def show(args: Namespace) -> None:
 
 
 def print_variations(piece: Piece, args: Namespace, as_json: bool = False) -> None:
-    count = timeline.checked_span(args.first or 0, args.generations or DEFAULT_GENERATIONS)
-    state = start.first_state(piece, args.first or 0)
-    for clip in timeline.clips(piece, state, count):
+    state = None
+    for clip in start.clips(piece, args, args.generations or DEFAULT_GENERATIONS):
         print(_as_json(clip) if as_json else lines.described(clip), flush=True)
-    if not as_json:
+        state = state or clip.state
+    if state and not (as_json or piece.form):
         try:
             with progress("looking ahead") as report:
                 summary = forecast(piece, state, report).summary
@@ -60,12 +63,15 @@ def print_variations(piece: Piece, args: Namespace, as_json: bool = False) -> No
 
 def export(args: Namespace) -> None:
     source = start.opened(args)
-    job = Export.to(
-        args.output, args.first or 0, args.generations or DEFAULT_GENERATIONS, source.path
-    )
-    state = start.first_state(source.piece, job.first)
+    piece, count = source.piece, args.generations or DEFAULT_GENERATIONS
+    if piece.form:
+        job = Export.of_song(args.output, piece, start.first_place(piece, args), source.path)
+        state, place = PlayState(piece.world), job.first
+    else:
+        job = Export.to(args.output, args.first or 0, count, source.path)
+        state, place = start.first_state(piece, job.first), 0
     with progress("exporting") as report:
-        excerpt = Excerpt(source.piece, state, job.count, args.soundfont, report)
+        excerpt = Excerpt(piece, state, job.count, args.soundfont, report, place=place)
         paths = job.run(excerpt)
     what = f"{len(paths):,} files, {paths[0]} to {paths[-1].name}" if paths[1:] else paths[0]
     say(f"wrote {what}")

@@ -43,7 +43,12 @@ def _device_config(args: Namespace) -> DeviceConfig:
 
 def _studio(piece: Piece, config: DeviceConfig, output: Output, args: Namespace) -> Studio:
     studio = Studio(piece, Devices(config, output, Scheduler()))
-    studio.transport.last_generation = _last_generation(args)
+    if piece.form:
+        studio.transport.first_place = start.first_place(piece, args)
+    else:
+        studio.transport.last_generation = timeline.last_generation(
+            args.first or 0, args.generations
+        )
     return studio
 
 
@@ -51,21 +56,16 @@ def _silence(config: DeviceConfig) -> Output:
     return OutputSpec(Silent, midi_api=config.output.midi_api).open()
 
 
-def _last_generation(args: Namespace) -> int:
-    return timeline.last_generation(args.first or 0, args.generations)
-
-
 def play(args: Namespace) -> None:
     _play(start.opened(args).piece, args)
 
 
 def _play(piece: Piece, args: Namespace) -> None:
-    config, first, last = _device_config(args), args.first or 0, _last_generation(args)
+    config, first = _device_config(args), start.checked_first(piece, args)
     if config.output.kind is Silent:
         if config.clock.leader or args.midi_in is not None:
             raise InputError("--silent only animates; leave out --clock-in and --midi-in")
-        state = start.first_state(piece, first)
-        views.animate(timeline.clips(piece, state, min(last - first + 1, 10**18)))
+        views.animate(start.clips(piece, args, args.generations or min(10**18 - first + 1, 10**18)))
         return
     with silence_native_stderr():
         try:
@@ -79,7 +79,8 @@ def _play(piece: Piece, args: Namespace) -> None:
         if config.clock.leader:
             status = f"Following {config.clock.leader}."
         with closing(_studio(piece, config, output, args)) as studio:
-            studio.document.show(start.first_state(piece, first))
+            if not piece.form:
+                studio.document.show(start.first_state(piece, first))
             warmup.warm_up()  # Its message must come before the terminal view does.
             views.perform(studio, say, status)
             studio.close(linger=True)
@@ -90,15 +91,14 @@ def window(args: Namespace) -> None:
     if bare:
         args.source = library.OPENING
     source, config = start.opened(args), _device_config(args)
+    first = start.checked_first(source.piece, args)
     with silence_native_stderr():
         if _has_display():
             from lifemusic.window import app
 
             signals.watch_x_server()
             output = config.output.open() if config.output.kind.is_port else _silence(config)
-            app.run(
-                _studio(source.piece, config, output, args), source, args.first or 0, config.output
-            )
+            app.run(_studio(source.piece, config, output, args), source, first, config.output)
             return
     if views.in_terminal():
         say("there is no display for the window, so this plays in the terminal")

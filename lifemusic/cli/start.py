@@ -1,6 +1,7 @@
 """From parsed arguments to a piece and the state that it starts from."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import fields
 
 from lifemusic.analysis import strip_hints
@@ -8,9 +9,11 @@ from lifemusic.cli.messages import progress, say
 from lifemusic.errors import InputError
 from lifemusic.formats import sources
 from lifemusic.formats.sources import Opened, Options
-from lifemusic.music import timeline
+from lifemusic.music import song, timeline
+from lifemusic.music.clip import Clip
 from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
+from lifemusic.music.song import Song, SongStart
 from lifemusic.music.voice import VOICE_SETTINGS
 
 
@@ -19,7 +22,9 @@ def options(args: Namespace) -> Options:
     return Options(
         **{field.name: given[field.name] for field in fields(Options) if field.name in given},
         piece={key: given[key] for key in PIECE_SETTINGS if key in given},
-        voice={key: given[key] for key in VOICE_SETTINGS if key in given},
+        voice={
+            key: given[key] for key in VOICE_SETTINGS if key in given and key not in PIECE_SETTINGS
+        },
     )
 
 
@@ -31,7 +36,35 @@ def opened(args: Namespace) -> Opened:
     result = sources.open_source(args.source, options(args))
     for remark in result.remarks:
         say(remark)
+    first = getattr(args, "first", None)
+    if isinstance(first, str) and not result.piece.form:
+        raise InputError(
+            f"--from: {first[:40]!r} is not a whole number, and only a song has sections"
+        )
+    if result.piece.form and getattr(args, "generations", None):
+        say("-n has no effect on a song, which is played whole")
     return result
+
+
+def first_place(piece: Piece, args: Namespace) -> int:
+    """Return the place in a song's form that --from names."""
+    return song.place_of(piece, str(args.first)) if args.first else 0
+
+
+def checked_first(piece: Piece, args: Namespace) -> int:
+    """Return the first generation, or a song's first place, once it is known to exist."""
+    if piece.form:
+        return first_place(piece, args)
+    timeline.last_generation(args.first or 0, args.generations)
+    return args.first or 0
+
+
+def clips(piece: Piece, args: Namespace, count: int) -> Iterator[Clip]:
+    """Yield a song, or some generations, from where --from says."""
+    if piece.form:
+        return Song(piece).clips(SongStart(first_place(piece, args)))
+    timeline.checked_span(args.first or 0, count)
+    return timeline.clips(piece, first_state(piece, args.first or 0), count)
 
 
 def warn_of_skipped_revivals(piece: Piece, generation: int) -> None:

@@ -1,33 +1,30 @@
-"""Pieces as TOML. docs/pieces.md describes the format."""
+"""Pieces as TOML. docs/pieces.md describes the format, and docs/songs.md what version 2 adds."""
 
 import re
-import tomllib
-import warnings
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from lifemusic import limits
-from lifemusic.errors import InputError, LifeMusicWarning, suggestion
-from lifemusic.formats import files
-from lifemusic.formats.patterns import macrocell, pattern_file, plaintext, runs
-from lifemusic.formats.patterns.pattern import Pattern, lost_to_wrap
-from lifemusic.life.rule import parse_rule
+from lifemusic.errors import InputError, check_keys, within
+from lifemusic.formats import files, piece_worlds, toml_text
+from lifemusic.formats.toml_text import key_text, table_text
 from lifemusic.life.universe import Universe, cells_of, tiles_of
-from lifemusic.life.world import universe_of, world_of
+from lifemusic.life.world import World, universe_of
 from lifemusic.music import settings
 from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.section import SECTION_SETTINGS, Section
 from lifemusic.music.voice import VOICE_SETTINGS, Voice
-from lifemusic.text import decoded
-from lifemusic.values import pair
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".toml"
 
-_KEYS = ("version", *PIECE_SETTINGS, "rule", "wrap", "world", "held", "theme", "voices")
+_FIRST_SETTINGS = ("bpm", "revive", "follow", "seed")  # Those of version 1 are always written.
+_KEYS = ("version", *PIECE_SETTINGS, "form", *piece_worlds.KEYS, "theme", "voices", "sections")
+_OWN_KEYS = ("generations", "mute", "voices", *(key for key in SECTION_SETTINGS if key != "start"))
+_FIRST_VOICE_KEYS = [key for key in VOICE_SETTINGS if key not in (*_OWN_KEYS, "name")]
+_LATER_CHORDS = re.compile("[°oø]|madd9|mmaj7|mM7|7b9")
 _MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
-_LARGEST_DRAWN = 80  # A side, in cells.
-_LARGEST_LISTED = 1_000_000
 
 
 def is_piece(text: bytes) -> bool:
@@ -36,7 +33,7 @@ def is_piece(text: bytes) -> bool:
 
 def read(data: bytes) -> Piece:
     try:
-        table = _parsed(files.plain_text(data))
+        table = toml_text.parsed(files.plain_text(data))
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {str(error)[:100]}; mend it there") from None
     version = table.get("version")
@@ -45,43 +42,27 @@ def read(data: bytes) -> Piece:
             f"this piece has format version {version}, newer than this lifemusic's {VERSION}; "
             "upgrade lifemusic"
         )
-    _check_keys(table, _KEYS)
+    check_keys(table, _KEYS)
     if version is not None and not isinstance(version, int | float):
-        raise InputError(f"the version must be a number; write version = {VERSION} with no quotes")
-    if version != VERSION or "world" not in table:
-        raise InputError(f"a piece needs the line version = {VERSION} and a [world]; add them")
-
-    if not isinstance(spelling := table.get("rule", ""), str):
-        raise InputError('rule must be text in quotes, such as "B3/S23"')
-    start, held, theme = (
-        _cells(table, "world"),
-        _cells(table, "held").cells,
-        _cells(table, "theme").cells,
-    )
-    rule = parse_rule(spelling) if spelling else start.rule
-    if "wrap" in table:
-        rule = rule.wrapped(pair(table["wrap"], "wrap"))
-    for each in (held, theme):
-        limits.check_listed(each.body.population, "hold fewer cells")
-    voices = table.get("voices", [{}])
+        raise InputError("the version must be a number; write it with no quotes")
+    if version not in range(1, VERSION + 1) or "world" not in table:
+        raise InputError("a piece needs the line version = 1, or 2, and a [world]; add them")
+    world, theme = piece_worlds.read_world(table), piece_worlds.read_cells(table, "theme").cells
+    limits.check_listed(theme.body.population, "hold fewer cells")
+    voices, sections = table.get("voices", [{}]), table.get("sections", {})
     if not isinstance(voices, list):
         raise InputError("each voice must start with the line [[voices]]")
+    if not isinstance(sections, dict):
+        raise InputError("each section must start with a line such as [sections.A]")
+    limits.SECTIONS.check(len(sections))
     _restore_names(voices, data)
-    flat = start.cells.pinned(held.placed())
-    world = flat.under(rule)
-    for remark in lost_to_wrap(flat, world):
-        warnings.warn(remark, LifeMusicWarning, 2)
     return Piece(
-        world_of(world),
-        [_voice(voice, number) for number, voice in enumerate(voices, 1)],
+        world,
+        _voices(voices),
         theme=cells_of(theme.placed()),
-        **{key: table[key] for key in PIECE_SETTINGS if key in table},
+        sections={name: _section(name, each, world) for name, each in sections.items()},
+        **{key: table[key] for key in (*PIECE_SETTINGS, "form") if key in table},
     )
-
-
-def _parsed(text: bytes) -> dict[str, Any]:
-    """Each line is decoded alone, so that a comment in Latin-1 does not garble a name in UTF-8."""
-    return tomllib.loads("\n".join(map(decoded, text.split(b"\n"))))
 
 
 def _restore_names(voices: list[Any], data: bytes) -> None:
@@ -89,92 +70,79 @@ def _restore_names(voices: list[Any], data: bytes) -> None:
     text = files.exact_text(data)
     if text != files.plain_text(data):
         with suppress(ValueError, TypeError, RecursionError):
-            exact = _parsed(text).get("voices", [])
+            exact = toml_text.parsed(text).get("voices", [])
             for voice, spelt in zip(voices, exact, strict=True):
                 if "name" in spelt:
                     voice["name"] = spelt["name"]
 
 
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+def _voices(tables: list[Any]) -> list[Voice]:
+    voices = []
+    for number, table in enumerate(tables, 1):
+        with within(f"voice {number}"):
+            check_keys(table, VOICE_SETTINGS)
+            voices.append(Voice(**table))
+    return voices
 
 
-def _check_keys(table: Any, known: Collection[str]) -> None:
-    if not isinstance(table, dict):
-        raise InputError(f"this must be a table of keys such as {next(iter(known))}")
-    for key in table:
-        if key not in known:
+def _section(name: str, table: Any, outer: World) -> Section:
+    with within(f"section {name[:40]}"):
+        check_keys(table, ("from", *_OWN_KEYS, *piece_worlds.KEYS, *_FIRST_VOICE_KEYS))
+        own = {key: table[key] for key in _OWN_KEYS if key in table}
+        first = {key: table[key] for key in _FIRST_VOICE_KEYS if key in table}
+        if isinstance(voices := own.get("voices", {}), list):
+            own["voices"] = _voices(voices)
+        elif not isinstance(voices, dict):
             raise InputError(
-                f"unknown key {key[:40]!r}{suggestion(key, known)}; the keys are {', '.join(known)}"
+                f"a voice's changes go under a line like [sections.{name}.voices.lead]"
             )
-
-
-def _voice(table: Any, number: int) -> Voice:
-    with _within(f"voice {number}"):
-        _check_keys(table, VOICE_SETTINGS)
-        return Voice(**table)
-
-
-def _cells(piece: dict[str, Any], key: str) -> Pattern:
-    with _within(f"[{key}]"):
-        table = piece.get(key, {"cells": "."})
-        _check_keys(table, ("at", "cells"))
-        if not isinstance(table.get("cells"), str):
-            raise InputError('cells must be a pattern in quotes, such as "3o$2bo$bo!"')
-        universe, rule, _ = pattern_file.read(files.plain_text(table["cells"].encode()))
-        return Pattern(universe.at(*pair(table["at"], "at")) if "at" in table else universe, rule)
+        if first and (isinstance(voices, list) or "1" in voices):
+            raise InputError(
+                f"{next(iter(first))} is a setting of a voice; move it under that voice"
+            )
+        if first:
+            own["voices"] = {"1": first, **voices}
+        has_world = any(key in table for key in piece_worlds.KEYS)
+        world = piece_worlds.read_world(table, outer) if has_world else None
+        return Section(start=table.get("from"), world=world, **own)
 
 
 def write(piece: Piece) -> bytes:
-    universe = universe_of(piece.world)
-    top = {"version": VERSION} | {key: getattr(piece, key) for key in PIECE_SETTINGS}
-    top |= {"rule": universe.rule.notation, "wrap": universe.rule.wrap}
-    sections = [_section("# A lifemusic piece.", top)]
-    sections += [_section("[[voices]]", settings.changed(voice)) for voice in piece.voices]
-    tables = {
-        "world": universe,
-        "held": universe.holding(),
-        "theme": Universe(tiles_of(piece.theme)),
-    }
-    for key, cells in tables.items():
-        if cells.bounds or key == "world":
-            at = [limits.COORDINATE.check(each) for each in (cells.bounds or (0, 0))[:2]]
-            drawing = _drawing(Universe(cells.body)).decode()
-            sections.append(_section(f"[{key}]", {"at": at}) + f"cells = '''\n{drawing}'''\n")
-    text = "\n".join(sections).encode(errors="replace")
+    """A piece that needs nothing new is written as version 1, which every release opens."""
+    own = {key: getattr(piece, key) for key in _FIRST_SETTINGS} | settings.changed(piece)
+    is_old = len(own) == len(_FIRST_SETTINGS) and all(map(_is_of_version_1, piece.voices))
+    top = {"version": 1 if is_old and not piece.sections else VERSION, **own, "form": piece.form}
+    top |= piece_worlds.rule_keys(universe_of(piece.world).rule)
+    tables = [table_text("# A lifemusic piece.", top), *_voice_tables(piece.voices, "")]
+    for name, section in piece.sections.items():
+        tables += _section_tables(f"sections.{key_text(name)}", section, piece.world)
+    tables += piece_worlds.world_tables(piece.world)
+    if piece.theme:
+        tables.append(piece_worlds.cells_table("theme", Universe(tiles_of(piece.theme))))
+    text = "\n".join(tables).encode(errors="replace")
     files.check_size(len(text), "save an earlier generation")
     return text
 
 
-def _section(title: str, table: dict[str, Any]) -> str:
-    import tomli_w
-
-    text = f"{title}\n"
-    for key, value in table.items():
-        if isinstance(value, list | tuple):  # tomli-w would give each number a line of its own.
-            text += f"{key} = {list(value)}\n"
-        elif value is not None:
-            is_whole = isinstance(value, float) and value.is_integer()
-            line = tomli_w.dumps({key: int(value) if is_whole else value}).removesuffix("\n")
-            text += "".join(map(_visible, line)) + "\n"
-    return text
+def _is_of_version_1(voice: Voice) -> bool:
+    return not (voice.step.endswith(".") or _LATER_CHORDS.search(voice.chords or ""))
 
 
-def _visible(letter: str) -> str:
-    """Return an invisible character as its TOML escape, which no editor or terminal acts on."""
-    if letter.isprintable() or "\ud800" <= letter <= "\udfff":  # TOML has no lone surrogates.
-        return letter
-    return f"\\u{ord(letter):04x}" if letter <= "\uffff" else f"\\U{ord(letter):08x}"
+def _voice_tables(voices: Sequence[Voice], prefix: str) -> list[str]:
+    return [table_text(f"[[{prefix}voices]]", settings.changed(voice)) for voice in voices]
 
 
-def _drawing(universe: Universe) -> bytes:
-    """Return cells in the most readable format that suits their size."""
-    if max((universe.bounds or (0, 0, 0, 0))[2:]) <= _LARGEST_DRAWN:
-        return plaintext.rows(universe)
-    if universe.body.population <= _LARGEST_LISTED and universe.body.tile_count <= 100_000:
-        return runs.encode(universe.body) + b"!\n"
-    return macrocell.write(universe)
+def _section_tables(title: str, section: Section, outer: World) -> Iterator[str]:
+    own = settings.changed(section)
+    own = {"from": own.pop("start", None), "generations": section.generations, **own}
+    own["mute"] = section.mute or None
+    if section.world:
+        own |= piece_worlds.rule_keys(universe_of(section.world).rule, universe_of(outer).rule)
+    yield table_text(f"[{title}]", own)
+    if isinstance(section.voices, Mapping):
+        for name, changes in section.voices.items():
+            yield table_text(f"[{title}.voices.{key_text(name)}]", changes)
+    elif section.voices:
+        yield from _voice_tables(section.voices, f"{title}.")
+    if section.world:
+        yield from piece_worlds.world_tables(section.world, f"{title}.")

@@ -18,8 +18,8 @@ from lifemusic.life.rule import Rule
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import reader
-from lifemusic.music import styles, theme
-from lifemusic.music.piece import Piece, with_voice
+from lifemusic.music import advice, changes, styles, theme
+from lifemusic.music.piece import Piece
 
 RANDOM, STANDARD_INPUT = "random", "-"
 _MOVED = "moved the cells to 0,0 from the place that the file names; --at {},{} puts them back"
@@ -77,8 +77,14 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
         world=world_of(folded),
         theme=[(x + dx, y + dy) for x, y in piece.theme],
     )
-    remarks = (*opened.remarks, *lost_to_wrap(flat, folded))
-    return opened._replace(piece=with_options(piece, options), remarks=remarks)
+    piece = with_options(piece, options)
+    idle = (
+        *advice.idle_in_file(opened.piece),
+        *advice.idle_piece_settings(piece, options.piece),
+        *advice.idle_settings(piece, 0, options.voice),
+    )
+    remarks = (*opened.remarks, *lost_to_wrap(flat, folded), *dict.fromkeys(idle))
+    return opened._replace(piece=piece, remarks=remarks)
 
 
 def with_options(piece: Piece, options: Options) -> Piece:
@@ -86,7 +92,7 @@ def with_options(piece: Piece, options: Options) -> Piece:
     if options.style:
         piece = styles.restyled(piece, options.style)
     seed = piece.seed if options.seed is None else options.seed
-    piece = with_voice(replace(piece, **{"seed": seed, **options.piece}), 0, **options.voice)
+    piece = changes.with_flags(piece, {"seed": seed, **options.piece}, options.voice)
     return theme.held(piece) if options.hold else piece
 
 

@@ -1,6 +1,7 @@
 """The world: the live cells of one generation, as an immutable value."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 
 from lifemusic import limits
 from lifemusic.errors import InputError
@@ -89,6 +90,10 @@ class World:
 
     def __hash__(self) -> int:
         return hash((self._generation, self.population, self._universe.bounds))
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        return import_module("lifemusic.notebook").world_picture(self)
 
     def __repr__(self) -> str:
         return f"<World: generation {self._generation}, population {self.population}>"

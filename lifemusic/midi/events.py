@@ -32,8 +32,8 @@ class ActiveNotes:
         self.next_end_tick = math.inf
         """No note ends before this."""
 
-    def select_program(self, channel: int, program: int, when: float) -> None:
-        if program not in (self._programs.get(channel), NO_PROGRAM):
+    def select_program(self, channel: int, program: int, when: float, again: bool = False) -> None:
+        if program != NO_PROGRAM and (again or program != self._programs.get(channel)):
             self._send(messages.program_change(channel, program), when)
             self._programs[channel] = program
         self._programs.setdefault(channel, NO_PROGRAM)

@@ -25,6 +25,10 @@ def _meta(kind: str, **fields: object) -> bytes:
     return bytes(mido.MetaMessage(kind, **fields).bytes())
 
 
+def _utf8(text: str) -> str:
+    return text.encode(errors="replace").decode("latin-1")  # mido writes text as Latin-1.
+
+
 @lru_cache(1024)
 def _delta(ticks: int) -> bytes:
     from mido.midifiles.meta import encode_variable_int
@@ -38,8 +42,7 @@ class Track:
     def __init__(self, name: str, start_tick: int) -> None:
         self.data, self.tick = bytearray(), start_tick
         self._spool: IO[bytes] | None = None
-        name = name.encode(errors="replace").decode("latin-1")  # mido writes text as Latin-1.
-        self.add(_meta("track_name", name=name), start_tick)
+        self.add(_meta("track_name", name=_utf8(name)), start_tick)
 
     def add(self, event: bytes, tick: float) -> None:
         while tick - self.tick > _LONGEST_DELTA:
@@ -70,16 +73,25 @@ class TempoTrack(Track):
         self._context: timing.Context | None = None
 
     def set_context(self, context: timing.Context, tick: int) -> None:
-        """Add a time signature and a tempo, where they differ from the last."""
+        """Add a time signature, a key signature and a tempo, where they differ from the last."""
         before, self._context = self._context, context
         if before is None or before.meter != context.meter:
-            beats, unit = context.meter
-            self.add(_meta("time_signature", numerator=beats, denominator=unit), tick)
+            meter = context.meter
+            even = len(set(meter.groups)) == 1
+            click = min(meter.beat_ticks * (meter.groups[0] if even else 1) // timing.PULSE, 255)
+            fields = {
+                "numerator": meter.beats,
+                "denominator": meter.unit,
+                "clocks_per_click": click,
+            }
+            self.add(_meta("time_signature", **fields), tick)
+        if (key := context.key) and (before is None or before.key != key):
+            self.add(b"\xff\x59\x02" + struct.pack("b?", key.sharps, key.mode == "minor"), tick)
         if before is None or before.bpm != context.bpm:
             self.add(_meta("set_tempo", tempo=round(60e6 / context.bpm)), tick)
 
     def marker(self, text: str, tick: int) -> None:
-        self.add(_meta("marker", text=text), tick)
+        self.add(_meta("marker", text=_utf8(text)), tick)
 
 
 class NoteTrack(Track):
@@ -88,6 +100,11 @@ class NoteTrack(Track):
         self.end_tick = start_tick
         self._notes = ActiveNotes(self.add)
         self._notes.select_program(channel, program, start_tick)
+
+    def select_program(self, channel: int, program: int, tick: int) -> None:
+        """Send it even if this track has before, as another may have changed it since."""
+        self._notes.end_until(tick)
+        self._notes.select_program(channel, program, tick, again=True)
 
     def play(self, note: Note) -> None:
         self._notes.play(note)

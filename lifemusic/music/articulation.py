@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from lifemusic.life.geometry import Rect
 from lifemusic.music.mapping import Step
 from lifemusic.music.note import Note
 from lifemusic.music.resolved_voice import ResolvedVoice
@@ -10,7 +11,12 @@ from lifemusic.runtime.arrays import Array
 
 
 def articulated(
-    voice: ResolvedVoice, steps: Sequence[Step], born: Array, context: Context, end_tick: int
+    voice: ResolvedVoice,
+    strip: Rect,
+    steps: Sequence[Step],
+    born: Array,
+    context: Context,
+    end_tick: int,
 ) -> Iterator[Note]:
     """Yield a voice's notes. None rings past both `end_tick` and the end of its own step."""
     settings, tied = voice.settings, set()
@@ -25,15 +31,22 @@ def articulated(
                 tied.add((last, pitch))
             end = _end_tick(voice, context, steps[last].tick, end_tick)
             velocity = settings.volume
+            x, rows = (
+                step.playhead.column,
+                [y for y in step.rows if pitches[y] == pitch] or step.rows,
+            )
             if settings.dynamics:
-                birth = any(born[y, step.playhead.column] for y in step.rows if pitches[y] == pitch)
+                birth = any(born[y, x] for y in rows)
                 velocity = min(max(velocity * _accent(context, step.tick, birth) // 100, 1), 127)
-            yield Note(onset, end, voice.channel, pitch, velocity, voice.program, voice.index)
+            cell = strip.x + x, strip.y + rows[0]
+            yield Note(onset, end, voice.channel, pitch, velocity, voice.program, voice.index, cell)
 
 
 def _is_tied(pair: Sequence[Step], pitch: int, voice: ResolvedVoice, context: Context) -> bool:
     """Say whether a pitch comes from neighbouring cells of one row in both of two steps."""
     if len(pair) < 2 or abs(pair[0].playhead.column - pair[1].playhead.column) != 1:
+        return False
+    if any(pitch not in step.chord for step in pair):
         return False
     one, other = (
         {y for y in step.rows if voice.row_pitches(context, step.tick)[y] == pitch} for step in pair
@@ -51,7 +64,7 @@ def _end_tick(voice: ResolvedVoice, context: Context, step_tick: int, clip_end_t
 def _accent(context: Context, tick: int, birth: bool) -> int:
     """Return a note's strength, in percent of its voice's volume."""
     into_bar = context.ticks_into_bar(tick)
-    metric = 20 if into_bar == 0 else 4 if into_bar % context.meter.beat_ticks == 0 else -12
+    metric = 20 if into_bar == 0 else 4 if into_bar in context.meter.pulses else -12
     return 100 + metric + (10 if birth else -10)
 
 

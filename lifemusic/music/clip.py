@@ -4,16 +4,19 @@ Live playback and every export take their notes from here, so what is exported i
 """
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lifemusic.life.geometry import Rect
 from lifemusic.music import articulation, clip_size, mapping, playhead
+from lifemusic.music.form import Entry
 from lifemusic.music.mapping import Step
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState, Resume
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
-from lifemusic.music.timing import Context
+from lifemusic.music.timing import Context, TempoMap
 from lifemusic.runtime.arrays import Array
 
 
@@ -41,6 +44,18 @@ class Part:
         return self.steps[index - 1] if index else None
 
 
+class Placement(NamedTuple):
+    """One place in a song's form, on the timeline."""
+
+    number: int
+    """Counted from 0."""
+    entry: Entry
+    piece: Piece
+    """The endless piece that has the section's world and settings."""
+    tick: int
+    end_tick: int
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     """Its notes are in order, and start from `state.tick` on and before `end_tick`."""
@@ -50,10 +65,26 @@ class Clip:
     end_tick: int
     parts: tuple[Part, ...]
     notes: tuple[Note, ...]
+    placement: Placement | None = None
+    """In a song, the section that it is part of."""
+    ramp: tuple[tuple[int, float], ...] = ()
+    """The tick and the bpm of each change of tempo after its start."""
+
+    @property
+    def tempos(self) -> tuple[tuple[int, float], ...]:
+        return (self.state.tick, self.context.bpm), *self.ramp
+
+    @property
+    def opens_section(self) -> bool:
+        return self.placement is not None and self.placement.tick == self.state.tick
 
 
-def make_clip(piece: Piece, state: PlayState) -> Clip:
+def make_clip(piece: Piece, state: PlayState, end_tick: int | None = None) -> Clip:
+    """With `end_tick` the first voice is cut there, or rests until then, and no note rings past."""
     context, lead = state.context(piece), lead_part(piece, state)
+    if end_tick is not None:
+        steps = (step for step in lead.steps if lead.voice.onset(context, step.tick) < end_tick)
+        lead = replace(lead, end_tick=end_tick, steps=tuple(steps))
     if state.resume:
         state = replace(state, tick=lead.tick, resume=None)
     others = (_part(voice, state, context, lead) for voice in resolved_voices(piece)[1:])
@@ -63,9 +94,11 @@ def make_clip(piece: Piece, state: PlayState) -> Clip:
         for part in parts
         if part.voice.settings.volume and not part.voice.settings.mute
         for note in articulation.articulated(
-            part.voice, part.steps, part.born, context, part.end_tick
+            part.voice, part.strip, part.steps, part.born, context, part.end_tick
         )
     ]
+    if end_tick is not None:
+        notes = [note._replace(end_tick=min(note.end_tick, end_tick)) for note in notes]
     notes_in_order = articulation.without_overlaps(notes, state.ringing)
     return Clip(state, context, lead.end_tick, parts, notes_in_order)
 
@@ -115,3 +148,16 @@ def resume_state(playing: Clip, tick: float, piece: Piece) -> PlayState:
     if step_ticks != lead.voice.step_ticks:
         at -= (at - playing.context.origin_tick) % step_ticks
     return replace(playing.state, resume=Resume(at, step.playhead))
+
+
+def with_tempo(clips: Iterable[Clip]) -> Iterator[tuple[Clip, TempoMap]]:
+    """Yield each clip with a map that holds from the clip before. The first starts at 0 s."""
+    tempo, since = None, 0
+    for clip in clips:
+        tempo = (
+            tempo.since(since) if tempo else TempoMap.starting(clip.state.tick, 0, clip.context.bpm)
+        )
+        for tick, bpm in clip.tempos:
+            tempo = tempo.changed(tick, bpm)
+        yield clip, tempo
+        since = clip.state.tick

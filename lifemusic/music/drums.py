@@ -3,7 +3,7 @@
 DRUMS = "drums"
 DRUM_CHANNEL = 10
 
-KICK, SNARE, HAT = 36, 38, 42
+KICK, SNARE, HAT, CRASH = 36, 38, 42, 49
 KIT = {
     KICK: "kick",
     SNARE: "snare",
@@ -19,7 +19,7 @@ KIT = {
     54: "tamb",
     56: "cowbell",
     75: "clave",
-    49: "crash",
+    CRASH: "crash",
 }
 """The General MIDI drum of each row, from the bottom."""
 

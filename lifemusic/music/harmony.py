@@ -1,63 +1,136 @@
-"""Chord symbols and progressions."""
+"""Progressions: which chord holds when.
+
+A chord lasts a bar. `C:2` lasts two and `C:1/2` half of one. `[C G]` shares a bar, as do chords
+between bar lines, and `%` holds the chord before for another bar.
+"""
 
 import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
 
+from lifemusic import limits
 from lifemusic.errors import InputError
-from lifemusic.music.pitch import LETTER, semitones
-from lifemusic.music.scales import intervals_of, stacked_rows
+from lifemusic.music import chords
+from lifemusic.music.chords import ChordSymbol
+from lifemusic.music.key import Key
+from lifemusic.music.timing import Context, Meter
 
-_QUALITIES = {
-    ("", "maj", "M"): (0, 4, 7),
-    ("m", "min", "-"): (0, 3, 7),
-    ("5",): (0, 7),
-    ("6",): (0, 4, 7, 9),
-    ("m6",): (0, 3, 7, 9),
-    ("7",): (0, 4, 7, 10),
-    ("m7", "min7", "-7"): (0, 3, 7, 10),
-    ("maj7", "M7"): (0, 4, 7, 11),
-    ("9",): (0, 2, 4, 7, 10),
-    ("m9",): (0, 2, 3, 7, 10),
-    ("maj9",): (0, 2, 4, 7, 11),
-    ("add9",): (0, 2, 4, 7),
-    ("sus2",): (0, 2, 7),
-    ("sus4", "sus"): (0, 5, 7),
-    ("7sus4",): (0, 5, 7, 10),
-    ("dim",): (0, 3, 6),
-    ("dim7",): (0, 3, 6, 9),
-    ("m7b5",): (0, 3, 6, 10),
-    ("aug", "+"): (0, 4, 8),
-}
+_ANY_KEY = Key(0, "major")
+_WORD = re.compile(r"[^\s,|\[\]]+")
+_LENGTH = re.compile(r"[0-9]{1,3}(\.[0-9]{1,4}|/[1-9][0-9]?)?")
 
 
-def _chord(symbol: str, scale: str, root: int) -> tuple[int, tuple[int, ...]]:
-    """Return a chord's root, in semitones above the scale's, and its intervals."""
-    if re.fullmatch("[1-7]", symbol):
-        notes = sorted({each % 12 for each in intervals_of(scale)})
-        triad = [notes[(int(symbol) - 1 + third) % len(notes)] for third in (0, 2, 4)]
-        return triad[0], tuple(sorted({(each - triad[0]) % 12 for each in triad}))
-    if match := re.fullmatch(f"{LETTER}(.*?)(?:/{LETTER})?", symbol):
-        for spellings, intervals in _QUALITIES.items():
-            if match[3] in spellings:
-                return (semitones(match[1], match[2]) - root) % 12, intervals
-    raise InputError(
-        f"unknown chord {symbol!r}; write it like C, Am, G7, Fmaj7, or a degree 1 to 7"
-    )
+@dataclass(frozen=True)
+class Harmony:
+    """A progression in ticks, which goes round and round from a context's origin."""
+
+    chords: tuple[ChordSymbol, ...]
+    starts: tuple[int, ...]
+    ticks: int
+
+    def index_at(self, context: Context, tick: int) -> int:
+        return bisect_right(self.starts, (tick - context.origin_tick) % self.ticks) - 1
+
+    def ticks_into_chord(self, context: Context, tick: int) -> int:
+        return (tick - context.origin_tick) % self.ticks - self.starts[self.index_at(context, tick)]
 
 
-def progression(text: str) -> str:
-    """Return chord symbols, checked and with single spaces between them."""
+class _Span(NamedTuple):
+    symbols: tuple[str, ...]
+    """The chords that share it."""
+    bars: Fraction
+
+
+def voice_progression(text: str) -> str:
+    """Return a voice's own chords, checked: names or degrees, one to a bar."""
     symbols = text.replace(",", " ").replace("|", " ").split()
     for symbol in symbols:
-        _chord(symbol, "major", 0)
+        if chords.is_roman(symbol) or re.search(r"[:\[\]%]", symbol):
+            raise InputError(
+                f"{symbol[:40]!r} works only in the chords of the piece; move it there"
+            )
+        chords.read_chord(symbol, _ANY_KEY)
     return " ".join(symbols)
 
 
-def chord_rows(
-    chords: str, scale: str, lowest: int, rows: int, octaves: int
-) -> tuple[tuple[int, ...], ...]:
-    """Return the pitch of each row under each chord, from the root nearest to `lowest`."""
-    harmony = (_chord(symbol, scale, lowest) for symbol in chords.split())
-    return tuple(
-        stacked_rows(lowest + (root + 6) % 12 - 6, intervals, rows, octaves)
-        for root, intervals in harmony
+def voice_harmony(text: str, scale: str, tonic: int, meter: Meter, recoloured: bool) -> Harmony:
+    """Degrees come from the voice's scale, and a slash bass is not played.
+
+    `recoloured` says that a key has changed that scale's mode.
+    """
+    symbols = tuple(
+        chords.degree_chord(int(symbol), scale, tonic, avoid_diminished=recoloured)
+        if chords.is_degree(symbol)
+        else chords.read_chord(symbol, _ANY_KEY)._replace(bass=None)
+        for symbol in text.split()
     )
+    ticks = len(symbols) * meter.bar_ticks
+    return Harmony(symbols, tuple(range(0, ticks, meter.bar_ticks)), ticks)
+
+
+def progression(text: str) -> str:
+    """Return a piece's chords, checked and with single spaces."""
+    _spans(text)
+    return " ".join(text.split())
+
+
+def symbols_of(text: str) -> list[str]:
+    return [symbol for span in _spans(text) for symbol in span.symbols]
+
+
+def moved(text: str, old: Key, new: Key) -> str:
+    def word(match: re.Match[str]) -> str:
+        symbol, colon, length = match[0].partition(":")
+        return match[0] if symbol == "%" else chords.moved_chord(symbol, old, new) + colon + length
+
+    return text if old == new else _WORD.sub(word, text)
+
+
+@lru_cache(256)
+def piece_harmony(text: str, key: Key, meter: Meter) -> Harmony:
+    changes, bars = dict[int, ChordSymbol](), Fraction(0)
+    for span in _spans(text):
+        start, count, pulses = round(bars * meter.bar_ticks), len(span.symbols), meter.pulses
+        for i, symbol in enumerate(span.symbols):  # Those that share a bar change on its pulses.
+            on_pulses = count <= len(pulses)
+            into = (
+                pulses[-(-i * len(pulses) // count)] if on_pulses else i * meter.bar_ticks // count
+            )
+            changes[start + into] = chords.read_chord(symbol, key)
+        bars += span.bars
+    return Harmony(tuple(changes.values()), tuple(changes), max(round(bars * meter.bar_ticks), 1))
+
+
+@lru_cache(256)
+def _spans(text: str) -> tuple[_Span, ...]:
+    limits.CHORDS.check(len(_WORD.findall(text)))
+    if "|" in text and not re.search(r"[\[\]:]", text):
+        text = "".join(f"[{bar}]" for bar in text.split("|") if _WORD.search(bar))
+    spans: list[_Span] = []
+    for shared, word in re.findall(r"\[([^\[\]]*)\]|([^\s,|\[\]]+|[\[\]])", text):
+        symbols, bars = _WORD.findall(shared), Fraction(1)
+        if word in ("[", "]") or not (word or symbols) or ":" in shared:
+            raise InputError("brackets must hold the chords of one bar, as in [C G]")
+        if word:
+            symbol, colon, length = word.partition(":")
+            symbols, bars = [symbol], _bars(length) if colon else bars
+        if spans and symbols[0] == "%" and symbols[1:]:
+            symbols[0] = spans[-1].symbols[-1]
+        if symbols == ["%"] and spans:
+            if len(spans[-1].symbols) == 1:
+                spans[-1] = spans[-1]._replace(bars=spans[-1].bars + bars)
+                continue
+            symbols = [spans[-1].symbols[-1]]
+        for symbol in symbols:
+            chords.read_chord(symbol, _ANY_KEY)
+        spans.append(_Span(tuple(symbols), bars))
+    return tuple(spans)
+
+
+def _bars(length: str) -> Fraction:
+    if not _LENGTH.fullmatch(length) or Fraction(length) < Fraction(1, 32):
+        raise InputError(f"{length[:20]!r} is not a chord's length; give bars, as in C:2 or C:1/2")
+    return Fraction(length)

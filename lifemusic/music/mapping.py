@@ -9,7 +9,7 @@ from lifemusic.music.note import Chord
 from lifemusic.music.playhead import Playhead, Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.timing import Context
-from lifemusic.music.voicing import voiced
+from lifemusic.music.voicing import over_slash_bass, voiced
 from lifemusic.runtime.arrays import Array
 
 
@@ -42,10 +42,13 @@ def read_steps(
     live_rows: list[list[int]] = [[] for _ in range(cells.shape[1])]
     for x, y in np.argwhere(cells.T).tolist():
         live_rows[x].append(y)
-    steps = []
+    steps, last_tick = [], None
     for tick, playhead in route:
         rows, pitches = live_rows[playhead.column], voice.row_pitches(context, tick)
         chord = voiced(column_chord(rows, pitches), before, voice, context, tick)
-        steps.append(Step(tick, playhead, chord, tuple(y for y in rows if pitches[y] in chord)))
-        before = chord or before
+        sounding = tuple(y for y in rows if pitches[y] in chord)
+        chord = over_slash_bass(chord, voice, context, tick, last_tick)
+        steps.append(Step(tick, playhead, chord, sounding))
+        if chord:
+            before, last_tick = chord, tick
     return tuple(steps)

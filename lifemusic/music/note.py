@@ -19,3 +19,5 @@ class Note(NamedTuple):
     program: int
     voice: int
     """The index of its voice in the piece."""
+    cell: tuple[int, int] | None = None
+    """The live cell that it comes from."""

@@ -1,24 +1,27 @@
 """A piece: all that is needed to get the same notes again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 from lifemusic import limits
-from lifemusic.errors import InputError
+from lifemusic.errors import InputError, suggestion, within
 from lifemusic.life.geometry import Cell
 from lifemusic.life.world import World
+from lifemusic.music import form as forms
+from lifemusic.music import piece_settings as shared
 from lifemusic.music import settings
-from lifemusic.music.settings import Effect, Number, Switch, Whole, setting
-from lifemusic.music.voice import Voice
-from lifemusic.values import native, pair
-
-_STEERS = Effect.HISTORY | Effect.STEERS
+from lifemusic.music.section import Section, section_voices
+from lifemusic.music.settings import setting
+from lifemusic.music.voice import Voice, checked_voices
+from lifemusic.values import FrozenMap, native, pair
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A starting world, its voices and its tempo.
+    """A starting world, its voices and its settings. With a `form` it is a song, and ends.
 
     The first voice decides when the generation changes. `revive` seeds new life, drawn from `seed`,
     when that voice falls silent or loops. `follow` moves the strips with the pattern. `theme` holds
@@ -28,34 +31,73 @@ class Piece:
     world: World
     voices: Sequence[Voice] = (Voice(),)
     _: KW_ONLY
-    # fmt: off
-    bpm: float = setting(120, Number(
-        "Beats a minute", limits.BPM, flag="N", page="Piece", label="Tempo", slider=(30, 240, 1)))
-    revive: bool = setting(False, Switch(
-        "Seed new life when the music stops or loops", effects=_STEERS, flag="", page="Piece"))
-    follow: bool = setting(False, Switch(
-        "Move the strips with the pattern", effects=_STEERS, flag="", page="Piece"))
-    seed: int = setting(0, Whole("The seed of all that is random", limits.SEED, flag="N"))
-    # fmt: on
+    bpm: float = setting(120, shared.BPM)
+    revive: bool = setting(False, shared.REVIVE)
+    follow: bool = setting(False, shared.FOLLOW)
+    seed: int = setting(0, shared.SEED)
     theme: Sequence[Cell] = ()
+    meter: str = setting("4/4", shared.METER)
+    key: str | None = setting(None, shared.KEY)
+    chords: str | None = setting(None, shared.CHORDS)
+    swing: float = setting(0.0, shared.SWING)
+    sections: Mapping[str, Section] = FrozenMap()
+    form: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.world, World):
             raise InputError("a piece starts from a World; get one from load() or World(cells)")
-        if not isinstance(self.voices, Sequence) or not all(
-            isinstance(voice, Voice) for voice in self.voices
-        ):
-            raise InputError("voices must be a list of Voice; for a style, use style(name, world)")
-        limits.VOICES.check(len(self.voices))
+        tidy = partial(object.__setattr__, self)
+        tidy("voices", checked_voices(self.voices))
         settings.check_all(self)
+        tidy("key", self.key or None)
+        tidy("chords", self.chords if self.chords and self.chords.strip(" ,|") else None)
         if not isinstance(native(self.theme), Iterable):
             raise InputError("a theme is a list of (x, y) cells; leave it out to have none")
-        theme = sorted(pair(cell, "a cell of the theme") for cell in self.theme)
-        object.__setattr__(self, "voices", tuple(self.voices))
-        object.__setattr__(self, "theme", tuple(theme))
+        tidy("theme", tuple(sorted(pair(cell, "a cell of the theme") for cell in self.theme)))
+        tidy("sections", _checked_sections(self.sections, self.voices))
+        tidy("form", _checked_form(self.form, self.sections))
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        return import_module("lifemusic.notebook").piece_picture(self)
 
 
 PIECE_SETTINGS = settings.settings_of(Piece)
+
+
+def _checked_sections(sections: object, voices: Sequence[Voice]) -> FrozenMap[Section]:
+    if not isinstance(sections, Mapping) or not all(
+        isinstance(each, Section) for each in sections.values()
+    ):
+        raise InputError('sections must map names to sections, as in {"A": Section(bars=4)}')
+    limits.SECTIONS.check(len(sections))
+    for name, section in sections.items():
+        with within(f"section {forms.check_name(name)}"):
+            section_voices(section, voices)
+    return FrozenMap(sections)
+
+
+def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
+    if isinstance(form, list | tuple) and all(isinstance(each, str) for each in form):
+        form = " ".join(form)
+    if form is None:
+        return None
+    if not isinstance(form, str):
+        raise InputError(f'form must be text such as "A A B A", not {form!r:.40}')
+    bars = 0
+    for name, primes in forms.entries(form):
+        if name not in sections:
+            spaced = f" (did you mean {' '.join(name)}?)" if set(name) <= sections.keys() else ""
+            raise InputError(
+                f"the form names a section {name!r} that is missing"
+                f"{spaced or suggestion(name, sections)}; "
+                + (f"the sections are {', '.join(sections)}" if sections else "add it")
+            )
+        section = sections[name]
+        limits.GENERATION.check(max(section.generations or [section.start or 0]) + primes)
+        bars += section.bars or len(section.generations or ())
+    limits.SONG_BARS.check(bars)
+    return forms.tidied(form) or None
 
 
 def with_voice(piece: Piece, index: int, **changes: Any) -> Piece:

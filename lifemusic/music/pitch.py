@@ -1,6 +1,7 @@
 """Pitches and their names. Middle C is C4, pitch 60."""
 
 import re
+from collections.abc import Sequence
 
 from lifemusic.errors import InputError
 from lifemusic.music.drums import KIT
@@ -10,8 +11,13 @@ NAMES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 LETTER = "([A-Ga-g])([#♯b♭]?)"
 
 
-def note_name(pitch: int, drums: bool = False) -> str:
-    return KIT.get(pitch, str(pitch)) if drums else f"{NAMES[pitch % 12]}{pitch // 12 - 1}"
+def note_name(pitch: int, drums: bool = False, names: Sequence[str] = NAMES) -> str:
+    """`names` spells each pitch class."""
+    if drums:
+        return KIT.get(pitch, str(pitch))
+    name = names[pitch % 12]
+    letter = pitch + {"Cb": 1, "B#": -1}.get(name, 0)  # The octave goes with the letter.
+    return f"{name}{letter // 12 - 1}"
 
 
 def semitones(letter: str, sign: str) -> int:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import World, universe_of
+from lifemusic.music.key import parse_key
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.piece import Piece
 from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.timing import COMMON_TIME, Context, Meter
+from lifemusic.music.timing import Context, parse_meter
 from lifemusic.runtime.arrays import Array
 
 
@@ -28,7 +29,6 @@ class PlayState:
     previous: World | None = None
     """The generation before. With none, every cell counts as newborn."""
     tick: int = 0
-    meter: Meter = COMMON_TIME
     origin_tick: int = 0
     """The bar line that bars are counted from."""
     resume: Resume | None = None
@@ -44,7 +44,8 @@ class PlayState:
     """How long the first voice has been silent."""
 
     def context(self, piece: Piece) -> Context:
-        return Context(piece.bpm, self.meter, self.origin_tick)
+        key = parse_key(piece.key) if piece.key else None
+        return Context(piece.bpm, parse_meter(piece.meter), self.origin_tick, key)
 
     def strip(self, voice: ResolvedVoice) -> Rect:
         return voice.strip.moved(*self.shift)

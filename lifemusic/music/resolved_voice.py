@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import universe_of
-from lifemusic.music import harmony, pitch, scales, timing
-from lifemusic.music.drums import DRUM_CHANNEL, DRUMS, kit_rows
+from lifemusic.music import pitch, timing
+from lifemusic.music.drums import DRUM_CHANNEL, DRUMS
+from lifemusic.music.key import parse_key
 from lifemusic.music.note import NO_PROGRAM
 from lifemusic.music.piece import Piece
 from lifemusic.music.settings import Effect, has
 from lifemusic.music.timing import Context
-from lifemusic.music.voice import PROGRAMS, VOICE_SETTINGS, Voice
+from lifemusic.music.tuning import Tuning, tuning
+from lifemusic.music.voice import PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 
 
@@ -32,16 +33,39 @@ class ResolvedVoice:
     program: int
     drums: bool
     needs_births: bool
-    pitches_by_bar: tuple[tuple[int, ...], ...]
-    """The pitch of each row, for each bar of the progression, or once if there is none."""
+    tuning: Tuning
+    note_names: tuple[str, ...]
+    """The spelling of each pitch class."""
+    shared_swing: tuple[float, int] | None
+    """The piece's swing and its unit in ticks, which take the place of the voice's own."""
+    carries_bass: bool
+    """Whether it is the one to play the bass of a slash chord."""
     audible: Array | None
     """The cells of the strip that `stray` lets sound, indexed [y, x], or None for all."""
 
+    @property
+    def is_bass(self) -> bool:
+        return _is_bass(self.program)
+
+    @property
+    def plays_chords(self) -> bool:
+        return self.settings.max_notes != 1 and not self.is_bass
+
     def row_pitches(self, context: Context, tick: int) -> tuple[int, ...]:
-        return self.pitches_by_bar[context.bar(tick) % len(self.pitches_by_bar)]
+        harmony = self.tuning.harmony
+        return self.tuning.rows[harmony.index_at(context, tick) if harmony else 0]
+
+    def note_name(self, number: int) -> str:
+        return pitch.note_name(number, self.drums, self.note_names)
 
     def onset(self, context: Context, tick: int) -> int:
         """Return when the step at a tick sounds: swing delays every second one."""
+        if self.shared_swing:
+            return context.swung(tick, *self.shared_swing)
+        if not self.settings.swing:
+            return tick
+        if context.meter != timing.COMMON_TIME:
+            return context.swung(tick, self.settings.swing, self.step_ticks)
         if (tick - context.origin_tick) // self.step_ticks % 2:
             return tick + round(self.settings.swing * self.step_ticks)
         return tick
@@ -63,45 +87,53 @@ def resolved_voices(piece: Piece) -> tuple[ResolvedVoice, ...]:
 
 
 def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
-    first = piece.voices[0]
     taken = {DRUM_CHANNEL, *(voice.channel for voice in piece.voices)}
     free = (channel for channel in range(1, 17) if channel not in taken)
     programs: dict[int, int] = {}  # A channel has one instrument: that of its first voice.
-    for index, voice in enumerate(piece.voices):
-        drums = DRUMS in (voice.scale, voice.instrument)
-        strip = Rect(voice.x, voice.y, voice.last_column + 1, voice.rows)
-        shared = first.scale if first.scale != DRUMS else None
-        scale = DRUMS if drums else voice.scale or shared or VOICE_SETTINGS["scale"].inherited
-        root = voice.root or first.root or VOICE_SETTINGS["root"].inherited
-        chords = (first.chords if voice.chords is None else voice.chords) or ""
+    tunings = [tuning(piece, voice) for voice in piece.voices]
+    lowest_voice = _lowest_voice(piece, tunings)
+    for index, (voice, tuned) in enumerate(zip(piece.voices, tunings, strict=True)):
+        strip, drums = (
+            Rect(voice.x, voice.y, voice.last_column + 1, voice.rows),
+            tuned.scale == DRUMS,
+        )
         channel = DRUM_CHANNEL if drums else voice.channel or next(free)
-        name = voice.name or (DRUMS if drums else voice.instrument)
         yield ResolvedVoice(
             settings=voice,
             index=index,
-            name=f"program {name}" if name.isdigit() and not voice.name else name,
+            name=voice_name(voice),
             strip=strip,
             step_ticks=timing.STEPS[voice.step],
             channel=channel,
             program=programs.setdefault(channel, _program(voice.instrument, channel)),
             drums=drums,
             needs_births=has(Effect.BIRTHS, voice),
-            pitches_by_bar=_pitches_by_bar(
-                scale, pitch.pitch_of(root, voice.octave), chords, voice.rows, voice.octaves
-            ),
+            tuning=tuned,
+            note_names=parse_key(piece.key).names if piece.key else pitch.NAMES,
+            shared_swing=(piece.swing, _swing_unit(piece)) if piece.swing else None,
+            carries_bass=index == lowest_voice,
             audible=None if voice.stray is None else _near(_line(piece, strip), voice.stray),
         )
 
 
-@lru_cache(256)
-def _pitches_by_bar(
-    scale: str, lowest: int, chords: str, rows: int, octaves: int | None
-) -> tuple[tuple[int, ...], ...]:
-    if scale == DRUMS:
-        return (kit_rows(rows, octaves),)
-    if chords:
-        return harmony.chord_rows(chords, scale, lowest, rows, octaves or 2)
-    return (scales.stacked_rows(lowest, scales.intervals_of(scale), rows, octaves),)
+def _is_bass(program: int) -> bool:
+    return 32 <= program < 40
+
+
+def _lowest_voice(piece: Piece, tunings: list[Tuning]) -> int | None:
+    """Return the bass, or else the lowest voice that follows the chords and is heard."""
+    heights = {
+        index: (voice.mute, not _is_bass(_program(voice.instrument, 1)), tuned.lowest)
+        for index, (voice, tuned) in enumerate(zip(piece.voices, tunings, strict=True))
+        if tuned.harmony
+    }
+    return min(heights, key=heights.__getitem__, default=None)
+
+
+def _swing_unit(piece: Piece) -> int:
+    """Return the first voice's step, or an eighth if that is longer and another voice has them."""
+    steps, eighth = [timing.STEPS[voice.step] for voice in piece.voices], timing.QUARTER // 2
+    return min(steps[0], eighth) if min(steps) <= eighth else steps[0]
 
 
 def _program(instrument: str, channel: int) -> int:

@@ -44,6 +44,8 @@ class Setting:
     """The page of the window's panel that shows it, if any does."""
     label: str = ""
     """Its name in the panel, where that is not its key."""
+    panel_help: str = ""
+    """Its tooltip, where `help` would not fit what the panel shows."""
     first: bool = False
     """Whether it heads its page."""
     choices: Iterable[Any] = ()
@@ -76,6 +78,8 @@ class Number(Setting):
     _: KW_ONLY
     slider: tuple[float, float, float] | None = None
     """The lowest and highest of the usual values, and the step between them."""
+    shown_plus: int = 0
+    """What the panel adds to it, as musicians count from 1."""
 
     def check(self, value: Any) -> float:
         return self.limit.check(values.real(value, self.key))

@@ -1,11 +1,13 @@
 """Ready sets of voices. Every style but classic keeps whole bars and revives itself."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from lifemusic.errors import one_of
 from lifemusic.life.world import World
+from lifemusic.music import arrangement, timing
 from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
 
@@ -73,14 +75,33 @@ def style(name: str, world: World) -> Piece:
 
 def restyled(piece: Piece, name: str) -> Piece:
     """Give a piece a style's voices. One made from a theme keeps its tune and its tempo."""
-    _, bpm, voices, revive = STYLES[one_of("style", name, STYLES)]
+    chosen = STYLES[one_of("style", name, STYLES)]
+    piece = arrangement.with_voices(piece, _voices(piece, chosen))
+    return piece if piece.theme else replace(piece, bpm=chosen.bpm, revive=chosen.revive)
+
+
+def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
+    voices = chosen.voices
     if not piece.theme:
-        return replace(piece, voices=voices, bpm=bpm, revive=revive)
+        return _in_whole_bars(voices[0], piece.meter), *voices[1:]
     tune = replace(piece.voices[0], instrument=voices[0].instrument, dynamics=voices[0].dynamics)
-    backing = [replace(voice, chords=None, swing=0.0) for voice in voices[1:]]
-    return replace(piece, voices=[tune, *backing])
+    return tune, *(replace(voice, chords=None, swing=0.0) for voice in voices[1:])
+
+
+def _in_whole_bars(voice: Voice, meter: str) -> Voice:
+    """Return a voice whose strip, if untrimmed, is whole bars and about as long as it was."""
+    step, bar = timing.STEPS[voice.step], timing.parse_meter(meter).bar_ticks
+    unit = math.lcm(step, bar) // step
+    steps = unit * max(round((voice.last_column + 1) / unit - 0.25), 1)
+    return voice if voice.trim else replace(voice, last_column=steps - 1)
+
+
+def with_meter(piece: Piece, meter: str) -> Piece:
+    """Return a piece in another meter. If it has a style's voices, they still keep whole bars."""
+    name, changed = style_of(piece), replace(piece, meter=meter)
+    return replace(changed, voices=_voices(changed, STYLES[name])) if name else changed
 
 
 def style_of(piece: Piece) -> str | None:
     """Return the style whose voices a piece has, if there is one."""
-    return next((name for name in STYLES if restyled(piece, name).voices == piece.voices), None)
+    return next((n for n, each in STYLES.items() if _voices(piece, each) == piece.voices), None)

@@ -75,7 +75,7 @@ def themed(tune: Tune, step: str | None = None) -> tuple[Piece, str]:
         trim=False,
         gate=limits.GATE.clamp(gate),
     )
-    keys = resolved_voices(Piece(World(), [voice]))[0].pitches_by_bar[0]
+    keys = resolved_voices(Piece(World(), [voice]))[0].tuning.rows[0]
     placed = [(x, note) for x, note in zip(columns, tune.notes, strict=True) if note.pitch in keys]
     cells = {(x, keys.index(note.pitch)) for x, note in placed}
     if not cells:

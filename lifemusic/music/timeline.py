@@ -6,7 +6,7 @@ from dataclasses import replace
 from lifemusic import limits
 from lifemusic.life.world import Progress, World, universe_of, world_of
 from lifemusic.music import revive
-from lifemusic.music.clip import Clip, make_clip
+from lifemusic.music.clip import Clip, lead_part, make_clip
 from lifemusic.music.follow import apply_follow
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
@@ -49,6 +49,29 @@ def next_state(
     return replace(state, world=edited) if edited else state
 
 
+def _lead_clip(piece: Piece, state: PlayState) -> Clip:
+    lead = lead_part(piece, state)
+    return Clip(state, state.context(piece), lead.end_tick, (lead,), ())
+
+
+def seek_cells(
+    piece: Piece, state: PlayState, generation: int, progress: Progress | None = None
+) -> PlayState:
+    """Return a state with a later generation's cells as endless play has them, but not its notes.
+
+    Only the first voice is played on the way, and only if it steers the cells.
+    """
+    distance = generation - state.world.generation
+    if distance and has(Effect.STEERS, piece) and generation <= LONGEST_WALK:
+        for done in range(distance):
+            state = next_state(piece, _lead_clip(piece, state), _fixed(progress, done / distance))
+    elif distance:
+        previous = state.world.advance(distance - 1, progress=progress)
+        state = PlayState(previous.advance(), previous, shift=state.shift)
+        state = revive.apply_revive(piece, apply_follow(piece, state))
+    return state
+
+
 def seek(
     piece: Piece, state: PlayState, generations: int, progress: Progress | None = None
 ) -> PlayState:
@@ -65,7 +88,7 @@ def seek(
     if has(Effect.BIRTHS, *piece.voices):
         previous = state.world.advance(generations - 1, progress=progress)
     world = previous.advance() if previous else state.world.advance(generations, progress=progress)
-    state = PlayState(world, previous, meter=state.meter, shift=state.shift)
+    state = PlayState(world, previous, shift=state.shift)
     return revive.apply_revive(piece, apply_follow(piece, state))
 
 

@@ -1,10 +1,11 @@
 """A voice: a strip of the world, and how it is read and sounded. This is its table of settings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from lifemusic import limits
-from lifemusic.errors import one_of
+from lifemusic.errors import InputError, one_of
 from lifemusic.limits import Limit
 from lifemusic.music import harmony, pitch, scales, settings, timing
 from lifemusic.music.drums import DRUMS
@@ -42,7 +43,8 @@ class Voice:
     y: int = setting(0, Whole("The strip's lowest row", limits.COORDINATE))
     last_column: int = setting(39, Whole(
         "The last column heard", limits.LAST_COLUMN,
-        flag="-d D", page="Strip", label="Strip (d)", slider=(0, 95, 1)))
+        flag="-d D", page="Strip", label="Steps", slider=(0, 95, 1), shown_plus=1,
+        panel_help="How many steps the strip has"))
     rows: int = setting(15, Whole(
         "How many rows are heard", limits.ROWS, flag="N", page="Strip", slider=(1, 36, 1)))
     scale: str | None = setting(None, Text(
@@ -60,18 +62,18 @@ class Voice:
         effects=Effect.RESHAPES,
         flag="N", page="Voice", label="Range", choices=range(1, 6), unset="auto"))
     chords: str | None = setting(None, Text(
-        "A chord to a bar, by name or by degree", harmony.progression,
+        "A chord to a bar for this voice, unless the piece has chords", harmony.voice_progression,
         effects=Effect.HISTORY | Effect.RESHAPES,
-        flag="TEXT", page="Voice", other='"Am F C G" or "1 6 4 5"'))
+        page="Voice", other='"Am F C G" or "1 6 4 5"'))
     step: str = setting("1/4", Text(
-        "How long a column lasts; t is a triplet", timing.step_name,
+        "How long a column lasts; t is a triplet, and a dot adds half", timing.step_name,
         flag="LENGTH", page="Strip", choices=timing.STEPS))
     gate: float = setting(1.0, Number(
         "How many steps a note lasts", limits.GATE, flag="N", page="Strip", slider=(0.05, 4, 0.05)))
     swing: float = setting(0.0, Number(
         "Delay every second step by this part of one; 0.33 is a triplet feel",
-        Limit("the swing, as a fraction of a step,", 0, 0.75), effects=Effect.HISTORY,
-        flag="N", page="Strip", slider=(0, 0.75, 0.01)))
+        limits.SWING, effects=Effect.HISTORY,
+        page="Strip", slider=(0, 0.75, 0.01)))
     trim: bool = setting(True, Switch("Drop the empty columns at both ends", flag="", page="Strip"))
     repeats: int = setting(1, Whole(
         "How often the first voice plays a variation", Limit("the number of repeats", 1, 64),
@@ -115,3 +117,19 @@ class Voice:
 
 
 VOICE_SETTINGS = settings.settings_of(Voice)
+
+
+def voice_name(voice: Voice) -> str:
+    """Return the name of a voice's track."""
+    if voice.name:
+        return voice.name
+    if DRUMS in (voice.scale, voice.instrument):
+        return DRUMS
+    return f"program {voice.instrument}" if voice.instrument.isdigit() else voice.instrument
+
+
+def checked_voices(voices: object) -> tuple[Voice, ...]:
+    if not isinstance(voices, Sequence) or not all(isinstance(each, Voice) for each in voices):
+        raise InputError("voices must be a list of Voice; for a style, use style(name, world)")
+    limits.VOICES.check(len(voices))
+    return tuple(voices)

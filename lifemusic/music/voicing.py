@@ -6,6 +6,7 @@ from lifemusic.music.drums import HAT, KICK, SNARE
 from lifemusic.music.note import Chord
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.timing import Context
+from lifemusic.music.tuning import LOWEST_PLAYABLE
 
 _CLASHES = (1, 2, 13)  # Seconds and the minor ninth.
 _REPEAT_COST = 2.5  # A melody would rather move by a step than stand still.
@@ -33,7 +34,9 @@ def _voice_leading_cost(
     before = before or ((min(pitches) + max(pitches)) // 2,)
     is_melody = voice.settings.max_notes == 1 and not voice.settings.tie
     repeat_cost = _REPEAT_COST if is_melody else 0
-    new_chord = len(voice.pitches_by_bar) > 1 and context.ticks_into_bar(tick) < voice.step_ticks
+    harmony, new_chord = voice.tuning.harmony, False
+    if harmony and len(harmony.chords) > 1:
+        new_chord = harmony.ticks_into_chord(context, tick) < voice.step_ticks
 
     def cost(pitch: int) -> float:
         move = min(abs(pitch - other) for other in before) or repeat_cost
@@ -43,10 +46,31 @@ def _voice_leading_cost(
 
 
 def _backbeat(drums: Chord, most: int, context: Context, tick: int) -> Chord:
-    """Prefer the kick on beats one and three and the snare on two and four, never both at once."""
-    beat, between = divmod(context.ticks_into_bar(tick), context.meter.beat_ticks)
-    liked = (HAT, KICK) if between else (SNARE, HAT) if beat % 2 else (KICK, HAT)
+    """Prefer the kick on strong beats and the snare on weak ones, never both at once."""
+    pulse, between = context.meter.pulse_at(context.ticks_into_bar(tick))
+    weak = context.meter.is_backbeat(pulse)
+    liked = (HAT, KICK) if between else (SNARE, HAT) if weak else (KICK, HAT)
     kept = sorted(drums, key=lambda drum: liked.index(drum) if drum in liked else len(liked))
     if KICK in kept and SNARE in kept:
         kept.remove(max(KICK, SNARE, key=kept.index))
     return tuple(sorted(kept[:most]))
+
+
+def over_slash_bass(
+    chord: Chord, voice: ResolvedVoice, context: Context, tick: int, last_tick: int | None
+) -> Chord:
+    """Put a slash chord's bass in place of the lowest note. `last_tick` is the voice's last chord.
+
+    A bass instrument stays on it. Any other voice plays it once, as the chord comes in.
+    """
+    harmony = voice.tuning.harmony
+    if not (chord and harmony and voice.carries_bass):
+        return chord
+    bass = harmony.chords[harmony.index_at(context, tick)].bass
+    since = tick - harmony.ticks_into_chord(context, tick)
+    if bass is None or (last_tick is not None and last_tick >= since and not voice.is_bass):
+        return chord
+    bottom = voice.row_pitches(context, tick)[0]
+    low = bottom - (bottom - bass) % 12
+    low += 12 if low < min(LOWEST_PLAYABLE, bottom) else 0
+    return (low, *(pitch for pitch in chord[1:] if pitch > low))

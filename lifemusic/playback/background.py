@@ -8,6 +8,7 @@ from functools import partial
 from types import TracebackType
 
 from lifemusic.audio import rendering
+from lifemusic.errors import Cancelled
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback import warmup
@@ -41,13 +42,14 @@ class Playback:
     As a context manager it stops on the way out. It also stops when the program ends.
     """
 
-    def __init__(self, piece: Piece, last_generation: int, spec: OutputSpec) -> None:
+    def __init__(self, piece: Piece, first: int, last: int, spec: OutputSpec) -> None:
+        """`first` and `last` are generations. Of a song, `first` is a place in its form."""
         self._stopping, self._ended = threading.Event(), threading.Event()
         self._error: BaseException | None = None
         # A port opens at once, so a wrong name is refused here. The synth may have to be compiled.
         self._player = _player(spec) if spec.kind.is_port else None
         atexit.register(self._close)
-        start_thread("playback", partial(self._run, piece, last_generation, spec), self._fail)
+        start_thread("playback", partial(self._run, piece, first, last, spec), self._fail)
 
     @property
     def playing(self) -> bool:
@@ -83,6 +85,10 @@ class Playback:
         self.stop()
         _wait(self._ended)
 
+    def _check(self, _: float) -> None:
+        if self._stopping.is_set():
+            raise Cancelled
+
     def _fail(self, error: BaseException) -> None:
         self._error = error
         self._ended.set()
@@ -98,16 +104,22 @@ class Playback:
             if remark := player.output.take_remark():
                 rendering.warn(remark)
 
-    def _run(self, piece: Piece, last_generation: int, spec: OutputSpec) -> None:
+    def _run(self, piece: Piece, first: int, last: int, spec: OutputSpec) -> None:
         try:
             self._player = player = self._player or _player(spec)
             warmup.load_engines()
-            if not self._stopping.is_set():
-                player.play(
-                    PlayRequest(piece, timeline.initial_state(piece), Mode.ON, last_generation)
+            if piece.form:
+                request = PlayRequest.of_song(piece, first)
+            else:
+                request = PlayRequest(
+                    piece, timeline.state_at(piece, first, self._check), Mode.ON, last
                 )
+            if not self._stopping.is_set():
+                player.play(request)
             self._watch(player)
             self._error = player.error
+        except Cancelled:
+            pass
         except Exception as error:
             self._error = error
         finally:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -13,6 +13,7 @@ from lifemusic.music import timeline, timing
 from lifemusic.music.clip import Clip, make_clip
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
+from lifemusic.music.song import BEGINNING, Song, SongStart, is_last
 from lifemusic.runtime.scheduler import OnError, Scheduler
 
 _AHEAD_S = 1.0  # Besides one whole generation.
@@ -24,6 +25,7 @@ class Mode(Enum):
     ONCE = "this generation"
     LOOP = "this generation, again and again"
     ON = "generation after generation"
+    SONG = "the sections of the form, to the end"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class PlayRequest:
     edits: timeline.Edits | None = None
     """Edited generations, which are played again when an external clock loops."""
     revision: int = 0
+    song_start: SongStart = BEGINNING
+
+    @classmethod
+    def of_song(cls, piece: Piece, place: int = 0) -> "PlayRequest":
+        return cls(piece, PlayState(piece.world), Mode.SONG, song_start=SongStart(place))
 
 
 @dataclass(eq=False)
@@ -43,6 +50,7 @@ class _Task:
 
     request: PlayRequest
     latest: Clip | None = None
+    song_clips: Iterator[Clip] | None = None
 
 
 class Lookahead:
@@ -67,7 +75,7 @@ class Lookahead:
         self._task: _Task | None = None
         self._request: PlayRequest | None = None
         self._checkpoints: list[PlayState] | None = [] if seekable else None
-        self._revision = 0
+        self._revision, self._song_start = 0, BEGINNING
         self._loop = scheduler.loop("lookahead", self._step, fail)
 
     def request(self, request: PlayRequest | None, afresh: bool = False) -> int:
@@ -75,6 +83,8 @@ class Lookahead:
         with self._lock:
             if afresh and self._checkpoints is not None:
                 self._checkpoints.clear()
+            if afresh and request:
+                self._song_start = request.song_start
             self._revision += 1
             self._request = request and replace(request, revision=self._revision)
             self._task = _Task(self._request) if self._request else None
@@ -84,6 +94,9 @@ class Lookahead:
     def seek(self, tick: int) -> int:
         """Take up the latest request again from before a tick. Returns the new revision."""
         with self._lock:
+            if self._request and self._request.mode is Mode.SONG:
+                start = self._song_start._replace(skip_to=tick)
+                return self.request(replace(self._request, song_start=start))
             if not self._request or not self._checkpoints:
                 return self.request(self._request)
             earlier = [state for state in self._checkpoints if state.tick <= tick]
@@ -103,30 +116,40 @@ class Lookahead:
                 return self._now() + _POLL_S
         try:
             with suppress(Cancelled):
-                state = self._next_state(task)
-                self._deliver(task, state, make_clip(task.request.piece, state))
+                self._make_clip(task)
         except Exception:
             if self._task is task:  # An error in work that is no longer wanted does not matter.
                 self._task = None
                 raise
         return self._now()
 
-    def _next_state(self, task: _Task) -> PlayState:
+    def _make_clip(self, task: _Task) -> None:
+        request = task.request
+
         def check(_: float) -> None:
             if self._task is not task:
                 raise Cancelled
 
+        if request.mode is Mode.SONG:
+            task.song_clips = task.song_clips or Song(request.piece, check).clips(
+                request.song_start
+            )
+            clip = next(task.song_clips)
+            self._deliver(task, clip.state, clip, is_last(request.piece, clip))
+            return
         if task.latest is None:
-            return task.request.start
-        if task.request.mode is Mode.LOOP:
-            return timeline.repeat_state(task.latest)
-        return timeline.next_state(task.request.piece, task.latest, check, task.request.edits)
-
-    def _deliver(self, task: _Task, state: PlayState, clip: Clip) -> None:
-        request = task.request
+            state = request.start
+        elif request.mode is Mode.LOOP:
+            state = timeline.repeat_state(task.latest)
+        else:
+            state = timeline.next_state(request.piece, task.latest, check, request.edits)
         final = request.mode is Mode.ONCE or (
             request.mode is Mode.ON and state.world.generation >= request.last_generation
         )
+        self._deliver(task, state, make_clip(request.piece, state), final)
+
+    def _deliver(self, task: _Task, state: PlayState, clip: Clip, final: bool) -> None:
+        request = task.request
         if self._task is task and not state.resume:
             self.on_clip(clip)
         with self._lock:

@@ -140,7 +140,8 @@ class Sequencer:
         """Take a clip's tempo. If the music has not begun, or ran out, it goes on from now."""
         if self._clips and self.cursor >= self._fed_to:
             self.clock.wait_for(self.cursor, soonest_s)
-        self.clock.set_tempo(clip.context.bpm, clip.state.tick, soonest_s)
+        for tick, bpm in clip.tempos:
+            self.clock.set_tempo(bpm, tick, soonest_s)
         if not self._clips:
             self.clock.wait_for(self.cursor, soonest_s + _COUNT_IN_S)
             if self._send_clock and self._clock_sender.next_tick == math.inf:

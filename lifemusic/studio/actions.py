@@ -40,14 +40,51 @@ def _play_from(studio: Studio, generation: int) -> None:
 def _play_on_or_stop(studio: Studio) -> None:
     if studio.mode:
         studio.transport.stop()
-    else:
+    elif (place := studio.song.place) is None:
         studio.play(Mode.ON)
+    else:
+        studio.play_song(place)
+
+
+def _play_song_or_stop(studio: Studio) -> None:
+    if studio.mode is Mode.SONG:
+        studio.transport.stop()
+    else:
+        studio.play_song(0)
+
+
+def _select_neighbour(studio: Studio, way: int) -> None:
+    """The sketch comes after the last card."""
+    count, place = len(studio.song.entries), studio.song.place
+    studio.song.select(((count if place is None else place) + way) % (count + 1))
+
+
+def _move_card(studio: Studio, way: int) -> None:
+    if (place := studio.song.place) is not None:
+        studio.song.move(place, place + way)
+
+
+def _toggle_whole_song(studio: Studio) -> None:
+    studio.settings.whole_song = not studio.settings.whole_song
+
+
+def _has_song(studio: Studio) -> bool:
+    return bool(studio.document.song.form)
+
+
+def _has_card(studio: Studio) -> bool:
+    return studio.song.place is not None
+
+
+def _lacks_ending(studio: Studio) -> bool:
+    entries = studio.song.entries
+    return bool(entries) and not studio.document.song.sections[entries[-1].name].ending
 
 
 def _loop_or_stop(studio: Studio) -> None:
     if studio.mode is Mode.LOOP:
         studio.transport.stop()
-    elif studio.transport.playing:
+    elif studio.transport.playing not in (None, Mode.SONG):
         studio.transport.revise(Mode.LOOP)
         studio.generations.rejoin_loop()
     else:
@@ -87,6 +124,7 @@ ACTIONS = {
     "play_from": Action("Go to a generation and play it", _play_from),
     "play_on": Action("Play on, or stop", _play_on_or_stop, active=lambda s: s.mode is Mode.ON),
     "loop": Action("Loop this generation", _loop_or_stop, active=lambda s: s.mode is Mode.LOOP),
+    "stop": Action("Stop", lambda s: s.transport.stop(), lambda s: s.mode),
     "cancel": Action("Cancel", Studio.cancel),
 
     "restart": Action("Restart from generation 0", lambda s: s.generations.go_to(0), _has_past),
@@ -126,12 +164,29 @@ ACTIONS = {
     "remove_voice": Action("Remove this voice", lambda s: s.settings.remove_voice(),
                            lambda s: len(s.document.piece.voices) > limits.VOICES.low),
     "nudge_bpm": Action("Slower or faster tempo", _nudge_tempo),
-    "nudge_last_column": Action("Shorter or longer strip (d)", _nudge_strip),
+    "nudge_last_column": Action("Fewer or more steps", _nudge_strip),
     "master_volume": Action("How loud it plays here; exports are not changed",
                             lambda s, volume: s.player.set_volume(volume)),
     "nudge_master_volume": Action("Softer or louder",
                                   lambda s, change: s.player.set_volume(s.player.volume + change)),
     "output": Action("Choose the output", lambda s, spec: s.connections.set_output(spec)),
+
+    "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
+    "play_song": Action("Play the song from its start", _play_song_or_stop, _has_song,
+                        lambda s: s.mode is Mode.SONG),
+    "card": Action("Put a section on the grid", lambda s, place: s.song.select(place), _has_song),
+    "sketch": Action("Back to the sketch, where changes leave the sections alone",
+                     lambda s: s.song.select(None), _has_song, lambda s: not _has_card(s)),
+    "next_card": Action("Previous or next section", _select_neighbour, _has_song),
+    "move_card": Action("Move the section", _move_card, _has_card),
+    "drop_card": Action("Move a section", lambda s, *places: s.song.move(*places), _has_song),
+    "lengthen": Action("Shorter or longer section", lambda s, way: s.song.lengthen(way), _has_card),
+    "repeat": Action("Repeat the section at the end", lambda s: s.song.repeat(), _has_card),
+    "rename": Action("Rename the section", lambda s, name: s.song.rename(name), _has_card),
+    "delete": Action("Delete the section", lambda s: s.song.delete(), _has_card),
+    "ending": Action("Add an ending", lambda s: s.song.add_ending(), _lacks_ending),
+    "whole_song": Action("Make the panel's changes to every section", _toggle_whole_song, _has_song,
+                         lambda s: s.settings.whole_song),
 
     "open": Action("Open", lambda s, *source: s.files.open(*source)),
     "save": Action("Save", lambda s, *path: s.files.save(*path)),

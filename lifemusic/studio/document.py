@@ -1,76 +1,64 @@
-"""What the user is working on: a piece, the generation and voice on show, and undo."""
+"""What the user is working on: a piece or a song, the part of it that is on the grid, and undo.
+
+A change to the sketch leaves the sections sounding as they did. A change while a section is on the
+grid is a change to that section.
+"""
 
 from collections import deque
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import replace
 
 from lifemusic.life.geometry import Rect
-from lifemusic.life.world import World, universe_of
-from lifemusic.music import timeline
+from lifemusic.life.world import World, universe_of, world_of
+from lifemusic.music import arrangement, timeline
 from lifemusic.music.follow import apply_follow
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.song import section_piece
+from lifemusic.studio.snapshot import (
+    MOST_BYTES,
+    MOST_KEPT,
+    Change,
+    History,
+    Origin,
+    Snapshot,
+    size_of,
+)
 
 _MOST_ANCHORS = 1024
-_MOST_KEPT = 256
-_MOST_BYTES = 128 << 20  # For the generations to step back to, and as much for undo.
-
-
-@dataclass(eq=False)
-class Origin:
-    """Where a piece came from. All its edits share one, so undoing an Open brings back the old."""
-
-    name: str = "untitled"
-    source: Path | None = None
-    """The file that was opened, which an export must not replace."""
-    piece_path: Path | None = None
-    """The file that the piece is kept in, which a save replaces without asking."""
-
-
-class Snapshot(NamedTuple):
-    piece: Piece
-    """Its world is that of the last anchor, so it gives the music from the last edit on."""
-    state: PlayState
-    anchors: tuple[PlayState, ...]
-    """Generation 0 and each edited one. All others can be computed from these."""
-    origin: Origin
-
-    @property
-    def edits(self) -> timeline.Edits:
-        return {state.world.generation: state.world for state in self.anchors}
-
-
-class Change(NamedTuple):
-    snapshot: Snapshot
-    cells: bool
-    """Whether it changed the world. If not, undoing it leaves the generation as it is."""
-
-
-def _size(state: PlayState) -> int:
-    return universe_of(state.world).body.nbytes
 
 
 def _followed_strip(piece: Piece) -> Rect | None:
     return resolved_voices(piece)[0].strip if piece.follow else None
 
 
+def _sketch_of(song: Piece, origin: Origin) -> Snapshot:
+    piece = arrangement.endless(song)
+    state = timeline.initial_state(piece)
+    return Snapshot(piece, state, (state,), origin, song)
+
+
 class Document:
     """Only the main thread uses it."""
 
-    def __init__(self, piece: Piece) -> None:
-        self.snapshot = self._opened(piece)
-        self._saved: Piece | None = piece
-        self._visited: deque[PlayState] = deque(maxlen=_MOST_KEPT)
-        self._undo: deque[Change] = deque(maxlen=_MOST_KEPT)
-        self._redo: list[Change] = []
-        self._gesture: object = None
+    def __init__(self, song: Piece) -> None:
+        self.snapshot = self._sketch = _sketch_of(song, Origin())
+        self._saved: Piece | None = song
+        self._visited: deque[PlayState] = deque(maxlen=MOST_KEPT)
+        self._history = History()
         self._voice_index = 0
 
     @property
     def piece(self) -> Piece:
         return self.snapshot.piece
+
+    @property
+    def song(self) -> Piece:
+        return self.snapshot.song
+
+    @property
+    def section(self) -> str | None:
+        return self.snapshot.section
 
     @property
     def state(self) -> PlayState:
@@ -93,127 +81,163 @@ class Document:
     def select_voice(self, index: int) -> None:
         self._voice_index = index
 
-    @staticmethod
-    def _opened(piece: Piece) -> Snapshot:
-        state = timeline.initial_state(piece)
-        return Snapshot(piece, state, (state,), Origin())
+    # Saving.
 
     @property
     def unsaved(self) -> bool:
-        return self.snapshot.piece is not self._saved
+        return self.song is not self._saved
 
     @property
     def cells_unsaved(self) -> bool:
-        return self._saved is None or self.piece.world is not self._saved.world
+        return self._saved is None or self.song.world is not self._saved.world
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._undo)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._redo)
-
-    def mark_saved(self, piece: Piece | None) -> None:
+    def mark_saved(self, song: Piece | None) -> None:
         """Mark a piece as being in a file, or with None, mark all as unsaved."""
-        self._saved = piece
+        self._saved = song
 
     def mark_cells_saved(self, world: World) -> None:
         """Mark a starting world as being in a file. The piece is saved if only that had changed."""
-        if self._saved:
+        if self._saved and world is self.song.world:
             saved = replace(self._saved, world=world)
-            self._saved = self.piece if saved == self.piece else saved
+            self._saved = self.song if saved == self.song else saved
+
+    def open(self, song: Piece, same_settings: bool = False) -> None:
+        """With `same_settings` only the sketch's cells are new, so what was unsaved stays so."""
+        origin = self.origin if same_settings and song.sections else Origin()
+        self._change(_sketch_of(song, origin), cells=True)
+        self._voice_index = 0
+        if same_settings:
+            self.mark_cells_saved(song.world)
+        else:
+            self._saved = song
+
+    # What is on the grid.
 
     def nearest(self, generation: int) -> PlayState:
         """Return the latest known state that a generation can be computed from."""
-        known = (*self._visited, *self.snapshot.anchors, self.snapshot.state)
+        known = (*self._visited, *self.snapshot.anchors, self.state)
         earlier = [state for state in known if state.world.generation <= generation]
         return max(reversed(earlier), key=lambda state: state.world.generation)
 
-    def open(self, piece: Piece, same_settings: bool = False) -> None:
-        """With `same_settings` only the cells are new, so unsaved settings stay unsaved."""
-        self._change(self._opened(piece), cells=True)
-        self._voice_index = 0
-        if same_settings:
-            self.mark_cells_saved(piece.world)
-        else:
-            self._saved = piece
-
     def show(self, state: PlayState, keep_edits: bool = False) -> None:
         """Go to another generation. Going back past an edit takes it back, which can be undone."""
-        piece, now, anchors, origin = self.snapshot
-        generation = state.world.generation
-        kept = tuple(each for each in anchors if each.world.generation <= generation)
-        if len(kept) < len(anchors) and not keep_edits:
-            self._change(
-                Snapshot(replace(piece, world=kept[-1].world), state, kept, origin), cells=True
-            )
+        now, generation = self.snapshot, state.world.generation
+        kept = tuple(each for each in now.anchors if each.world.generation <= generation)
+        if len(kept) < len(now.anchors) and not keep_edits:
+            self._change(self._with_world(kept[-1].world, state, kept), cells=True)
             return
-        self._visited.append(now)
+        self._visited.append(now.state)
         while self._visited and self._visited[-1].world.generation >= generation:
             self._visited.pop()
-        while len(self._visited) * _size(now) > _MOST_BYTES:
+        while len(self._visited) * size_of(now.state) > MOST_BYTES:
             self._visited.popleft()
-        self.snapshot = Snapshot(piece, state, anchors, origin)
+        self.snapshot = now._replace(state=state)
+
+    def show_section(self, name: str, piece: Piece, state: PlayState) -> None:
+        """Put a section on the grid, given its endless piece and one of its generations."""
+        if self.section is None:
+            self._sketch = self.snapshot
+        anchors = (timeline.initial_state(piece),)
+        self.snapshot = Snapshot(piece, state, anchors, self.origin, self.song, name)
+        self._visited.clear()
+
+    def show_sketch(self) -> None:
+        if self.section is not None:
+            self.snapshot = self._in_song(self._sketch_for(self.song), self.song)
+            self._visited.clear()
+
+    def _sketch_for(self, song: Piece) -> Snapshot:
+        """Return the sketch at the generation where it was left, if it has not changed since."""
+        sketch = self._sketch if self.section else self.snapshot
+        return sketch if sketch.piece.world is song.world else _sketch_of(song, self.origin)
+
+    # Changes. Those in a row with the same `gesture` are undone as one.
 
     def edit(self, world: World, gesture: object = None, afresh: bool = False) -> None:
-        """Change the cells on show. Changes in a row with the same `gesture` are undone as one."""
-        piece, state, anchors, origin = self.snapshot
-        state, origin = (
-            replace(state, world=world),
-            Origin(source=origin.source) if afresh else origin,
-        )
-        earlier = [each for each in anchors if each.world.generation < world.generation]
-        most = max(min(_MOST_ANCHORS, _MOST_BYTES // max(_size(state), 1)), 2)
+        """Change the cells on show. A section then starts from them."""
+        now = self.snapshot
+        if now.section is not None:
+            state = replace(now.state, world=world_of(universe_of(world)))
+            section = arrangement.starting_from(now.song.sections[now.section], now.piece, state)
+            song = arrangement.with_section(now.song, now.section, section)
+            piece = replace(now.piece, world=state.world)
+            self._change(
+                now._replace(piece=piece, state=state, anchors=(state,), song=song), True, gesture
+            )
+            return
+        state = replace(now.state, world=world)
+        earlier = [each for each in now.anchors if each.world.generation < world.generation]
+        most = max(min(_MOST_ANCHORS, MOST_BYTES // max(size_of(state), 1)), 2)
         if len(earlier) >= most:
             del earlier[1 : 2 - most or None]
             self._visited.clear()  # They would show edits that can no longer be saved.
-        self._change(
-            Snapshot(replace(piece, world=world), state, (*earlier, state), origin), True, gesture
-        )
+        edited = self._with_world(world, state, (*earlier, state))
+        if afresh and not now.song.sections:
+            edited = edited._replace(origin=Origin(source=now.origin.source))
+        self._change(edited, True, gesture)
+
+    def _with_world(
+        self, world: World, state: PlayState, anchors: tuple[PlayState, ...]
+    ) -> Snapshot:
+        piece = replace(self.piece, world=world)
+        return Snapshot(piece, state, anchors, self.origin, arrangement.on_base(self.song, piece))
 
     def set_settings(self, piece: Piece, gesture: object = None) -> None:
-        """Change anything but the cells."""
-        self._change(self._with_settings(piece), False, gesture)
+        """Change the settings of what is on the grid."""
+        if (name := self.section) is None:
+            song = arrangement.on_base(self.song, piece)
+        else:
+            section = arrangement.sounding_like(self.song, self.song.sections[name], piece)
+            song = arrangement.with_section(self.song, name, section)
+        self.set_song(song, name, gesture)
 
-    def _with_settings(self, piece: Piece) -> Snapshot:
-        old, state, anchors, origin = self.snapshot
-        piece = piece if piece.world is old.world else replace(piece, world=old.world)
-        if _followed_strip(piece) != _followed_strip(old):  # Following is not idempotent.
-            state, anchors = (
-                apply_follow(piece, state),
-                tuple(apply_follow(piece, a) for a in anchors),
-            )
-        return Snapshot(piece, state, anchors, origin)
+    def set_song(self, song: Piece, section: str | None, gesture: object = None) -> None:
+        """Change anything but cells. `section` is what the grid's is now called, or None."""
+        shown = self.snapshot._replace(section=section) if section else self._sketch_for(song)
+        self._change(self._in_song(shown, song), False, gesture)
 
-    def undo(self) -> None:
-        if self._undo:
-            self._redo.append(self._restore(self._undo.pop()))
-
-    def redo(self) -> None:
-        if self._redo:
-            self._undo.append(self._restore(self._redo.pop()))
-
-    def _restore(self, change: Change) -> Change:
-        undone = Change(self.snapshot, change.cells)
-        self.snapshot = (
-            change.snapshot if change.cells else self._with_settings(change.snapshot.piece)
-        )
-        self._gesture = None
-        self._visited.clear()
-        return undone
+    def _in_song(self, shown: Snapshot, song: Piece) -> Snapshot:
+        """Return the same generation of the same cells, with the settings that a song gives it."""
+        piece, state, anchors = arrangement.endless(song), shown.state, shown.anchors
+        if shown.section is not None:
+            piece = section_piece(song, song.sections[shown.section])
+            piece = replace(piece, world=shown.piece.world)
+        if _followed_strip(piece) != _followed_strip(shown.piece):  # Following is not idempotent.
+            state, *others = (apply_follow(piece, each) for each in (state, *anchors))
+            anchors = tuple(others)
+        return Snapshot(piece, state, anchors, self.origin, song, shown.section)
 
     def _change(self, snapshot: Snapshot, cells: bool, gesture: object = None) -> None:
-        if gesture is None or gesture != self._gesture:
-            self._undo.append(Change(self.snapshot, cells))
-            while (
-                len(self._undo) > 1
-                and sum(_size(each.snapshot.state) for each in self._undo if each.cells)
-                > _MOST_BYTES
-            ):
-                self._undo.popleft()
-        self.snapshot, self._gesture = snapshot, gesture
-        self._redo.clear()
+        self._history.add(Change(self.snapshot, cells), gesture)
+        self.snapshot = snapshot
         is_later_edit = snapshot.anchors[-1] is snapshot.state and snapshot.state.world.generation
         if not (cells and is_later_edit):  # Only such an edit leaves earlier generations valid.
             self._visited.clear()
+
+    # Undo.
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._history.undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._history.redo)
+
+    def undo(self) -> None:
+        self._restore(self._history.undo, self._history.redo)
+
+    def redo(self) -> None:
+        self._restore(self._history.redo, self._history.undo)
+
+    def _restore(self, source: deque[Change], sink: deque[Change]) -> None:
+        if not source:
+            return
+        (before, cells), now = source.pop(), self.snapshot
+        sink.append(Change(now, cells))
+        if now.section is None:
+            self._sketch = now
+        same_grid = before.section == now.section and before.piece.world is now.piece.world
+        self.snapshot = self._in_song(now, before.song) if same_grid and not cells else before
+        self._history.gesture = None
+        self._visited.clear()

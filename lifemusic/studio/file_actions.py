@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lifemusic.analysis.discover import Search
 from lifemusic.analysis.strip_hints import outside_strips
@@ -18,7 +19,7 @@ from lifemusic.formats.patterns import pattern_file, rle
 from lifemusic.formats.sources import Opened
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import Progress, universe_of
-from lifemusic.music import timeline
+from lifemusic.music import arrangement, timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
@@ -52,10 +53,13 @@ class FileActions:
     def set_origin(self, opened: Opened) -> None:
         """Note where the document's piece came from, and tell the user what was chosen."""
         origin = self._document.origin
+        if opened.is_pattern and self._document.song.sections:
+            self._say("; ".join(opened.remarks))  # It has only gone into the song's sketch.
+            return
         origin.name, origin.source = opened.name, opened.path
         is_piece = opened.path and opened.path.suffix.lower() == piece_file.SUFFIX
         origin.piece_path = opened.path if is_piece else None
-        outside = outside_strips(opened.piece, self._document.state)
+        outside = not opened.piece.form and outside_strips(opened.piece, self._document.state)
         self._say(
             "; ".join([*opened.remarks, *([f"{outside}; turn on Follow"] if outside else [])])
         )
@@ -66,14 +70,12 @@ class FileActions:
         document = self._document
 
         def arrive(opened: Opened) -> None:
-            cells_only = opened.is_pattern and not document.piece.theme
+            cells_only = opened.is_pattern and bool(
+                document.song.sections or not document.piece.theme
+            )
 
             def proceed() -> None:
-                piece = (
-                    replace(document.piece, world=opened.piece.world)
-                    if cells_only
-                    else opened.piece
-                )
+                piece = self._sketched(world=opened.piece.world) if cells_only else opened.piece
                 self._take(opened._replace(piece=piece), cells_only)
                 then()
 
@@ -88,6 +90,11 @@ class FileActions:
             "Opening",
         )
 
+    def _sketched(self, **changes: Any) -> Piece:
+        """Return the song with another sketch. Its sections stay as they are."""
+        song = self._document.song
+        return arrangement.on_base(song, replace(arrangement.endless(song), **changes))
+
     def _take(self, opened: Opened, same_settings: bool = False) -> None:
         self._open_piece(opened.piece, same_settings)
         self.set_origin(opened)
@@ -97,7 +104,7 @@ class FileActions:
         self._in_turn(partial(self._save, path, then))
 
     def _save(self, path: Path, then: Callable[[], object]) -> None:
-        piece, state, _, origin = self._document.snapshot
+        piece, state, origin = self._document.song, self._document.state, self._document.origin
         is_piece = path.suffix.lower() == piece_file.SUFFIX
 
         def work(_: Progress) -> str:
@@ -105,7 +112,11 @@ class FileActions:
                 return pattern_file.save(universe_of(state.world), path)
             files.write_bytes(path, piece_file.write(piece))
             edited = piece.world.generation
-            return f"it starts from your edit at generation {edited:,}" if edited else ""
+            return (
+                f"it starts from your edit at generation {edited:,}"
+                if edited and not piece.form
+                else ""
+            )
 
         def arrive(remark: str) -> None:
             if is_piece:
@@ -141,12 +152,17 @@ class FileActions:
         self._in_turn(partial(self._export, export))
 
     def _export(self, export: Export) -> None:
-        piece, start = self._document.piece, self._document.nearest(export.first)
+        piece = self._document.song if export.sections else self._document.piece
+        start = self._document.nearest(export.first)
         edits, soundfont = self._document.snapshot.edits, self._player.output.spec.soundfont
 
         def work(progress: Progress) -> tuple[list[Path], list[str]]:
-            state = timeline.seek(piece, start, export.first - start.world.generation, progress)
-            excerpt = Excerpt(piece, state, export.count, soundfont, progress, edits)
+            excerpt = Excerpt(piece, start, export.count, soundfont, progress, edits)
+            if export.sections:
+                excerpt.place = export.first
+            else:
+                distance = export.first - start.world.generation
+                excerpt.state = timeline.seek(piece, start, distance, progress)
             return export.run(excerpt), excerpt.remarks("turn on Revive or Hold")
 
         def arrive(result: tuple[list[Path], list[str]]) -> None:
@@ -187,7 +203,7 @@ class FileActions:
 
     def discover(self) -> None:
         """Put a good seed for these voices in place of the world."""
-        search = Search(self._document.piece, secrets.randbelow(10**6), top=1)
+        search = Search(arrangement.endless(self._document.song), secrets.randbelow(10**6), top=1)
 
         def work(progress: Progress) -> None:
             search.run(_TRIES, progress, workers=max((os.cpu_count() or 1) - 1, 1))
@@ -195,8 +211,8 @@ class FileActions:
         def arrive(_: None) -> None:
             find = search.best()[0]
             found = search.piece(find.index)
-            piece = replace(self._document.piece, world=found.world, seed=found.seed, theme=())
-            self._take(Opened(piece, "seed"))
+            piece = self._sketched(world=found.world, seed=found.seed, theme=())
+            self._take(Opened(piece, "seed"), same_settings=True)
             self._document.mark_saved(None)
             self._say(f"Found a seed with {find.metrics[0]:.0f} variations in 256 generations")
 

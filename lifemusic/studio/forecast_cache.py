@@ -7,7 +7,7 @@ from lifemusic.errors import LifeMusicError
 from lifemusic.life.world import Progress
 from lifemusic.music.piece import Piece
 from lifemusic.runtime.arrays import Array
-from lifemusic.studio.document import Origin, Snapshot
+from lifemusic.studio.snapshot import Origin, Snapshot
 from lifemusic.studio.worker import Worker
 
 _LEAST_AHEAD = 32
@@ -32,7 +32,7 @@ class ForecastCache:
         return list(enumerate(self.latest.strips[start : start + count], generation + 1))
 
     def update(self, snapshot: Snapshot, evolving: bool) -> None:
-        piece, state, _, origin = snapshot
+        piece, state, origin = snapshot.piece, snapshot.state, snapshot.origin
         if origin is not self._origin:
             self._origin, self.latest = origin, None
         generation, asked = state.world.generation, self._asked

@@ -39,6 +39,7 @@ class Generations:
         return bool(self._steps or (self._engine.jobs and not self.evolving))
 
     def step(self) -> None:
+        self._transport.stop_song()
         limits.GENERATION.check(self._document.world.generation + self._steps + 1)
         self._steps += 1
         self.update()
@@ -50,6 +51,7 @@ class Generations:
 
     def go_to(self, generation: int) -> None:
         limits.GENERATION.check(generation)
+        self._transport.stop_song()
         self.cancel()
         piece, start = self._document.piece, self._document.nearest(generation)
         distance = generation - start.world.generation
@@ -70,6 +72,7 @@ class Generations:
         self._engine.submit(work, arrive, f"Going to generation {generation:,}")
 
     def toggle_evolving(self) -> None:
+        self._transport.stop_song()
         self.evolving = not self.evolving
         self.rate.start()
         self.rejoin_loop()

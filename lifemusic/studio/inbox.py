@@ -74,6 +74,9 @@ class Inbox:
             self._wake()
 
     def _begin(self, edit: Edit, before: World) -> None:
+        if edit.slow:
+            self._transport.stop_song()
+
         def work(_: object) -> Universe:
             return edit.change(universe_of(before))
 
@@ -86,5 +89,6 @@ class Inbox:
         if self._document.world is not before:  # A step or a jump arrived first.
             self._begin(edit, self._document.world)
         elif after is not universe_of(before):
+            self._transport.stop_song()
             self._document.edit(world_of(after, before.generation), edit.gesture, edit.afresh)
             self._transport.revise()

@@ -38,7 +38,7 @@ class Recovery:
 
     def adopt(self, path: Path) -> None:
         """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
-        piece = self._studio.document.piece
+        piece = self._studio.document.song
         self._studio.workers.recovery.submit(
             lambda _: self._keep(piece), lambda kept: self.discard(path) if kept else None
         )
@@ -51,7 +51,7 @@ class Recovery:
 
     @property
     def _unsaved(self) -> Piece | None:
-        return self._studio.document.piece if self._studio.document.unsaved else None
+        return self._studio.document.song if self._studio.document.unsaved else None
 
     def update(self) -> None:
         piece = self._unsaved

@@ -1,38 +1,65 @@
 """The changes to a piece that leave its cells alone. Each is heard at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from lifemusic.music import styles
-from lifemusic.music.piece import Piece, with_voice
+from lifemusic.music import advice, arrangement, styles
+from lifemusic.music.changes import with_settings, with_voice_settings
+from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
+from lifemusic.studio.notices import Notices
 from lifemusic.studio.transport import Transport
 
 
 class SettingsEditor:
     """Only the main thread uses it. Changes in a row with the same `gesture` are undone as one."""
 
-    def __init__(self, document: Document, transport: Transport, inbox: Inbox) -> None:
+    def __init__(
+        self, document: Document, transport: Transport, inbox: Inbox, notices: Notices
+    ) -> None:
         self._document, self._transport, self._inbox = document, transport, inbox
+        self._notices = notices
+        self.whole_song = False
+        """Whether a change is made to every section, and not just to what is on the grid."""
 
     def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
         def apply() -> None:
-            if (piece := change(self._document.piece)) != self._document.piece:
-                self._document.set_settings(piece, gesture)
-                self._transport.revise()
+            document = self._document
+            if self.whole_song and document.song.sections:
+                document.set_song(
+                    arrangement.everywhere(document.song, change), document.section, gesture
+                )
+            elif (piece := change(document.piece)) != document.piece:
+                document.set_settings(piece, gesture)
+            else:
+                return
+            self._transport.revise()
 
         self._inbox.apply(apply)
 
     def set_piece(self, gesture: object = None, **changes: Any) -> None:
-        self._change(lambda piece: replace(piece, **changes), gesture)
+        self._change(lambda piece: with_settings(piece, changes), gesture)
+        self._advise(advice.idle_piece_settings(self._document.piece, changes))
 
     def set_voice(self, gesture: object = None, **changes: Any) -> None:
-        self._change(
-            lambda piece: with_voice(piece, self._document.voice.index, **changes), gesture
+        index = self._document.voice.index
+
+        def change(piece: Piece) -> Piece:
+            return (
+                with_voice_settings(piece, index, changes) if index < len(piece.voices) else piece
+            )
+
+        self._change(change, gesture)
+        self._advise(
+            advice.idle_settings(self._document.piece, self._document.voice.index, changes)
         )
+
+    def _advise(self, remarks: Iterable[str]) -> None:
+        if text := "; ".join(remarks):
+            self._notices.say(text)
 
     def set_style(self, name: str) -> None:
         self._change(lambda piece: styles.restyled(piece, name))

@@ -5,6 +5,7 @@ from collections import deque
 from lifemusic.life.geometry import Cell
 from lifemusic.life.universe import Universe, tiles_of
 from lifemusic.midi import messages
+from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.cell_editor import CellEditor
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Edit, Inbox
@@ -51,9 +52,12 @@ class StepInput:
                 self._keys_down.discard(message[1])
         if self._messages:
             self._post()
+        planting = (
+            cells and self._transport.playing is not Mode.SONG
+        )  # Keys only play along to one.
         for cell in {y: (x, y) for x, y in cells}.values():
             self._editor.audition(cell)
-        return universe.edited(tiles_of(cells)) if cells else universe
+        return universe.edited(tiles_of(cells)) if planting else universe
 
     def _cell(self, pitch: int) -> Cell:
         voice, state, heard = self._document.voice, self._document.state, self._transport.position

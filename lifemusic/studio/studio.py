@@ -20,6 +20,7 @@ from lifemusic.studio.generations import Generations
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.settings_editor import SettingsEditor
+from lifemusic.studio.song_editor import SongEditor
 from lifemusic.studio.step_input import StepInput
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Workers
@@ -39,10 +40,15 @@ class Studio:
         self.connections = Connections(devices, workers.devices, notices)
         self.generations = Generations(document, transport, workers, notices, now)
         self.cells = CellEditor(document, transport, inbox, self.player)
-        self.settings = SettingsEditor(document, transport, inbox)
+        self.settings = SettingsEditor(document, transport, inbox, notices)
+        self.song = SongEditor(
+            document, transport, self.generations, inbox, workers.outline, notices
+        )
         self.step_input = StepInput(document, transport, inbox, self.cells)
         self.forecasts = ForecastCache(workers.forecast, now)
         self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
+        if piece.form:
+            self.song.select(0)
         devices.on_key = self.step_input.receive
         self.warm = False
         """Whether the kernels are loaded, and compiled if they had to be."""
@@ -63,17 +69,25 @@ class Studio:
     @property
     def settled(self) -> bool:
         waiting = self.generations.busy or self.inbox.busy or self.transport.armed
-        return not (waiting or any(worker.jobs for worker in self.workers.all))
+        return not (waiting or self.song.busy or any(worker.jobs for worker in self.workers.all))
 
     def play(self, mode: Mode = Mode.ONCE) -> None:
-        if mode is Mode.ON:
+        if mode in (Mode.ON, Mode.SONG):
             self.generations.evolving = False
         self.transport.armed = mode
         self._start_if_ready()
 
+    def play_song(self, place: int) -> None:
+        self.transport.first_place = place
+        self.play(Mode.SONG)
+
     def _start_if_ready(self) -> None:
         """Playing waits for earlier steps and edits, for the kernels and for the output."""
         waiting = self.generations.busy or self.inbox.busy or self.workers.devices.jobs
+        if self.transport.armed is Mode.SONG and self.transport.first_place >= len(
+            self.song.entries
+        ):
+            self.transport.armed = None
         if self.transport.armed and self.warm and not waiting:
             self.transport.start(self.transport.armed)
 
@@ -85,8 +99,10 @@ class Studio:
 
     def _open(self, piece: Piece, same_settings: bool) -> None:
         self.generations.cancel()
+        self.transport.stop_song()
         self.document.open(piece, same_settings)
         self.transport.revise()
+        self.song.select(0 if piece.form and not same_settings else None)
 
     def _in_turn(self, move: Callable[[], None]) -> None:
         self.inbox.apply(move)
@@ -116,6 +132,7 @@ class Studio:
         self.transport.update(editing=bool(self.workers.edits.jobs))
         with self.notices.reporting():
             self.inbox.update()
+        self.song.update()
         self._start_if_ready()
         self.generations.update()
         self.connections.update()

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from lifemusic import limits
+from lifemusic.music import arrangement
 from lifemusic.music.clip import resume_state
+from lifemusic.music.song import SongStart
 from lifemusic.playback.lookahead import Mode, PlayRequest
 from lifemusic.playback.player import Player
 from lifemusic.playback.sequencer import Position
@@ -20,6 +22,9 @@ class Transport:
         """How to play as soon as the studio is ready."""
         self.last_generation = limits.LAST_GENERATION
         """Where playing on ends."""
+        self.first_place = 0
+        """Where in its form a song starts playing."""
+        self._back_to_sketch = False
         self.position: Position | None = None
         """What was being heard at the last `update`."""
         self.attached = False
@@ -40,19 +45,41 @@ class Transport:
         return int(self.position.tick) if self.position else self._document.state.tick
 
     def start(self, mode: Mode) -> None:
+        if mode is not Mode.SONG:
+            self._back_to_sketch = False
         piece, state, *_ = snapshot = self._document.snapshot
         start = replace(state, ringing=())
         request = PlayRequest(piece, start, mode, self.last_generation, snapshot.edits)
+        if mode is Mode.SONG:
+            request = PlayRequest.of_song(snapshot.song, self.first_place)
+            self._back_to_sketch = self._back_to_sketch or snapshot.section is None
         self._request = replace(request, revision=self._player.play(request))
         self.armed, self.position, self.attached = None, None, True
 
     def stop(self) -> None:
         self._player.stop()
-        self.armed = self._request = self.position = None
+        self.armed = None
+        self._ended()
+
+    def _ended(self) -> None:
+        """A song that took over the grid from the sketch gives it back."""
+        if self._back_to_sketch:
+            self._document.show_sketch()
+        self._request = self.position = None
+        self._back_to_sketch = False
+
+    def stop_song(self) -> None:
+        """Stop a song where it is, with the section that was playing still on the grid."""
+        if self.playing is Mode.SONG:
+            self._back_to_sketch = False
+            self.stop()
 
     def revise(self, mode: Mode | None = None) -> None:
         """Let a change to the document be heard, from the step that is playing."""
         if self._request is None:
+            return
+        if self.playing is Mode.SONG:
+            self._revise_song(self._request)
             return
         piece, shown, *_ = snapshot = self._document.snapshot
         start, heard = self._request.start, self.position
@@ -66,12 +93,22 @@ class Transport:
         request = replace(self._request, piece=piece, start=start, edits=snapshot.edits, mode=mode)
         self._request = replace(request, revision=self._player.revise(request))
 
+    def _revise_song(self, request: PlayRequest) -> None:
+        song, start = self._document.song, request.song_start
+        if self.position and (place := self.position.clip.placement):
+            start = SongStart(place.number, place.tick)
+        if start.number >= len(arrangement.entries_of(song)):
+            self.stop()
+            return
+        request = replace(request, piece=song, song_start=start)
+        self._request = replace(request, revision=self._player.revise(request))
+
     def update(self, editing: bool) -> None:
         """Follow the player. While `editing`, the generation on show stays."""
         if self._request is None:
             return
         if not self._player.playing:
-            self._request = self.position = None
+            self._ended()
             return
         position = self._player.position()
         if position is None:
@@ -81,6 +118,9 @@ class Transport:
             if self.position and position.clip is self.position.clip:
                 self.position = position
             return
+        is_new = self.position is None or position.clip is not self.position.clip
         self.position, state = position, position.clip.state
-        if self.attached and self.playing is Mode.ON and state.world is not self._document.world:
+        if (place := position.clip.placement) and is_new:
+            self._document.show_section(place.entry.name, place.piece, state)
+        elif self.attached and self.playing is Mode.ON and state.world is not self._document.world:
             self._document.show(state, keep_edits=True)

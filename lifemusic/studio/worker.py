@@ -95,6 +95,7 @@ class Workers:
             worker("forecast"),
         )
         self.files, self.exports, self.search = worker("files"), worker("exports"), worker("search")
+        self.outline = worker("outline")
         self.saving, self.recovery = worker("saving", low_priority=False), worker("recovery")
         # The audio threads are started from this one, and would inherit a low priority.
         self.devices = worker("devices", low_priority=False)

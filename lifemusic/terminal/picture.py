@@ -8,8 +8,7 @@ from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
 from lifemusic.music.clip import Clip
 from lifemusic.music.mapping import Step
-from lifemusic.music.pitch import note_name
-from lifemusic.terminal.lines import chord_name, heading
+from lifemusic.terminal.lines import chord_name, title
 from lifemusic.text import printable
 
 _LABEL = 8
@@ -64,16 +63,16 @@ def picture(
         return _NEWBORN if new else _OLD if live else _STRIP
 
     text = Text(no_wrap=True, overflow="crop", end="")
-    text.append(heading(clip.state.world) + "\n", "bold")
+    text.append(title(clip) + "\n", "bold")
     for y in range(view.top, view.y - 1, -1):
         row = y - strip.y
-        name = note_name(keys[row], voice.drums) if 0 <= row < strip.height else ""
+        name = voice.note_name(keys[row]) if 0 <= row < strip.height else ""
         text.append(
             f"{name:>{_LABEL - 1}} ", _style(palette.ACCENT) if step and row in step.rows else ""
         )
         for each, run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
             text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
         text.append("\n")
-    text.append(chord_name(step.chord, voice.drums) if step else "", _style(palette.ACCENT))
+    text.append(chord_name(step.chord, voice) if step else "", _style(palette.ACCENT))
     text.append(f"\n{printable(status)}")
     return text

@@ -97,7 +97,7 @@ def animate(clips: Iterable[Clip]) -> None:
 
 def _frames(studio: Studio) -> Iterator[None]:
     """Play on, and yield between updates until the end."""
-    studio.play(Mode.ON)
+    studio.play(Mode.SONG if studio.document.song.form else Mode.ON)
     while studio.mode:
         studio.update()
         if studio.notices.latest.error:
@@ -120,21 +120,21 @@ def perform(studio: Studio, warn: Callable[[str], None], status: str) -> None:
 
 
 def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
-    lines: dict[int, str] = {}  # Each generation's, until it is heard.
+    lines: dict[int, str] = {}  # Each clip's, by its tick, until it is heard.
     problem, notice = None, studio.notices.latest
 
     def keep(clip: Clip) -> None:
-        lines[clip.state.world.generation] = described(clip)
+        lines[clip.state.tick] = described(clip)
 
     def print_until(last: float) -> None:
-        for generation in sorted(lines.copy()):
-            if generation <= last:
-                print(lines.pop(generation), flush=True)
+        for tick in sorted(lines.copy()):
+            if tick <= last:
+                print(lines.pop(tick), flush=True)
 
     studio.player.lookahead.on_clip = keep
     for _ in _frames(studio):
         if heard := studio.transport.position:
-            print_until(heard.clip.state.world.generation)
+            print_until(heard.clip.state.tick)
         if problem != studio.connections.problem:
             problem = studio.connections.problem
             if problem:

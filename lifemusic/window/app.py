@@ -82,6 +82,7 @@ class App:
 
     def _point(self, event: pygame.Event, on_widget: bool) -> None:
         pointer, pixel = self.shell.pointer, self.screen.at(self.shell.pointed)
+        self.view.song_strip.handle(event, pixel, on_widget)
         if event.type == pygame.MOUSEMOTION:
             pointer.move(pixel)
         elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
@@ -153,8 +154,8 @@ class App:
         self.screen.close()
 
 
-def run(studio: Studio, source: Opened, first_generation: int, output: OutputSpec) -> None:
-    """Open the window on a Studio, and close both at the end."""
+def run(studio: Studio, source: Opened, first: int, output: OutputSpec) -> None:
+    """Open the window on a Studio, at a generation or a song's card. It closes both at the end."""
     try:
         app = App(Screen(), studio, source)
     except BaseException:
@@ -162,8 +163,10 @@ def run(studio: Studio, source: Opened, first_generation: int, output: OutputSpe
         raise
     try:
         studio.connections.set_output(output)
-        if first_generation:
-            studio.generations.go_to(first_generation)
+        if source.piece.form:
+            studio.song.select(first)
+        elif first:
+            studio.generations.go_to(first)
         if left_behind := app.recovery.left_behind():
             file_dialogs.offer_recovery(app.shell, app.recovery, left_behind)
         with halting.rescues.holding(app.close_studio):

@@ -3,7 +3,7 @@
 import pygame
 
 from lifemusic.graphics import palette
-from lifemusic.graphics.text import place, rendered_text
+from lifemusic.graphics.text import place, rendered_text, shortened
 from lifemusic.runtime import compiling
 from lifemusic.studio.studio import Studio
 from lifemusic.studio.worker import Job
@@ -22,6 +22,11 @@ def draw_heading(
         studio.document.world.generation,
         studio.document.world.population,
     )
+    document, title = studio.document, None
+    if document.song.form:
+        shown = f"Section {document.section}" if document.section else "Sketch"
+        title = rendered_text(shortened(shown, px(13), px(110)), px(13), palette.NEWBORN, "Bold")
+    room = area.width - (title.width + px(16) if title else 0)
     rough = f"{population:,}" if population < 10**6 else f"{population:.1e}".replace("e+", "e")
     for words in (
         ("Generation", f"{generation:,}", "Population", f"{population:,}"),
@@ -31,10 +36,12 @@ def draw_heading(
     ):
         names = [rendered_text(name, px(12), palette.QUIET) for name in words[::2]]
         figures = [rendered_text(figure, px(16), palette.TEXT, "Bold") for figure in words[1::2]]
-        if sum(image.width for image in names + figures) + px(44) <= area.width:
+        if sum(image.width for image in names + figures) + px(44) <= room:
             break
     surface.fill(palette.PANEL, area)
     left = area.x + px(10)
+    if title:
+        left = place(surface, title, midleft=(left, area.centery)).right + px(16)
     for name, figure in zip(names, figures, strict=True):
         left = place(surface, name, midleft=(left, area.centery + px(1))).right
         place(surface, figure, midleft=(left + px(7), area.centery))

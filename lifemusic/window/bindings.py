@@ -10,7 +10,7 @@ import pygame
 
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.studio.shapes import turned
-from lifemusic.window import banners, dialogs, file_dialogs, pattern_picker
+from lifemusic.window import banners, dialogs, export_dialog, file_dialogs, pattern_picker
 from lifemusic.window.shell import Shell
 
 _PAN = 60
@@ -103,9 +103,20 @@ def _help(shell: Shell) -> None:
 GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in {
     "Play": [
         _action("M", "play", "play", label="Play"),
-        _action("N", "play_next", "next", label="Next"),
+        _action("N", "play_next", "next"),
         _action("Space", "play_on", "on", label="Play on"),
         _action("L", "loop", "loop", label="Loop"),
+    ],
+    "Song": [
+        _action("I", "keep", "keep", label="Keep"),
+        _action("Q", "play_song", "play", label="Song"),
+        _action({"PageUp": -1, "PageDown": 1}, "next_card", repeats=True),
+        _action({"Ctrl+Left": -1, "Ctrl+Right": 1}, "move_card", repeats=True),
+        _action({"Ctrl+Down": -1, "Ctrl+Up": 1}, "lengthen", repeats=True),
+        _action("Ctrl+D", "repeat", label="Repeat"),
+        _action("F2", "rename", ask=dialogs.rename_section),
+        _action("Delete", "delete", "clear"),
+        _action("J", "ending", label="Ending"),
     ],
     "Evolve": [
         _action("T", "restart", "restart"),
@@ -117,22 +128,22 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
     ],
     "Cells": [
         ("paint", _view("P", "Paint by moving the pointer", lambda s: s.pointer.toggle_painting(),
-                        "paint", lit=lambda s: s.pointer.painting)),
+                        "paint", label="Paint", lit=lambda s: s.pointer.painting)),
         ("pin", _view("K", "Pin or free cells", lambda s: s.pointer.toggle_pinning(), "pin",
-                      lit=lambda s: s.pointer.pinning)),
+                      label="Pin", lit=lambda s: s.pointer.pinning)),
         ("stamp", _view("S", "Stamp a pattern", pattern_picker.pick, "stamp",
-                        lit=lambda s: s.grid.stamp)),
+                        label="Stamp", lit=lambda s: s.grid.stamp)),
         ("rotate", _view("Z", "Rotate the stamp", lambda s: _turn(s, flip=False), "rotate",
                          enabled=lambda s: s.grid.stamp)),
         ("flip", _view("X", "Flip the stamp", lambda s: _turn(s, flip=True), "flip",
                        enabled=lambda s: s.grid.stamp)),
-        _action("R", "fill", "random"),
-        _action("+", "wider", "wider", repeats=True),
-        _action("-", "narrower", "narrower", repeats=True),
-        _action("D", "discover", "discover"),
-        _action("C", "clear", "clear"),
-        _action("Ctrl+Z", "undo", "undo", repeats=True),
-        _action("Ctrl+Shift+Z", "redo", "redo", repeats=True),
+        _action("R", "fill", "random", label="Random"),
+        _action("+", "wider", repeats=True),
+        _action("-", "narrower", repeats=True),
+        _action("D", "discover", "discover", label="Discover"),
+        _action("C", "clear", "clear", label="Clear"),
+        _action("Ctrl+Z", "undo", "undo", label="Undo", repeats=True),
+        _action("Ctrl+Shift+Z", "redo", "redo", label="Redo", repeats=True),
     ],
     "View": [
         ("zoom_out", _view("[", "Zoom out", lambda s: _zoom(s, False), "zoom out", repeats=True)),
@@ -156,13 +167,14 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("W", "toggle_wrap"),
     ],
     "Files": [
-        _action("Ctrl+O", "open", "open", file_dialogs.open_file),
-        _action("Ctrl+S", "save", "save", file_dialogs.save),
-        _action("Ctrl+C", "copy", "copy", lambda s: s.perform("copy", pygame.scrap.put_text)),
+        _action("Ctrl+O", "open", "open", file_dialogs.open_file, label="Open"),
+        _action("Ctrl+S", "save", "save", file_dialogs.save, label="Save"),
+        _action("Ctrl+C", "copy", "copy", lambda s: s.perform("copy", pygame.scrap.put_text),
+                label="Copy"),
         _action("Ctrl+V", "paste", "paste",
-                lambda s: s.perform("paste", pygame.scrap.get_text(), s.carry)),
-        _action("B", "save_take", "take"),
-        _action("E", "export", "export", file_dialogs.export),
+                lambda s: s.perform("paste", pygame.scrap.get_text(), s.carry), label="Paste"),
+        _action("B", "save_take", "take", label="Save take"),
+        _action("E", "export", "export", export_dialog.export, label="Export"),
         ("help", _view("H F1", "Help", _help, "help")),
         ("quit", _view({"Esc": True, "Ctrl+Q": False}, "Quit", _quit, "quit")),
     ],

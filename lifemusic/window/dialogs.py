@@ -27,9 +27,11 @@ MAPPING = (
 MOUSE = (
     "Click toggles a cell, and dragging draws or erases. A double click turns painting on and off. "
     "The wheel zooms, and the right or middle button drags the view. "
-    "Drag the strip's right edge to change d, and drop a file on the window to open it."
+    "Drag the strip's right edge to change its length, and drop a file on the window to open it."
 )
 _MENU_ROWS = 18
+_SHORT_KEYS = {"1": "1 to 9, 0", "Left": "Arrows", "PageUp": "PgUp PgDn"}
+_SHORT_KEYS |= {"Ctrl+Left": "Ctrl+L/R arrow", "Ctrl+Down": "Ctrl+Down/Up"}
 
 MenuItem = tuple[str, Callable[[], object]]
 
@@ -85,6 +87,11 @@ def go_to(shell: Shell) -> None:
     prompt(shell, "Go to generation", hint, str(shell.studio.document.world.generation), put)
 
 
+def rename_section(shell: Shell) -> None:
+    hint, now = "Letters, digits and -, such as verse-2", shell.studio.document.section or ""
+    prompt(shell, "Rename the section", hint, now, partial(shell.perform, "rename"))
+
+
 def choose_rule(shell: Shell) -> None:
     def put(text: str) -> None:
         shell.perform("rule", parse_rule(text))
@@ -122,20 +129,20 @@ def choose_output(shell: Shell) -> None:
 
 
 def show_help(shell: Shell, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
-    dialog = Dialog(shell, "How it works", (860, 580))
+    dialog = Dialog(shell, "How it works", (880, 590))
     dialog.label(MAPPING, (MARGIN, 42, 820, 58), palette.TEXT)
-    x, y = MARGIN, 106
+    x, y = MARGIN, 104
     for name, group in groups.items():
-        if y + 19 * len(group) > 490:
-            x, y = x + 280, 106
+        if y + 17 * len(group) > 520:
+            x, y = x + 284, 104
         dialog.label(name, (x, y, 200, 20), palette.NEWBORN, bold=13)
         for keys, text in group:
-            y += 19
-            short = {"1": "1 to 9, 0", "Left": "Arrows"}.get(keys.split()[0], keys)
-            dialog.label(short, (x, y, 86, 19), palette.TEXT)
-            dialog.label(text, (x + 86, y, 192, 19))
-        y += 28
-    dialog.label(MOUSE, (MARGIN, 508, 690, 60))
+            y += 17
+            short = _SHORT_KEYS.get(keys.split()[0], keys)
+            dialog.label(short, (x, y, 92, 17), palette.TEXT)
+            dialog.label(text, (x + 92, y, 192, 17))
+        y += 24
+    dialog.label(MOUSE, (MARGIN, 522, 710, 60))
     dialog.answers(("Close", pygame.K_ESCAPE, dialog.close))
     dialog.keys |= dict.fromkeys((*ENTER, pygame.K_h, pygame.K_F1), dialog.close)
     dialog.popup = True

@@ -7,17 +7,13 @@ from pathlib import Path
 
 import pygame
 
-from lifemusic.formats.exports.export import Export
-from lifemusic.formats.exports.table import LISTING
 from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.formats.piece_file import SUFFIX as PIECE
 from lifemusic.studio.recovery import Recovery
-from lifemusic.values import parse_whole
-from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.dialog import Dialog
 from lifemusic.window.dialogs import question
 from lifemusic.window.file_browser import browse
 from lifemusic.window.shell import Shell
-from lifemusic.window.widgets import Button, Entry, Face
 
 _SAVED = (PIECE, *pattern_file.WRITERS, ".gz")
 _OPENED = (*_SAVED, ".lif", ".life", ".mid", ".midi")
@@ -31,7 +27,7 @@ def open_file(shell: Shell) -> None:
     browse(shell, "Open", "Open", "", chosen, _OPENED, hint)
 
 
-def _unless_it_exists(shell: Shell, paths: Iterable[Path], write: Callable[[], object]) -> None:
+def unless_it_exists(shell: Shell, paths: Iterable[Path], write: Callable[[], object]) -> None:
     existing = [path for path in paths if os.path.exists(path)]
     if not existing:
         write()
@@ -48,64 +44,13 @@ def save(shell: Shell, then: Callable[[], object] = lambda: None) -> None:
         if path.suffix.lower() != PIECE:
             pattern_file.writer(path)
         own = origin.piece_path and os.path.abspath(origin.piece_path) == os.path.abspath(path)
-        _unless_it_exists(shell, [] if own else [path], partial(shell.perform, "save", path, then))
+        unless_it_exists(shell, [] if own else [path], partial(shell.perform, "save", path, then))
 
     if origin.piece_path:
         shell.studio.files.folder = origin.piece_path.parent
     name = origin.piece_path.name if origin.piece_path else origin.name + PIECE
     hint = ".toml keeps the whole piece; .rle, .cells or .mc keeps this generation's cells"
     browse(shell, "Save", "Save", name, chosen, _SAVED, hint)
-
-
-def export(shell: Shell) -> None:
-    dialog, now = Dialog(shell, "Export", (560, 274)), shell.studio.document.world.generation
-    each = False
-
-    def counted() -> int:
-        return max(parse_whole(count.text), 0)
-
-    def suggested() -> str:
-        single = count.text.strip() == "1" and first.text.isdigit()
-        ending = "" if each else f"-gen-{first.text:0>4}.mid" if single else ".mid"
-        return str(shell.studio.files.folder / f"{shell.studio.document.origin.name}{ending}")
-
-    def set_each(value: bool) -> None:
-        nonlocal each
-        each = value
-
-    def start() -> None:
-        target = str(shell.studio.files.folder / os.path.expanduser(path.text.strip()))
-        target += "/" if each else "" if Path(target).suffix else ".mid"
-        job = Export.to(
-            target, parse_whole(first.text), counted(), shell.studio.document.origin.source
-        )
-        _unless_it_exists(shell, job.paths(), partial(shell.perform, "export", job))
-
-    for text, x, y in (
-        ("From generation", MARGIN, 56),
-        ("How many", 346, 56),
-        ("As", MARGIN, 96),
-        ("To", MARGIN, 136),
-    ):
-        dialog.label(text, (x, y, 110, TALL))
-    first = Entry(dialog, (134, 56, 196, TALL), lambda: str(now))
-    count = Entry(dialog, (424, 56, 116, TALL), lambda: "1")
-    Button(
-        dialog,
-        (134, 96, 201, TALL),
-        lambda: Face("One file", lit=not each),
-        partial(set_each, False),
-    )
-    Button(
-        dialog,
-        (339, 96, 201, TALL),
-        lambda: Face("A .mid each, in a folder", lit=each),
-        partial(set_each, True),
-    )
-    path = Entry(dialog, (134, 136, 406, TALL), suggested)
-    dialog.label(f"One file may be {LISTING}", (134, 170, 406, 44))
-    count.select()
-    dialog.or_cancel("Export", start)
 
 
 def confirm_discard(shell: Shell, proceed: Callable[[], object]) -> None:

@@ -9,15 +9,17 @@ from lifemusic.studio.studio import Studio
 from lifemusic.window.cells import thumbnail
 from lifemusic.window.screen import Screen
 
-HEIGHT = 86
+HEIGHT, HEADER = 96, 36
 _REPAINT_S = 0.1  # How often it is repainted while the world evolves.
-_MARGIN, _GAP, _TOP, _TALL = 10, 5, 26, 52
+_MARGIN, _GAP, _TOP, _TALL = 10, 5, HEADER + 1, 52
 
 
 class ForecastRow:
     def __init__(self, screen: Screen, studio: Studio) -> None:
         self._screen, self._studio = screen, studio
         self.rect = pygame.Rect(0, 0, 1, 1)
+        self.buttons_width = 0
+        """What the buttons cover at the right of its header."""
         self._slots: list[tuple[pygame.Rect, int]] = []
         self._image = pygame.Surface((1, 1))
         self._shown: object = None
@@ -28,39 +30,28 @@ class ForecastRow:
         return next((generation for box, generation in self._slots if box.collidepoint(spot)), None)
 
     def draw(self, surface: pygame.Surface, pointer: tuple[int, int]) -> None:
-        studio, clock = self._studio, self._studio.player.clock
-        tempo = f"{studio.document.piece.bpm:g} bpm"
-        if clock.leader:
-            tempo = f"{clock.bpm(studio.transport.tick):.0f} bpm, followed"
-        status = f"{tempo}  ·  {studio.connections.output_name}"
+        studio = self._studio
         pointed = self.generation_at(pointer)
         shown = (
             self.rect.size,
             studio.forecasts.latest,
             studio.document.world.generation,
-            status,
             pointed,
         )
         rested = not studio.generations.evolving or studio.now() > self._painted_s + _REPAINT_S
         if shown != self._shown and (rested or self._image.size != self.rect.size):
             self._shown, self._painted_s = shown, studio.now()
-            self._paint(status, pointed)
+            self._paint(pointed)
         surface.blit(self._image, self.rect)
 
-    def _paint(self, status: str, pointed: int | None) -> None:
+    def _paint(self, pointed: int | None) -> None:
         studio, px, (width, _) = self._studio, self._screen.px, self.rect.size
         self._image = image = pygame.Surface(self.rect.size)
         image.fill(palette.PANEL)
-        words = rendered_text(shortened(status, px(12), width * 2 // 5), px(12), palette.QUIET)
-        free = place(image, words, midright=(width - px(_MARGIN), px(14))).x
-        left = place(
-            image, rendered_text("Ahead", px(12), palette.QUIET), midleft=(px(_MARGIN), px(14))
-        ).right
-        summary = studio.forecasts.latest.summary if studio.forecasts.latest else "…"
-        words = rendered_text(
-            shortened(summary, px(12), free - left - px(20)), px(12), palette.TEXT
-        )
-        place(image, words, midleft=(left + px(8), px(14)))
+        ahead = studio.forecasts.latest.sentence if studio.forecasts.latest else "…"
+        room = width - self.buttons_width - px(2 * _MARGIN)
+        words = rendered_text(shortened(ahead, px(12), room), px(12), palette.TEXT)
+        place(image, words, midleft=(px(_MARGIN), px(HEADER / 2)))
 
         _, _, columns, rows = resolved_voices(studio.document.piece)[0].strip
         room, gap = width - 2 * px(_MARGIN) + px(_GAP), px(_GAP)

@@ -1,10 +1,12 @@
 """Rows of labelled widgets, as the panel has them. A setting's row comes from its declaration."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from lifemusic.music.piece import PIECE_SETTINGS
+from lifemusic.music.section import SECTION_SETTINGS
 from lifemusic.music.settings import Number, Setting, Switch, Text
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.values import parse_real
@@ -34,26 +36,26 @@ def action_face(shell: Shell, name: str, text: str = "", icon: str = "") -> Face
     return Face(text, icon, bool(action.enabled(shell.studio)), bool(action.active(shell.studio)))
 
 
+def _example(setting: Setting) -> str:
+    other = setting.other if isinstance(setting, Text) else ""
+    return other and "like " + other.replace('"', "").partition(" or ")[0]
+
+
 class Form:
     """Adds rows to a group, from the top down."""
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, group: WidgetGroup | None = None, y: int = 4) -> None:
         self.shell, self._studio = shell, shell.studio
-        self.group, self.y = WidgetGroup(shell.screen, (PANEL_WIDTH, 552)), 4
-
-    def title(self, text: str) -> None:
-        self.group.label(text, (LEFT, self.y + 4, 200, 22), bold=12)
-        self.y += 30
+        self.group, self.y = group or WidgetGroup(shell.screen, (PANEL_WIDTH, 552)), y
 
     def row(self, label: str) -> tuple[int, int, int, int]:
         self.group.label(label, (LEFT, self.y, FIELD - LEFT, TALL))
         self.y += ROW
         return FIELD, self.y - ROW, RIGHT - FIELD, TALL
 
-    def buttons(self, specs: Iterable[ButtonSpec]) -> None:
-        """Add buttons, three to a row."""
+    def buttons(self, specs: Iterable[ButtonSpec], across: int = 3) -> None:
         every, room = list(specs), RIGHT - LEFT + 3
-        for row in (every[start : start + 3] for start in range(0, len(every), 3)):
+        for row in (every[start : start + across] for start in range(0, len(every), across)):
             for i, (face, action, text) in enumerate(row):
                 rect = LEFT + i * room // len(row), self.y, room // len(row) - 3, TALL
                 Button(self.group, rect, face, action, text)
@@ -79,16 +81,15 @@ class Form:
         Button(self.group, self.row(label), lambda: Face(get(), menu=True), action, text)
 
     def settings(self, settings: Iterable[Setting], *more: ButtonSpec) -> None:
-        """Add a row for each setting of the piece or the selected voice. Switches come last."""
+        """Add a row for each setting of the piece, voice or section. Switches come last."""
         switches = []
         for setting in settings:
             label = setting.label or setting.key.replace("_", " ").capitalize()
-            get, put = partial(self._get, setting), partial(self._put, setting)
-            text = tip(setting.help, f"nudge_{setting.key}")
+            text = tip(setting.panel_help or setting.help, f"nudge_{setting.key}")
             if isinstance(setting, Switch):
                 switches.append(self._switch(setting, label, text))
             elif isinstance(setting, Number) and setting.slider:
-                self.number(label, setting.slider, get, put, text)
+                self._number(setting, setting.slider, label, text)
             elif setting.choices:
                 self.menu(
                     label, partial(self._shown, setting), partial(self._ask, setting, label), text
@@ -98,16 +99,37 @@ class Form:
         self.buttons([*switches, *more])
 
     def _get(self, setting: Setting) -> Any:
-        document = self._studio.document
+        document, song = self._studio.document, self._studio.song
+        if setting is SECTION_SETTINGS.get(setting.key):
+            value = getattr(song.section, setting.key, setting.default)
+            if setting.key == "bars" and value is None:  # It lists its generations.
+                value = next((card.bars for card in song.outline.cards[song.place or 0 :]), 1)
+            return value
         of_piece = setting is PIECE_SETTINGS.get(setting.key)
         return getattr(document.piece if of_piece else document.voice.settings, setting.key)
 
     def _put(self, setting: Setting, value: Any, gesture: object = None) -> None:
-        editor = self._studio.settings
-        change = (
-            editor.set_piece if setting is PIECE_SETTINGS.get(setting.key) else editor.set_voice
-        )
+        change = self._studio.settings.set_voice
+        if setting is SECTION_SETTINGS.get(setting.key):
+            change = self._studio.song.set_section
+        elif setting is PIECE_SETTINGS.get(setting.key):
+            change = self._studio.settings.set_piece
         change(gesture, **{setting.key: value})
+
+    def _number(
+        self, setting: Number, span: tuple[float, float, float], label: str, text: str
+    ) -> None:
+        plus, (low, high, step) = setting.shown_plus, span
+        shown = replace(setting.limit, low=setting.limit.low + plus, high=setting.limit.high + plus)
+
+        def put(value: float, gesture: object) -> None:
+            if plus:
+                replace(shown, name=label.lower()).check(value)
+            self._put(setting, value - plus, gesture)
+
+        self.number(
+            label, (low + plus, high + plus, step), lambda: self._get(setting) + plus, put, text
+        )
 
     def _switch(self, setting: Setting, label: str, text: str) -> ButtonSpec:
         return (
@@ -120,10 +142,12 @@ class Form:
         Entry(
             self.group,
             self.row(label),
-            lambda: "" if (value := self._get(setting)) is None else str(value),
+            lambda: "" if (value := self._get(setting)) is None else str(value).removesuffix(".0"),
             lambda new: self._put(setting, setting.parse(new) if new.strip() else setting.default),
             text,
-            setting.other.replace('"', "") if isinstance(setting, Text) else "",
+            setting.other.replace('"', "").partition(" or ")[0]
+            if isinstance(setting, Text)
+            else "",
         )
 
     def _unset(self, setting: Setting) -> str:

@@ -14,7 +14,7 @@ from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
 from lifemusic.music.clip import Part
 from lifemusic.music.mapping import Step
-from lifemusic.music.pitch import NAMES, note_name
+from lifemusic.music.pitch import NAMES
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.studio.studio import Studio
 from lifemusic.studio.worker import Worker
@@ -231,5 +231,5 @@ class GridView:
             pygame.draw.rect(surface, paint, key, border_radius=px(3) if side > 8 else 0)
             if side >= px(10):
                 ink = palette.TEXT if black and row not in lit else palette.GROUND
-                name = rendered_text(note_name(pitch, voice.drums), min(px(11), side - 2), ink)
+                name = rendered_text(voice.note_name(pitch), min(px(11), side - 2), ink)
                 place(surface, name, midright=(key.right - px(4), key.centery))

@@ -3,15 +3,23 @@
 import pygame
 
 from lifemusic.graphics import palette
-from lifemusic.window import banners, forecast_row, toolbars
+from lifemusic.window import banners, forecast_row, song_strip, toolbars
 from lifemusic.window.form import PANEL_WIDTH
 from lifemusic.window.panel import Panel
 from lifemusic.window.screen import SMALLEST
 from lifemusic.window.shell import Shell
+from lifemusic.window.song_strip import SongStrip
 from lifemusic.window.widget_group import WidgetGroup
 
 _TIP_S = 0.5
 _FIRST_HINT = "Press M to hear this generation, or Space to play on. H shows every key."
+
+
+def _beside(dialog: pygame.Rect, surface: pygame.Surface, room: int) -> dict[str, tuple[int, int]]:
+    """Return where a notice goes so as not to cover a dialog. With no room, it is not shown."""
+    if surface.height - dialog.bottom >= room:
+        return {"midtop": (dialog.centerx, dialog.bottom + room // 8)}
+    return {"midbottom": (dialog.centerx, dialog.top - room // 8)} if dialog.top >= room else {}
 
 
 class MainView:
@@ -28,6 +36,7 @@ class MainView:
         )
         self._transport, self._corner = toolbars.transport(shell), toolbars.corner(shell)
         self._rail, self._view = toolbars.rail(shell), toolbars.view_buttons(shell)
+        self._generations, self.song_strip = toolbars.generation_buttons(shell), SongStrip(shell)
         self._cancel = toolbars.cancel_button(shell)
         self._heading = pygame.Rect()
         self._bare: list[pygame.Rect] = []  # What no part covers.
@@ -38,7 +47,8 @@ class MainView:
 
     @property
     def groups(self) -> list[WidgetGroup]:
-        groups = [self._transport, self._corner, self._rail, self._view]
+        groups = [self._transport, self._corner, self._rail, self._view, self._generations]
+        groups += [self.song_strip.toolbar] if self.song_strip.shown else []
         groups += [self.panel.group] if self._shell.panel_shown else []
         return [*groups, self._cancel] if banners.slow_job(self._studio) else groups
 
@@ -53,14 +63,19 @@ class MainView:
         top, left = px(toolbars.TOP), px(toolbars.RAIL)
         right = width - px(PANEL_WIDTH) if self._shell.panel_shown else width
         self.panel.group.rect.topleft = right, top
-        if self._laid_out == (size, self._shell.panel_shown):
+        if self._laid_out == (size, self._shell.panel_shown, self.song_strip.shown):
             return
-        self._laid_out = size, self._shell.panel_shown
+        self._laid_out = size, self._shell.panel_shown, self.song_strip.shown
         self._corner.rect.right, self._rail.rect.y = width, top
         self._view.rect.topright = right, top
         self._heading = pygame.Rect(left, top, self._view.rect.x - left, px(toolbars.HEADING))
         row = px(forecast_row.HEIGHT)
-        self.forecast.rect = pygame.Rect(left, height - row, right - left, row)
+        strip = px(song_strip.HEIGHT) if self.song_strip.shown else 0
+        self.song_strip.rect = pygame.Rect(0, height - strip, right, strip)
+        self.song_strip.toolbar.rect.topleft = 0, height - strip + 1
+        self.forecast.rect = pygame.Rect(left, height - strip - row, right - left, row)
+        self._generations.rect.topright = self.forecast.rect.topright
+        self.forecast.buttons_width = self._generations.rect.width
         below = self._heading.bottom
         self._grid.place(pygame.Rect(left, below, right - left, self.forecast.rect.y - below))
         self._bare = [
@@ -82,6 +97,8 @@ class MainView:
             surface.fill(palette.PANEL, bare)
         self._grid.draw(surface)
         self.forecast.draw(surface, screen.at(self._shell.pointed))
+        if self.song_strip.shown:
+            self.song_strip.draw(surface)
         banners.draw_heading(surface, screen, self._heading, self._studio)
         if job := banners.slow_job(self._studio):
             box = banners.draw_progress(surface, screen, job, self._grid.rect)
@@ -102,10 +119,14 @@ class MainView:
                 surface, screen, hint, palette.TEXT, widest, midbottom=(area.centerx, bottom)
             )
             bottom = box.y - screen.px(6)
-        for dialog in self._shell.dialogs:
-            dialog.draw(surface)
-        if message := banners.message(self._studio):
+        dialogs = self._shell.dialogs
+        if (message := banners.message(self._studio)) and not dialogs:
             banners.draw_banner(surface, screen, *message, widest, midbottom=(area.centerx, bottom))
+        for dialog in dialogs:
+            dialog.draw(surface)
+        if message and dialogs and (edge := _beside(dialogs[-1].rect, surface, screen.px(48))):
+            text, ink = message
+            banners.draw_banner(surface, screen, text, ink, surface.width - screen.px(24), **edge)
         x, y = pixel = screen.at(self._shell.pointed)
         on_edge = not self._shell.dialogs and self._shell.pointer.on_edge(pixel)
         screen.set_cursor(pygame.SYSTEM_CURSOR_SIZEWE if on_edge else pygame.SYSTEM_CURSOR_ARROW)
@@ -125,6 +146,8 @@ class MainView:
             return "Click to pin a cell, which then never dies, or to free it. K stops."
         if self._studio.mode and self._studio.transport.waiting:
             return "Waiting for the clock to start."
+        if self._studio.document.song.form and not self._has_played:
+            return "Press Q to play the song. H shows every key."
         return "" if self._has_played else _FIRST_HINT
 
     def _tip(self, pixel: tuple[int, int], on_edge: bool) -> str:
@@ -136,4 +159,7 @@ class MainView:
             and (generation := self.forecast.generation_at(pixel)) is not None
         ):
             return f"Go to generation {generation:,} and play it"
-        return "Drag to change d, the last column" if on_edge else ""
+        idle = not (self._shell.dialogs or self._studio.mode)  # Else it would hide the playhead.
+        if idle and self.song_strip.card_at(pixel) is not None:
+            return "Click to edit, drag to move, double click to rename. Space plays from here"
+        return "Drag to change the number of steps" if on_edge else ""

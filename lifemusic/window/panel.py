@@ -6,7 +6,7 @@ from lifemusic.life.rule import parse_wrap
 from lifemusic.life.world import universe_of
 from lifemusic.music.piece import PIECE_SETTINGS
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.settings import Setting, Switch
+from lifemusic.music.settings import Setting
 from lifemusic.music.styles import STYLES, style_of
 from lifemusic.music.voice import VOICE_SETTINGS
 from lifemusic.studio.actions import ACTIONS
@@ -19,9 +19,10 @@ from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Entry, Face
 
 _TABS = {
-    "Piece": "Style, tempo, output and world",
+    "Piece": "Style, tempo, meter, key, chords and output",
     "Voice": "A voice's pitches and sound",
     "Strip": "Its strip and rhythm",
+    "World": "The rule that the cells follow, and what keeps them going",
 }
 _style_of = lru_cache(1)(style_of)
 
@@ -36,9 +37,11 @@ class Panel:
     def group(self) -> WidgetGroup:
         if self.tab not in self._pages:
             page = Form(self._shell)
-            page.buttons(map(self._tab, _TABS))
+            page.buttons(map(self._tab, _TABS), len(_TABS))
             if self.tab == "Piece":
                 _piece(page)
+            elif self.tab == "World":
+                _world(page)
             else:
                 _voice(page, self.tab)
             self._pages[self.tab] = page.group
@@ -56,7 +59,6 @@ def _on_page(table: dict[str, Setting], name: str) -> list[Setting]:
 
 def _piece(page: Form) -> None:
     shell, studio, document = page.shell, page.shell.studio, page.shell.studio.document
-    settings = _on_page(PIECE_SETTINGS, "Piece")
 
     def style(name: str) -> ButtonSpec:
         return (
@@ -65,14 +67,10 @@ def _piece(page: Form) -> None:
             tip(STYLES[name].about, "next_style"),
         )
 
-    def wrap(text: str) -> None:
-        shell.perform("wrap", None if text.strip().lower() in ("", "off") else parse_wrap(text))
-
-    page.y += 2
-    page.title("Style")
+    page.y += 8
     page.buttons(map(style, STYLES))
-    page.title("Sound")
-    page.settings(each for each in settings if not isinstance(each, Switch))
+    page.y += 8
+    page.settings([*_on_page(PIECE_SETTINGS, "Piece"), VOICE_SETTINGS["last_column"]])
     page.number(
         "Volume",
         (0, 100, 1),
@@ -80,12 +78,20 @@ def _piece(page: Form) -> None:
         lambda percent, _: shell.perform("master_volume", percent / 100),
         tip(ACTIONS["master_volume"].help, "nudge_master_volume"),
     )
-    page.settings([VOICE_SETTINGS["last_column"]])
-    output, rule = BINDINGS["output"], BINDINGS["rule"]
+    output = BINDINGS["output"]
     page.menu(
         "Output", lambda: studio.connections.output_name, partial(output.run, shell), output.tip
     )
-    page.title("World")
+
+
+def _world(page: Form) -> None:
+    shell, studio, document = page.shell, page.shell.studio, page.shell.studio.document
+    rule = BINDINGS["rule"]
+
+    def wrap(text: str) -> None:
+        shell.perform("wrap", None if text.strip().lower() in ("", "off") else parse_wrap(text))
+
+    page.y += 8
     page.menu(
         "Rule", lambda: universe_of(document.world).rule.name, partial(rule.run, shell), rule.tip
     )
@@ -105,9 +111,7 @@ def _piece(page: Form) -> None:
         tip(ACTIONS["diameter"].help, "wider", "narrower"),
     )
     hold = partial(action_face, shell, "hold", "Hold"), partial(shell.perform, "hold")
-    page.settings(
-        (each for each in settings if isinstance(each, Switch)), (*hold, ACTIONS["hold"].help)
-    )
+    page.settings(_on_page(PIECE_SETTINGS, "World"), (*hold, ACTIONS["hold"].help))
 
 
 def _voice(page: Form, name: str) -> None:

@@ -4,124 +4,149 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-import pygame
-
 from lifemusic.graphics import palette
-from lifemusic.graphics.text import place, rendered_text
+from lifemusic.graphics.text import font
+from lifemusic.studio.actions import ACTIONS
 from lifemusic.studio.evolve_rate import RATES
+from lifemusic.studio.studio import Studio
+from lifemusic.window import dialogs, forecast_row
 from lifemusic.window.bindings import BINDINGS
+from lifemusic.window.form import action_face, tip
 from lifemusic.window.shell import Shell
-from lifemusic.window.widget_group import Widget, WidgetGroup
-from lifemusic.window.widgets import Button, Face, Slider
+from lifemusic.window.theme import TEXT_SIZE
+from lifemusic.window.widget_group import WidgetGroup
+from lifemusic.window.widgets import Button, Face, Readout
 
-TOP, RAIL, HEADING = 48, 44, 38
-_SIDE, _GAP, _BREAK = 30, 3, 9
-_WIDTHS = {"play": 68, "play_next": 68, "play_on": 88, "loop": 70, "evolve": 82}
+TOP, RAIL, HEADING = 48, 108, 38
+SIDE, GAP, _BREAK = 30, 3, 9
 
 
-def _face(shell: Shell, name: str) -> Face:
+def width_of(text: str, icon: str) -> int:
+    return font(TEXT_SIZE).size(text)[0] + (37 if icon else 18) if text else SIDE
+
+
+def _face(shell: Shell, name: str, left: bool) -> Face:
     binding = BINDINGS[name]
-    face = Face(binding.label, binding.icon, bool(binding.enabled(shell)), bool(binding.lit(shell)))
-    return (
-        face._replace(text="Stop", icon="stop") if name == "play_on" and shell.studio.mode else face
+    return Face(
+        binding.label,
+        binding.icon,
+        bool(binding.enabled(shell)),
+        bool(binding.lit(shell)),
+        left=left,
     )
 
 
-def _buttons(
-    shell: Shell, group: WidgetGroup, names: str, x: int, y: int, down: bool = False
-) -> int:
-    """Add buttons in a row or a column, with a break at each bar. Returns where they end."""
-    for name in names.split(", "):
-        size = _BREAK - _GAP if name == "|" else _WIDTHS.get(name, _SIDE)
-        if name != "|":
-            action = partial(BINDINGS[name].run, shell)
-            Button(
-                group, (x, y, size, _SIDE), partial(_face, shell, name), action, BINDINGS[name].tip
-            )
-        x, y = (x, y + size + _GAP - 1) if down else (x + size + _GAP, y)
-    return y if down else x
+class Toolbar:
+    """Adds buttons to a group, from the left."""
 
+    def __init__(self, shell: Shell, width: int, height: int, x: int = 0) -> None:
+        self._shell, self.group = shell, WidgetGroup(shell.screen, (width, height))
+        self._tall = min(SIDE, height - 6)
+        self.x, self._y = x, (height - self._tall) // 2
 
-class _Readout(Widget):
-    def __init__(
-        self, group: WidgetGroup, rect: tuple[int, ...], get: Callable[[], str], tip: str
+    def room(self, width: int) -> tuple[int, int, int, int]:
+        self.x += width + GAP
+        return self.x - width - GAP, self._y, width, self._tall
+
+    def button(
+        self, width: int, face: Callable[[], Face | None], run: Callable[[], object], text: str
     ) -> None:
-        super().__init__(group, rect, tip)
-        self._get, self._text = get, ""
+        Button(self.group, self.room(width), face, run, text)
 
-    def sync(self) -> None:
-        if (text := self._get()) != self._text:
-            self._text = text
-            self.group.stale = True
+    def bindings(self, names: str) -> None:
+        """A bar among the names leaves a gap."""
+        for name in names.split():
+            if name == "|":
+                self.x += _BREAK - GAP
+                continue
+            binding, face = BINDINGS[name], partial(_face, self._shell, name, False)
+            run = partial(binding.run, self._shell)
+            self.button(width_of(binding.label, binding.icon), face, run, binding.tip)
 
-    def paint_over(self, surface: pygame.Surface) -> None:
-        words = rendered_text(self._text, self.group.screen.px(12), palette.QUIET)
-        place(surface, words, midleft=self.rect.midleft)
+    def action(self, name: str, text: str, icon: str = "", *keys_of: str) -> None:
+        """Add a button for an action that has no key of its own."""
+        face, run = (
+            partial(action_face, self._shell, name, text, icon),
+            partial(self._shell.perform, name),
+        )
+        self.button(width_of(text, icon), face, run, tip(ACTIONS[name].help, *keys_of))
+
+    def fitted(self) -> WidgetGroup:
+        self.group.crop(self.x + GAP)
+        return self.group
 
 
-def _rate(shell: Shell) -> str:
-    rate = shell.studio.generations.rate.rate
-    if rate == math.inf:
-        return "flat out"
-    return f"{rate / 1000:.0f}k gen/s" if rate >= 1000 else f"{float(f'{rate:.2g}'):g} gen/s"
+def _tempo_and_position(studio: Studio) -> str:
+    document, heard, clock = studio.document, studio.transport.position, studio.player.clock
+    context = heard.clip.context if heard else document.state.context(document.piece)
+    bpm = f"{round(clock.bpm(heard.tick), 1):g}" if heard else f"{context.bpm:g}"
+    if clock.leader:
+        bpm = f"ext. {clock.bpm(studio.transport.tick):.0f}"
+    bar, beat = context.bar_and_beat(
+        min(studio.transport.tick, heard.clip.end_tick - 1) if heard else 0
+    )
+    cards, place = studio.song.outline.cards, heard and heard.clip.placement
+    if place and place.number < len(cards):
+        bar += cards[place.number].first_bar
+    return f"{bpm} bpm  {context.meter.beats}/{context.meter.unit}" + (
+        f"  bar {bar}.{beat}" if heard else ""
+    )
 
 
 def transport(shell: Shell) -> WidgetGroup:
-    group, rate, y = (
-        WidgetGroup(shell.screen, (790, TOP)),
-        shell.studio.generations.rate,
-        (TOP - _SIDE) // 2,
+    bar = Toolbar(shell, 700, TOP, x=7)
+    bar.bindings("play play_on loop")
+    bar.action("stop", "Stop", "stop", "play_on")
+    bar.bindings("| keep |")
+    text = partial(_tempo_and_position, shell.studio)
+    Readout(
+        bar.group, bar.room(160), text, "The tempo, the meter, and the bar and beat", palette.TEXT
     )
-    x = _buttons(
-        shell, group, "play, play_next, play_on, loop, |, restart, step_back, step, evolve, |", 7, y
-    )
-
-    def speed_button(icon: str, tip: str, target: Callable[[], int]) -> None:
-        nonlocal x
-
-        def face() -> Face:
-            return Face(icon=icon, enabled=rate.speed != min(max(target(), 1), len(RATES)))
-
-        Button(group, (x, y, 26, _SIDE), face, lambda: shell.perform("speed", target()), tip)
-        x += 26 + _GAP
-
-    speed_button("slowest", "Slowest  (1)", lambda: 1)
-    speed_button("minus", "Slower  (1 to 0)", lambda: rate.speed - 1)
-    span, tip = (1, len(RATES), 1), "Speed of evolving  (1 to 9, and 0)"
-    Slider(
-        group,
-        (x + 2, y, 74, _SIDE),
-        span,
-        lambda: rate.speed,
-        lambda n, _: shell.perform("speed", int(n)),
-        tip,
-    )
-    x += 81
-    speed_button("plus", "Faster  (1 to 0)", lambda: rate.speed + 1)
-    speed_button("fastest", "Fastest  (0)", lambda: len(RATES))
-    _Readout(
-        group, (x + 5, y, 62, _SIDE), partial(_rate, shell), "Generations a second while evolving"
-    )
-    return group
+    return bar.fitted()
 
 
 def corner(shell: Shell) -> WidgetGroup:
-    group = WidgetGroup(shell.screen, (3 * (_SIDE + _GAP) + 6, TOP))
-    _buttons(shell, group, "export, help, quit", 0, (TOP - _SIDE) // 2)
-    return group
+    bar = Toolbar(shell, 400, TOP)
+    bar.bindings("open save export | help quit")
+    return bar.fitted()
+
+
+def _speed(rate: float) -> str:
+    if rate == math.inf:
+        return "flat out"
+    return f"{rate / 1000:.0f}k a sec." if rate >= 1000 else f"{float(f'{rate:.2g}'):g} a sec."
+
+
+def generation_buttons(shell: Shell) -> WidgetGroup:
+    bar, rate = Toolbar(shell, 500, forecast_row.HEADER), shell.studio.generations.rate
+    bar.bindings("restart step_back step play_next go_to | evolve")
+
+    def choose() -> None:
+        items = [
+            (_speed(each), partial(shell.perform, "speed", n)) for n, each in enumerate(RATES, 1)
+        ]
+        dialogs.menu(shell, items, _speed(RATES[rate.speed - 1]))
+
+    text = "How many generations a second it evolves  (1 to 9, and 0)"
+    bar.button(96, lambda: Face(_speed(rate.rate), menu=True), choose, text)
+    return bar.fitted()
 
 
 def rail(shell: Shell) -> WidgetGroup:
-    group = WidgetGroup(shell.screen, (RAIL, 540))
-    names = "paint, pin, stamp, |, fill, wider, narrower, discover, clear, |, undo, redo, |"
-    _buttons(shell, group, f"{names}, open, save, copy, paste, save_take", 7, 4, down=True)
+    group, y = WidgetGroup(shell.screen, (RAIL, 440)), 4
+    for names in ("paint pin stamp", "fill discover clear", "undo redo", "copy paste save_take"):
+        for name in names.split():
+            binding, face = BINDINGS[name], partial(_face, shell, name, True)
+            Button(group, (7, y, RAIL - 12, SIDE), face, partial(binding.run, shell), binding.tip)
+            y += SIDE + GAP - 1
+        y += _BREAK - GAP
     return group
 
 
 def view_buttons(shell: Shell) -> WidgetGroup:
-    group = WidgetGroup(shell.screen, (8 * (_SIDE + _GAP) + 2 * _BREAK + 4, HEADING))
-    _buttons(shell, group, "rotate, flip, |, go_to, |, zoom_out, zoom_in, fit, home, panel", 0, 4)
-    return group
+    bar = Toolbar(shell, 400, HEADING)
+    bar.bindings("rotate flip | zoom_out zoom_in fit home panel")
+    return bar.fitted()
 
 
 def cancel_button(shell: Shell) -> WidgetGroup:

@@ -78,6 +78,11 @@ class WidgetGroup:
         self._pointed = False
         self.touch()
 
+    def crop(self, width: int) -> None:
+        """Drop the room at its right that was not needed."""
+        self.rect.width = self.screen.px(width)
+        self._image = pygame.Surface(self.rect.size)
+
     def touch(self) -> None:
         self._awake_s, self.stale = time.perf_counter() + _AWAKE_S, True
 

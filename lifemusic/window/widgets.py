@@ -25,6 +25,8 @@ class Face(NamedTuple):
     lit: bool = False
     menu: bool = False
     picture: pygame.Surface | None = None
+    left: bool = False
+    """Whether its icon and text start at the left."""
 
 
 class Button(Widget):
@@ -64,7 +66,7 @@ class Button(Widget):
     def paint_over(self, surface: pygame.Surface) -> None:
         if self.face is None:
             return
-        text, name, enabled, _, menu, picture = self.face
+        text, name, enabled, _, menu, picture, at_left = self.face
         px, rect, ink = self.group.screen.px, self.rect, palette.TEXT if enabled else palette.FAINT
         if picture:
             place(surface, picture, midtop=(rect.centerx, rect.y + px(6)))
@@ -81,11 +83,33 @@ class Button(Widget):
                 midright=(rect.right - px(5), rect.centery),
             )
         elif name and text:
-            left = rect.centerx - (words.width + px(21)) // 2
+            left = rect.x + px(7) if at_left else rect.centerx - (words.width + px(21)) // 2
             place(surface, icon(name, px(16), ink), midleft=(left, rect.centery))
             place(surface, words, midleft=(left + px(21), rect.centery))
         else:
             place(surface, icon(name, px(18), ink) if name else words, center=rect.center)
+
+
+class Readout(Widget):
+    def __init__(
+        self,
+        group: WidgetGroup,
+        rect: RectLike,
+        get: Callable[[], str],
+        tip: str,
+        ink: palette.Colour,
+    ) -> None:
+        super().__init__(group, rect, tip)
+        self._get, self._text, self._ink = get, "", ink
+
+    def sync(self) -> None:
+        if (text := self._get()) != self._text:
+            self._text, self.group.stale = text, True
+
+    def paint_over(self, surface: pygame.Surface) -> None:
+        size = self.group.screen.px(12)
+        words = rendered_text(shortened(self._text, size, self.rect.width), size, self._ink)
+        place(surface, words, midleft=self.rect.midleft)
 
 
 class Slider(Widget):

@@ -7,6 +7,8 @@ import pytest
 import lifemusic
 from lifemusic import Piece
 from lifemusic.errors import InputError
+from lifemusic.formats.sources import open_source
+from lifemusic.music.song import Song
 from tests.helpers import clips, midi_notes, notes
 from tests.parts import ROOT
 
@@ -40,7 +42,7 @@ def test_large_worlds_survive_in_a_piece(generation):
         ("bmp = 90\n" + SMALLEST, "unknown key 'bmp'"),
         (SMALLEST + "[[voices]]\n[[voices]]\nscael = 'minor'", r"voice 2: .*did you mean scale"),
         (SMALLEST + "[[voices]]\nchannel = 40", "voice 1: the channel must be from 1 to 16"),
-        (SMALLEST.replace("= 1", "= 2\nnew = true"), "version 2.*upgrade"),
+        (SMALLEST.replace("= 1", "= 3\nnew = true"), "version 3.*upgrade"),
         (SMALLEST + "[[voices]]\n" * 9, "from 1 to 8"),
         (SMALLEST + "at = 5", r"\[world\]: at must be two numbers"),
         (SMALLEST + "at = [", "not valid TOML"),
@@ -55,6 +57,8 @@ def test_a_bad_piece_names_what_is_wrong(text, message):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda p: p.name)
 def test_an_example_piece_sounds_in_every_generation(path):
-    played = clips(lifemusic.load_piece(path), 64)
+    piece = lifemusic.load_piece(path)
+    played = list(Song(piece).clips()) if piece.form else clips(piece, 64)
+    assert not open_source(path).remarks
     assert all(each.notes for each in played)
     assert len({tuple(each.parts[0].chords) for each in played}) >= 8

@@ -138,10 +138,13 @@ def test_bad_settings_are_refused(settings):
 
 
 def test_variation_playback_and_export_share_one_mapping(monkeypatch):
-    monkeypatch.setattr(mapping, "column_chord", lambda rows, pitches: (60,) if rows else ())
-    assert lifemusic.variation(STAIRS).chords == ((60,),) * 3
-    lifemusic.export(STAIRS, "a.mid", generations=1)
-    assert [note[3] for note in midi_notes("a.mid")] == melody(STAIRS) == [60] * 3
+    block = lifemusic.load("block3")
+    monkeypatch.setattr(
+        mapping, "column_chord", lambda rows, pitches: (pitches[rows[0]],) * bool(rows[2:])
+    )
+    assert lifemusic.variation(block).chords == ((74,),) * 3
+    lifemusic.export(block, "a.mid", generations=1)
+    assert [note[3] for note in midi_notes("a.mid")] == melody(block) == [74] * 3
 
 
 @pytest.mark.parametrize("key", VOICE_SETTINGS)

@@ -93,9 +93,11 @@ def test_bars_chords_swing_and_loops_count_from_the_origin(piece, origin):
     ] == notes(piece, 3)
 
 
-def test_chords_and_accents_follow_the_meter_of_the_clip():
-    piece = Piece(World([(x, 0) for x in range(6)]), [Voice(chords="C F", dynamics=True)])
-    waltz = make_clip(piece, PlayState(piece.world, meter=timing.Meter(3, 4)))
+def test_chords_and_accents_follow_the_meter():
+    piece = Piece(
+        World([(x, 0) for x in range(6)]), [Voice(chords="C F", dynamics=True)], meter="3/4"
+    )
+    waltz = make_clip(piece, PlayState(piece.world))
     assert [(note.pitch, note.velocity > 100) for note in waltz.notes] == [
         (pitch, beat == 0) for pitch in (72, 77) for beat in range(3)
     ]

@@ -10,13 +10,12 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
-from lifemusic.audio import offline
 from lifemusic.formats.exports import midi as midi_export
 from lifemusic.life.universe import tiles_of
 from lifemusic.life.world import with_cells
 from lifemusic.midi import messages
 from lifemusic.midi.events import SoundingNote
-from lifemusic.music.clip import make_clip, resume_state
+from lifemusic.music.clip import make_clip, resume_state, with_tempo
 from lifemusic.music.piece import with_voice
 from lifemusic.music.timing import Context, Meter
 from lifemusic.playback.capture import MidiCapture
@@ -189,14 +188,14 @@ def test_a_new_output_is_told_where_our_clock_is():
 
 def test_a_clip_brings_its_own_tempo_and_meter_to_playback_and_exports():
     first, second = clips(Piece(World([(0, 0), (1, 0), (0, 1), (1, 1)])), 2)
-    second = replace(second, context=Context(60, Meter(3, 4), second.state.tick))
+    second = replace(second, context=Context(60, Meter((1, 1, 1)), second.state.tick))
     bench = Bench(Piece(ROW), 1, final=False)
     for clip in (first, second):
         bench.sequencer.feed(clip, 2, clip is second, bench.now_s)
     assert sorted({time_s for time_s, _ in bench.run().onsets}) == [0, 0.5, 1, 2]
     file = mido.MidiFile(file=io.BytesIO(midi_export.encoded([first, second])))
     assert [e.numerator for e in file.tracks[0] if e.type == "time_signature"] == [4, 3]
-    *_, (_, tempo) = offline.with_tempo([first, second])
+    *_, (_, tempo) = with_tempo([first, second])
     assert file.length == tempo.seconds(second.end_tick) == pytest.approx(3)
 
 

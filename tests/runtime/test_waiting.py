@@ -44,7 +44,7 @@ def test_a_loop_wakes_on_time_where_timers_are_late(monkeypatch, platform, wait_
 
 def test_ctrl_c_is_heard_while_waiting_for_playback():
     """As on Windows, `interrupt_main` leaves a thread that waits on a lock asleep."""
-    with Playback(Piece(World(GLIDER), bpm=10), 1000, OutputSpec(Recorder)) as playback:
+    with Playback(Piece(World(GLIDER), bpm=10), 0, 1000, OutputSpec(Recorder)) as playback:
         began_s = time.monotonic()
         threading.Timer(0.1, _thread.interrupt_main).start()
         with pytest.raises(KeyboardInterrupt):

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import mido
 import numpy as np
 import pytest
 
@@ -117,3 +118,26 @@ def test_work_is_offered_again_after_a_crash():
         shown.do("key Return")
         until(Path("recovered.toml").exists)
         assert lifemusic.load("recovered.toml").population == 5
+
+
+def test_from_an_empty_grid_to_an_exported_song_with_an_ending():
+    Path("empty.rle").write_text("x = 0, y = 0\n!")
+    with window("empty.rle") as shown:
+        actions = [
+            "mousemove 300 380 mousedown 1 mousemove 420 300 mousemove 520 400 mouseup 1",
+            "key i",
+            "key r",
+            "key i",
+            "mousemove 50 760 click 1",
+            "key ctrl+d",
+            "key j",
+            "key e",
+            "key Return",
+        ]
+        for line in actions:
+            shown.do(line)
+        until(Path("empty.mid").exists)
+    markers = [event.text for event in mido.MidiFile("empty.mid") if event.type == "marker"]
+    assert markers == ["A", "B", "A", "end"]
+    played = midi_notes("empty.mid")
+    assert {note[3] % 12 for note in played if note[0] == played[-1][0]} == {0, 4, 7}

@@ -20,11 +20,11 @@ from lifemusic.studio.worker import Job
 from lifemusic.window import bindings
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen, first_size
-from lifemusic.window.widgets import Button, Slider
+from lifemusic.window.widgets import Button, Entry, Slider
 from tests.helpers import GLIDER, Recorder, left_on, make_studio, pass_time, pitches
 from tests.parts import ROOT
 
-_NAMES = {"Enter": "return", "Esc": "escape"}
+_NAMES = {"Enter": "return", "Esc": "escape", "PageUp": "page up", "PageDown": "page down"}
 
 
 class User:
@@ -105,6 +105,7 @@ def user(monkeypatch, request):
 def test_every_command_has_its_own_key_a_mouse_route_and_a_line_in_the_docs(user):
     keys = [key for command in bindings.BINDINGS.values() for key in command.keys]
     assert len(keys) == len(set(keys))
+    user.keys("I")
     tips = {control.tip for group in user.app.view.groups for control in group.widgets}
     assert "" not in tips
     assert all(command.tip in tips for command in bindings.BINDINGS.values() if command.icon)
@@ -126,7 +127,7 @@ def test_the_panel_edits_voices(user):
     user.click(
         "Ensemble", "Voice", "The voice to edit", "3  bass", "What it sounds like", "bell", "Mute"
     )
-    user.click("A chord to a bar")
+    user.click("A chord to a bar for")
     user.type("Dm G")
     user.keys("Enter")
     voice = user.studio.document.piece.voices[2]
@@ -139,7 +140,7 @@ def test_the_panel_edits_voices(user):
 
 
 def test_a_wrong_value_is_shown_and_changes_nothing(user):
-    user.click("Make the world a torus")
+    user.click("World", "Make the world a torus")
     user.type("wide")
     user.keys("Enter")
     assert user.studio.notices.latest.error
@@ -219,7 +220,7 @@ def test_export_asks_before_replacing_and_says_where(user):
     assert target.read_bytes().startswith(b"MThd")
     user.keys("E")
     user.type("3")
-    user.click("A .mid each, in a folder", "Export  (Enter)")
+    user.click("A .mid for each generation", "Export  (Enter)")
     assert len(list(Path("glider").iterdir())) == 3
 
 
@@ -406,3 +407,48 @@ def test_a_warning_about_a_file_is_shown_with_its_other_remarks(user):
     user.post(pygame.DROPFILE, file="cut.rle")
     user.wait()
     assert "may be cut short" in user.studio.notices.latest.text
+
+
+def test_the_song_strip_appears_with_its_first_card_and_cards_follow_the_mouse(user):
+    grid, strip, song = user.app.shell.grid, user.app.view.song_strip, user.studio.song
+    tall = grid.rect.height
+    user.keys("I Enter I Enter I")
+    assert grid.rect.height == tall - strip.rect.height < tall
+    user.drag(strip.box(0).center, strip.box(1).center, strip.box(2).center)
+    user.drag(strip.box(0).center)
+    user.wait()
+    user.drag(strip.box(0).center)
+    user.type("intro")
+    user.keys("Enter")
+    user.click("Lengthen", "More…", "Fade in or out", "in")
+    assert user.studio.document.song.form == "intro C A"
+    assert (song.section.generations, song.section.fade) == ((0, 1), "in")
+    user.keys("Enter E")
+    assert user.app.shell.dialogs[-1].widgets[0]._get() == "0:08 minutes: 3 sections, 4 bars"
+    user.keys("Esc Delete PageDown Delete PageDown Delete")
+    assert grid.rect.height == tall
+
+
+def test_the_panel_counts_steps_and_sets_meter_and_key(user):
+    user.click("The time signature", "7/8", "Move every voice", "Bb major")
+    entries = [each for each in user.app.view.panel.group.widgets if isinstance(each, Entry)]
+    steps = next(each for each in entries if each.tip.startswith("How many steps"))
+    assert steps.text == "40"
+    steps.select()
+    user.type("14")
+    user.keys("Enter")
+    piece = user.studio.document.piece
+    assert (piece.meter, piece.key, piece.voices[0].last_column) == ("7/8", "Bb major", 13)
+
+
+@pytest.mark.parametrize("keys", ["Ctrl+O", "H", "S"])
+def test_a_notice_never_covers_a_dialog(user, keys):
+    user.app.screen.window.size = 1240, 600
+    user.keys(keys)
+    area = user.app.shell.dialogs[-1].rect
+    before = pygame.surfarray.array3d(user.app.screen.surface.subsurface(area))[:, -40:]
+    user.studio.notices.say("a long notice " * 9)
+    user.wait()
+    assert (
+        pygame.surfarray.array3d(user.app.screen.surface.subsurface(area))[:, -40:] == before
+    ).all()

@@ -10,20 +10,38 @@ from lifemusic.errors import InputError
 from lifemusic.formats import files
 from lifemusic.formats.exports import midi, suffixes, table
 from lifemusic.formats.exports.format import Excerpt, Format
-from lifemusic.music import timeline
+from lifemusic.music import form, timeline
+from lifemusic.music.piece import Piece
 
 
 @dataclass(frozen=True)
 class Export:
-    """Generations first..first+count-1, to one file, or with no format to a folder."""
+    """Generations first..first+count-1, to one file, or with no format to a folder.
+
+    Of a song, `first` and `count` are places in its form.
+    """
 
     path: Path
     first: int
     count: int
     format: Format | None
+    sections: tuple[str, ...] = ()
+    """The different sections of a song, in the order that they first come."""
 
     @classmethod
-    def to(cls, target: str, first: int, count: int, source: Path | None = None) -> "Export":
+    def of_song(cls, target: str, piece: Piece, place: int, source: Path | None = None) -> "Export":
+        names = [str(entry) for entry in form.entries(piece.form or "")[place:]]
+        return cls.to(target, place, len(names), source, tuple(dict.fromkeys(names)))
+
+    @classmethod
+    def to(
+        cls,
+        target: str,
+        first: int,
+        count: int,
+        source: Path | None = None,
+        sections: tuple[str, ...] = (),
+    ) -> "Export":
         """Work out what a path asks for, and refuse what cannot be done before any work starts."""
         if not target:
             raise InputError("the path to export to is empty; name a folder or a .mid file")
@@ -31,12 +49,12 @@ class Export:
         timeline.checked_span(first, count)
         chosen = None if named_as_folder else table.BY_SUFFIX.get(path.suffix.lower())
         if chosen:
-            chosen.check_count(count)
+            chosen.check_count(1 if sections else count)
         elif not (named_as_folder or os.path.isdir(path)):
             suffixes.check_folder_name(path.name)
         if not chosen and count > limits.EXPORTED_FILES:
             raise InputError("one export makes at most 100,000 files; export fewer, or one .mid")
-        export = cls(path, first, count, chosen)
+        export = cls(path, first, count, chosen, sections)
         if source:
             for each in export.paths():
                 files.check_not_source(each, source)
@@ -45,6 +63,11 @@ class Export:
     def paths(self) -> Iterator[Path]:
         if self.format:
             return iter([self.path])
+        if self.sections:
+            digits = max(len(str(len(self.sections))), 2)
+            return (
+                self.path / f"{n:0{digits}}-{name}.mid" for n, name in enumerate(self.sections, 1)
+            )
         generations = range(self.first, self.first + self.count)
         return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
 
@@ -56,6 +79,6 @@ class Export:
             with files.replacing(self.path) as file:
                 self.format.write(excerpt, file)
         else:
-            each = (midi.encoded([clip]) for clip in excerpt.clips())
+            each = map(midi.encoded, excerpt.groups())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
         return list(self.paths())

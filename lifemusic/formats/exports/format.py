@@ -1,7 +1,8 @@
 """What an export format is, and what it is given to write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -11,11 +12,12 @@ from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
+from lifemusic.music.song import Song, SongStart
 
 
 @dataclass(eq=False)
 class Excerpt:
-    """`count` generations of a piece, from that of `state` on."""
+    """`count` generations of a piece, from that of `state` on. Of a song, all from `place` on."""
 
     piece: Piece
     state: PlayState
@@ -23,16 +25,45 @@ class Excerpt:
     soundfont: Path | None = None
     progress: Progress | None = None
     edits: timeline.Edits | None = None
-    _done: int = 0
+    place: int = 0
+    _done: float = 0
     _silence: Silence = field(default_factory=Silence)
+
+    @cached_property
+    def song(self) -> Song:
+        return Song(self.piece, self.report)
 
     def clips(self) -> Iterator[Clip]:
         """Compute the clips one at a time, so that any length takes little memory."""
         self._done, self._silence = 0, Silence()
-        for clip in timeline.clips(self.piece, self.state, self.count, self.report, self.edits):
+        if self.piece.form:
+            yield from self._counted(self.song.clips(SongStart(self.place)))
+        else:
+            yield from self._counted(
+                timeline.clips(self.piece, self.state, self.count, self.report, self.edits)
+            )
+
+    def groups(self) -> Iterator[Iterable[Clip]]:
+        """Yield what goes into each file of a folder: a generation, or a section that is new."""
+        if not self.piece.form:
+            yield from ([clip] for clip in self.clips())
+            return
+        seen = set()
+        for place in self.song.placements(SongStart(self.place)):
+            if place.entry not in seen:
+                seen.add(place.entry)
+                yield self._counted(self.song.section_clips(place))
+
+    def _counted(self, clips: Iterable[Clip]) -> Iterator[Clip]:
+        for clip in clips:
             self._silence.add(clip)
             yield clip
-            self._done += 1
+            if place := clip.placement:
+                share = (clip.end_tick - place.tick) / (place.end_tick - place.tick)
+                self._done = place.number - self.place + share
+                self.report()
+            else:
+                self._done += 1
 
     def remarks(self, way_out: str) -> list[str]:
         """Return what to say of the clips written. `way_out` is how to keep the music going."""

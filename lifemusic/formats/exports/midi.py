@@ -1,7 +1,8 @@
-"""Clips as a standard MIDI file, with a marker at each generation."""
+"""Clips as a standard MIDI file, with a marker at each generation or section."""
 
 import io
 import tempfile
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
@@ -13,6 +14,7 @@ from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.midi import writer
 from lifemusic.music.clip import Clip
+from lifemusic.music.note import NO_PROGRAM
 
 _KEPT_BYTES = 2**20  # Of each track. The rest waits on the disk.
 
@@ -26,19 +28,49 @@ def encoded(clips: Iterable[Clip]) -> bytes:
 def _write_clips(clips: Iterable[Clip], file: BinaryIO, scratch: Path | None) -> None:
     rest = iter(clips)
     clip = next(rest)
-    start, voices = clip.state.tick, (part.voice for part in clip.parts)
-    tempo = writer.TempoTrack(start)
-    tracks = [writer.NoteTrack(each.name, each.channel, each.program, start) for each in voices]
+    start = clip.state.tick
+    tempo, tracks = writer.TempoTrack(start), _Tracks(start)
     with ExitStack() as spools:
         for clip in chain([clip], rest):  # noqa: B020
             tempo.set_context(clip.context, clip.state.tick)
-            tempo.marker(f"generation {clip.state.world.generation}", clip.state.tick)
+            if clip.placement is None:
+                tempo.marker(f"generation {clip.state.world.generation}", clip.state.tick)
+            elif clip.opens_section:
+                tempo.marker(str(clip.placement.entry), clip.state.tick)
+            for tick, bpm in clip.ramp:
+                tempo.set_context(clip.context._replace(bpm=bpm), tick)
+            by_voice = tracks.of(clip)
             for note in clip.notes:
-                tracks[note.voice].play(note)
-            for track in (tempo, *tracks):
+                by_voice[note.voice].play(note)
+            for track in (tempo, *by_voice):
                 if len(track.data) > _KEPT_BYTES:
                     track.spill(lambda: spools.enter_context(tempfile.TemporaryFile(dir=scratch)))
-        writer.write(file, tempo, tracks, clip.end_tick)
+        writer.write(file, tempo, list(tracks.all.values()), clip.end_tick)
+
+
+class _Tracks:
+    """A track for each voice. Sections may bring voices of their own, or change an instrument."""
+
+    def __init__(self, start_tick: int) -> None:
+        self.all: dict[tuple[str, int, int], writer.NoteTrack] = {}
+        self._start_tick = start_tick
+        self._programs: dict[int, int] = {}
+
+    def of(self, clip: Clip) -> list[writer.NoteTrack]:
+        found, seen = [], Counter[tuple[str, int]]()
+        for voice in (part.voice for part in clip.parts):
+            seen[voice.name, voice.channel] += 1
+            key = voice.name, voice.channel, seen[voice.name, voice.channel]
+            is_new = key not in self.all
+            if is_new:
+                self.all[key] = writer.NoteTrack(
+                    voice.name, voice.channel, NO_PROGRAM, self._start_tick
+                )
+            if is_new or self._programs.get(voice.channel) != voice.program:
+                self.all[key].select_program(voice.channel, voice.program, clip.state.tick)
+                self._programs[voice.channel] = voice.program
+            found.append(self.all[key])
+        return found
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:

@@ -1,13 +1,14 @@
 """A picture of notes as a piano roll. It needs no screen."""
 
 import io
+from itertools import chain
 from typing import BinaryIO
 
 from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.graphics import palette
 from lifemusic.music import pitch, timing
-from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.clip import Part
 from lifemusic.text import printable
 
 _LEFT, _TOP, _EDGE = 52, 68, 20
@@ -20,31 +21,57 @@ def _check_count(count: int) -> None:
         raise InputError("a piano roll shows at most 1,000 generations; export fewer")
 
 
-def _write(excerpt: Excerpt, file: BinaryIO) -> None:
+class _Extent:
+    """What a first pass over the clips finds, so that they need not be kept."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.marks: list[tuple[int, str]] = []
+        self.bars: list[tuple[int, int, int]] = []  # The first bar line, the end and a bar's ticks.
+        self.inks: dict[str, palette.Colour] = {}
+        self.keys, self.end_tick = set[int](), 0
+        for clip in excerpt.clips():
+            if not self.marks:
+                self.start_tick, self.context = clip.state.tick, clip.context
+            place, bar_ticks = clip.placement, clip.context.meter.bar_ticks
+            if place is None:
+                self.marks.append((clip.state.tick, f"{clip.state.world.generation:,}"))
+            elif clip.opens_section:
+                self.marks.append((place.tick, str(place.entry)))
+                self.bars.append((place.tick, place.end_tick, bar_ticks))
+            for part in clip.parts:
+                self.inks.setdefault(
+                    _name(part), palette.VOICES[len(self.inks) % len(palette.VOICES)]
+                )
+            self.keys.update(note.pitch for note in clip.notes)
+            self.end_tick = max([self.end_tick, clip.end_tick, *(n.end_tick for n in clip.notes)])
+        first_bar = self.context.next_bar_line(self.start_tick)
+        self.bars = self.bars or [(first_bar, self.end_tick, self.context.meter.bar_ticks)]
+
+
+def _name(part: Part) -> str:
+    """Voices of one name are told apart by their channels."""
+    return f"{part.voice.name[:200]}\n{part.voice.channel}"
+
+
+def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
     """Time runs to the right and pitch upward, and each voice has a colour."""
     import pygame
 
     from lifemusic.graphics.text import font
 
-    # The clips are made twice, first to size the picture, so that they need not be kept.
-    starts, keys, end = [], set[int](), 0
-    for clip in excerpt.clips():
-        starts.append((clip.state.tick, clip.state.world.generation, clip.context.bpm))
-        keys.update(note.pitch for note in clip.notes)
-        end = max([end, clip.end_tick, *(note.end_tick for note in clip.notes)])
-    origin, _, bpm = starts[0]
-    ticks, low = end - origin, min(keys, default=72) - 2
-    high = max(max(keys, default=0) + 2, low + 24)
-    row, width = 14 if high - low < 48 else 9, min(max(ticks * 28 // timing.QUARTER, 900), 6000)
+    extent = _Extent(excerpt)
+    ticks, low = extent.end_tick - extent.start_tick, min(extent.keys, default=72) - 2
+    high = max(max(extent.keys, default=0) + 2, low + 24)
+    row, width = 14 if high - low < 48 else 9, min(max(ticks * 28 // timing.QUARTER, 900), widest)
     area = pygame.Rect(_LEFT, _TOP, width, row * (high - low + 1))
-    picture = pygame.Surface((area.right + _EDGE, area.bottom + _EDGE))
+    picture = pygame.Surface((area.right + _EDGE, area.bottom + _EDGE + 6))
     picture.fill(palette.PANEL)
 
     def x(tick: int) -> int:
-        return area.x + (tick - origin) * width // ticks
+        return area.x + (tick - extent.start_tick) * width // ticks
 
     def label(text: str, colour: palette.Colour, **place: tuple[int, int]) -> int:
-        image = font(13).render(text, True, colour)
+        image = font(13).render(printable(text), True, colour)
         return picture.blit(image, image.get_rect(**place)).right
 
     for key in range(low, high + 1):
@@ -53,24 +80,35 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
         if key % 12 == 0:
             label(pitch.note_name(key), palette.QUIET, midright=(area.x - 8, lane.centery))
     free = 0
-    for tick, generation, _ in starts:
+    for number, tick in enumerate(chain.from_iterable(range(*each) for each in extent.bars), 1):
         if (left := x(tick)) >= free:
-            picture.fill(palette.LINE, (left, area.y - 20, 1, area.height + 20))
-            number = f"{generation:,}"
-            free = label(number, palette.QUIET, bottomleft=(left + 5, area.y - 3)) + 8
-    for note in (note for clip in excerpt.clips() for note in clip.notes):
-        left, top = x(note.tick), area.y + (high - note.pitch) * row
-        bar = (left + 1, top + 1, max(x(note.end_tick) - left - 1, 1), row - 2)
-        strength = 0.45 + 0.55 * min(note.velocity / 100, 1)
-        colour = pygame.Color(palette.STRIP).lerp(palette.VOICES[note.voice], strength)
-        pygame.draw.rect(picture, colour, bar, border_radius=2)
+            picture.fill(palette.CONTROL, (left, area.y, 1, area.height + 6))
+            free = label(str(number), palette.FAINT, topleft=(left + 3, area.bottom + 3)) + 10
+    free, ink = 0, palette.TEXT if excerpt.piece.form else palette.QUIET
+    for tick, name in extent.marks:
+        if (left := x(tick)) >= free:
+            picture.fill(palette.FAINT, (left, area.y - 20, 1, area.height + 20))
+            free = label(name, ink, bottomleft=(left + 5, area.y - 3)) + 8
+    for clip in excerpt.clips():
+        inks = [extent.inks[_name(part)] for part in clip.parts]
+        for note in clip.notes:
+            left, top = x(note.tick), area.y + (high - note.pitch) * row
+            bar = (left + 1, top + 1, max(x(note.end_tick) - left - 1, 1), row - 2)
+            strength = 0.45 + 0.55 * min(note.velocity / 100, 1)
+            colour = pygame.Color(palette.STRIP).lerp(inks[note.voice], strength)
+            pygame.draw.rect(picture, colour, bar, border_radius=2)
 
-    left = label(f"{bpm:g} bpm, by generation", palette.TEXT, topleft=(area.x, 14))
-    for voice, ink in zip(resolved_voices(excerpt.piece), palette.VOICES, strict=False):
-        left = label(printable(voice.name[:200]), ink, topleft=(left + 24, 14))
+    bpm, meter, _, signature = extent.context
+    by = "section" if excerpt.piece.form else "generation"
+    title = ", ".join(
+        map(str, filter(None, (f"{bpm:g} bpm", meter, signature, f"by {by} and bar")))
+    )
+    left = label(title, palette.TEXT, topleft=(area.x, 14))
+    for name, ink in extent.inks.items():
+        left = label(name.rpartition("\n")[0], ink, topleft=(left + 24, 14))
     data = io.BytesIO()
     pygame.image.save(picture, data, "roll.png")
     file.write(data.getvalue())
 
 
-FORMAT = Format((".png",), "a piano roll", _write, _check_count)
+FORMAT = Format((".png",), "a piano roll", write, _check_count)

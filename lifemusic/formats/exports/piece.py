@@ -1,14 +1,19 @@
-"""The piece itself, starting afresh from the first generation of the export."""
+"""The piece itself, starting afresh from the first generation or section of the export."""
 
 from typing import BinaryIO
 
 from lifemusic.formats import piece_file
 from lifemusic.formats.exports.format import Excerpt, Format
-from lifemusic.music import timeline
+from lifemusic.music import arrangement, timeline
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    file.write(piece_file.write(timeline.starting_at(excerpt.piece, excerpt.state)))
+    piece = excerpt.piece
+    if not piece.form:
+        piece = timeline.starting_at(piece, excerpt.state)
+    elif excerpt.place:
+        piece = arrangement.with_entries(piece, excerpt.song.entries[excerpt.place :])
+    file.write(piece_file.write(piece))
 
 
 FORMAT = Format((piece_file.SUFFIX,), "the piece", _write)

@@ -26,11 +26,13 @@ class InternalClock(Clock):
         return tick
 
     def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
-        if self._start_tick is not None:
+        if self._start_tick is None:
+            recent = self._map.since(self.tick(time_s - _KEPT_S))
+            self._map = recent.changed(max(tick, self.tick(time_s)), bpm)
+        elif tick > self._start_tick:
+            self._map = self._map.changed(tick, bpm)
+        else:
             self._map = TempoMap.starting(self._start_tick, time_s, bpm)
-            return
-        recent = self._map.since(self.tick(time_s - _KEPT_S))
-        self._map = recent.changed(max(tick, self.tick(time_s)), bpm)
 
     def wait_for(self, tick: int, time_s: float) -> None:
         if self._start_tick is not None or self.tick(time_s) > tick + 1:

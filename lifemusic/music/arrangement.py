@@ -1,0 +1,179 @@
+"""Editing a song: keeping sections, changing them, and putting them in order. All of it is pure."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from string import ascii_uppercase
+from typing import Any
+
+from lifemusic.errors import InputError
+from lifemusic.life.world import universe_of
+from lifemusic.music import form, timeline
+from lifemusic.music.clip import lead_part
+from lifemusic.music.form import Entry
+from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.section import Section, voice_indices
+from lifemusic.music.song import Song, section_piece
+from lifemusic.music.voice import VOICE_SETTINGS, Voice, voice_name
+
+_MOST_KEPT = 8  # Generations, to last through a progression.
+
+
+def endless(piece: Piece) -> Piece:
+    return replace(piece, sections={}, form=None) if piece.sections else piece
+
+
+def with_voices(piece: Piece, voices: Sequence[Voice]) -> Piece:
+    """Return a piece with other voices. Its sections forget those that have gone."""
+
+    def adapted(section: Section) -> Section:
+        if isinstance(section.voices, Sequence):
+            return section
+        changes = {
+            n: each for n, each in (section.voices or {}).items() if voice_indices(voices, n)
+        }
+        mute = [name for name in section.mute if voice_indices(voices, str(name))]
+        return replace(section, voices=changes, mute=mute)
+
+    sections = {name: adapted(section) for name, section in piece.sections.items()}
+    return replace(piece, voices=voices, sections=sections)
+
+
+def sounding_like(base: Piece, section: Section, wanted: Piece) -> Section:
+    """Return a section with just the changes that give it the settings of `wanted`."""
+    blank: dict[str, Any] = dict.fromkeys(PIECE_SETTINGS) | {"voices": None, "mute": ()}
+    blank["key"] = None if wanted.key == base.key else wanted.key or ""
+    section = replace(section, **blank)
+    given = section_piece(base, section)
+    own: dict[str, Any] = {
+        key: "" if (value := getattr(wanted, key)) is None else value
+        for key in PIECE_SETTINGS
+        if getattr(wanted, key) != getattr(given, key)
+    }
+    if [v.name for v in given.voices] != [v.name for v in wanted.voices]:
+        return replace(section, voices=wanted.voices, **own)
+    changes, mute = {}, []
+    for index, (old, new) in enumerate(zip(given.voices, wanted.voices, strict=True)):
+        name = voice_name(old)
+        name = name if voice_indices(given.voices, name) == [index] else str(index + 1)
+        differ = {k: getattr(new, k) for k in VOICE_SETTINGS if getattr(new, k) != getattr(old, k)}
+        if differ.get("mute"):
+            mute.append(name)
+            del differ["mute"]
+        if differ:
+            changes[name] = differ
+    return replace(section, voices=changes, mute=mute, **own)
+
+
+def on_base(song: Piece, base: Piece) -> Piece:
+    """Return a song with another world and settings of its own, whose sections sound as before."""
+    if not song.sections:
+        return base
+    same_settings = replace(endless(song), world=base.world) == base
+    sections = {}
+    for name, section in song.sections.items():
+        if base.world is not song.world and not section.world:
+            section = replace(section, world=song.world)
+        before = None if same_settings else section_piece(song, section)
+        sections[name] = sounding_like(base, section, before) if before else section
+    return replace(base, sections=sections, form=song.form)
+
+
+def everywhere(song: Piece, change: Callable[[Piece], Piece]) -> Piece:
+    """Return a song with one change made to itself and to each of its sections."""
+    base = change(endless(song))
+    sections = {
+        name: sounding_like(base, section, change(section_piece(song, section)))
+        for name, section in song.sections.items()
+    }
+    return replace(base, sections=sections, form=song.form)
+
+
+def with_section(song: Piece, name: str, section: Section) -> Piece:
+    return replace(song, sections={**song.sections, name: section})
+
+
+def starting_from(section: Section, piece: Piece, state: PlayState) -> Section:
+    """Return a section whose first generation is a state's cells."""
+    world = timeline.starting_at(piece, state).world
+    if not section.generations:
+        return replace(section, world=world, start=0)
+    first = section.generations[0]
+    return replace(
+        section, world=world, generations=[max(n - first, 0) for n in section.generations]
+    )
+
+
+def kept(song: Piece, piece: Piece, state: PlayState, looping: bool) -> Section:
+    """Return a section of what is sounding: one generation, or enough for a round of its chords."""
+    voices, ticks = resolved_voices(piece), lead_part(piece, state).end_tick - state.tick
+    rounds = [voice.tuning.harmony.ticks for voice in voices if voice.tuning.harmony]
+    length = min(-(-max(rounds, default=1) // ticks), _MOST_KEPT)
+    section = Section(generations=[0] * length if looping else range(length))
+    section = starting_from(sounding_like(song, section, piece), piece, state)
+    if state.previous and any(voice.needs_births for voice in voices):
+        # Start from the generation before, so that the same cells are newborn, if it leads here.
+        before = timeline.starting_at(piece, replace(state, world=state.previous)).world
+        later = replace(
+            section, world=before, generations=[n + 1 for n in section.generations or ()]
+        )
+        first = Song(replace(endless(song), sections={"A": later})).first_state(Entry("A"))
+        if first.shift == (0, 0) and universe_of(first.world).same(
+            universe_of(section.world or before)
+        ):
+            return later
+    return section
+
+
+def lengthened(section: Section, change: int) -> Section:
+    """Return a section a bar or a generation longer or shorter."""
+    if not section.generations:
+        return replace(section, bars=max((section.bars or 0) + change, 1))
+    *_, before, last = section.generations[-1] - 1, *section.generations
+    more = [last if before == last else last + 1]
+    listed = [*section.generations, *more] if change > 0 else section.generations[:-1]
+    return replace(section, generations=listed or section.generations)
+
+
+def with_bars(section: Section, bars: int) -> Section:
+    first = section.generations[0] if section.generations else section.start
+    return replace(section, generations=None, start=first, bars=bars)
+
+
+def free_name(sections: Mapping[str, Section], wanted: str = "") -> str:
+    names = chain(
+        [wanted] if wanted else ascii_uppercase, (f"{wanted or 'S'}{n}" for n in count(2))
+    )
+    return next(name for name in names if name not in sections)
+
+
+def entries_of(song: Piece) -> list[Entry]:
+    return list(form.entries(song.form or ""))
+
+
+def with_entries(song: Piece, entries: Sequence[Entry]) -> Piece:
+    """Return a song in another order, without the sections that this takes out of its form."""
+    gone = {entry.name for entry in entries_of(song)} - {entry.name for entry in entries}
+    sections = {name: section for name, section in song.sections.items() if name not in gone}
+    return replace(song, sections=sections, form=" ".join(map(str, entries)))
+
+
+def appended(song: Piece, entry: Entry) -> Piece:
+    """Return a song with one more place: at the end, but before an ending."""
+    entries, at = entries_of(song), len(entries_of(song))
+    while (
+        at and song.sections[entries[at - 1].name].ending and not song.sections[entry.name].ending
+    ):
+        at -= 1
+    return with_entries(song, [*entries[:at], entry, *entries[at:]])
+
+
+def renamed(song: Piece, old: str, new: str) -> Piece:
+    if new != old and new in song.sections:
+        raise InputError(f"there is a section {new} already; choose another name")
+    form.check_name(new)
+    sections = {new if name == old else name: each for name, each in song.sections.items()}
+    entries = (each._replace(name=new) if each.name == old else each for each in entries_of(song))
+    return replace(song, sections=sections, form=" ".join(map(str, entries)))

@@ -1,0 +1,54 @@
+"""The close of a song: the tonic chord, held."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lifemusic.music import tonality
+from lifemusic.music.clip import Clip, Part, lead_part
+from lifemusic.music.drums import CRASH, KICK
+from lifemusic.music.key import Key
+from lifemusic.music.mapping import Step
+from lifemusic.music.note import Chord, Note
+from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.playhead import Playhead
+from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
+
+
+def final_chord(piece: Piece, state: PlayState, end_tick: int) -> Clip:
+    """Each voice takes its part of the chord near where it was. These notes have no cells."""
+    key, voices, born = tonality.key_of(piece), resolved_voices(piece), lead_part(piece, state).born
+    heard = [voice for voice in voices if voice.settings.volume and not voice.settings.mute]
+    pitched = [voice for voice in heard if not voice.drums]
+    chordal = [voice for voice in pitched if voice.plays_chords]
+    chordal = chordal or [voice for voice in pitched if not voice.is_bass][-1:] or pitched
+    parts, notes = [], dict[tuple[int, int], Note]()
+    for voice in voices:
+        before = state.last_chords[voice.index] if voice.index < len(state.last_chords) else ()
+        chord = (KICK, CRASH) if voice.drums else _voiced(voice, key, before, voice in chordal)
+        step = Step(state.tick, Playhead(0, 1), chord if voice in heard else (), ())
+        parts.append(Part(voice, state.strip(voice), state.tick, end_tick, (step,), born))
+        notes |= {(note.channel, note.pitch): note for note in _held(voice, step, end_tick)}
+    state = replace(state, ringing=())
+    return Clip(state, state.context(piece), end_tick, tuple(parts), tuple(sorted(notes.values())))
+
+
+def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Chord:
+    """The tonic is on top of the first voice, and at the bottom of the others."""
+    rows = voice.tuning.rows[0]
+    middle = (min(rows) + max(rows)) // 2
+    near = min(rows) if voice.is_bass else (before or (middle,))[0 if voice.index else -1]
+    tonic = nearest(key.tonic, min(max(near, LOWEST_PLAYABLE + 6), 108))
+    third = key.intervals[2]
+    if not as_chord:
+        return (tonic,)
+    if voice.index or voice.is_bass:
+        return tonic, tonic + third, tonic + 7
+    return tonic - 12, tonic - 12 + third, tonic - 5, tonic
+
+
+def _held(voice: ResolvedVoice, step: Step, end_tick: int) -> Iterator[Note]:
+    for pitch in step.chord:
+        velocity = voice.settings.volume
+        yield Note(step.tick, end_tick, voice.channel, pitch, velocity, voice.program, voice.index)

@@ -1,0 +1,198 @@
+"""A song as clips: each place in the form plays its section, from a bar line to a bar line.
+
+A section remembers nothing of those before it, so the same name gives the same notes each time.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from lifemusic.errors import InputError, suggestion
+from lifemusic.life.world import Progress, universe_of, world_of
+from lifemusic.music import form, timeline, timing, tonality
+from lifemusic.music.clip import Clip, Placement, lead_part, make_clip
+from lifemusic.music.ending import final_chord
+from lifemusic.music.form import Entry
+from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.section import Section, section_voices
+
+_QUIETEST = 0.08  # Where a fade starts or ends, as a share of the velocity.
+
+
+class SongStart(NamedTuple):
+    """Where to play a song from."""
+
+    number: int = 0
+    """A place in the form."""
+    tick: int = 0
+    """Where that starts on the timeline."""
+    skip_to: int = 0
+    """Later places that are over by this tick are left out too."""
+
+
+BEGINNING = SongStart()
+
+
+def section_piece(piece: Piece, section: Section) -> Piece:
+    """Return the endless piece that has a section's world and settings."""
+    world = section.world or piece.world
+    world = world_of(universe_of(world)) if world.generation else world
+    flat = replace(piece, world=world, sections={}, form=None)
+    if section.key is not None:
+        flat = tonality.with_key(flat, section.key)
+    own = {key: value for key in PIECE_SETTINGS if (value := getattr(section, key)) is not None}
+    return replace(flat, voices=section_voices(section, flat.voices), **own)
+
+
+def place_of(piece: Piece, name: str) -> int:
+    """Return the first place in the form that has a name."""
+    names = list(map(str, form.entries(piece.form or "")))
+    if name not in names:
+        raise InputError(
+            f"the song has no section {name[:40]!r}{suggestion(name, names)}; "
+            f"start from one of {', '.join(dict.fromkeys(names))}"
+        )
+    return names.index(name)
+
+
+def is_last(piece: Piece, clip: Clip) -> bool:
+    place, last = clip.placement, len(form.entries(piece.form or "")) - 1
+    return place is not None and place.number == last and clip.end_tick == place.end_tick
+
+
+class Song:
+    """Keeps the cells and lengths that it has worked out. One thread uses it at a time."""
+
+    def __init__(self, piece: Piece, progress: Progress | None = None) -> None:
+        self.piece, self.entries = piece, form.entries(piece.form or "")
+        self._check = progress and (lambda _: progress(0))
+        self._pieces: dict[str, Piece] = {}
+        self._cells: dict[Piece, dict[int, PlayState]] = {}
+        self._ticks: dict[Entry, int] = {}
+
+    def section_piece(self, name: str) -> Piece:
+        if name not in self._pieces:
+            self._pieces[name] = section_piece(self.piece, self.piece.sections[name])
+        return self._pieces[name]
+
+    def first_state(self, entry: Entry, tick: int = 0) -> PlayState:
+        section = self.piece.sections[entry.name]
+        first = section.generations[0] if section.generations else section.start or 0
+        fresh = PlayState(self.piece.world, tick=tick, origin_tick=tick)
+        return self._with_cells(fresh, entry, first)
+
+    def _with_cells(self, state: PlayState, entry: Entry, generation: int) -> PlayState:
+        """Return a state with the cells of one of a section's generations."""
+        piece, generation = self.section_piece(entry.name), generation + entry.primes
+        known = self._cells.setdefault(_steering(piece), {0: timeline.initial_state(piece)})
+        if generation not in known:
+            # A far jump starts afresh, so that it cannot depend on what was asked for before.
+            walks = generation <= timeline.LONGEST_WALK or not (piece.revive or piece.follow)
+            earlier = max(each for each in known if each < generation) if walks else 0
+            known[generation] = timeline.seek_cells(piece, known[earlier], generation, self._check)
+        cells = known[generation]
+        return replace(state, world=cells.world, previous=cells.previous, shift=cells.shift)
+
+    def _length(self, entry: Entry) -> int:
+        if entry not in self._ticks:
+            section, piece = self.piece.sections[entry.name], self.section_piece(entry.name)
+            bar, ticks = timing.parse_meter(piece.meter).bar_ticks, 0
+            for generation in section.generations or ():
+                state = self._with_cells(PlayState(piece.world), entry, generation)
+                ticks += lead_part(piece, state).end_tick
+            listed = timing.rounded_up(ticks, bar) + (bar if section.ending else 0)
+            self._ticks[entry] = section.bars * bar if section.bars else listed
+        return self._ticks[entry]
+
+    def placements(self, start: SongStart = BEGINNING) -> Iterator[Placement]:
+        tick = start.tick
+        for number, entry in list(enumerate(self.entries))[start.number :]:
+            end_tick = tick + self._length(entry)
+            if end_tick > start.skip_to or number == len(self.entries) - 1:
+                yield Placement(number, entry, self.section_piece(entry.name), tick, end_tick)
+            tick = end_tick
+
+    def clips(self, start: SongStart = BEGINNING) -> Iterator[Clip]:
+        for placement in self.placements(start):
+            yield from self.section_clips(placement)
+
+    def section_clips(self, place: Placement) -> Iterator[Clip]:
+        section = self.piece.sections[place.entry.name]
+        tempos = self.tempos(place)
+        for plain in self._plain_clips(place, section):
+            clip = _ramped(replace(plain, placement=place), tempos)
+            yield _faded(clip, place, section.fade) if section.fade else clip
+
+    def _plain_clips(self, place: Placement, section: Section) -> Iterator[Clip]:
+        piece, state = place.piece, self.first_state(place.entry, place.tick)
+        end_tick = place.end_tick - (state.context(piece).meter.bar_ticks if section.ending else 0)
+        coming = list(reversed(section.generations or ()))[:-1]
+        while state.tick < end_tick:
+            clip = make_clip(piece, state)
+            if clip.end_tick >= end_tick or (section.generations and not coming):
+                clip = make_clip(piece, state, end_tick)
+                state = timeline.repeat_state(clip)
+            elif section.generations:
+                state = self._with_cells(timeline.repeat_state(clip), place.entry, coming.pop())
+            else:
+                state = timeline.next_state(piece, clip, self._check)
+                if state.tick >= end_tick:  # A revival has waited for the last bar line.
+                    clip = make_clip(piece, clip.state, end_tick)
+                    state = timeline.repeat_state(clip)
+                else:  # Or for an earlier one, and a change of tempo goes on meanwhile.
+                    clip = replace(clip, end_tick=state.tick)
+            yield _cut_at(clip, end_tick)
+        if section.ending:
+            yield final_chord(piece, state, place.end_tick)
+
+    def tempos(self, place: Placement) -> list[tuple[int, float]]:
+        """Return the tick and bpm of each tempo of a section. A change moves on every beat."""
+        first, last = place.piece.bpm, self.piece.sections[place.entry.name].end_bpm
+        if last is None:
+            return [(place.tick, first)]
+        beat = min(timing.parse_meter(place.piece.meter).beat_ticks, timing.QUARTER)
+        ticks = range(place.tick, place.end_tick, beat)
+        steps = max(len(ticks) - 1, 1)
+        return [
+            (tick, round(first + (last - first) * i / steps, 3)) for i, tick in enumerate(ticks)
+        ]
+
+    def seconds(self, place: Placement) -> float:
+        changes = self.tempos(place)
+        ends = [*(tick for tick, _ in changes[1:]), place.end_tick]
+        return sum(
+            (end - tick) * timing.tick_seconds(bpm)
+            for (tick, bpm), end in zip(changes, ends, strict=True)
+        )
+
+
+def _steering(piece: Piece) -> Piece:
+    """Return a piece without what cannot change its cells, so that sections can share those."""
+    if not (piece.revive or piece.follow):
+        return Piece(piece.world)
+    return replace(piece, bpm=120, voices=[replace(v, mute=False, volume=80) for v in piece.voices])
+
+
+def _cut_at(clip: Clip, end_tick: int) -> Clip:
+    if all(note.end_tick <= end_tick for note in clip.notes):
+        return clip
+    notes = (note._replace(end_tick=min(note.end_tick, end_tick)) for note in clip.notes)
+    return replace(clip, notes=tuple(notes))
+
+
+def _ramped(clip: Clip, tempos: list[tuple[int, float]]) -> Clip:
+    first = bisect_right(tempos, (clip.state.tick, math.inf))
+    ramp = tempos[first : bisect_right(tempos, (clip.end_tick, 0))]
+    return replace(clip, context=clip.context._replace(bpm=tempos[first - 1][1]), ramp=tuple(ramp))
+
+
+def _faded(clip: Clip, place: Placement, way: str) -> Clip:
+    def level(tick: int) -> float:
+        passed = (tick - place.tick) / (place.end_tick - place.tick)
+        return _QUIETEST + (1 - _QUIETEST) * (passed if way == "in" else 1 - passed)
+
+    notes = (n._replace(velocity=max(round(n.velocity * level(n.tick)), 1)) for n in clip.notes)
+    return replace(clip, notes=tuple(notes))

@@ -1,0 +1,47 @@
+"""A song's cards: each place in the form with its length and cells."""
+
+from typing import NamedTuple
+
+from lifemusic.life.world import Progress
+from lifemusic.music.clip import Placement
+from lifemusic.music.piece import Piece
+from lifemusic.music.play_state import PlayState
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.song import Song
+from lifemusic.runtime.arrays import Array
+
+
+class Card(NamedTuple):
+    place: Placement
+    state: PlayState
+    """Its first generation."""
+    cells: Array
+    """What the first voice reads in that."""
+    first_bar: int
+    """Counted from 0, through the whole song."""
+    bars: int
+
+
+class Outline(NamedTuple):
+    song: Piece
+    cards: tuple[Card, ...]
+    seconds: float
+
+    @property
+    def bars(self) -> int:
+        return sum(card.bars for card in self.cards)
+
+    @property
+    def minutes(self) -> str:
+        return "{}:{:02}".format(*divmod(round(self.seconds), 60))
+
+
+def outline(piece: Piece, progress: Progress | None = None) -> Outline:
+    song, cards, first_bar, seconds = Song(piece, progress), [], 0, 0.0
+    for place in song.placements():
+        state, voice = song.first_state(place.entry), resolved_voices(place.piece)[0]
+        bars = (place.end_tick - place.tick) // state.context(place.piece).meter.bar_ticks
+        cells = voice.heard(*state.cells(state.strip(voice), voice.needs_births))
+        cards.append(Card(place, state, cells, first_bar, bars))
+        first_bar, seconds = first_bar + bars, seconds + song.seconds(place)
+    return Outline(piece, tuple(cards), seconds)

@@ -1,0 +1,194 @@
+"""Arranging a song: keeping sections, and selecting, ordering and changing their cards."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from lifemusic.errors import InputError
+from lifemusic.music import arrangement
+from lifemusic.music.form import Entry
+from lifemusic.music.piece import Piece
+from lifemusic.music.section import Section
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.document import Document
+from lifemusic.studio.generations import Generations
+from lifemusic.studio.inbox import Inbox
+from lifemusic.studio.notices import Notices
+from lifemusic.studio.outline import Outline, outline
+from lifemusic.studio.transport import Transport
+from lifemusic.studio.worker import Worker
+
+
+class SongEditor:
+    """Only the main thread uses it."""
+
+    def __init__(
+        self,
+        document: Document,
+        transport: Transport,
+        generations: Generations,
+        inbox: Inbox,
+        worker: Worker,
+        notices: Notices,
+    ) -> None:
+        self._document, self._transport, self._generations = document, transport, generations
+        self._inbox, self._worker, self._say = inbox, worker, notices.say
+        self.outline = Outline(document.song, (), 0)
+        """It lags a change to the song, until the worker has caught up."""
+        self._outlined: Piece | None = None
+        self._place = 0
+        self._wanted: int | None = None  # A card to put on the grid, once it is in the outline.
+
+    @property
+    def busy(self) -> bool:
+        return self._wanted is not None or self._document.song is not self._outlined
+
+    @property
+    def entries(self) -> list[Entry]:
+        return arrangement.entries_of(self._document.song)
+
+    @property
+    def place(self) -> int | None:
+        """The card that is on the grid, or None for the sketch."""
+        heard, names = self._transport.position, [entry.name for entry in self.entries]
+        if heard and heard.clip.placement:
+            self._place = heard.clip.placement.number
+        if self._wanted is not None and self._wanted < len(names):
+            return self._wanted
+        if self._document.section not in names:
+            return None
+        if names[self._place : self._place + 1] != [self._document.section]:
+            self._place = names.index(self._document.section)
+        return self._place
+
+    @property
+    def section(self) -> Section | None:
+        name = self._document.section
+        return self._document.song.sections[name] if name else None
+
+    def select(self, place: int | None) -> None:
+        """Put a card on the grid, or with None the sketch. A playing song jumps to that card."""
+        self._generations.cancel()
+        self._wanted = None
+        if place is None or not 0 <= place < len(self.entries):
+            self._transport.stop_song()
+            self._inbox.apply(self._document.show_sketch)
+            self._inbox.apply(self._rejoin)
+        elif self._transport.playing is Mode.SONG:
+            self._transport.first_place = place
+            self._transport.start(Mode.SONG)
+        else:
+            self._wanted = place
+            self.update()
+
+    def _rejoin(self) -> None:
+        self._transport.attached = True
+        self._transport.revise()
+
+    def update(self) -> None:
+        song = self._document.song
+        if song is not self._outlined:
+            self._outlined = song
+            self._worker.cancel(hidden_too=True)
+            if song.form:
+                self._worker.submit(lambda progress: outline(song, progress), self._keep_outline)
+            else:
+                self.outline = Outline(song, (), 0)
+        if self._wanted is None or self._inbox.busy or self._worker.jobs:
+            return
+        place, self._wanted = self._wanted, None
+        if self._transport.playing is Mode.SONG:  # That shows its sections itself.
+            return
+        if self.outline.song is song and place < len(self.outline.cards):
+            card, self._place = self.outline.cards[place], place
+            self._document.show_section(card.place.entry.name, card.place.piece, card.state)
+            self._rejoin()
+
+    def _keep_outline(self, found: Outline) -> None:
+        self.outline = found
+
+    def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
+        def apply() -> None:
+            song, name = change(self._document.song), self._document.section
+            self._document.set_song(song, name if name in song.sections else None, gesture)
+            self._transport.revise()
+
+        self._inbox.apply(apply)
+
+    def keep(self) -> None:
+        """Add what is sounding, or else what is on show, as a section."""
+
+        def kept(song: Piece) -> Piece:
+            heard, document = self._transport.position, self._document
+            state = heard.clip.state if heard and not self._transport.attached else document.state
+            section = arrangement.kept(
+                song, document.piece, state, self._transport.playing is Mode.LOOP
+            )
+            name = arrangement.free_name(song.sections)
+            song = arrangement.appended(arrangement.with_section(song, name, section), Entry(name))
+            self._say(f"Kept as section {name}")
+            return song
+
+        self._change(kept)
+
+    def add_ending(self) -> None:
+        """Close the song with two bars of its first section, the last of them the tonic chord."""
+
+        def ended(song: Piece) -> Piece:
+            first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
+            section = replace(first, ending=True, fade=None, end_bpm=None)
+            name = arrangement.free_name(song.sections, "end")
+            return arrangement.appended(arrangement.with_section(song, name, section), Entry(name))
+
+        self._change(ended)
+
+    def _selected(self) -> int:
+        if (place := self.place) is None:
+            raise InputError("no section is selected; click its card first")
+        return place
+
+    def repeat(self) -> None:
+        entry = self.entries[self._selected()]
+        self._change(lambda song: arrangement.appended(song, entry))
+
+    def delete(self) -> None:
+        entries = self.entries
+        del entries[self._selected()]
+        self._wanted = None
+        self._change(lambda song: arrangement.with_entries(song, entries))
+
+    def move(self, source: int, target: int) -> None:
+        entries = self.entries
+        if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
+            entries.insert(target, entries.pop(source))
+            self._change(lambda song: arrangement.with_entries(song, entries))
+            self._place = target
+            if self._wanted is not None:
+                self._wanted = target
+
+    def rename(self, name: str) -> None:
+        old, new = self.entries[self._selected()].name, "-".join(name.split())
+
+        def apply() -> None:
+            song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
+            self._document.set_song(song, new if shown == old else shown)
+            self._transport.revise()
+
+        self._inbox.apply(apply)
+
+    def _change_section(self, change: Callable[[Section], Section], gesture: object = None) -> None:
+        name = self.entries[self._selected()].name
+        self._change(
+            lambda song: arrangement.with_section(song, name, change(song.sections[name])), gesture
+        )
+
+    def lengthen(self, way: int) -> None:
+        self._change_section(lambda section: arrangement.lengthened(section, way))
+
+    def set_section(self, gesture: object = None, **changes: Any) -> None:
+        def changed(section: Section) -> Section:
+            if "bars" in changes:
+                section = arrangement.with_bars(section, changes["bars"])
+            return replace(section, **changes)
+
+        self._change_section(changed, gesture)
