@@ -78,10 +78,12 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
         theme=[(x + dx, y + dy) for x, y in piece.theme],
     )
     piece = with_options(piece, options)
+    of_world = [key for key in ("rule", "wrap", "at", "hold") if getattr(options, key)]
     idle = (
         *advice.idle_in_file(opened.piece),
         *advice.idle_piece_settings(piece, options.piece),
         *advice.idle_settings(piece, 0, options.voice),
+        *advice.overridden(piece, options.piece, options.voice, of_world),
     )
     remarks = (*opened.remarks, *lost_to_wrap(flat, folded), *dict.fromkeys(idle))
     return opened._replace(piece=piece, remarks=remarks)

@@ -1,11 +1,13 @@
 """Finding the settings that can have no effect, by trying two values of each."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from lifemusic.music import settings
+from lifemusic.music import arrangement, settings
 from lifemusic.music.piece import Piece, with_voice
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.section import DEFAULT, Section, voice_indices
+from lifemusic.music.song import section_piece
 
 _TRIALS: dict[str, tuple[object, object]] = {
     "scale": ("whole-tone", "0,1,2,3,5"),
@@ -23,6 +25,7 @@ def _sound(piece: Piece) -> list[object]:
 
 def idle_settings(piece: Piece, index: int, keys: Collection[str]) -> Iterator[str]:
     """Yield a remark on each of these settings of a voice that has no effect."""
+    piece = arrangement.endless(piece)  # A trial may rename a voice that a section names.
     voice = resolved_voices(piece)[index]
     for key in keys:
         why = ""
@@ -67,3 +70,50 @@ def idle_in_file(piece: Piece) -> Iterator[str]:
             {"root", "scale"} if piece.key or piece.chords else set()
         )
         yield from idle_settings(piece, index, sorted(keys))
+    played = _played(piece)
+    if played and (unused := [name for name in piece.sections if name not in played]):
+        yield f"the form leaves out {', '.join(unused)}; name a section there to hear it"
+    for name, section in played.items():
+        yield from (f"in section {name}, {remark}" for remark in _idle_in_section(piece, section))
+
+
+def _played(piece: Piece) -> dict[str, Section]:
+    return {entry.name: piece.sections[entry.name] for entry in arrangement.entries_of(piece)}
+
+
+def _idle_in_section(piece: Piece, section: Section) -> Iterator[str]:
+    """Only what the section changes is tried, as a song may have many."""
+    changed = section.voices if isinstance(section.voices, Mapping) else {}
+    own = [key for key in ("key", "chords") if getattr(section, key)]
+    if not (changed or own):
+        return
+    flat = section_piece(piece, section)
+    yield from idle_piece_settings(flat, own)
+    for name, changes in changed.items():
+        keys = [key for key, value in changes.items() if value != DEFAULT]
+        for index in voice_indices(piece.voices, name):
+            yield from idle_settings(flat, index, keys)
+
+
+def overridden(
+    piece: Piece, of_piece: Collection[str], of_voice: Collection[str], of_world: Collection[str]
+) -> Iterator[str]:
+    """Yield a remark on each of these settings that every section of a song has its own of."""
+    if not (sections := _played(piece).values()):
+        return
+    keys = [
+        *(k for k in of_piece if k != "key" and all(getattr(s, k) is not None for s in sections)),
+        *(k for k in of_voice if all(_sets_first_voice(piece, s, k) for s in sections)),
+    ]
+    for key in keys:
+        yield f"the {key} setting has no effect, as every section has its own"
+    if all(section.world is not None for section in sections):
+        for key in of_world:
+            yield f"the {key} setting has no effect, as every section has a world of its own"
+
+
+def _sets_first_voice(piece: Piece, section: Section, key: str) -> bool:
+    if not isinstance(section.voices, Mapping):
+        return section.voices is not None
+    changed = section.voices.items()
+    return any(key in each and 0 in voice_indices(piece.voices, name) for name, each in changed)

@@ -6,16 +6,18 @@ from itertools import chain, count
 from string import ascii_uppercase
 from typing import Any
 
+from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.life.world import universe_of
-from lifemusic.music import form, timeline
+from lifemusic.music import form, timeline, tonality
 from lifemusic.music.clip import lead_part
 from lifemusic.music.form import Entry
+from lifemusic.music.key import parse_key
 from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.section import Section, voice_indices
-from lifemusic.music.song import Song, section_piece
+from lifemusic.music.song import Song, backing_for, section_piece
 from lifemusic.music.voice import VOICE_SETTINGS, Voice, voice_name
 
 _MOST_KEPT = 8  # Generations, to last through a progression.
@@ -41,6 +43,45 @@ def with_voices(piece: Piece, voices: Sequence[Voice]) -> Piece:
     return replace(piece, voices=voices, sections=sections)
 
 
+def with_changed_voices(piece: Piece, voices: Sequence[Voice]) -> Piece:
+    """Return a piece with its voices changed. Its sections follow those that have a new name."""
+
+    def now_called(name: str) -> list[str]:
+        indices = voice_indices(piece.voices, name)
+        same = voice_indices(voices, name) == indices
+        return [name] if same else [_reference(voices, index) for index in indices]
+
+    def adapted(section: Section) -> Section:
+        if isinstance(section.voices, Sequence):
+            return section
+        changes: dict[str, dict[str, Any]] = {}
+        for old, each in (section.voices or {}).items():
+            for name in now_called(old):
+                changes.setdefault(name, {}).update(each)
+        mute = [name for old in section.mute for name in now_called(str(old))]
+        return replace(section, voices=changes, mute=mute)
+
+    sections = {name: adapted(section) for name, section in piece.sections.items()}
+    return replace(piece, voices=voices, sections=sections)
+
+
+def _reference(voices: Sequence[Voice], index: int) -> str:
+    """Return a voice's name, or its number if another has that name too."""
+    name = voice_name(voices[index])
+    return name if voice_indices(voices, name) == [index] else str(index + 1)
+
+
+def same_voice(voices: Sequence[Voice], index: int, others: Sequence[Voice]) -> int | None:
+    """Return which of some other voices is one of these, by its name, if any is."""
+    if index >= len(voices):
+        return None
+    name = voice_name(voices[index])
+    twins = zip(voice_indices(voices, name), voice_indices(others, name), strict=False)
+    # A voice with no name of its own is still the same one on another instrument.
+    same_names = [voice.name for voice in voices] == [voice.name for voice in others]
+    return dict(twins).get(index, index if same_names else None)
+
+
 def sounding_like(base: Piece, section: Section, wanted: Piece) -> Section:
     """Return a section with just the changes that give it the settings of `wanted`."""
     blank: dict[str, Any] = dict.fromkeys(PIECE_SETTINGS) | {"voices": None, "mute": ()}
@@ -55,9 +96,9 @@ def sounding_like(base: Piece, section: Section, wanted: Piece) -> Section:
     if [v.name for v in given.voices] != [v.name for v in wanted.voices]:
         return replace(section, voices=wanted.voices, **own)
     changes, mute = {}, []
-    for index, (old, new) in enumerate(zip(given.voices, wanted.voices, strict=True)):
-        name = voice_name(old)
-        name = name if voice_indices(given.voices, name) == [index] else str(index + 1)
+    voices = backing_for(given, wanted.voices[0])
+    for index, (old, new) in enumerate(zip(voices, wanted.voices, strict=True)):
+        name = _reference(voices, index)
         differ = {k: getattr(new, k) for k in VOICE_SETTINGS if getattr(new, k) != getattr(old, k)}
         if differ.get("mute"):
             mute.append(name)
@@ -91,19 +132,55 @@ def everywhere(song: Piece, change: Callable[[Piece], Piece]) -> Piece:
     return replace(base, sections=sections, form=song.form)
 
 
+def in_key(song: Piece, name: str | None) -> Piece:
+    """Return a piece in another key. A section in a key of its own moves by as much."""
+    if not (name and song.sections):
+        return tonality.with_key(song, name)
+    old, new = tonality.key_of(song), parse_key(name)
+    base = tonality.with_key(endless(song), name)
+
+    def moved(section: Section) -> Section:
+        before = section_piece(song, section)
+        key = tonality.key_of(before)
+        has_own = section.key == "" or before.voices[0].root != song.voices[0].root
+        if section.key or (has_own and key != old):
+            wanted = tonality.with_key(before, str(tonality.moved_key(key, old, new)))
+        else:
+            wanted = tonality.with_key(replace(before, key=str(old)), name)
+        like = sounding_like(base, section, wanted)
+        chords = like.chords if section.chords is None else wanted.chords or ""
+        return replace(section, key=like.key, chords=chords, voices=like.voices, mute=like.mute)
+
+    sections = {each: moved(section) for each, section in song.sections.items()}
+    return replace(base, sections=sections, form=song.form)
+
+
+def faster(song: Piece, change: float) -> Piece:
+    """Return a song with the same amount added to every tempo, as far as the limits allow."""
+
+    def moved(bpm: float) -> float:
+        return limits.BPM.clamp(round(bpm + change, 9))
+
+    sections = {
+        name: replace(
+            each, bpm=each.bpm and moved(each.bpm), end_bpm=each.end_bpm and moved(each.end_bpm)
+        )
+        for name, each in song.sections.items()
+    }
+    return replace(song, bpm=moved(song.bpm), sections=sections)
+
+
 def with_section(song: Piece, name: str, section: Section) -> Piece:
     return replace(song, sections={**song.sections, name: section})
 
 
 def starting_from(section: Section, piece: Piece, state: PlayState) -> Section:
-    """Return a section whose first generation is a state's cells."""
+    """Return a section whose earliest generation is a state's cells."""
     world = timeline.starting_at(piece, state).world
     if not section.generations:
         return replace(section, world=world, start=0)
-    first = section.generations[0]
-    return replace(
-        section, world=world, generations=[max(n - first, 0) for n in section.generations]
-    )
+    generations = [n - section.earliest for n in section.generations]
+    return replace(section, world=world, generations=generations)
 
 
 def kept(song: Piece, piece: Piece, state: PlayState, looping: bool) -> Section:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from lifemusic.errors import InputError
-from lifemusic.music import harmony, styles, tonality
+from lifemusic.music import arrangement, harmony, styles, tonality
 from lifemusic.music.piece import Piece, with_voice
+from lifemusic.music.song import section_piece
 
 
 def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
@@ -15,7 +16,7 @@ def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
     if "meter" in changes:
         piece = styles.with_meter(piece, changes["meter"])
     if "key" in changes:
-        piece = tonality.with_key(piece, changes["key"])
+        piece = arrangement.in_key(piece, changes["key"])
     if changes.get("chords"):
         voices = [replace(each, chords=None) if each.chords else each for each in piece.voices]
         piece = replace(piece, voices=voices)
@@ -24,9 +25,32 @@ def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
     return replace(piece, **changes)
 
 
+def with_song_settings(song: Piece, shown: str | None, changes: Mapping[str, Any]) -> Piece:
+    """Change every section. The one `shown` gets the key and tempo, and the rest move as far."""
+    others = dict(changes)
+    before = section_piece(song, song.sections[shown]) if shown else arrangement.endless(song)
+    after = with_settings(before, changes)
+    if others.pop("bpm", None):
+        song = arrangement.faster(song, after.bpm - before.bpm)
+    if others.get("key"):
+        own, old, new = map(tonality.key_of, (song, before, after))
+        del others["key"]
+        song = arrangement.in_key(
+            song, str(new if own == old else tonality.moved_key(own, old, new))
+        )
+        if shown and (moved := section_piece(song, song.sections[shown])).key != after.key:
+            wanted = tonality.with_key(moved, after.key)  # In another mode.
+            section = arrangement.sounding_like(song, song.sections[shown], wanted)
+            song = arrangement.with_section(song, shown, section)
+    return (
+        arrangement.everywhere(song, lambda each: with_settings(each, others)) if others else song
+    )
+
+
 def with_voice_settings(piece: Piece, index: int, changes: Mapping[str, Any]) -> Piece:
     """The first voice's root moves the named chords of its backing."""
-    changed = with_voice(piece, index, **changes)
+    voices = with_voice(arrangement.endless(piece), index, **changes).voices
+    changed = arrangement.with_changed_voices(piece, voices)
     return tonality.with_first_root(piece, changed) if "root" in changes and not index else changed
 
 

@@ -81,6 +81,11 @@ class Section:
         elif self.voices is not None:
             tidy("voices", checked_voices(self.voices))
 
+    @property
+    def earliest(self) -> int:
+        """The generation that the others come from. A list need not begin with it."""
+        return min(self.generations or [self.start or 0])
+
 
 SECTION_SETTINGS = settings.settings_of(Section)
 

@@ -5,7 +5,7 @@ A section remembers nothing of those before it, so the same name gives the same 
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from lifemusic.music.form import Entry
 from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.section import Section, section_voices
+from lifemusic.music.voice import Voice
 
 _QUIETEST = 0.08  # Where a fade starts or ends, as a share of the velocity.
 
@@ -44,7 +45,18 @@ def section_piece(piece: Piece, section: Section) -> Piece:
     if section.key is not None:
         flat = tonality.with_key(flat, section.key)
     own = {key: value for key in PIECE_SETTINGS if (value := getattr(section, key)) is not None}
-    return replace(flat, voices=section_voices(section, flat.voices), **own)
+    voices = section_voices(section, flat.voices)
+    if isinstance(section.voices, Mapping):  # Chords that the section gives a voice do not move.
+        voices = section_voices(section, backing_for(flat, voices[0]))
+    return replace(flat, voices=voices, **own)
+
+
+def backing_for(piece: Piece, first: Voice) -> Sequence[Voice]:
+    """Return a piece's voices, with the backing's named chords moved to another first's root."""
+    if first.root == piece.voices[0].root:
+        return piece.voices
+    moved = tonality.with_first_root(piece, replace(piece, voices=[first, *piece.voices[1:]]))
+    return piece.voices[0], *moved.voices[1:]
 
 
 def place_of(piece: Piece, name: str) -> int:
@@ -83,6 +95,10 @@ class Song:
         first = section.generations[0] if section.generations else section.start or 0
         fresh = PlayState(self.piece.world, tick=tick, origin_tick=tick)
         return self._with_cells(fresh, entry, first)
+
+    def earliest_state(self, entry: Entry) -> PlayState:
+        earliest = self.piece.sections[entry.name].earliest
+        return self._with_cells(PlayState(self.piece.world), entry, earliest)
 
     def _with_cells(self, state: PlayState, entry: Entry, generation: int) -> PlayState:
         """Return a state with the cells of one of a section's generations."""

@@ -1,12 +1,10 @@
 """A piece's key: the one that it names or else implies, and moving it to another."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from lifemusic.music import chords, harmony, pitch
 from lifemusic.music.key import Key, fifths_of, mode_of, parse_key, spelled
 from lifemusic.music.piece import Piece
-from lifemusic.music.section import Section
 from lifemusic.music.voice import Voice
 
 
@@ -45,7 +43,7 @@ def written_key(first: Voice, key: Key) -> Key:
 
 
 def with_key(piece: Piece, name: str | None) -> Piece:
-    """Return a piece in another key, with its named chords and its sections' keys moved too."""
+    """Return a piece in another key, with its named chords moved. `in_key` moves sections too."""
     if not name:
         return replace(piece, key=None)
     old, new = key_of(piece), parse_key(name)
@@ -57,7 +55,6 @@ def with_key(piece: Piece, name: str | None) -> Piece:
         key=name,
         voices=voices,
         chords=piece.chords and harmony.moved(piece.chords, old, new),
-        sections={k: _moved_section(each, old, new) for k, each in piece.sections.items()},
     )
 
 
@@ -69,15 +66,10 @@ def _moved_voice(voice: Voice, old: Key, new: Key) -> Voice:
     return replace(voice, root=pitch.NAMES[lowest % 12], octave=min(max(lowest // 12 - 1, -1), 9))
 
 
-def _moved_section(section: Section, old: Key, new: Key) -> Section:
-    if section.key:
-        old, way = parse_key(section.key), new.fifths - old.fifths
-        tonic = spelled(old.fifths + way)
-        new = Key(fifths_of(tonic[0], tonic[1:]), old.mode)
-        section = replace(section, key=str(new))
-    if section.voices and not isinstance(section.voices, Mapping) and not section.voices[0].root:
-        section = replace(section, voices=[_moved_voice(each, old, new) for each in section.voices])
-    return replace(section, chords=section.chords and harmony.moved(section.chords, old, new))
+def moved_key(key: Key, old: Key, new: Key) -> Key:
+    """Return a key moved as far as it is from `old` to `new`. It keeps its mode."""
+    tonic = spelled(key.fifths + new.fifths - old.fifths)
+    return Key(fifths_of(tonic[0], tonic[1:]), key.mode)
 
 
 def with_first_root(piece: Piece, moved: Piece) -> Piece:

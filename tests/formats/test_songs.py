@@ -12,6 +12,8 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Section, Voice, World
+from lifemusic.formats.sources import Options, open_source
+from lifemusic.life.rule import Rule
 from tests.helpers import GLIDER, midi_notes, wav_frames
 from tests.parts import ROOT
 
@@ -128,3 +130,31 @@ def test_worlds_and_pieces_are_pictures_in_a_notebook():
     assert bright(lifemusic.load("gosper-glider-gun").advance(10**12)) > 100
     song = lifemusic.load_piece(SONG)
     assert bright(song) != bright(replace(song, form=None)) > 0
+
+
+def opened(sections, form="A", **options):
+    lifemusic.save(Piece(World(GLIDER), sections=sections, form=form), "a.toml")
+    return open_source("a.toml", Options(**options))
+
+
+def test_sections_follow_a_voice_that_a_flag_renames():
+    sections = {"A": Section(mute=["keys"]), "B": Section(voices={"keys": {"volume": 9}})}
+    piece = opened(sections, "A B", voice={"instrument": "bell"}).piece
+    assert {(n.section, n.voice, n.velocity) for n in lifemusic.notes(piece)} == {("B", "bell", 9)}
+
+
+def test_a_flag_that_every_section_overrides_gets_a_remark():
+    own = Section(world=World(GLIDER), bpm=90, voices={"keys": {"volume": 9}})
+    flags = {"piece": {"bpm": 70}, "voice": {"volume": 50}, "rule": Rule(), "wrap": (20, 20)}
+    remarks = opened({"A": own}, **flags).remarks
+    assert [remark.split()[1] for remark in remarks] == ["bpm", "volume", "rule", "wrap"]
+    assert not opened({"A": own, "B": Section()}, "A B", **flags).remarks
+    assert not opened({"A": own}).remarks
+
+
+def test_what_has_no_effect_in_a_section_gets_a_remark():
+    idle = Section(chords="C F", voices={"keys": {"scale": "dorian"}})
+    unused, scale = opened({"A": idle, "Z": Section()}).remarks
+    assert unused.startswith("the form leaves out Z")
+    assert scale.startswith("in section A, the scale setting of the voice keys has no effect")
+    assert not open_source(SONG).remarks

@@ -14,8 +14,8 @@ from lifemusic.errors import InputError
 from lifemusic.formats import piece_file
 from lifemusic.formats.exports import midi
 from lifemusic.music import arrangement, form
-from lifemusic.music.changes import with_settings
-from lifemusic.music.song import Song
+from lifemusic.music.changes import with_settings, with_voice_settings
+from lifemusic.music.song import Song, section_piece
 from tests.helpers import GLIDER, midi_notes
 from tests.strategies import pieces, songs
 
@@ -161,3 +161,32 @@ def test_only_our_own_errors_escape_meters_keys_chords_and_forms(key, text):
 def test_mistakes_say_which(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def classes(piece, section, voice=None):
+    played = [n for n in lifemusic.notes(piece) if n.section == section and n.channel != 10]
+    return {note.pitch % 12 for note in played if voice in (None, note.voice)}
+
+
+@pytest.mark.parametrize(
+    ("settings", "changes"),
+    [
+        ({"key": "C major"}, {"key": ""}),
+        ({"key": "C major"}, {"key": "", "voices": {"1": {"root": "E"}}}),
+        ({"voices": [Voice(chords="C")]}, {"voices": {"1": {"chords": "F"}}}),
+        ({}, {"voices": {"1": {"root": "E"}}}),
+    ],
+)
+def test_a_key_moves_each_section_by_the_same_interval(settings, changes):
+    piece = song("A B", Piece(BAND.world, **settings), A=Section(), B=Section(**changes))
+    moved = with_settings(piece, {"key": "D"})
+    for name in "AB":
+        assert classes(moved, name) == {(each + 2) % 12 for each in classes(piece, name)}
+
+
+def test_a_section_with_another_root_moves_its_backing_once():
+    blues = lifemusic.style("blues", BAND.world)
+    in_e = with_voice_settings(blues, 0, {"root": "E"})
+    assert section_piece(blues, Section(voices={"solo": {"root": "E"}})) == in_e
+    for wanted in (in_e, replace(blues, voices=[in_e.voices[0], *blues.voices[1:]])):
+        assert section_piece(blues, arrangement.sounding_like(blues, Section(), wanted)) == wanted
