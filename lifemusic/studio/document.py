@@ -7,10 +7,12 @@ grid is a change to that section.
 from collections import deque
 from dataclasses import replace
 
+from lifemusic.errors import InputError
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import World, universe_of, world_of
 from lifemusic.music import arrangement, timeline
 from lifemusic.music.follow import apply_follow
+from lifemusic.music.form import Entry
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
@@ -59,6 +61,10 @@ class Document:
     @property
     def section(self) -> str | None:
         return self.snapshot.section
+
+    @property
+    def entry(self) -> Entry | None:
+        return Entry(self.section, self.snapshot.primes) if self.section else None
 
     @property
     def state(self) -> PlayState:
@@ -133,12 +139,12 @@ class Document:
             self._visited.popleft()
         self.snapshot = now._replace(state=state)
 
-    def show_section(self, name: str, piece: Piece, state: PlayState) -> None:
+    def show_section(self, entry: Entry, piece: Piece, state: PlayState) -> None:
         """Put a section on the grid, given its endless piece and one of its generations."""
         if self.section is None:
             self._sketch = self.snapshot
         anchors = (timeline.initial_state(piece),)
-        self.snapshot = Snapshot(piece, state, anchors, self.origin, self.song, name)
+        self.snapshot = Snapshot(piece, state, anchors, self.origin, self.song, *entry)
         self._visited.clear()
 
     def show_sketch(self) -> None:
@@ -156,6 +162,11 @@ class Document:
     def edit(self, world: World, gesture: object = None, afresh: bool = False) -> None:
         """Change the cells on show. A section then starts from them."""
         now = self.snapshot
+        if now.primes:
+            raise InputError(
+                f"{self.entry} takes its cells from {now.section}; "
+                f"draw on {now.section}, or Keep these as a new section"
+            )
         if now.section is not None:
             state = replace(now.state, world=world_of(universe_of(world)))
             section = arrangement.starting_from(now.song.sections[now.section], now.piece, state)
@@ -205,7 +216,7 @@ class Document:
         if _followed_strip(piece) != _followed_strip(shown.piece):  # Following is not idempotent.
             state, *others = (apply_follow(piece, each) for each in (state, *anchors))
             anchors = tuple(others)
-        return Snapshot(piece, state, anchors, self.origin, song, shown.section)
+        return Snapshot(piece, state, anchors, self.origin, song, shown.section, shown.primes)
 
     def _change(self, snapshot: Snapshot, cells: bool, gesture: object = None) -> None:
         self._history.add(Change(self.snapshot, cells), gesture)

@@ -86,9 +86,10 @@ class Inbox:
             self._finish(edit, before, work(None))
 
     def _finish(self, edit: Edit, before: World, after: Universe) -> None:
-        if self._document.world is not before:  # A step or a jump arrived first.
+        if after is not universe_of(before):
+            self._transport.stop_song()
+        if self._document.world is not before:  # A step, a jump or a song's stop came first.
             self._begin(edit, self._document.world)
         elif after is not universe_of(before):
-            self._transport.stop_song()
             self._document.edit(world_of(after, before.generation), edit.gesture, edit.afresh)
             self._transport.revise()

@@ -14,9 +14,9 @@ from lifemusic.runtime.arrays import Array
 class Card(NamedTuple):
     place: Placement
     state: PlayState
-    """Its first generation."""
+    """Its earliest generation, which is the one to draw on."""
     cells: Array
-    """What the first voice reads in that."""
+    """What the first voice reads in the generation that it starts with."""
     first_bar: int
     """Counted from 0, through the whole song."""
     bars: int
@@ -42,6 +42,6 @@ def outline(piece: Piece, progress: Progress | None = None) -> Outline:
         state, voice = song.first_state(place.entry), resolved_voices(place.piece)[0]
         bars = (place.end_tick - place.tick) // state.context(place.piece).meter.bar_ticks
         cells = voice.heard(*state.cells(state.strip(voice), voice.needs_births))
-        cards.append(Card(place, state, cells, first_bar, bars))
+        cards.append(Card(place, song.earliest_state(place.entry), cells, first_bar, bars))
         first_bar, seconds = first_bar + bars, seconds + song.seconds(place)
     return Outline(piece, tuple(cards), seconds)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lifemusic.music import advice, arrangement, styles
-from lifemusic.music.changes import with_settings, with_voice_settings
+from lifemusic.music.changes import with_settings, with_song_settings, with_voice_settings
 from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
 from lifemusic.studio.document import Document
@@ -25,13 +25,24 @@ class SettingsEditor:
         self.whole_song = False
         """Whether a change is made to every section, and not just to what is on the grid."""
 
-    def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
+    @property
+    def _edits_all(self) -> bool:
+        return self.whole_song and bool(self._document.song.sections)
+
+    def _change(
+        self,
+        change: Callable[[Piece], Piece],
+        gesture: object = None,
+        of_song: Callable[[Piece], Piece] | None = None,
+    ) -> None:
+        """`of_song` changes the whole song, where making `change` to each section would not do."""
+
         def apply() -> None:
             document = self._document
-            if self.whole_song and document.song.sections:
-                document.set_song(
-                    arrangement.everywhere(document.song, change), document.section, gesture
-                )
+            if self._edits_all:
+                song = document.song
+                song = of_song(song) if of_song else arrangement.everywhere(song, change)
+                document.set_song(song, document.section, gesture)
             elif (piece := change(document.piece)) != document.piece:
                 document.set_settings(piece, gesture)
             else:
@@ -41,18 +52,24 @@ class SettingsEditor:
         self._inbox.apply(apply)
 
     def set_piece(self, gesture: object = None, **changes: Any) -> None:
-        self._change(lambda piece: with_settings(piece, changes), gesture)
+        self._change(
+            lambda piece: with_settings(piece, changes),
+            gesture,
+            lambda song: with_song_settings(song, self._document.section, changes),
+        )
         self._advise(advice.idle_piece_settings(self._document.piece, changes))
 
+    def _change_voice(self, change: Callable[[Piece, int], Piece], gesture: object = None) -> None:
+        selected = self._document.voice.index
+
+        def changed(piece: Piece) -> Piece:
+            index = arrangement.same_voice(self._document.piece.voices, selected, piece.voices)
+            return piece if index is None else change(piece, index)
+
+        self._change(changed, gesture)
+
     def set_voice(self, gesture: object = None, **changes: Any) -> None:
-        index = self._document.voice.index
-
-        def change(piece: Piece) -> Piece:
-            return (
-                with_voice_settings(piece, index, changes) if index < len(piece.voices) else piece
-            )
-
-        self._change(change, gesture)
+        self._change_voice(lambda piece, i: with_voice_settings(piece, i, changes), gesture)
         self._advise(
             advice.idle_settings(self._document.piece, self._document.voice.index, changes)
         )
@@ -75,9 +92,8 @@ class SettingsEditor:
         self._inbox.apply(lambda: self._document.select_voice(len(self._document.piece.voices) - 1))
 
     def remove_voice(self) -> None:
-        index = self._document.voice.index
-        self._change(
-            lambda piece: replace(
-                piece, voices=[v for i, v in enumerate(piece.voices) if i != index]
-            )
-        )
+        def removed(piece: Piece, index: int) -> Piece:
+            others = [voice for i, voice in enumerate(piece.voices) if i != index]
+            return piece if self._edits_all and not others else replace(piece, voices=others)
+
+        self._change_voice(removed)

@@ -36,6 +36,8 @@ class Snapshot(NamedTuple):
     """All that is saved. With no sections, it is `piece` itself."""
     section: str | None = None
     """The section that is on the grid. With None that is the sketch: the song's own world."""
+    primes: int = 0
+    """How many primes that section's card has."""
 
     @property
     def edits(self) -> timeline.Edits:

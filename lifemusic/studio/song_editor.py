@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lifemusic.errors import InputError
@@ -9,6 +10,7 @@ from lifemusic.music import arrangement
 from lifemusic.music.form import Entry
 from lifemusic.music.piece import Piece
 from lifemusic.music.section import Section
+from lifemusic.music.song import Song
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.document import Document
 from lifemusic.studio.generations import Generations
@@ -38,6 +40,7 @@ class SongEditor:
         self._outlined: Piece | None = None
         self._place = 0
         self._wanted: int | None = None  # A card to put on the grid, once it is in the outline.
+        transport.on_song_stopped = self._rewind
 
     @property
     def busy(self) -> bool:
@@ -50,15 +53,18 @@ class SongEditor:
     @property
     def place(self) -> int | None:
         """The card that is on the grid, or None for the sketch."""
-        heard, names = self._transport.position, [entry.name for entry in self.entries]
+        heard, entries, shown = self._transport.position, self.entries, self._document.entry
         if heard and heard.clip.placement:
             self._place = heard.clip.placement.number
-        if self._wanted is not None and self._wanted < len(names):
+        if self._wanted is not None and self._wanted < len(entries):
             return self._wanted
-        if self._document.section not in names:
+        places = [i for i, entry in enumerate(entries) if entry == shown] or [
+            i for i, entry in enumerate(entries) if entry.name == self._document.section
+        ]
+        if not places:
             return None
-        if names[self._place : self._place + 1] != [self._document.section]:
-            self._place = names.index(self._document.section)
+        if self._place not in places:
+            self._place = places[0]
         return self._place
 
     @property
@@ -69,25 +75,51 @@ class SongEditor:
     def select(self, place: int | None) -> None:
         """Put a card on the grid, or with None the sketch. A playing song jumps to that card."""
         self._generations.cancel()
-        self._wanted = None
         if place is None or not 0 <= place < len(self.entries):
             self._transport.stop_song()
+            self._inbox.apply(partial(self._want, None))
             self._inbox.apply(self._document.show_sketch)
             self._inbox.apply(self._rejoin)
         elif self._transport.playing is Mode.SONG:
-            self._transport.first_place = place
+            self._wanted, self._transport.first_place = None, place
             self._transport.start(Mode.SONG)
         else:
-            self._wanted = place
+            self._inbox.apply(partial(self._want, place))
             self.update()
+
+    def _want(self, place: int | None) -> None:
+        """This waits its turn, so that earlier actions go to the card that they were meant for."""
+        self._wanted = place
 
     def _rejoin(self) -> None:
         self._transport.attached = True
         self._transport.revise()
 
+    def _rewind(self) -> None:
+        """Show the generation of a section that a drawing can replace without moving it."""
+        entry, song = self._document.entry, Song(self._document.song)
+        if entry is None:
+            return
+        cards = self.outline.cards if self.outline.song is song.piece else ()
+        known = next((card.state for card in cards if card.place.entry == entry), None)
+        state = known or song.earliest_state(entry)
+        self._document.show_section(entry, song.section_piece(entry.name), state)
+
+    def _card_has_moved(self, before: Piece | None) -> bool:
+        """Whether a change, other than a drawing, has left the wrong generation on the grid."""
+        entry, now = self._document.entry, self.section
+        old = before.sections.get(entry.name) if before and entry else None
+        if not (old and now) or self._transport.playing is Mode.SONG:
+            return False
+        return entry not in self.entries or (
+            old.world is now.world and old.earliest != now.earliest
+        )
+
     def update(self) -> None:
         song = self._document.song
         if song is not self._outlined:
+            if self._card_has_moved(self._outlined):
+                self._wanted = self.place
             self._outlined = song
             self._worker.cancel(hidden_too=True)
             if song.form:
@@ -101,19 +133,19 @@ class SongEditor:
             return
         if self.outline.song is song and place < len(self.outline.cards):
             card, self._place = self.outline.cards[place], place
-            self._document.show_section(card.place.entry.name, card.place.piece, card.state)
+            self._document.show_section(card.place.entry, card.place.piece, card.state)
             self._rejoin()
 
     def _keep_outline(self, found: Outline) -> None:
         self.outline = found
 
     def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
-        def apply() -> None:
-            song, name = change(self._document.song), self._document.section
-            self._document.set_song(song, name if name in song.sections else None, gesture)
-            self._transport.revise()
+        self._inbox.apply(lambda: self._set(change(self._document.song), gesture))
 
-        self._inbox.apply(apply)
+    def _set(self, song: Piece, gesture: object = None) -> None:
+        name = self._document.section
+        self._document.set_song(song, name if name in song.sections else None, gesture)
+        self._transport.revise()
 
     def keep(self) -> None:
         """Add what is sounding, or else what is on show, as a section."""
@@ -135,6 +167,8 @@ class SongEditor:
         """Close the song with two bars of its first section, the last of them the tonic chord."""
 
         def ended(song: Piece) -> Piece:
+            if not self.entries:
+                raise InputError("there is no song to end; press Keep first")
             first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
             section = replace(first, ending=True, fade=None, end_bpm=None)
             name = arrangement.free_name(song.sections, "end")
@@ -147,29 +181,35 @@ class SongEditor:
             raise InputError("no section is selected; click its card first")
         return place
 
+    # A change may wait behind others, so it looks up the cards only when its turn comes.
+
     def repeat(self) -> None:
-        entry = self.entries[self._selected()]
-        self._change(lambda song: arrangement.appended(song, entry))
+        self._change(lambda song: arrangement.appended(song, self.entries[self._selected()]))
 
     def delete(self) -> None:
-        entries = self.entries
-        del entries[self._selected()]
-        self._wanted = None
-        self._change(lambda song: arrangement.with_entries(song, entries))
+        def deleted(song: Piece) -> Piece:
+            entries = self.entries
+            del entries[self._selected()]
+            self._wanted = None
+            return arrangement.with_entries(song, entries)
+
+        self._change(deleted)
 
     def move(self, source: int, target: int) -> None:
-        entries = self.entries
-        if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
-            entries.insert(target, entries.pop(source))
-            self._change(lambda song: arrangement.with_entries(song, entries))
-            self._place = target
-            if self._wanted is not None:
-                self._wanted = target
+        def apply() -> None:
+            entries = self.entries
+            if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
+                entries.insert(target, entries.pop(source))
+                self._set(arrangement.with_entries(self._document.song, entries))
+                self._place = target
+                if self._wanted is not None:
+                    self._wanted = target
+
+        self._inbox.apply(apply)
 
     def rename(self, name: str) -> None:
-        old, new = self.entries[self._selected()].name, "-".join(name.split())
-
         def apply() -> None:
+            old, new = self.entries[self._selected()].name, "-".join(name.split())
             song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
             self._document.set_song(song, new if shown == old else shown)
             self._transport.revise()
@@ -177,10 +217,11 @@ class SongEditor:
         self._inbox.apply(apply)
 
     def _change_section(self, change: Callable[[Section], Section], gesture: object = None) -> None:
-        name = self.entries[self._selected()].name
-        self._change(
-            lambda song: arrangement.with_section(song, name, change(song.sections[name])), gesture
-        )
+        def changed(song: Piece) -> Piece:
+            name = self.entries[self._selected()].name
+            return arrangement.with_section(song, name, change(song.sections[name]))
+
+        self._change(changed, gesture)
 
     def lengthen(self, way: int) -> None:
         self._change_section(lambda section: arrangement.lengthened(section, way))

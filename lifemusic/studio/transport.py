@@ -1,5 +1,6 @@
 """The transport: starts and stops the player, and keeps what is heard and shown in step."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from lifemusic import limits
@@ -25,6 +26,7 @@ class Transport:
         self.first_place = 0
         """Where in its form a song starts playing."""
         self._back_to_sketch = False
+        self.on_song_stopped: Callable[[], object] = lambda: None
         self.position: Position | None = None
         """What was being heard at the last `update`."""
         self.attached = False
@@ -65,11 +67,13 @@ class Transport:
         """A song that took over the grid from the sketch gives it back."""
         if self._back_to_sketch:
             self._document.show_sketch()
+        elif self.playing is Mode.SONG:
+            self.on_song_stopped()
         self._request = self.position = None
         self._back_to_sketch = False
 
     def stop_song(self) -> None:
-        """Stop a song where it is, with the section that was playing still on the grid."""
+        """Stop a song, with the section that was playing still on the grid."""
         if self.playing is Mode.SONG:
             self._back_to_sketch = False
             self.stop()
@@ -121,6 +125,6 @@ class Transport:
         is_new = self.position is None or position.clip is not self.position.clip
         self.position, state = position, position.clip.state
         if (place := position.clip.placement) and is_new:
-            self._document.show_section(place.entry.name, place.piece, state)
+            self._document.show_section(place.entry, place.piece, state)
         elif self.attached and self.playing is Mode.ON and state.world is not self._document.world:
             self._document.show(state, keep_edits=True)

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import lifemusic
-from lifemusic import Piece, World
+from lifemusic import Piece, Section, World
+from lifemusic.errors import InputError
 from lifemusic.midi import messages
+from lifemusic.music.song import section_piece
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 from lifemusic.studio.actions import perform
 from lifemusic.studio.recovery import Recovery
@@ -167,3 +169,98 @@ def test_opening_a_song_shows_its_first_card(studio):
     lifemusic.save(Piece(World()), "b.toml")
     do(studio, ("open", Path("b.toml")))
     assert (studio.document.section, studio.song.outline.cards) == (None, ())
+
+
+def each_section(studio):
+    song = studio.document.song
+    return {name: section_piece(song, section) for name, section in song.sections.items()}
+
+
+def with_one_section(section):
+    piece = Piece(lifemusic.load("r-pentomino"), sections={"A": section}, form="A")
+    settle(studio := make_studio(piece, Recorder()))
+    return studio
+
+
+def draw_out_of_earshot(studio):
+    studio.cells.press((300, 300))
+    settle(studio)
+
+
+def test_a_song_opens_after_the_sketch_has_changed_its_instrument(studio):
+    do(studio, "keep")
+    studio.settings.set_voice(instrument="bell")
+    do(studio, ("save", Path("a.toml")))
+    assert lifemusic.load_piece("a.toml") == studio.document.song
+
+
+def test_drawing_keeps_the_order_of_a_list_that_goes_back():
+    studio = with_one_section(Section(generations=[20, 10, 15, 21]))
+    before = heard(studio, "A")
+    draw_out_of_earshot(studio)
+    assert (studio.song.section.generations, heard(studio, "A")) == ((10, 0, 5, 11), before)
+
+
+def test_the_grid_follows_a_change_to_where_a_section_starts():
+    studio = with_one_section(Section(generations=[20, 10]))
+    do(studio, ("lengthen", -1))
+    assert studio.document.world.generation == 20
+    do(studio, "undo")
+    assert studio.document.world.generation == 10
+
+
+@pytest.mark.parametrize("stop", [["play_on"], []])
+def test_drawing_on_a_song_that_has_played_keeps_its_start(stop):
+    studio = with_one_section(Section(start=10, bars=16))
+    before = heard(studio, "A")
+    do(studio, "play_on")
+    run_until(studio, lambda: studio.document.world.generation == 13, 60)
+    do(studio, *stop)
+    draw_out_of_earshot(studio)
+    assert (studio.mode, studio.song.section.start, heard(studio, "A")) == (None, 0, before)
+
+
+def test_drawing_on_a_primed_card_is_refused():
+    studio = make_studio(SONG, Recorder())
+    do(studio, ("card", 4))
+    with pytest.raises(InputError, match="draw on A, or Keep"):
+        draw_out_of_earshot(studio)
+    assert studio.document.song is SONG
+    do(studio, "delete")
+    assert (str(studio.document.entry), studio.document.world.generation) == ("A", 16)
+
+
+@pytest.mark.parametrize(
+    ("place", "key", "bpm", "key_of_b"),
+    [(0, "Em", 100, "G major"), (3, "G", 112, "G major"), (3, "Gm", 112, "G minor")],
+)
+def test_edit_all_keeps_the_differences_of_key_and_tempo(place, key, bpm, key_of_b):
+    studio = make_studio(SONG, Recorder())
+    do(studio, ("card", place), "whole_song")
+    studio.settings.set_piece(key=key, bpm=bpm)
+    now = each_section(studio)
+    assert [(now[n].key, now[n].bpm) for n in "AB"] == [("E minor", 100), (key_of_b, 112)]
+    assert studio.document.song.sections["B"].end_bpm == 136
+
+
+def test_edit_all_finds_a_voice_by_its_name(studio):
+    do(studio, "keep", ("style", "blues"), "keep", ("style", "ambient"), "keep")
+    do(studio, ("style", "ensemble"), "whole_song", ("voice", 2))
+    studio.settings.set_voice(volume=9)
+    quiet = [[v.name for v in p.voices if v.volume == 9] for p in each_section(studio).values()]
+    assert quiet == [[], ["bass"], []]
+    do(studio, "remove_voice", ("card", 0))
+    studio.settings.remove_voice()
+    assert [len(piece.voices) for piece in each_section(studio).values()] == [1, 3, 3]
+
+
+def test_card_actions_that_wait_their_turn_find_the_cards_as_they_are(arranged):
+    studio = arranged
+    do(studio, "keep", ("card", 0))
+    studio.cells.toggle_wrap()
+    studio.song.delete()
+    studio.song.set_section(bars=3)
+    studio.song.select(1)
+    studio.song.delete()
+    run_until(studio, lambda: studio.settled)
+    assert studio.document.song.form == "B"
