@@ -92,5 +92,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         measure_rendering(Path(scratch))
     measure_tunes()
-    for style in STYLES:
+    for style in (name for name, each in STYLES.items() if not each.voices[0].role):
         measure_style(style)

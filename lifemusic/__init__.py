@@ -6,7 +6,7 @@ command line starts quickly.
 
 TYPE_CHECKING = False  # Importing `typing` takes long enough for a Ctrl-C to land in it.
 if TYPE_CHECKING:
-    from lifemusic.api import export, load, load_piece, notes, play, save
+    from lifemusic.api import compose, export, load, load_piece, notes, play, save
     from lifemusic.errors import LifeMusicError
     from lifemusic.life.world import World
     from lifemusic.music.piece import Piece
@@ -24,6 +24,7 @@ __all__ = [
     "Variation",
     "Voice",
     "World",
+    "compose",
     "export",
     "load",
     "load_piece",

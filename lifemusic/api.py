@@ -4,6 +4,7 @@ import os
 import warnings
 from pathlib import Path
 
+from lifemusic.analysis.compose import composer
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
@@ -11,14 +12,15 @@ from lifemusic.formats.exports.format import Excerpt
 from lifemusic.formats.patterns import pattern_file
 from lifemusic.life.world import World, universe_of
 from lifemusic.music import song, timeline
-from lifemusic.music.piece import Piece
+from lifemusic.music.changes import with_settings
+from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.played_notes import PlayedNote, played_notes
 from lifemusic.playback.background import Playback
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
-from lifemusic.values import native, whole
+from lifemusic.values import native, real, whole
 
 PathLike = str | os.PathLike[str]
 Start = int | str | None
@@ -102,6 +104,31 @@ def notes(music: World | Piece, *, start: Start = None, generations: int = 8) ->
     first = _first(piece, start)
     count = timeline.checked_span(first, whole(generations, "generations"))
     return list(played_notes(_excerpt(piece, first, count).clips()))
+
+
+def compose(
+    music: World | Piece,
+    *,
+    style: str | None = None,
+    form: str | None = None,
+    minutes: float | None = None,
+    key: str | None = None,
+    meter: str | None = None,
+    chords: str | None = None,
+    bpm: float | None = None,
+    seed: int | None = None,
+) -> Piece:
+    """Return a song with a tune, made from a world's cells. Another `seed` gives another take.
+
+    The style is pop, unless one is named or the piece's first voice is a melody already.
+    """
+    piece = composer.with_a_band(_piece(music), style)
+    given = {"key": key, "meter": meter, "chords": chords, "bpm": bpm, "seed": seed}
+    checked = {k: PIECE_SETTINGS[k].check(value) for k, value in given.items() if value is not None}
+    if not isinstance(form, str | None):
+        raise InputError(f'form must be text such as "A A B A", not {form!r:.40}')
+    length = None if minutes is None else real(minutes, "minutes")
+    return composer.composed(with_settings(piece, checked), form, length)
 
 
 def _first(piece: Piece, start: Start) -> int:

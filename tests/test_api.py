@@ -12,7 +12,7 @@ from tests.helpers import GLIDER, midi_notes
 
 def test_the_public_names():
     promised = "LifeMusicError Piece Playback Section Variation Voice World"
-    promised += " export load load_piece notes play save style variation"
+    promised += " compose export load load_piece notes play save style variation"
     assert lifemusic.__all__ == promised.split()
     assert [getattr(lifemusic, name).__name__ for name in lifemusic.__all__] == promised.split()
 

@@ -106,7 +106,7 @@ class Search:
         seeds = Universe(Tiles.of(keys, self._seeds(start, count))).under(self._rule).body.tiles()
         history, _ = tile_engine.recorded(seeds, self._rule, EMPTY, keys, rows, GENERATIONS - 1)
         pitches = self._voice.tuning.rows[0][:rows]
-        found, hashes = metrics.measured(history, width, self._voice.settings.trim, pitches)
+        found, hashes = metrics.measured(history, width, self._voice.trims, pitches)
         bar = self._finds[-1].score if len(self._finds) == self._kept else 0
         return [
             _find(start + i, found, hashes, i) for i in np.flatnonzero(found.score >= bar).tolist()

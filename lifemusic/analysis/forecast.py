@@ -117,7 +117,7 @@ def _sound(voice: ResolvedVoice, grid: Array) -> bytes:
     columns = played_columns(grid, trim=True)
     if not columns or voice.settings.mute:
         return b""
-    kept = grid[:, columns.start : columns.stop] if voice.settings.trim else grid
+    kept = grid[:, columns.start : columns.stop] if voice.trims else grid
     return np.packbits(kept, axis=0).tobytes()
 
 

@@ -75,6 +75,21 @@ def _bass(hz: float, force: float) -> Timbre:
     return Timbre(_modes(hz * n, level, 1.3 / n**0.9), 0.006, 0.1)
 
 
+def _flute(hz: float, force: float) -> Timbre:
+    """Few harmonics that last, a second one a shade sharp for life, and a puff of breath."""
+    level = 0.5 * np.array([1, 0.22 + 0.2 * force, 0.12 * force + 0.04, 0.05 * force, 0.015])
+    modes = np.vstack((_modes(hz * np.arange(1, 6), level, 12.0), _modes([hz + 4.6], 0.05, 12.0)))
+    return Timbre(modes, 0.035, 0.14, (_SNAPPY, 0.02 * force, 0.07))
+
+
+def _lead(hz: float, force: float) -> Timbre:
+    """A soft square wave, with a little of the even harmonics."""
+    n = np.arange(1, 13)
+    level = 0.46 * np.where(n % 2, 1, 0.25) / n * np.exp(-(n - 1) * hz / (1800 + 3600 * force))
+    chorus = _modes(hz * n[:3:2] * 1.003, 0.2 * level[:3:2], 6.0)
+    return Timbre(np.vstack((_modes(hz * n, level, 6.0 / n**0.5), chorus)), 0.008, 0.12)
+
+
 PITCHED: dict[str, Callable[[float, float], Timbre]] = {
     "keys": _keys,
     "bell": _bell,
@@ -82,6 +97,8 @@ PITCHED: dict[str, Callable[[float, float], Timbre]] = {
     "pluck": _pluck,
     "pad": _pad,
     "bass": _bass,
+    "flute": _flute,
+    "lead": _lead,
 }
 
 
@@ -120,6 +137,8 @@ DRUMS = {
 
 def family(program: int) -> str:
     """Return the instrument that stands in for a General MIDI program."""
+    if program in (73, 80):
+        return "flute" if program == 73 else "lead"
     if program in (11, 12, 13) or 112 <= program < 120:
         return "mallet"
     if program in (45, 46) or 24 <= program < 32 or 104 <= program < 109:

@@ -23,12 +23,13 @@ from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.outputs.output import Output
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import OUTPUTS
-from lifemusic.values import parse_point, parse_whole
+from lifemusic.values import parse_point, parse_real, parse_whole
 
 COMMANDS = {
     "show": "print variations",
     "play": "play without a window, animated when in a terminal",
     "export": "write a .mid a generation or section, or all in one file",
+    "compose": "make a whole song, with a tune, from any cells",
     "evolve": "give the population at a generation, and save the pattern",
     "discover": "search for seeds that sound good",
     "patterns": "list the patterns of the library",
@@ -85,6 +86,10 @@ def _source(parser: _Parser) -> None:
 
 def _start(text: str) -> int | str:
     return text if re.match(r"[^\W\d]", text) else limits.GENERATION.check(parse_whole(text))
+
+
+def _minutes(text: str) -> float:
+    return limits.MINUTES.check(parse_real(text))
 
 
 def _span(parser: _Parser, default: str) -> None:
@@ -151,7 +156,7 @@ def _output(parser: _Parser) -> None:
 
 def _parser(command: str) -> _Parser:
     listing = "\n".join(f"  lifemusic {name:10} {text}" for name, text in COMMANDS.items())
-    takes_source = command in (WINDOW, "show", "play", "export", "evolve")
+    takes_source = command in (WINDOW, "show", "play", "export", "compose", "evolve")
     operands = "[COMMAND] [SOURCE] " if command == WINDOW else "[SOURCE] " if takes_source else ""
     parser = _Parser(
         prog="lifemusic" if command == WINDOW else f"lifemusic {command}",
@@ -173,6 +178,12 @@ def _parser(command: str) -> _Parser:
     if command == "export":
         text = f"a folder for a .mid a generation, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)
+    if command == "compose":
+        text = f"the song as .toml, a folder for a .mid a section, or one file: {LISTING}"
+        _option(parser, "-o --output PATH", str, text, required=True)
+        _option(parser, "--form FORM", str, 'the order of the sections, such as "A A B A"')
+        _option(parser, "--minutes N", _minutes, "how long the song lasts (2.5)")
+    if command in ("export", "compose"):
         _option(parser, SoundFontSpeaker.flag, expanded, SoundFontSpeaker.help)
     if command == "evolve":
         _option(parser, "--to N", _whole(limits.GENERATION), "the generation", required=True)

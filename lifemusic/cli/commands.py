@@ -4,8 +4,10 @@ import json
 import secrets
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from lifemusic.analysis.compose import composer
 from lifemusic.analysis.discover import Search
 from lifemusic.analysis.forecast import forecast
 from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
@@ -70,13 +72,37 @@ def export(args: Namespace) -> None:
     else:
         job = Export.to(args.output, args.first or 0, count, source.path)
         state, place = start.first_state(piece, job.first), 0
+    _write(job, piece, state, place, args.soundfont)
+
+
+def _write(job: Export, piece: Piece, state: PlayState, place: int, soundfont: Path | None) -> None:
     with progress("exporting") as report:
-        excerpt = Excerpt(piece, state, job.count, args.soundfont, report, place=place)
+        excerpt = Excerpt(piece, state, job.count, soundfont, report, place=place)
         paths = job.run(excerpt)
     what = f"{len(paths):,} files, {paths[0]} to {paths[-1].name}" if paths[1:] else paths[0]
     say(f"wrote {what}")
     for remark in excerpt.remarks("--revive or --hold keeps the music going"):
         say(remark)
+
+
+def compose(args: Namespace) -> None:
+    options, path = start.options(args), files.expanded(args.output)
+    source = start.opened(args, replace(options, style=None, piece={}, voice={}, hold=False))
+    as_piece = path.suffix.lower() == piece_file.SUFFIX
+    if as_piece:
+        files.check_not_source(path, source.path)
+        files.check_replaceable(path)
+    piece = composer.with_a_band(source.piece, options.style)
+    piece = sources.with_options(piece, replace(options, style=None))
+    with progress("composing") as report:
+        song = composer.composed(piece, args.form, args.minutes, report)
+    job = None if as_piece else Export.of_song(args.output, song, 0, source.path)
+    print(*lines.form_and_generations(song), sep="\n", flush=True)
+    if job:
+        _write(job, song, PlayState(song.world), 0, args.soundfont)
+    else:
+        files.write_bytes(path, piece_file.write(song))
+        say(f"wrote {path}")
 
 
 def evolve(args: Namespace) -> None:

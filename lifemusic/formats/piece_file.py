@@ -125,7 +125,13 @@ def write(piece: Piece) -> bytes:
 
 
 def _is_of_version_1(voice: Voice) -> bool:
-    return not (voice.step.endswith(".") or _LATER_CHORDS.search(voice.chords or ""))
+    if any(VOICE_SETTINGS[key].since > 1 for key in settings.changed(voice)):
+        return False
+    return not (
+        voice.instrument in ("flute", "lead")
+        or voice.step.endswith(".")
+        or _LATER_CHORDS.search(voice.chords or "")
+    )
 
 
 def _voice_tables(voices: Sequence[Voice], prefix: str) -> list[str]:

@@ -8,6 +8,7 @@ from lifemusic.music.piece import Piece, with_voice
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.section import DEFAULT, Section, voice_indices
 from lifemusic.music.song import section_piece
+from lifemusic.music.voice import PATTERNS
 
 _TRIALS: dict[str, tuple[object, object]] = {
     "scale": ("whole-tone", "0,1,2,3,5"),
@@ -31,6 +32,13 @@ def idle_settings(piece: Piece, index: int, keys: Collection[str]) -> Iterator[s
         why = ""
         if key == "repeats" and index:
             why = "as only the first voice's repeats count"
+        elif key == "pattern" and voice.settings.pattern not in (None, voice.pattern):
+            role = voice.settings.role
+            why = (
+                f"on {role}, which takes {', '.join(PATTERNS[role])}" if role else "without a role"
+            )
+        elif voice.settings.role and key in ("max_notes", "tie"):
+            why = "under a role"
         elif key == "swing" and piece.swing and voice.settings.swing:
             why = "under the piece's swing"
         elif key == "root" and piece.key and not index and not voice.drums:

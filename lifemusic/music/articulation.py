@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from lifemusic.life.geometry import Rect
-from lifemusic.music.mapping import Step
 from lifemusic.music.note import Note
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.step import Step
 from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
 
@@ -20,17 +20,20 @@ def articulated(
 ) -> Iterator[Note]:
     """Yield a voice's notes. None rings past both `end_tick` and the end of its own step."""
     settings, tied = voice.settings, set()
+    ties = settings.tie and not settings.role
     for index, step in enumerate(steps):
         onset, pitches = voice.onset(context, step.tick), voice.row_pitches(context, step.tick)
         for pitch in step.chord:
             if (index, pitch) in tied:
                 continue
             last = index
-            while settings.tie and _is_tied(steps[last : last + 2], pitch, voice, context):
+            while ties and _is_tied(steps[last : last + 2], pitch, voice, context):
                 last += 1
                 tied.add((last, pitch))
-            end = _end_tick(voice, context, steps[last].tick, end_tick)
+            end = _end_tick(voice, context, steps[last], end_tick)
             velocity = settings.volume
+            if step.levels:
+                velocity = min(max(velocity * step.levels[step.chord.index(pitch)] // 100, 1), 127)
             x, rows = (
                 step.playhead.column,
                 [y for y in step.rows if pitches[y] == pitch] or step.rows,
@@ -38,7 +41,7 @@ def articulated(
             if settings.dynamics:
                 birth = any(born[y, x] for y in rows)
                 velocity = min(max(velocity * _accent(context, step.tick, birth) // 100, 1), 127)
-            cell = strip.x + x, strip.y + rows[0]
+            cell = (strip.x + x, strip.y + rows[0]) if rows else None
             yield Note(onset, end, voice.channel, pitch, velocity, voice.program, voice.index, cell)
 
 
@@ -54,9 +57,9 @@ def _is_tied(pair: Sequence[Step], pitch: int, voice: ResolvedVoice, context: Co
     return bool(one & other) and pair[0].playhead.lap == pair[1].playhead.lap
 
 
-def _end_tick(voice: ResolvedVoice, context: Context, step_tick: int, clip_end_tick: int) -> int:
-    start = voice.onset(context, step_tick)
-    stop = voice.onset(context, step_tick + voice.step_ticks)
+def _end_tick(voice: ResolvedVoice, context: Context, step: Step, clip_end_tick: int) -> int:
+    start = voice.onset(context, step.tick)
+    stop = voice.onset(context, step.tick + step.length * voice.step_ticks)
     gated = start + max(round((stop - start) * voice.settings.gate), 1)
     return min(gated, max(stop, clip_end_tick))
 

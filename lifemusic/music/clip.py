@@ -11,11 +11,12 @@ from typing import NamedTuple
 from lifemusic.life.geometry import Rect
 from lifemusic.music import articulation, clip_size, mapping, playhead
 from lifemusic.music.form import Entry
-from lifemusic.music.mapping import Step
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState, Resume
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.roles.table import ROLES
+from lifemusic.music.step import Step
 from lifemusic.music.timing import Context, TempoMap
 from lifemusic.runtime.arrays import Array
 
@@ -113,7 +114,7 @@ def _part(voice: ResolvedVoice, state: PlayState, context: Context, lead: Part |
     strip, settings = state.strip(voice), voice.settings
     alive, born = state.cells(strip, voice.needs_births)
     cells = voice.heard(alive, born)
-    lap = playhead.one_lap(mapping.played_columns(cells, settings.trim), settings.direction)
+    lap = playhead.one_lap(mapping.played_columns(cells, voice.trims), settings.direction)
     if lead:
         tick, end_tick = lead.tick, lead.end_tick
         route = playhead.looping_route(voice, lap, context, tick, end_tick)
@@ -122,7 +123,10 @@ def _part(voice: ResolvedVoice, state: PlayState, context: Context, lead: Part |
         route = playhead.leading_route(voice, lap, tick)
         end_tick = tick + (len(route) * voice.step_ticks or context.meter.beat_ticks)
     before = state.last_chords[voice.index] if voice.index < len(state.last_chords) else ()
-    steps = mapping.read_steps(voice, cells, route, context, before)
+    if settings.role:
+        steps = ROLES[settings.role](voice, cells, route, context) if route else ()
+    else:
+        steps = mapping.read_steps(voice, cells, route, context, before)
     return Part(voice, strip, tick, end_tick, steps, born)
 
 

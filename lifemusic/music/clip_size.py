@@ -26,7 +26,7 @@ def _cells_played(voices: tuple[ResolvedVoice, ...], state: PlayState) -> Iterat
     ticks = 0
     for voice in voices:
         cells = voice.heard(*state.cells(state.strip(voice), voice.needs_births))
-        columns = mapping.played_columns(cells, voice.settings.trim)
+        columns = mapping.played_columns(cells, voice.trims)
         counts = cells.sum(axis=0).clip(1).tolist()
         lap = sorted(
             counts[at.column] for at in playhead.one_lap(columns, voice.settings.direction)

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lifemusic.music import tonality
+from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.clip import Clip, Part, lead_part
 from lifemusic.music.drums import CRASH, KICK
 from lifemusic.music.key import Key
-from lifemusic.music.mapping import Step
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.roles.chords import close_voicing
+from lifemusic.music.step import Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
 
 
@@ -36,10 +38,14 @@ def final_chord(piece: Piece, state: PlayState, end_tick: int) -> Clip:
 
 def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Chord:
     """The tonic is on top of the first voice, and at the bottom of the others."""
+    if voice.settings.role == "chords":
+        return close_voicing(ChordSymbol(key.tonic, (0, key.intervals[2], 7)), voice.tuning.lowest)
     rows = voice.tuning.rows[0]
     middle = (min(rows) + max(rows)) // 2
-    near = min(rows) if voice.is_bass else (before or (middle,))[0 if voice.index else -1]
+    near = voice.tuning.lowest if voice.is_bass else (before or (middle,))[0 if voice.index else -1]
     tonic = nearest(key.tonic, min(max(near, LOWEST_PLAYABLE + 6), 108))
+    if voice.settings.role == "melody" and min(rows) <= max(rows) - 12:  # Within its own range.
+        tonic += 12 if tonic < min(rows) else -12 if tonic > max(rows) else 0
     third = key.intervals[2]
     if not as_chord:
         return (tonic,)

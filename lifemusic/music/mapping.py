@@ -1,25 +1,16 @@
 """The mapping: a column of cells is a chord. `variation()`, playback and exports all come here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from lifemusic.music.note import Chord
-from lifemusic.music.playhead import Playhead, Route
+from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.step import Step
 from lifemusic.music.timing import Context
 from lifemusic.music.voicing import over_slash_bass, voiced
 from lifemusic.runtime.arrays import Array
-
-
-class Step(NamedTuple):
-    tick: int
-    """Before swing."""
-    playhead: Playhead
-    chord: Chord
-    rows: tuple[int, ...]
-    """The rows whose cells sound."""
 
 
 def column_chord(live_rows: Sequence[int], row_pitches: Sequence[int]) -> Chord:

@@ -20,4 +20,4 @@ class Note(NamedTuple):
     voice: int
     """The index of its voice in the piece."""
     cell: tuple[int, int] | None = None
-    """The live cell that it comes from."""
+    """The live cell that it comes from. A backing's steady notes and the last chord have none."""

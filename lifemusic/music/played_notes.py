@@ -22,7 +22,7 @@ class PlayedNote:
     """The name of its track."""
     generation: int
     cell: Cell | None
-    """The live cell that it comes from. A song's last chord has none."""
+    """The live cell that it comes from. A backing's steady notes and the last chord have none."""
     section: str | None
 
 

@@ -16,7 +16,7 @@ from lifemusic.music.piece import Piece
 from lifemusic.music.settings import Effect, has
 from lifemusic.music.timing import Context
 from lifemusic.music.tuning import Tuning, tuning
-from lifemusic.music.voice import PROGRAMS, Voice, voice_name
+from lifemusic.music.voice import PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 
 
@@ -45,10 +45,23 @@ class ResolvedVoice:
 
     @property
     def is_bass(self) -> bool:
-        return _is_bass(self.program)
+        return self.settings.role == "bass" or (not self.settings.role and _is_bass(self.program))
+
+    @property
+    def pattern(self) -> str | None:
+        """How its role is played."""
+        patterns = PATTERNS.get(self.settings.role or "", (None,))
+        return self.settings.pattern if self.settings.pattern in patterns else patterns[0]
+
+    @property
+    def trims(self) -> bool:
+        """A backing plays on where there are no cells."""
+        return self.settings.trim and self.settings.role in (None, "melody")
 
     @property
     def plays_chords(self) -> bool:
+        if self.settings.role:
+            return self.settings.role == "chords"
         return self.settings.max_notes != 1 and not self.is_bass
 
     def row_pitches(self, context: Context, tick: int) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from lifemusic.music.clip import Clip, Part, lead_part
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.step import Step
 
 _SHORT_LOOP = 16
 _SEEDINGS = 8
@@ -19,7 +20,7 @@ _SEED_DENSITY = 0.3
 def remembering(state: PlayState, played: Clip) -> PlayState:
     """Return the state after a clip, with that clip's variation and closing silence noted."""
     lead, before = played.parts[0], played.state
-    ends = (step.tick + lead.voice.step_ticks for step in lead.steps if step.chord)
+    ends = (_end(lead, step) for step in lead.steps if step.chord)
     return replace(
         state,
         recent=(*before.recent[1 - _SHORT_LOOP :], _signature(lead)),
@@ -45,6 +46,10 @@ def apply_revive(piece: Piece, state: PlayState) -> PlayState:
     return seeded
 
 
+def _end(lead: Part, step: Step) -> int:
+    return step.tick + step.length * lead.voice.step_ticks
+
+
 def _signature(lead: Part) -> int:
     return hash(tuple(step.rows for step in lead.steps))
 
@@ -53,7 +58,7 @@ def _is_stale(piece: Piece, state: PlayState) -> bool:
     """Say whether the first voice would be silent for too long, or repeat itself."""
     lead, context = lead_part(piece, state), state.context(piece)
     onsets = [step.tick for step in lead.steps if step.chord]
-    ends = [state.tick - state.quiet_ticks, *(tick + lead.voice.step_ticks for tick in onsets)]
+    ends = [state.tick - state.quiet_ticks, *(_end(lead, s) for s in lead.steps if s.chord)]
     if not onsets or _signature(lead) in state.recent:
         return True
     # A silence at the end must leave room for the wait for a bar line, and for the next note.

@@ -54,6 +54,8 @@ class Setting:
     """What None is called, where the setting may be that."""
     inherited: str = ""
     """If None takes the first voice's value: what applies when that is None too."""
+    since: int = 1
+    """The first version of the piece file that has it."""
     key: str = ""
     default: Any = None
 

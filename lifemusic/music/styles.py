@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lifemusic.errors import one_of
 from lifemusic.life.world import World
-from lifemusic.music import arrangement, timing
+from lifemusic.music import arrangement, harmony, timing
+from lifemusic.music.key import parse_key
 from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
 
@@ -17,6 +18,15 @@ class Style(NamedTuple):
     bpm: float
     voices: tuple[Voice, ...]
     revive: bool = True
+    meter: str = "4/4"
+    key: str | None = None
+    progressions: tuple[str, ...] = ()
+    """Eight bars each, of which five and six are as one and two. Endless play has the first."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that are left alone if the user has set them."""
+        return {"meter": self.meter, "key": self.key, "chords": next(iter(self.progressions), None)}
 
 
 _voice = partial(Voice, last_column=15, step="1/8", trim=False, dynamics=True, max_notes=1)
@@ -28,9 +38,63 @@ _bass = partial(
 )
 _drums = partial(_voice, name="drums", instrument="drums", octaves=1, max_notes=2, trim=True)
 
+_role = partial(Voice, last_column=15, rows=12, step="1/8", trim=False)
+_tune = partial(_role, name="melody", role="melody", octave=4, volume=94, gate=0.95)
+_harmony = partial(_role, name="chords", role="chords", octave=3, volume=62)
+_bass_line = partial(
+    _role, name="bass", role="bass", instrument="bass", octave=2, volume=86, gate=0.9
+)
+_kit = partial(_role, name="drums", role="drums", instrument="drums", volume=76)
+
 # fmt: off
 STYLES = {
     "classic": Style("One piano on the white keys, a beat a column", 120, (Voice(),), False),
+    "pop": Style("A tune over piano chords, bass and a backbeat", 104, (
+        _tune(instrument="lead", pattern="syncopated"),
+        _harmony(pattern="rhythm", gate=0.9),
+        _bass_line(),
+        _kit(step="1/16", last_column=15),
+    ), key="F major", progressions=(
+        "I V vi IV I V IV:1/2 V:1/2 I", "vi IV I V vi IV V I", "I vi IV V I vi ii7:1/2 V:1/2 I",
+        "IV V iii vi IV V V7 I", "I iii IV V I iii IV:1/2 V:1/2 I", "IV I V vi IV I V I",
+    )),
+    "waltz": Style("A piano waltz, with its oom-pah-pah", 144, (
+        _tune(),
+        _harmony(pattern="rhythm", gate=0.6, volume=58),
+        _bass_line(pattern="held", gate=0.7, volume=78),
+        _kit(pattern="light", volume=52),
+    ), meter="3/4", key="E minor", progressions=(
+        "i iv V7 i i iv V7 i", "i VII VI V i VII V7 i", "III VII iv V III VII V7 i",
+        "iv i V7 i iv i V7 i", "VI III iv V VI III V7 i",
+    )),
+    "folk": Style("A jig in 6/8, for flute and guitar", 132, (
+        _tune(instrument="flute", gate=0.9),
+        _harmony(instrument="pluck", pattern="arpeggio", gate=2, volume=70),
+        _bass_line(volume=76),
+        _kit(pattern="light", volume=66),
+    ), meter="6/8", key="G major", progressions=(
+        "I IV I V I IV V I", "I vi IV V I vi V I", "vi IV I V vi IV V I", "IV I ii V IV I V I",
+        "I V vi iii I V IV:1/2 V:1/2 I",
+    )),
+    "dance": Style("A synth hook over four on the floor", 124, (
+        _tune(instrument="lead", pattern="syncopated", gate=0.75),
+        _harmony(instrument="pluck", pattern="offbeat", gate=0.7, volume=72),
+        _bass_line(pattern="octaves", gate=0.7),
+        _kit(pattern="four-on-the-floor", step="1/16", volume=80),
+        _harmony(name="pad", instrument="pad", volume=40),
+    ), key="F minor", progressions=(
+        "i VI III VII i VI VII i", "VI VII i v VI VII v i", "i III VII VI i III VII i",
+        "iv VI i VII iv VI VII i", "i VII VI VII i VII iv:1/2 v:1/2 i",
+    )),
+    "nocturne": Style("A slow tune over broken chords, with no drums", 69, (
+        _tune(volume=84, gate=1.0),
+        _harmony(pattern="arpeggio", gate=2, volume=50),
+        _bass_line(pattern="held", instrument="keys", gate=1.0, volume=62),
+        _harmony(name="strings", instrument="pad", volume=34),
+    ), key="Eb major", progressions=(
+        "I iii IV V I iii ii:1/2 V7:1/2 I", "vi iii IV I vi iii IV:1/2 iv:1/2 I",
+        "I V/7 vi IV I V/7 V7 I", "IV I/3 ii V IV I/3 V7 I", "I vi ii V I vi IV:1/2 V:1/2 I",
+    )),
     "ensemble": Style("Lead, chords, bass and drums over four minor-key bars", 108, (
         _voice(name="lead", scale="minor", root="A4", chords="1 6 3 7", volume=88, gate=0.9),
         _pad(name="chords", x=4, octave=3, volume=58),
@@ -74,25 +138,51 @@ def style(name: str, world: World) -> Piece:
 
 
 def restyled(piece: Piece, name: str) -> Piece:
-    """Give a piece a style's voices. One made from a theme keeps its tune and its tempo."""
-    chosen = STYLES[one_of("style", name, STYLES)]
-    piece = arrangement.with_voices(piece, _voices(piece, chosen))
-    return piece if piece.theme else replace(piece, bpm=chosen.bpm, revive=chosen.revive)
+    """Give a piece a style's voices. One made from a theme keeps its tune and its tempo.
+
+    A meter, key or chords that the user chose stay, and those of the old style go.
+    """
+    chosen, old = STYLES[one_of("style", name, STYLES)], STYLES[style_of(piece) or "classic"]
+    if piece.theme:
+        return arrangement.with_voices(piece, _voices(piece, chosen))
+    own = {
+        key: getattr(piece, key)
+        for key, value in old.settings.items()
+        if getattr(piece, key) != value
+    }
+    if piece.chords in progressions(old, piece.key):
+        own.pop("chords", None)
+    new = chosen.settings | own
+    new["chords"] = own.get("chords") or next(iter(progressions(chosen, new["key"])), None)
+    piece = replace(piece, bpm=chosen.bpm, revive=chosen.revive, **new)
+    return arrangement.with_voices(piece, _voices(piece, chosen))
+
+
+def progressions(chosen: Style, key: str | None) -> list[str]:
+    """Return a style's progressions as they are in a key."""
+    if not (chosen.key and key):
+        return list(chosen.progressions)
+    return [
+        harmony.moved(text, parse_key(chosen.key), parse_key(key)) for text in chosen.progressions
+    ]
 
 
 def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
-    voices = chosen.voices
+    first, *others = chosen.voices
     if not piece.theme:
-        return _in_whole_bars(voices[0], piece.meter), *voices[1:]
-    tune = replace(piece.voices[0], instrument=voices[0].instrument, dynamics=voices[0].dynamics)
-    return tune, *(replace(voice, chords=None, swing=0.0) for voice in voices[1:])
+        fitted = (in_whole_bars(each, piece.meter) if each.role else each for each in others)
+        return in_whole_bars(first, piece.meter), *fitted
+    tune = replace(piece.voices[0], instrument=first.instrument, dynamics=first.dynamics)
+    return tune, *(replace(voice, chords=None, swing=0.0) for voice in others)
 
 
-def _in_whole_bars(voice: Voice, meter: str) -> Voice:
-    """Return a voice whose strip, if untrimmed, is whole bars and about as long as it was."""
+def in_whole_bars(voice: Voice, meter: str) -> Voice:
+    """Return a voice whose strip, if untrimmed, is whole bars: two for a tune, if those fit."""
     step, bar = timing.STEPS[voice.step], timing.parse_meter(meter).bar_ticks
     unit = math.lcm(step, bar) // step
     steps = unit * max(round((voice.last_column + 1) / unit - 0.25), 1)
+    if voice.role and step > 120 and 2 * bar % step == 0 and 8 <= 2 * bar // step <= 28:
+        steps = 2 * bar // step
     return voice if voice.trim else replace(voice, last_column=steps - 1)
 
 

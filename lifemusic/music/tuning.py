@@ -9,7 +9,7 @@ from lifemusic.music.drums import DRUMS, kit_rows
 from lifemusic.music.harmony import Harmony
 from lifemusic.music.key import parse_key, scale_in
 from lifemusic.music.piece import Piece
-from lifemusic.music.voice import VOICE_SETTINGS, Voice
+from lifemusic.music.voice import VOICE_SETTINGS, Voice, is_drums
 
 LOWEST_PLAYABLE, _HIGHEST_PLAYABLE = 28, 108  # A bass guitar's low E, and a piano's top C.
 
@@ -26,7 +26,7 @@ class Tuning(NamedTuple):
 
 
 def tuning(piece: Piece, voice: Voice) -> Tuning:
-    if DRUMS in (voice.scale, voice.instrument):
+    if is_drums(voice):
         return Tuning(DRUMS, 0, None, (kit_rows(voice.rows, voice.octaves),))
     first, meter = piece.voices[0], timing.parse_meter(piece.meter)
     own_scale = voice.scale or (first.scale if first.scale != DRUMS else None)
@@ -39,7 +39,8 @@ def tuning(piece: Piece, voice: Voice) -> Tuning:
         written = tonality.written_key(first, key)
         chords = harmony.moved(chords, written, key)
         if first.root or not voice.root:
-            lowest += (key.tonic - (written.tonic if first.root else 0) + 6) % 12 - 6
+            down = 2 if voice.role else 6  # Chords lie under a tune, and would get muddy lower.
+            lowest += (key.tonic - (written.tonic if first.root else 0) + down) % 12 - down
         if lowest % 12 == key.tonic:
             scale = scale_in(key, own_scale)
     if piece.chords and voice.chords != "":
@@ -49,6 +50,13 @@ def tuning(piece: Piece, voice: Voice) -> Tuning:
         changes = harmony.voice_harmony(chords, scale, lowest % 12, meter, recoloured)
     else:
         changes = None
+    if voice.role:
+        changes = changes or harmony.voice_harmony("1", scale, lowest % 12, meter, False)
+        if voice.role == "melody":
+            plain = scales.stacked_rows(
+                lowest, scales.intervals_of(scale), voice.rows, voice.octaves
+            )
+            return Tuning(scale, lowest, changes, tuple(_fitted(plain, c) for c in changes.chords))
     rows = _rows(scale, lowest, changes and changes.chords, voice.rows, voice.octaves)
     if piece.key or piece.chords:
         rows = tuple(_playable(each, written_lowest) for each in rows)
@@ -66,6 +74,18 @@ def _rows(
         scales.stacked_rows(nearest(chord.root, lowest), chord.intervals, count, octaves or 2)
         for chord in chords
     )
+
+
+def _fitted(rows: Rows, chord: ChordSymbol) -> Rows:
+    """Return a scale's rows, bent a semitone to any note of a chord that they lack."""
+    present, bent = {pitch % 12 for pitch in rows}, {}
+    for note in chord.classes - present if len(present) >= 7 else ():
+        is_raised = (note - chord.root) % 12 in (4, 11)
+        for way in (1, -1) if is_raised else (-1, 1):
+            if (note - way) % 12 in present - chord.classes:
+                bent[(note - way) % 12] = way
+                break
+    return tuple(min(max(pitch + bent.get(pitch % 12, 0), 0), 127) for pitch in rows)
 
 
 def nearest(pitch_class: int, to: int) -> int:

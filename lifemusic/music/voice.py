@@ -11,8 +11,17 @@ from lifemusic.music import harmony, pitch, scales, settings, timing
 from lifemusic.music.drums import DRUMS
 from lifemusic.music.settings import Effect, Number, Switch, Text, Whole, setting
 
+PATTERNS = {
+    "melody": ("flowing", "syncopated"),
+    "bass": ("steady", "held", "octaves"),
+    "chords": ("held", "rhythm", "offbeat", "arpeggio"),
+    "drums": ("backbeat", "four-on-the-floor", "light"),
+}
+"""The roles, each with its patterns. The first is the default."""
+_EVERY_PATTERN = list(dict.fromkeys(each for patterns in PATTERNS.values() for each in patterns))
 DIRECTIONS = ("forward", "backward", "bounce")
 PROGRAMS = {"keys": 0, "bell": 14, "mallet": 12, "pluck": 24, "pad": 89, "bass": 33}
+PROGRAMS |= {"flute": 73, "lead": 80}
 """The General MIDI program of each instrument, counted from 0."""
 INSTRUMENTS = (*PROGRAMS, DRUMS, "none")
 
@@ -106,6 +115,13 @@ class Voice:
         "The velocity of its notes", Limit("the volume", 0, 127),
         flag="N", page="Voice", slider=(0, 127, 1)))
     mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
+    role: str | None = setting(None, Text(
+        "Play the cells as a musician would", partial(one_of, "role", known=PATTERNS),
+        effects=Effect.HISTORY | Effect.RESHAPES, since=2,
+        flag="ROLE", page="Voice", first=True, choices=PATTERNS, unset="every cell"))
+    pattern: str | None = setting(None, Text(
+        "How its role is played", partial(one_of, "pattern", known=_EVERY_PATTERN), since=2,
+        flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN, unset="the usual"))
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -119,11 +135,15 @@ class Voice:
 VOICE_SETTINGS = settings.settings_of(Voice)
 
 
+def is_drums(voice: Voice) -> bool:
+    return DRUMS in (voice.scale, voice.instrument, voice.role)
+
+
 def voice_name(voice: Voice) -> str:
     """Return the name of a voice's track."""
     if voice.name:
         return voice.name
-    if DRUMS in (voice.scale, voice.instrument):
+    if is_drums(voice):
         return DRUMS
     return f"program {voice.instrument}" if voice.instrument.isdigit() else voice.instrument
 

@@ -113,6 +113,10 @@ def _has_cells(studio: Studio) -> bool:
     return studio.document.world.population > 0 or studio.inbox.busy
 
 
+def _has_music(studio: Studio) -> bool:
+    return _has_cells(studio) or _has_song(studio)
+
+
 def _has_past(studio: Studio) -> bool:
     return studio.document.world.generation > 0
 
@@ -171,6 +175,8 @@ ACTIONS = {
                                   lambda s, change: s.player.set_volume(s.player.volume + change)),
     "output": Action("Choose the output", lambda s, spec: s.connections.set_output(spec)),
 
+    "compose": Action("Compose a song from the grid", lambda s: s.compose.run(),
+                      lambda s: _has_music(s) and not s.workers.search.jobs),
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
     "play_song": Action("Play the song from its start", _play_song_or_stop, _has_song,
                         lambda s: s.mode is Mode.SONG),

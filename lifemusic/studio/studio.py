@@ -12,6 +12,7 @@ from lifemusic.playback import warmup
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.studio.compose_action import ComposeAction
 from lifemusic.studio.connections import Connections
 from lifemusic.studio.document import Document
 from lifemusic.studio.file_actions import FileActions
@@ -47,6 +48,7 @@ class Studio:
         self.step_input = StepInput(document, transport, inbox, self.cells)
         self.forecasts = ForecastCache(workers.forecast, now)
         self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
+        self.compose = ComposeAction(document, inbox, workers.search, notices, self._play_new)
         if piece.form:
             self.song.select(0)
         devices.on_key = self.step_input.receive
@@ -103,6 +105,11 @@ class Studio:
         self.document.open(piece, same_settings)
         self.transport.revise()
         self.song.select(0 if piece.form and not same_settings else None)
+
+    def _play_new(self, song: Piece) -> None:
+        self.transport.stop()
+        self._open(song, same_settings=False)
+        self.play_song(0)
 
     def _in_turn(self, move: Callable[[], None]) -> None:
         self.inbox.apply(move)

@@ -1,9 +1,13 @@
 """Variations as plain lines of note names."""
 
+from collections.abc import Iterator
+
 from lifemusic.life.world import World
 from lifemusic.music.clip import Clip, Part
 from lifemusic.music.note import Chord
+from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.song import Song
 from lifemusic.text import printable
 
 
@@ -31,3 +35,15 @@ def described(clip: Clip) -> str:
         return f"{title(clip)}: {_chords(clip.parts[0])}"
     voices = [f"  {printable(part.voice.name)}: {_chords(part)}" for part in clip.parts]
     return "\n".join([title(clip), *voices])
+
+
+def form_and_generations(piece: Piece) -> Iterator[str]:
+    """Yield a song's form and length, and the generations and chords of each section."""
+    song = Song(piece)
+    minutes, seconds = divmod(round(sum(map(song.seconds, song.placements()))), 60)
+    yield f"form: {piece.form}"
+    yield f"{minutes}:{seconds:02} in {piece.key}, {piece.meter} at {piece.bpm:g} bpm"
+    width = max(map(len, piece.sections))
+    for name, section in piece.sections.items():
+        generations = " ".join(map(str, section.generations or ()))
+        yield f"{name:{width}}  generations {generations:16}  chords {section.chords}"

@@ -7,7 +7,7 @@ from rich.text import Text
 from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
 from lifemusic.music.clip import Clip
-from lifemusic.music.mapping import Step
+from lifemusic.music.step import Step
 from lifemusic.terminal.lines import chord_name, title
 from lifemusic.text import printable
 

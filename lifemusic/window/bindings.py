@@ -108,6 +108,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("L", "loop", "loop", label="Loop"),
     ],
     "Song": [
+        _action("J", "compose", "compose", label="Compose"),
         _action("I", "keep", "keep", label="Keep"),
         _action("Q", "play_song", "play", label="Song"),
         _action({"PageUp": -1, "PageDown": 1}, "next_card", repeats=True),
@@ -116,7 +117,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("Ctrl+D", "repeat", label="Repeat"),
         _action("F2", "rename", ask=dialogs.rename_section),
         _action("Delete", "delete", "clear"),
-        _action("J", "ending", label="Ending"),
+        _action("Ctrl+E", "ending", label="Ending"),
     ],
     "Evolve": [
         _action("T", "restart", "restart"),

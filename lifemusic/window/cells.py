@@ -104,7 +104,7 @@ def _kinds(scene: Scene, view: Rect) -> Array:
         raise_to(_TRIMMED, strip)
         if not voice.settings.mute:
             cells = voice.heard(*state.cells(strip, voice.settings.newborn))
-            columns = played_columns(cells, voice.settings.trim)
+            columns = played_columns(cells, voice.trims)
             heard = strip._replace(x=strip.x + columns.start, width=len(columns))
             raise_to(_PLAYED, heard)
             keys = () if voice.index else voice.row_pitches(scene.context, state.tick)

@@ -145,9 +145,7 @@ class Form:
             lambda: "" if (value := self._get(setting)) is None else str(value).removesuffix(".0"),
             lambda new: self._put(setting, setting.parse(new) if new.strip() else setting.default),
             text,
-            setting.other.replace('"', "").partition(" or ")[0]
-            if isinstance(setting, Text)
-            else "",
+            _example(setting),
         )
 
     def _unset(self, setting: Setting) -> str:

@@ -13,9 +13,9 @@ from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
 from lifemusic.music.clip import Part
-from lifemusic.music.mapping import Step
 from lifemusic.music.pitch import NAMES
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.step import Step
 from lifemusic.studio.studio import Studio
 from lifemusic.studio.worker import Worker
 from lifemusic.window import cells
@@ -193,12 +193,20 @@ class GridView:
             line = pygame.Rect(across, column.y, self._screen.px(2 if own else 1), column.height)
             surface.fill(ink, line.clip(self.rect))
             gap = 1 + column.width // 26 if column.width > 5 else 0
-            for row in step.rows:
-                box = self._box(Rect(x, strip.y + row, 1, 1))
+            sounding = [(x, strip.y + row) for row in step.rows]
+            if part.voice.settings.role == "melody":  # Its notes last for more than a step.
+                sounding = self._cells_sounding(voice)
+            for cell in sounding:
+                box = self._box(Rect(*cell, 1, 1))
                 box = pygame.Rect(box.x + gap, box.y + gap, box.width - gap, box.height - gap)
                 surface.fill(palette.ACCENT, box.clip(self.rect))
-            lit = step.rows if own else lit
+            lit = tuple(y - strip.y for _, y in sounding) if own else lit
         return lit
+
+    def _cells_sounding(self, voice: int) -> list[Cell]:
+        heard = self._studio.transport.position
+        notes = (n for n in heard.clip.notes if n.tick <= heard.tick < n.end_tick) if heard else ()
+        return [note.cell for note in notes if note.cell and note.voice == voice]
 
     def _draw_pointer(self, surface: pygame.Surface) -> None:
         if self.pointed is None:

@@ -97,7 +97,7 @@ def transport(shell: Shell) -> WidgetGroup:
     bar = Toolbar(shell, 700, TOP, x=7)
     bar.bindings("play play_on loop")
     bar.action("stop", "Stop", "stop", "play_on")
-    bar.bindings("| keep |")
+    bar.bindings("| compose keep |")
     text = partial(_tempo_and_position, shell.studio)
     Readout(
         bar.group, bar.room(160), text, "The tempo, the meter, and the bar and beat", palette.TEXT
@@ -107,7 +107,7 @@ def transport(shell: Shell) -> WidgetGroup:
 
 def corner(shell: Shell) -> WidgetGroup:
     bar = Toolbar(shell, 400, TOP)
-    bar.bindings("open save export | help quit")
+    bar.bindings("export | help quit")
     return bar.fitted()
 
 
@@ -133,8 +133,9 @@ def generation_buttons(shell: Shell) -> WidgetGroup:
 
 
 def rail(shell: Shell) -> WidgetGroup:
-    group, y = WidgetGroup(shell.screen, (RAIL, 440)), 4
-    for names in ("paint pin stamp", "fill discover clear", "undo redo", "copy paste save_take"):
+    group, y = WidgetGroup(shell.screen, (RAIL, 460)), 4
+    tools = ("paint pin stamp", "fill discover clear", "undo redo", "copy paste")
+    for names in (*tools, "open save save_take"):
         for name in names.split():
             binding, face = BINDINGS[name], partial(_face, shell, name, True)
             Button(group, (7, y, RAIL - 12, SIDE), face, partial(binding.run, shell), binding.tip)

@@ -99,7 +99,7 @@ def test_the_soundfont_is_what_its_script_builds_and_loads_without_warnings():
         runpy.run_path(str(ROOT / "soundfonts" / "build.py"))["soundfont"](), "<i2"
     )
     assert np.abs(built.astype(int) - np.fromfile(FONT, "<i2")).max() <= 8
-    assert built.nbytes < 3_000_000
+    assert built.nbytes < 4_000_000
     lifemusic.export(lifemusic.style("ensemble", lifemusic.load("acorn")), "a.mid")
     run = subprocess.run(["fluidsynth", "-niq", "-F", "a.wav", FONT, "a.mid"], capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")

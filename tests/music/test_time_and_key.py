@@ -82,7 +82,9 @@ def test_a_key_holds_every_pitched_voice_within_a_playable_register(style):
         key, piece = parse_key(name), flagged(style=style, key=name).piece
         pitches = {n.pitch for n in notes(piece, 4) if n.channel != 10}
         assert 28 <= min(pitches) <= max(pitches) <= 108
-        assert {(pitch - key.tonic) % 12 for pitch in pitches} <= set(key.intervals), name
+        leading_note = [11] if style == "waltz" else []  # Its V7 has one in a minor key too.
+        allowed = {*key.intervals, *leading_note}
+        assert {(pitch - key.tonic) % 12 for pitch in pitches} <= allowed, name
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from lifemusic.music.clip import make_clip, resume_state
 from lifemusic.music.drums import KIT
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.scales import SCALES
-from lifemusic.music.styles import STYLES
 from tests.helpers import GLIDER, clips, midi_notes, notes
 from tests.strategies import pieces, random_world
 
@@ -37,7 +36,7 @@ def test_follow_keeps_a_spaceship_whole_and_finds_a_far_pattern():
     assert len(clips(piece, 1, 10**15)[0].notes) == 5
 
 
-@pytest.mark.parametrize("name", list(STYLES)[1:])
+@pytest.mark.parametrize("name", ["ensemble", "ambient", "mallets", "blues", "harp"])
 def test_a_style_keeps_changing_and_holds_no_second(name):
     played = clips(lifemusic.style(name, random_world(1)), 64)
     assert len({tuple(each.parts[0].chords) for each in played}) > 56

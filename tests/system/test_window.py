@@ -20,14 +20,14 @@ pytestmark = pytest.mark.usefixtures("display")
 
 
 class Window:
-    def __init__(self, process):
+    def __init__(self, process, shows=palette.NEWBORN):
         self.process = process
         self.id = until(
             lambda: output_of("xdotool", "search", "--onlyvisible", "--pid", process.pid).split(),
             60,
         )[-1]
         self.do(f"windowmove {self.id} 0 0 windowfocus --sync {self.id} mousemove 600 10")
-        until(lambda: self.count(palette.NEWBORN))
+        until(lambda: self.count(shows))
 
     def do(self, line):
         output_of("xdotool", *line.split())
@@ -49,9 +49,9 @@ class Window:
 
 
 @contextmanager
-def window(*arguments):
+def window(*arguments, shows=palette.NEWBORN):
     with running(*PATIENT_LIFEMUSIC, *arguments, stderr=subprocess.PIPE) as process:
-        yield Window(process)
+        yield Window(process, shows)
 
 
 def test_m_sends_notes_while_the_picture_moves_and_a_click_toggles_a_cell(ear):
@@ -122,7 +122,7 @@ def test_work_is_offered_again_after_a_crash():
 
 def test_from_an_empty_grid_to_an_exported_song_with_an_ending():
     Path("empty.rle").write_text("x = 0, y = 0\n!")
-    with window("empty.rle") as shown:
+    with window("empty.rle", shows=palette.QUIET) as shown:
         actions = [
             "mousemove 300 380 mousedown 1 mousemove 420 300 mousemove 520 400 mouseup 1",
             "key i",
@@ -130,7 +130,7 @@ def test_from_an_empty_grid_to_an_exported_song_with_an_ending():
             "key i",
             "mousemove 50 760 click 1",
             "key ctrl+d",
-            "key j",
+            "key ctrl+e",
             "key e",
             "key Return",
         ]
@@ -141,3 +141,18 @@ def test_from_an_empty_grid_to_an_exported_song_with_an_ending():
     assert markers == ["A", "B", "A", "end"]
     played = midi_notes("empty.mid")
     assert {note[3] % 12 for note in played if note[0] == played[-1][0]} == {0, 4, 7}
+
+
+def test_from_a_scribble_to_a_composed_song_with_one_key():
+    Path("empty.rle").write_text("x = 0, y = 0\n!")
+    with window("empty.rle", shows=palette.QUIET) as shown:
+        shown.do("mousemove 300 380 mousedown 1 mousemove 420 300 mousemove 520 400 mouseup 1")
+        shown.do("key j")
+        until(lambda: (shown.where(palette.ACCENT) // 1280 > 740).any(), 60)  # A card's playhead.
+        shown.do("key e")
+        shown.do("key Return")
+        until(Path("empty.mid").exists)
+    song = mido.MidiFile("empty.mid")
+    markers = [event.text for event in song if event.type == "marker"]
+    assert (markers[0], markers[-1]) == ("intro", "end")
+    assert 120 < song.length < 180

@@ -1,0 +1,1 @@
+"""Voices that play like musicians. Each reads its cells along a route, and returns steps."""

@@ -1,0 +1,17 @@
+"""The table of roles. music/voice.py lists their patterns."""
+
+from collections.abc import Callable
+
+from lifemusic.music.playhead import Route
+from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.roles import bass, chords, drums, melody
+from lifemusic.music.step import Step
+from lifemusic.music.timing import Context
+from lifemusic.runtime.arrays import Array
+
+ROLES: dict[str, Callable[[ResolvedVoice, Array, Route, Context], tuple[Step, ...]]] = {
+    "melody": melody.steps,
+    "bass": bass.steps,
+    "chords": chords.steps,
+    "drums": drums.steps,
+}

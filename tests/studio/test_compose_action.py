@@ -1,0 +1,55 @@
+"""Composing in the Studio."""
+
+from lifemusic.music import styles
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.actions import ACTIONS, perform
+from tests.helpers import pitches, run_until, settle
+from tests.studio.test_song_editor import do
+
+
+def test_compose_plays_a_song_again_gives_another_and_undo_goes_back(studio, output):
+    doodle = studio.document.song
+    perform(studio, "compose")
+    assert studio.document.song is doodle  # It is made on a worker.
+    settle(studio)
+    first = studio.document.song
+    assert first.form
+    assert studio.mode is Mode.SONG
+    assert studio.document.unsaved
+    run_until(studio, lambda: pitches(output.messages))
+
+    do(studio, "compose")
+    second = studio.document.song
+    assert second.sections != first.sections
+    assert set(second.world.cells()) >= set(doodle.world.cells())
+    assert "take 2" in studio.notices.latest.text
+    assert studio.mode is Mode.SONG
+
+    do(studio, "undo")
+    assert studio.document.song is first
+    do(studio, "undo")
+    assert studio.document.song is doodle
+    assert studio.document.world == doodle.world
+    run_until(studio, lambda: studio.mode is None)
+
+
+def test_it_composes_in_the_style_that_was_chosen_last(studio):
+    do(studio, ("style", "waltz"), "compose")
+    assert studio.document.song.meter == "3/4"
+    do(studio, ("style", "folk"), "compose")
+    assert studio.document.song.meter == "6/8"
+    assert studio.document.song.bpm == styles.STYLES["folk"].bpm
+
+
+def test_a_composed_song_is_edited_card_by_card(studio):
+    do(studio, "compose", "stop", ("card", 1))
+    before = studio.document.song
+    studio.settings.set_piece(bpm=70)
+    settle(studio)
+    after = studio.document.song.sections
+    assert [name for name in after if after[name] != before.sections[name]] == ["A1"]
+
+
+def test_an_empty_grid_has_nothing_to_compose(studio):
+    do(studio, "clear")
+    assert not ACTIONS["compose"].enabled(studio)
