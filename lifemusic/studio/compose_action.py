@@ -58,9 +58,11 @@ class ComposeAction:
         """Return the cells to compose from, with the voices to play them."""
         document = self._document
         style = styles.style_of(document.piece)
-        if self._asked and document.song.world is self._made:
-            piece = styles.restyled(self._asked, style) if style else self._asked
+        card = document.song.sections.get(document.section or "")
+        if self._asked and document.song.world is self._made and not (card and card.world):
+            is_new = style not in (None, styles.style_of(self._asked))
+            piece = styles.restyled(self._asked, style) if style and is_new else self._asked
         else:
-            piece = arrangement.endless(document.song) if not style else document.piece
+            piece = document.piece if style else arrangement.endless(document.song)
             piece = replace(piece, world=world_of(universe_of(document.world)), theme=())
         return piece if len(piece.voices) > 1 else composer.with_a_band(piece)

@@ -49,6 +49,7 @@ class ForecastRow:
         self._image = image = pygame.Surface(self.rect.size)
         image.fill(palette.PANEL)
         ahead = studio.forecasts.latest.sentence if studio.forecasts.latest else "…"
+        ahead = "" if studio.document.section else ahead  # A section ends when its bars do.
         room = width - self.buttons_width - px(2 * _MARGIN)
         words = rendered_text(shortened(ahead, px(12), room), px(12), palette.TEXT)
         place(image, words, midleft=(px(_MARGIN), px(HEADER / 2)))
