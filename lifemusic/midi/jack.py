@@ -15,6 +15,7 @@ _NO_START_SERVER, _IS_INPUT, _IS_OUTPUT = 1, 1, 2
 _MIDI = b"8 bit raw midi"
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "jack_client_open": (c_void_p, c_char_p, c_int, c_void_p),
+    "jack_activate": (c_int, c_void_p),
     "jack_client_close": (c_int, c_void_p),
     "jack_on_shutdown": (None, c_void_p, c_void_p, c_void_p),
     "jack_get_ports": (POINTER(c_char_p), c_void_p, c_char_p, c_char_p, c_ulong),
@@ -117,4 +118,14 @@ class Server:
         if self.gone:
             _left_to_libjack.append(self)  # It frees the client, and may yet write to `_ended`.
         else:
+            self._catch_up()
             self._jack.jack_client_close(self._client)
+
+    def _catch_up(self) -> None:
+        """Wait until the client has dealt with all the news that the server has sent it.
+
+        Closing kills the thread that reads the news. If that is just noting that another client
+        came or went, it dies holding a lock, and libjack hangs for good (jack2's issue 395).
+        An activation is queued behind the other news, and the server waits for the reply.
+        """
+        self._jack.jack_activate(self._client)
