@@ -15,7 +15,7 @@ import numpy as np
 from lifemusic.audio import instruments
 from lifemusic.audio.synth import Synth
 from lifemusic.midi import messages
-from lifemusic.music.drums import DRUM_CHANNEL, DRUMS
+from lifemusic.music.drums import DRUM_CHANNEL, DRUMS, stand_in
 from lifemusic.music.voice import PROGRAMS
 
 RATE, DRUM_RATE, VELOCITY = 32000, 44100, 90
@@ -25,7 +25,7 @@ FULL_SCALE = 3.0  # The level of a tone that fills 16 bits.
 
 # The SoundFont 2 generators that are used.
 REVERB, PAN, DECAY, SUSTAIN, RELEASE, INSTRUMENT, KEYS = 16, 17, 36, 37, 38, 41, 43
-SAMPLE, LOOPING, ROOT = 53, 54, 58
+TUNING, SAMPLE, LOOPING, ROOT = 51, 53, 54, 58
 
 
 def timecents(seconds: float) -> int:
@@ -85,12 +85,18 @@ def soundfont() -> bytes:
     plan = [(name, root) for name in instruments.PITCHED for root in ROOTS]
     for name, root in [*plan, *((DRUMS, key) for key in instruments.DRUMS)]:
         if name == DRUMS:
-            (wave, loop_start, settings), rate, low, high = drum(root), DRUM_RATE, root, root
+            (wave, loop_start, settings), rate = drum(root), DRUM_RATE
+            spans = [
+                {KEYS: key | key << 8, ROOT: key, TUNING: instruments.DRUM_TUNING.get(key, 0)}
+                for key in range(128)
+                if stand_in(key) == root
+            ]
         else:
             (wave, loop_start, settings), rate = pitched(name, root), RATE
             low, high = 0 if root == ROOTS[0] else root - 6, 127 if root == ROOTS[-1] else root + 5
-        zone = {KEYS: low | high << 8, REVERB: 120, ROOT: root} | settings
-        bank.setdefault(name, []).append(zone | {SAMPLE: len(headers) // 46})
+            spans = [{KEYS: low | high << 8, ROOT: root}]
+        shared = {REVERB: 120} | settings | {SAMPLE: len(headers) // 46}
+        bank.setdefault(name, []).extend(span | shared for span in spans)
         start, end = len(samples) // 2, len(samples) // 2 + len(wave)
         places = start, end, start + loop_start, end - 8
         headers += struct.pack(

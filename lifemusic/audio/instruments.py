@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifemusic.music.drums import stand_in
 from lifemusic.runtime.arrays import Array
 
 MOST_MODES = 16
@@ -133,6 +134,28 @@ DRUMS = {
     70: _drum([], (_BRIGHT, 0.14, 0.035), -0.45)._replace(attack_s=0.014),
     75: _drum([(2480, 0.7, 0.022)], (_SNAPPY, 0.02, 0.002), 0.4),
 }
+DRUM_TUNING = {
+    35: -2,  # kick
+    41: -6,  # toms
+    43: -3,
+    48: 2,
+    60: 15,  # bongos
+    61: 10,
+    62: 7,  # congas
+    63: 5,
+    64: 7,
+    65: 12,  # timbales
+    66: 8,
+    67: 8,  # agogos
+    68: 3,
+    76: -12,  # wood blocks
+    77: -17,
+    78: 17,  # cuicas
+    79: 9,
+    86: -5,  # surdos
+    87: -7,
+}
+"""The semitones by which a drum outside the kit sounds above its stand-in."""
 
 
 def family(program: int) -> str:
@@ -154,7 +177,8 @@ def frequency(pitch: float) -> float:
 def timbre(instrument: str, pitch: int, velocity: int) -> Timbre:
     """Return the sound of a key, whose timbre but not level follows its velocity."""
     if instrument not in PITCHED:
-        return DRUMS[min(DRUMS, key=lambda drum: abs(drum - pitch))]
+        drum = DRUMS[stand_in(pitch)]
+        return drum._replace(modes=drum.modes * (2 ** (DRUM_TUNING.get(pitch, 0) / 12), 1, 1))
     sound = PITCHED[instrument](frequency(pitch), velocity / 127)
     return sound if instrument == "bass" else sound._replace(pan=max(-1, (pitch - 76) / 70))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lifemusic.errors import InputError
-from lifemusic.music.drums import KIT
+from lifemusic.music.drums import DRUM_NAMES
 
 NAMES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 
@@ -14,7 +14,7 @@ LETTER = "([A-Ga-g])([#♯b♭]?)"
 def note_name(pitch: int, drums: bool = False, names: Sequence[str] = NAMES) -> str:
     """`names` spells each pitch class."""
     if drums:
-        return KIT.get(pitch, str(pitch))
+        return DRUM_NAMES.get(pitch, str(pitch))
     name = names[pitch % 12]
     letter = pitch + {"Cb": 1, "B#": -1}.get(name, 0)  # The octave goes with the letter.
     return f"{name}{letter // 12 - 1}"

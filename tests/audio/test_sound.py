@@ -12,7 +12,7 @@ from lifemusic import Piece, Voice, World
 from lifemusic.audio import rendering
 from lifemusic.audio.frame_clock import FrameClock
 from lifemusic.midi import messages
-from lifemusic.music.drums import KIT
+from lifemusic.music.drums import KIT, stand_in
 from lifemusic.music.voice import PROGRAMS
 from tests.helpers import pitch_in, tune_in, wav_frames
 from tests.parts import FONT, ROOT, need
@@ -53,6 +53,25 @@ def test_every_drum_sounds_and_dies_away(font):
         sound = np.abs(rendered([(0, messages.note_on(10, drum, 100))], 3, font))
         assert sound[: RATE // 10].max() > 0.015
         assert sound[-RATE // 10 :].max() < 0.001
+
+
+def test_a_drum_outside_the_kit_sounds_as_its_stand_in(font):
+    for drum in (0, 40, 44, 57, 69):
+        own, other = (
+            rendered([(0, messages.note_on(10, key, 100))], 0.2, font)
+            for key in (drum, stand_in(drum))
+        )
+        assert np.abs(own).max() > 0.015
+        assert own.std() == pytest.approx(other.std(), rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "rising", [(41, 43, 45, 47, 48, 50), (64, 63, 62, 61, 60)], ids=["toms", "congas and bongos"]
+)
+def test_tuned_drums_rise_in_pitch(rising, font):
+    sounds = [rendered([(0, messages.note_on(10, key, 100))], 0.5, font) for key in rising]
+    peaks = [np.abs(np.fft.rfft(sound.sum(axis=1))).argmax() for sound in sounds]
+    assert peaks == sorted(set(peaks))
 
 
 def test_a_note_starts_on_its_sample_and_decays_without_a_click():
