@@ -11,7 +11,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.formats.exports.table import LISTING
 from lifemusic.formats.files import expanded
-from lifemusic.formats.midi_tune import parse_bars
+from lifemusic.formats.tunes.midi_tune import parse_bars
 from lifemusic.life.rule import parse_rule, parse_wrap
 from lifemusic.midi.ports import APIS
 from lifemusic.music.piece import PIECE_SETTINGS
@@ -78,7 +78,7 @@ def _source(parser: _Parser) -> None:
     group = parser.add_argument_group("the source")
     _option(group, "--at X,Y", parse_point, "put the pattern's lower-left corner here")
     _option(group, "--diameter N", _whole(limits.DIAMETER), "random fills -N..N (20)")
-    _option(group, "--notes TEXT", str, 'a tune in place of SOURCE: "C5 E5+G5 . G5"')
+    _option(group, "--notes TEXT", str, 'a tune in place of SOURCE: "C5 E5+G5 . G5:2"')
     _option(group, "--track TRACK", str, "the number or name of a .mid file's track")
     _option(group, "--bars A-B", parse_bars, "the bars of a .mid file, such as 5-8")
     group.add_argument("--hold", action="store_true", help="keep the theme's cells alive")

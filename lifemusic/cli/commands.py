@@ -36,11 +36,10 @@ def _counts(world: World) -> dict[str, Any]:
 
 
 def _as_json(clip: Clip) -> str:
-    first, *others = clip.parts
-    line = _counts(clip.state.world) | {"chords": first.chords}
+    line = _counts(clip.state.world) | {"chords": clip.chords}
     if clip.placement:
         line["section"] = str(clip.placement.entry)
-    if others:
+    if clip.parts[1:]:
         line["voices"] = [{"name": p.voice.name, "chords": p.chords} for p in clip.parts]
     return json.dumps(line)
 
@@ -86,16 +85,13 @@ def _write(job: Export, piece: Piece, state: PlayState, place: int, soundfont: P
 
 
 def compose(args: Namespace) -> None:
-    options, path = start.options(args), files.expanded(args.output)
-    source = start.opened(args, replace(options, style=None, piece={}, voice={}, hold=False))
+    path, source = files.expanded(args.output), start.opened(args, composer.with_a_band)
     as_piece = path.suffix.lower() == piece_file.SUFFIX
     if as_piece:
         files.check_not_source(path, source.path)
         files.check_replaceable(path)
-    piece = composer.with_a_band(source.piece, options.style)
-    piece = sources.with_options(piece, replace(options, style=None))
     with progress("composing") as report:
-        song = composer.composed(piece, args.form, args.minutes, report)
+        song = composer.composed(source.piece, args.form, args.minutes, report)
     job = None if as_piece else Export.of_song(args.output, song, 0, source.path)
     print(*lines.form_and_generations(song), sep="\n", flush=True)
     if job:

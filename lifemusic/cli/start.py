@@ -1,7 +1,7 @@
 """From parsed arguments to a piece and the state that it starts from."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 
 from lifemusic.analysis import strip_hints
@@ -28,12 +28,12 @@ def options(args: Namespace) -> Options:
     )
 
 
-def opened(args: Namespace, chosen: Options | None = None) -> Opened:
+def opened(args: Namespace, restyle: Callable[[Piece, str | None], Piece] | None = None) -> Opened:
     if args.source is None and args.notes is None:
         raise InputError(f"name a SOURCE, as in `lifemusic {args.command} glider`, or use --notes")
     if args.source is not None and args.notes is not None:
         raise InputError("--notes takes the place of SOURCE; give only one of them")
-    result = sources.open_source(args.source, chosen or options(args))
+    result = sources.open_source(args.source, options(args), restyle)
     for remark in result.remarks:
         say(remark)
     first = getattr(args, "first", None)

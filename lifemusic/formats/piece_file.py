@@ -7,12 +7,11 @@ from typing import Any
 
 from lifemusic import limits
 from lifemusic.errors import InputError, check_keys, within
-from lifemusic.formats import files, piece_worlds, toml_text
+from lifemusic.formats import files, piece_theme, piece_worlds, toml_text
 from lifemusic.formats.toml_text import key_text, table_text
-from lifemusic.life.universe import Universe, cells_of, tiles_of
 from lifemusic.life.world import World, universe_of
 from lifemusic.music import settings
-from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.piece import PIECE_SETTINGS, Piece, theme_of
 from lifemusic.music.section import SECTION_SETTINGS, Section
 from lifemusic.music.voice import VOICE_SETTINGS, Voice
 
@@ -47,8 +46,7 @@ def read(data: bytes) -> Piece:
         raise InputError("the version must be a number; write it with no quotes")
     if version not in range(1, VERSION + 1) or "world" not in table:
         raise InputError("a piece needs the line version = 1, or 2, and a [world]; add them")
-    world, theme = piece_worlds.read_world(table), piece_worlds.read_cells(table, "theme").cells
-    limits.check_listed(theme.body.population, "hold fewer cells")
+    world, theme = piece_worlds.read_world(table), piece_theme.read(table)
     voices, sections = table.get("voices", [{}]), table.get("sections", {})
     if not isinstance(voices, list):
         raise InputError("each voice must start with the line [[voices]]")
@@ -59,7 +57,7 @@ def read(data: bytes) -> Piece:
     return Piece(
         world,
         _voices(voices),
-        theme=cells_of(theme.placed()),
+        theme=theme,
         sections={name: _section(name, each, world) for name, each in sections.items()},
         **{key: table[key] for key in (*PIECE_SETTINGS, "form") if key in table},
     )
@@ -111,14 +109,15 @@ def write(piece: Piece) -> bytes:
     """A piece that needs nothing new is written as version 1, which every release opens."""
     own = {key: getattr(piece, key) for key in _FIRST_SETTINGS} | settings.changed(piece)
     is_old = len(own) == len(_FIRST_SETTINGS) and all(map(_is_of_version_1, piece.voices))
-    top = {"version": 1 if is_old and not piece.sections else VERSION, **own, "form": piece.form}
+    is_old = is_old and len(piece.voices) <= 8 and not (piece.sections or theme_of(piece).notes)
+    top = {"version": 1 if is_old else VERSION, **own, "form": piece.form}
     top |= piece_worlds.rule_keys(universe_of(piece.world).rule)
     tables = [table_text("# A lifemusic piece.", top), *_voice_tables(piece.voices, "")]
     for name, section in piece.sections.items():
         tables += _section_tables(f"sections.{key_text(name)}", section, piece.world)
     tables += piece_worlds.world_tables(piece.world)
     if piece.theme:
-        tables.append(piece_worlds.cells_table("theme", Universe(tiles_of(piece.theme))))
+        tables.append(piece_theme.table_text(theme_of(piece)))
     text = "\n".join(tables).encode(errors="replace")
     files.check_size(len(text), "save an earlier generation")
     return text

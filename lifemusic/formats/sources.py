@@ -2,24 +2,28 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError, suggestion
-from lifemusic.formats import files, midi_tune, piece_file
+from lifemusic.formats import files, piece_file
 from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.formats.patterns.pattern import lost_to_wrap
+from lifemusic.formats.tunes import midi_tune
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell
 from lifemusic.life.rule import Rule
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import reader
-from lifemusic.music import advice, changes, styles, theme
-from lifemusic.music.piece import Piece
+from lifemusic.music import advice, changes, styles
+from lifemusic.music.piece import Piece, theme_of
+from lifemusic.music.tunes import placing
+from lifemusic.music.tunes.hold import held
+from lifemusic.music.tunes.summary import summary
 
 RANDOM, STANDARD_INPUT = "random", "-"
 _MOVED = "moved the cells to 0,0 from the place that the file names; --at {},{} puts them back"
@@ -54,10 +58,19 @@ class Opened(NamedTuple):
     """What was chosen for the user."""
     is_pattern: bool = True
     """Whether the source held cells alone, with no voices."""
+    tune_notes: int = 0
+    """How many notes it had, if it was a tune."""
 
 
-def open_source(source: str | os.PathLike[str] | None, options: Options | None = None) -> Opened:
-    """Open a library name, a file, '-' or 'random'. With None, open `options.notes`."""
+def open_source(
+    source: str | os.PathLike[str] | None,
+    options: Options | None = None,
+    restyle: Callable[[Piece, str | None], Piece] | None = None,
+) -> Opened:
+    """Open a library name, a file, '-' or 'random'. With None, open `options.notes`.
+
+    `restyle` takes the place of the usual way to give a piece the options' style.
+    """
     options = options or Options()
     opened, rule = _read(source, options)
     if (options.track or options.bars) and not (source and opened.piece.theme):
@@ -75,8 +88,10 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
     piece = replace(
         piece,
         world=world_of(folded),
-        theme=[(x + dx, y + dy) for x, y in piece.theme],
+        theme=theme_of(piece).moved(dx, dy),
     )
+    if restyle:
+        piece, options = restyle(piece, options.style), replace(options, style=None, hold=False)
     piece = with_options(piece, options)
     of_world = [key for key in ("rule", "wrap", "at", "hold") if getattr(options, key)]
     idle = (
@@ -85,7 +100,8 @@ def open_source(source: str | os.PathLike[str] | None, options: Options | None =
         *advice.idle_settings(piece, 0, options.voice),
         *advice.overridden(piece, options.piece, options.voice, of_world),
     )
-    remarks = (*opened.remarks, *lost_to_wrap(flat, folded), *dict.fromkeys(idle))
+    said = [summary(piece, opened.tune_notes)] if opened.tune_notes else []
+    remarks = (*said, *opened.remarks, *lost_to_wrap(flat, folded), *dict.fromkeys(idle))
     return opened._replace(piece=piece, remarks=remarks)
 
 
@@ -95,15 +111,14 @@ def with_options(piece: Piece, options: Options) -> Piece:
         piece = styles.restyled(piece, options.style)
     seed = piece.seed if options.seed is None else options.seed
     piece = changes.with_flags(piece, {"seed": seed, **options.piece}, options.voice)
-    return theme.held(piece) if options.hold else piece
+    return held(piece) if options.hold else piece
 
 
 def _read(source: str | os.PathLike[str] | None, options: Options) -> tuple[Opened, Rule | None]:
     """Return a source, and the rule of a pattern file, which is not yet applied."""
     if source is None:
-        step = options.voice.get("step", "1/4")
-        piece, said = theme.themed(theme.typed(options.notes or "", step), step)
-        return Opened(piece, "theme", remarks=(said,), is_pattern=False), None
+        piece, count = placing.from_text(options.notes or "", options.voice.get("step"))
+        return Opened(piece, "theme", is_pattern=False, tune_notes=count), None
     if source == STANDARD_INPUT:
         return _read_file(None, options)
     if not isinstance(source, str | os.PathLike):
@@ -137,8 +152,8 @@ def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None
         data = files.read_bytes(path)
         if reader.is_midi(data):
             tune, remarks = midi_tune.read(data, options.track, options.bars)
-            piece, said = theme.themed(tune, options.voice.get("step"))
-            return Opened(piece, name, path, (said, *remarks), is_pattern=False), None
+            piece, count, more = placing.from_file(tune, options.voice.get("step"))
+            return Opened(piece, name, path, (*remarks, *more), False, count), None
         text = files.plain_text(data)
         if not text.strip():
             raise InputError("it is empty; give a pattern, a piece or a .mid file")

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from lifemusic.errors import InputError
 from lifemusic.midi import messages
 
-NAME, TEMPO, METRE = 0x03, 0x51, 0x58
-_META, _END = 0xFF, 0x2F
+NAME, TEMPO, METRE, KEY, END = 0x03, 0x51, 0x58, 0x59, 0x2F
+_META = 0xFF
 _SYSTEM_EXCLUSIVE = (0xF0, 0xF7)
 _ONE_DATA_BYTE = (0xC0, 0xD0)
 
 Event = tuple[int, int, bytes]
-"""A time in the file's ticks, and a meta event's kind and data, or 0 and a note's message."""
+"""A time in the file's ticks, and a meta event's kind and data, or 0 and a channel's message."""
 
 
 def is_midi(data: bytes) -> bool:
@@ -27,22 +27,24 @@ def _damaged(cause: str) -> InputError:
     return InputError(f"this MIDI file is damaged ({cause}); export it again")
 
 
-def read(data: bytes) -> tuple[int, list[Iterator[Event]]]:
-    """Return the file's division of time, and each track's events."""
+def read(data: bytes) -> tuple[int, bool, list[Iterator[Event]]]:
+    """Return the division of time, whether the tracks are separate sequences, and their events."""
     tracks: list[Iterator[Event]] = []
     at, division = max(data.find(b"MThd"), 0), 0
+    separate = False
     while at + 8 <= len(data) and len(tracks) < 2**16:
         kind, size = struct.unpack_from(">4sI", data, at)
         body, at = data[at + 8 : at + 8 + size], at + 8 + size
         if kind == b"MThd" and not division:
             division = int.from_bytes(body[4:6], signed=True)
+            separate = body[:2] == b"\0\2"
         elif kind == b"MTrk":
             tracks.append(_events(body))
         elif not kind.isalnum():
             break
     if not tracks or not (division & 0xFF if division < 0 else division):
         raise _damaged("it has no resolution or no track")
-    return division, tracks
+    return division, separate, tracks
 
 
 def _events(track: bytes) -> Iterator[Event]:
@@ -66,16 +68,16 @@ def _events(track: bytes) -> Iterator[Event]:
                 kind = track[at] if first == _META else None
                 at += first == _META
                 size = number()
-                if kind == _END:
-                    return
-                if kind in (NAME, TEMPO, METRE):
+                if kind in (NAME, TEMPO, METRE, KEY, END):
                     yield time, kind, track[at : at + size]
+                if kind == END:
+                    return
                 at += size
                 continue
             status = first if first >= 0x80 else status
             if not 0x80 <= status < 0xF0:
                 raise _damaged("a track holds something that is no event")
-            if status & 0xF0 in (messages.NOTE_ON, messages.NOTE_OFF):
+            if status & 0xF0 in (messages.NOTE_ON, messages.NOTE_OFF) or at + 1 < len(track):
                 yield time, 0, bytes((status, min(track[at], 127), track[at + 1]))
             at += 1 if status & 0xF0 in _ONE_DATA_BYTE else 2
     except IndexError:

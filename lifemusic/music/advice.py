@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from lifemusic.music import arrangement, settings
-from lifemusic.music.piece import Piece, with_voice
+from lifemusic.music.piece import Piece, tune_voices, with_voice
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.section import DEFAULT, Section, voice_indices
 from lifemusic.music.song import section_piece
+from lifemusic.music.theme import SHARED_SETTINGS
 from lifemusic.music.voice import PATTERNS
 
 _TRIALS: dict[str, tuple[object, object]] = {
@@ -30,6 +31,8 @@ def idle_settings(piece: Piece, index: int, keys: Collection[str]) -> Iterator[s
     voice = resolved_voices(piece)[index]
     for key in keys:
         why = ""
+        if key in SHARED_SETTINGS and index in tune_voices(piece)[1:]:
+            continue
         if key == "repeats" and index:
             why = "as only the first voice's repeats count"
         elif key == "pattern" and voice.settings.pattern not in (None, voice.pattern):

@@ -234,7 +234,7 @@ def with_entries(song: Piece, entries: Sequence[Entry]) -> Piece:
     """Return a song in another order, without the sections that this takes out of its form."""
     gone = {entry.name for entry in entries_of(song)} - {entry.name for entry in entries}
     sections = {name: section for name, section in song.sections.items() if name not in gone}
-    return replace(song, sections=sections, form=" ".join(map(str, entries)))
+    return replace(song, sections=sections, form=form.spelled(entries))
 
 
 def appended(song: Piece, entry: Entry) -> Piece:
@@ -253,4 +253,4 @@ def renamed(song: Piece, old: str, new: str) -> Piece:
     form.check_name(new)
     sections = {new if name == old else name: each for name, each in song.sections.items()}
     entries = (each._replace(name=new) if each.name == old else each for each in entries_of(song))
-    return replace(song, sections=sections, form=" ".join(map(str, entries)))
+    return replace(song, sections=sections, form=form.spelled(entries))

@@ -6,6 +6,7 @@ from lifemusic.life.geometry import Rect
 from lifemusic.music.note import Note
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
+from lifemusic.music.theme import AS_PLAYED, Stroke
 from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
 
@@ -23,26 +24,47 @@ def articulated(
     ties = settings.tie and not settings.role
     for index, step in enumerate(steps):
         onset, pitches = voice.onset(context, step.tick), voice.row_pitches(context, step.tick)
-        for pitch in step.chord:
+        for place, pitch in enumerate([each.pitch for each in step.strokes] or step.chord):
             if (index, pitch) in tied:
                 continue
             last = index
             while ties and _is_tied(steps[last : last + 2], pitch, voice, context):
                 last += 1
                 tied.add((last, pitch))
-            end = _end_tick(voice, context, steps[last], end_tick)
-            velocity = settings.volume
-            if step.levels:
-                velocity = min(max(velocity * step.levels[step.chord.index(pitch)] // 100, 1), 127)
-            x, rows = (
-                step.playhead.column,
-                [y for y in step.rows if pitches[y] == pitch] or step.rows,
-            )
+            start, velocity, x = onset, settings.volume, step.playhead.column
+            rows: Sequence[int] = [y for y in step.rows if pitches[y] == pitch] or step.rows
+            if step.strokes:
+                stroke = step.strokes[place]
+                tail = next(s for s in steps[last].strokes if s.pitch == pitch)
+                start = _span(voice, context, step, stroke, steps[0].tick, end_tick)[0]
+                tail = stroke if last == index else tail
+                end = _span(voice, context, steps[last], tail, start, end_tick)[1]
+                velocity, rows = _scaled(stroke.velocity, velocity, AS_PLAYED), [stroke.row]
+            else:
+                end = _end_tick(voice, context, steps[last], end_tick)
+                velocity = _scaled(velocity, step.levels[place]) if step.levels else velocity
             if settings.dynamics:
                 birth = any(born[y, x] for y in rows)
-                velocity = min(max(velocity * _accent(context, step.tick, birth) // 100, 1), 127)
+                velocity = _scaled(velocity, _accent(context, step.tick, birth))
             cell = (strip.x + x, strip.y + rows[0]) if rows else None
-            yield Note(onset, end, voice.channel, pitch, velocity, voice.program, voice.index, cell)
+            yield Note(start, end, voice.channel, pitch, velocity, voice.program, voice.index, cell)
+
+
+def _scaled(velocity: int, share: int, whole: int = 100) -> int:
+    return min(max(velocity * share // whole, 1), 127)
+
+
+def _span(
+    voice: ResolvedVoice, context: Context, step: Step, stroke: Stroke, tick: int, end_tick: int
+) -> tuple[int, int]:
+    """Return when a stroke starts and ends, between two ticks."""
+    start = voice.onset(context, step.tick) + round(stroke.offset * voice.step_ticks)
+    start = min(max(start, tick), end_tick - 1)
+    ticks = stroke.length * voice.step_ticks
+    if whole := int(stroke.length):  # Swing stretches or shrinks the steps that it lasts.
+        stop = step.tick + whole * voice.step_ticks
+        ticks += voice.onset(context, stop) - stop - voice.onset(context, step.tick) + step.tick
+    return start, min(start + max(round(ticks * voice.settings.gate), 1), end_tick)
 
 
 def _is_tied(pair: Sequence[Step], pitch: int, voice: ResolvedVoice, context: Context) -> bool:

@@ -7,8 +7,9 @@ from typing import Any
 
 from lifemusic.errors import InputError
 from lifemusic.music import arrangement, harmony, styles, tonality
-from lifemusic.music.piece import Piece, with_voice
+from lifemusic.music.piece import Piece, theme_of, tune_voices, with_voice
 from lifemusic.music.song import section_piece
+from lifemusic.music.theme import SHARED_SETTINGS
 
 
 def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
@@ -48,16 +49,26 @@ def with_song_settings(song: Piece, shown: str | None, changes: Mapping[str, Any
 
 
 def with_voice_settings(piece: Piece, index: int, changes: Mapping[str, Any]) -> Piece:
-    """The first voice's root moves the named chords of its backing."""
-    voices = with_voice(arrangement.endless(piece), index, **changes).voices
+    """The first voice's root moves the named chords of its backing. A tune's tracks share a strip,
+    and a root or scale takes the place of its key."""
+    voices = list(with_voice(arrangement.endless(piece), index, **changes).voices)
+    if theme_of(piece).notes and index in tune_voices(piece):
+        shared = {key: changes[key] for key in SHARED_SETTINGS if key in changes}
+        for each in tune_voices(piece):
+            voices[each] = replace(voices[each], **shared)
+        piece = replace(piece, key=None) if {"root", "scale"} & shared.keys() else piece
     changed = arrangement.with_changed_voices(piece, voices)
     return tonality.with_first_root(piece, changed) if "root" in changes and not index else changed
 
 
 def with_flags(piece: Piece, of_piece: Mapping[str, Any], of_voice: Mapping[str, Any]) -> Piece:
-    """Chords and swing go to the first voice where that can hold them, as in a version 1 file."""
+    """Chords and swing go to the first voice where that can hold them, as in a version 1 file.
+
+    A voice's settings go to every track of a tune.
+    """
     of_piece, of_voice = dict(of_piece), dict(of_voice)
     plain = not (piece.sections or piece.key or piece.chords or "key" in of_piece)
+    plain = plain and not (piece.theme and piece.voices[0].chords == "")
     if "chords" in of_piece and plain and "/" not in of_piece["chords"]:
         with suppress(InputError):
             of_voice["chords"] = harmony.voice_progression(of_piece["chords"])
@@ -66,4 +77,6 @@ def with_flags(piece: Piece, of_piece: Mapping[str, Any], of_voice: Mapping[str,
         of_voice["swing"] = of_piece.pop("swing")
     if "meter" in of_piece:  # First, while the voices are still those of a style.
         piece = styles.with_meter(piece, of_piece.pop("meter"))
-    return with_settings(with_voice_settings(piece, 0, of_voice), of_piece)
+    for index in tune_voices(piece)[: None if of_voice else 0]:
+        piece = with_voice_settings(piece, index, of_voice)
+    return with_settings(piece, of_piece)

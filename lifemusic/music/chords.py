@@ -119,7 +119,7 @@ def moved_chord(symbol: str, old: Key, new: Key) -> str:
     if is_degree(symbol):
         return symbol
     if old.mode != new.mode:
-        return _name(_in_mode(read_chord(symbol, old), old, new), new)
+        return chord_name(_in_mode(read_chord(symbol, old), old, new), new)
 
     def moved(note: re.Match[str]) -> str:
         return spelled(fifths_of(note[1], note[2]) + new.fifths - old.fifths)
@@ -143,6 +143,6 @@ def _in_mode(chord: ChordSymbol, old: Key, new: Key) -> ChordSymbol:
     return ChordSymbol((chord.root + shift) % 12, chord.intervals, bass)
 
 
-def _name(chord: ChordSymbol, key: Key) -> str:
+def chord_name(chord: ChordSymbol, key: Key) -> str:
     slash = "" if chord.bass is None else f"/{key.names[chord.bass]}"
     return key.names[chord.root] + _SPELLINGS[chord.intervals] + slash

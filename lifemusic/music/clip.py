@@ -76,6 +76,13 @@ class Clip:
         return (self.state.tick, self.context.bpm), *self.ramp
 
     @property
+    def chords(self) -> list[Chord]:
+        """The first voice's chords, with those of the tune's other tracks."""
+        tracks = (part.chords for part in self.parts[1:] if part.voice.tracks)
+        columns = zip(self.parts[0].chords, *tracks, strict=False)
+        return [tuple(sorted({pitch for chord in each for pitch in chord})) for each in columns]
+
+    @property
     def opens_section(self) -> bool:
         return self.placement is not None and self.placement.tick == self.state.tick
 
@@ -117,7 +124,11 @@ def _part(voice: ResolvedVoice, state: PlayState, context: Context, lead: Part |
     lap = playhead.one_lap(mapping.played_columns(cells, voice.trims), settings.direction)
     if lead:
         tick, end_tick = lead.tick, lead.end_tick
-        route = playhead.looping_route(voice, lap, context, tick, end_tick)
+        if voice.tracks:  # The tracks of a tune keep together.
+            route = [(step.tick, step.playhead) for step in lead.steps]
+            cells = cells & bool(voice.theme)
+        else:
+            route = playhead.looping_route(voice, lap, context, tick, end_tick)
     else:
         tick = _start_tick(voice, lap, state)
         route = playhead.leading_route(voice, lap, tick)

@@ -44,7 +44,9 @@ def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Ch
     middle = (min(rows) + max(rows)) // 2
     near = voice.tuning.lowest if voice.is_bass else (before or (middle,))[0 if voice.index else -1]
     tonic = nearest(key.tonic, min(max(near, LOWEST_PLAYABLE + 6), 108))
-    if voice.settings.role == "melody" and min(rows) <= max(rows) - 12:  # Within its own range.
+    if (
+        voice.settings.role in ("melody", "variation") and min(rows) <= max(rows) - 12
+    ):  # Within its own range.
         tonic += 12 if tonic < min(rows) else -12 if tonic > max(rows) else 0
     third = key.intervals[2]
     if not as_chord:

@@ -1,6 +1,10 @@
-"""A song's form: the order of its sections, as in `intro A*2 B A' (A B)*2 end`."""
+"""A song's form: the order of its sections, as in `intro A*2 B A' (A B)*2 end`.
+
+A name with spaces stands in double quotes.
+"""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,8 +12,11 @@ from lifemusic import limits
 from lifemusic.errors import InputError
 
 _NAME = r"\w[\w.-]{0,39}"
+_SPACED_NAME = r"\w(?:[\w. -]{0,38}[\w.-])?"
 _PRIMES = str.maketrans({"\u2019": "'", "\u2032": "'", "\u2033": "''", "×": "*"})
-_TOKEN = re.compile(rf"\*\s*([0-9]{{1,9}})|({_NAME})('{{0,99}})(?![\w.'-])|([()])|([^\s,|]\S*)")
+_TOKEN = re.compile(
+    rf"\*\s*([0-9]{{1,9}})|({_NAME}|\"{_SPACED_NAME}\")('{{0,99}})(?![\w.'-])|([()])|([^\s,|]\S*)"
+)
 
 
 class Entry(NamedTuple):
@@ -23,7 +30,7 @@ class Entry(NamedTuple):
 
 
 def check_name(name: object) -> str:
-    if not isinstance(name, str) or not re.fullmatch(_NAME, name):
+    if not isinstance(name, str) or not re.fullmatch(_SPACED_NAME, name) or "  " in name:
         raise InputError(
             f"{name!r:.50} cannot name a section; use up to 40 letters, digits and -, like verse-2"
         )
@@ -40,7 +47,7 @@ def entries(form: str) -> tuple[Entry, ...]:
         times, name, primes, bracket, _ = match.groups()
         if name:
             last = len(found)
-            found.append(Entry(name, len(primes)))
+            found.append(Entry(name.strip('"'), len(primes)))
         elif bracket == "(":
             opened.append(len(found))
             last = None
@@ -57,6 +64,10 @@ def entries(form: str) -> tuple[Entry, ...]:
     if opened:
         raise InputError("the form has a ( that is never closed; write a repeat like (A B)*2")
     return tuple(found)
+
+
+def spelled(places: Iterable[Entry]) -> str:
+    return " ".join(str(Entry(f'"{name}"' if " " in name else name, n)) for name, n in places)
 
 
 def tidied(form: str) -> str:

@@ -6,9 +6,11 @@ between bar lines, and `%` holds the chord before for another bar.
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from lifemusic import limits
@@ -87,6 +89,25 @@ def moved(text: str, old: Key, new: Key) -> str:
         return match[0] if symbol == "%" else chords.moved_chord(symbol, old, new) + colon + length
 
     return text if old == new else _WORD.sub(word, text)
+
+
+def written(symbols: Sequence[ChordSymbol], bars: Sequence[Fraction], key: Key) -> str:
+    """Return chords of some lengths as text. A chord that comes twice in a row is held."""
+    words = []
+    for chord, run in groupby(zip(symbols, bars, strict=True), key=lambda each: each[0]):
+        length = sum((each for _, each in run), Fraction(0)).limit_denominator(96)
+        spelt = str(length) if length.numerator < 1000 else f"{float(length):.4f}"
+        words.append(chords.chord_name(chord, key) + (f":{spelt}" if length != 1 else ""))
+    return " ".join(words)
+
+
+def from_bar(text: str, bar: int, key: Key, meter: Meter) -> str:
+    """Return a progression as it goes round from a bar, counted from 0."""
+    whole, start = piece_harmony(text, key, meter), bar * meter.bar_ticks
+    ticks = sorted({0, *((tick - start) % whole.ticks for tick in whole.starts)})
+    symbols = [whole.chords[whole.index_at(Context(), start + tick)] for tick in ticks]
+    lengths = (end - tick for tick, end in pairwise([*ticks, whole.ticks]))
+    return written(symbols, [Fraction(each, meter.bar_ticks) for each in lengths], key)
 
 
 @lru_cache(256)

@@ -9,7 +9,7 @@ from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
 from lifemusic.music.timing import Context
-from lifemusic.music.voicing import over_slash_bass, voiced
+from lifemusic.music.voicing import over_slash_bass, theme_step, voiced
 from lifemusic.runtime.arrays import Array
 
 
@@ -30,16 +30,22 @@ def read_steps(
     voice: ResolvedVoice, cells: Array, route: Route, context: Context, before: Chord
 ) -> tuple[Step, ...]:
     """Read a strip's cells, indexed [y, x], along a route. `before` is the last chord played."""
+    if voice.theme:
+        cells = cells & voice.theme.cells_of(voice.tracks, new_too=True)
     live_rows: list[list[int]] = [[] for _ in range(cells.shape[1])]
     for x, y in np.argwhere(cells.T).tolist():
         live_rows[x].append(y)
     steps, last_tick = [], None
     for tick, playhead in route:
         rows, pitches = live_rows[playhead.column], voice.row_pitches(context, tick)
-        chord = voiced(column_chord(rows, pitches), before, voice, context, tick)
-        sounding = tuple(y for y in rows if pitches[y] in chord)
-        chord = over_slash_bass(chord, voice, context, tick, last_tick)
-        steps.append(Step(tick, playhead, chord, sounding))
-        if chord:
-            before, last_tick = chord, tick
+        if voice.theme:
+            step = theme_step(voice, Step(tick, playhead, (), tuple(rows)), context, before)
+        else:
+            chord = voiced(column_chord(rows, pitches), before, voice, context, tick)
+            sounding = tuple(y for y in rows if pitches[y] in chord)
+            chord = over_slash_bass(chord, voice, context, tick, last_tick)
+            step = Step(tick, playhead, chord, sounding)
+        steps.append(step)
+        if step.chord:
+            before, last_tick = step.chord, tick
     return tuple(steps)

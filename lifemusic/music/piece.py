@@ -1,6 +1,6 @@
 """A piece: all that is needed to get the same notes again."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -15,8 +15,9 @@ from lifemusic.music import piece_settings as shared
 from lifemusic.music import settings
 from lifemusic.music.section import Section, section_voices
 from lifemusic.music.settings import setting
+from lifemusic.music.theme import Theme, checked_theme
 from lifemusic.music.voice import Voice, checked_voices
-from lifemusic.values import FrozenMap, native, pair
+from lifemusic.values import FrozenMap
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Piece:
 
     The first voice decides when the generation changes. `revive` seeds new life, drawn from `seed`,
     when that voice falls silent or loops. `follow` moves the strips with the pattern. `theme` holds
-    the cells of the tune that the world was made from, if it was.
+    the cells of the tune that the world was made from, if it was, and carries its notes.
     """
 
     world: World
@@ -51,9 +52,7 @@ class Piece:
         settings.check_all(self)
         tidy("key", self.key or None)
         tidy("chords", self.chords if self.chords and self.chords.strip(" ,|") else None)
-        if not isinstance(native(self.theme), Iterable):
-            raise InputError("a theme is a list of (x, y) cells; leave it out to have none")
-        tidy("theme", tuple(sorted(pair(cell, "a cell of the theme") for cell in self.theme)))
+        tidy("theme", checked_theme(self.theme))
         tidy("sections", _checked_sections(self.sections, self.voices))
         tidy("form", _checked_form(self.form, self.sections))
 
@@ -79,7 +78,7 @@ def _checked_sections(sections: object, voices: Sequence[Voice]) -> FrozenMap[Se
 
 def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
     if isinstance(form, list | tuple) and all(isinstance(each, str) for each in form):
-        form = " ".join(form)
+        form = " ".join(f'"{each}"' if " " in each and each in sections else each for each in form)
     if form is None:
         return None
     if not isinstance(form, str):
@@ -98,6 +97,16 @@ def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
         bars += section.bars or len(section.generations or ())
     limits.SONG_BARS.check(bars)
     return forms.tidied(form) or None
+
+
+def theme_of(piece: Piece) -> Theme:
+    return checked_theme(piece.theme)
+
+
+def tune_voices(piece: Piece) -> list[int]:
+    """Return the first voice, and those that play other tracks of the theme."""
+    has_tracks = bool(theme_of(piece).notes)
+    return [i for i, voice in enumerate(piece.voices) if not i or (voice.track and has_tracks)]
 
 
 def with_voice(piece: Piece, index: int, **changes: Any) -> Piece:

@@ -1,19 +1,21 @@
 """A voice with its defaults resolved: its strip, channel, program and the pitch of each row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import universe_of
-from lifemusic.music import pitch, timing
+from lifemusic.music import pitch, scales, timing
 from lifemusic.music.drums import DRUM_CHANNEL, DRUMS
 from lifemusic.music.key import parse_key
 from lifemusic.music.note import NO_PROGRAM
-from lifemusic.music.piece import Piece
+from lifemusic.music.piece import Piece, theme_of, tune_voices
 from lifemusic.music.settings import Effect, has
+from lifemusic.music.theme import SHARED_SETTINGS, Stroke, ThemeMap, ThemeNote, theme_map
 from lifemusic.music.timing import Context
 from lifemusic.music.tuning import Tuning, tuning
 from lifemusic.music.voice import PATTERNS, PROGRAMS, Voice, voice_name
@@ -42,6 +44,10 @@ class ResolvedVoice:
     """Whether it is the one to play the bass of a slash chord."""
     audible: Array | None
     """The cells of the strip that `stray` lets sound, indexed [y, x], or None for all."""
+    theme: ThemeMap | None = None
+    """The notes of the theme, if the voice plays any."""
+    tracks: frozenset[int] = frozenset()
+    """Which of the theme's tracks it plays."""
 
     @property
     def is_bass(self) -> bool:
@@ -56,7 +62,7 @@ class ResolvedVoice:
     @property
     def trims(self) -> bool:
         """A backing plays on where there are no cells."""
-        return self.settings.trim and self.settings.role in (None, "melody")
+        return self.settings.trim and self.settings.role in (None, "melody", "variation")
 
     @property
     def plays_chords(self) -> bool:
@@ -67,6 +73,21 @@ class ResolvedVoice:
     def row_pitches(self, context: Context, tick: int) -> tuple[int, ...]:
         harmony = self.tuning.harmony
         return self.tuning.rows[harmony.index_at(context, tick) if harmony else 0]
+
+    def stroke(self, note: ThemeNote, pitches: Sequence[int]) -> Stroke:
+        """Return a note of the theme as it sounds on some rows' pitches."""
+        number = pitches[note.y]
+        if note.accidental is not None and (self.settings.role or not self.tuning.harmony):
+            number = min(max(self._major_rows[note.y] + note.accidental, 0), 127)
+        return Stroke(number, note.y, note.offset, note.length, note.velocity)
+
+    @cached_property
+    def _major_rows(self) -> Sequence[int]:
+        """What accidentals alter. So they keep their pitch in any mode."""
+        if self.drums or len(scales.intervals_of(self.tuning.scale)) != 7:
+            return self.tuning.rows[0]
+        major, settings = scales.SCALES["major"], self.settings
+        return scales.stacked_rows(self.tuning.lowest, major, settings.rows, settings.octaves)
 
     def note_name(self, number: int) -> str:
         return pitch.note_name(number, self.drums, self.note_names)
@@ -103,14 +124,18 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
     taken = {DRUM_CHANNEL, *(voice.channel for voice in piece.voices)}
     free = (channel for channel in range(1, 17) if channel not in taken)
     programs: dict[int, int] = {}  # A channel has one instrument: that of its first voice.
-    tunings = [tuning(piece, voice) for voice in piece.voices]
+    tracks = _tracks(piece)
+    shared = {key: getattr(piece.voices[0], key) for key in SHARED_SETTINGS}
+    voices = [replace(v, **shared) if i and i in tracks else v for i, v in enumerate(piece.voices)]
+    tunings = [tuning(piece, voice, is_tune=i in tracks) for i, voice in enumerate(voices)]
     lowest_voice = _lowest_voice(piece, tunings)
-    for index, (voice, tuned) in enumerate(zip(piece.voices, tunings, strict=True)):
+    for index, (voice, tuned) in enumerate(zip(voices, tunings, strict=True)):
         strip, drums = (
             Rect(voice.x, voice.y, voice.last_column + 1, voice.rows),
             tuned.scale == DRUMS,
         )
-        channel = DRUM_CHANNEL if drums else voice.channel or next(free)
+        channel = DRUM_CHANNEL if drums else voice.channel or next(free, 16)
+        notes = theme_map(theme_of(piece), strip) if index in tracks else None
         yield ResolvedVoice(
             settings=voice,
             index=index,
@@ -125,8 +150,29 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
             note_names=parse_key(piece.key).names if piece.key else pitch.NAMES,
             shared_swing=(piece.swing, _swing_unit(piece)) if piece.swing else None,
             carries_bass=index == lowest_voice,
-            audible=None if voice.stray is None else _near(_line(piece, strip), voice.stray),
+            audible=_audible(piece, voice, strip, notes, tracks.get(index, frozenset())),
+            theme=notes,
+            tracks=tracks.get(index, frozenset()),
         )
+
+
+def _tracks(piece: Piece) -> dict[int, frozenset[int]]:
+    """Return the theme's tracks by voice. A first voice that names none has all that are left."""
+    if not theme_of(piece).notes:
+        return {}
+    named = {index: piece.voices[index].track for index in tune_voices(piece)}
+    left = frozenset(range(1, 17)).difference(named.values())
+    return {index: frozenset([track]) if track else left for index, track in named.items()}
+
+
+def _audible(
+    piece: Piece, voice: Voice, strip: Rect, notes: ThemeMap | None, tracks: frozenset[int]
+) -> Array | None:
+    if voice.stray is None:
+        return None
+    if notes and not voice.stray:
+        return notes.cells_of(tracks, new_too=False)
+    return _near(_line(piece, strip), voice.stray)
 
 
 def _is_bass(program: int) -> bool:

@@ -5,12 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from lifemusic import limits
 from lifemusic.errors import one_of
 from lifemusic.life.world import World
 from lifemusic.music import arrangement, harmony, timing
 from lifemusic.music.key import parse_key
-from lifemusic.music.piece import Piece
-from lifemusic.music.voice import Voice
+from lifemusic.music.piece import Piece, tune_voices
+from lifemusic.music.tunes.chord_finding import found_chords
+from lifemusic.music.tunes.key_finding import home_key
+from lifemusic.music.tunes.tune import tune_of
+from lifemusic.music.voice import Voice, is_drums
 
 
 class Style(NamedTuple):
@@ -144,6 +148,7 @@ def restyled(piece: Piece, name: str) -> Piece:
     """
     chosen, old = STYLES[one_of("style", name, STYLES)], STYLES[style_of(piece) or "classic"]
     if piece.theme:
+        piece = with_own_chords(piece) if chosen.progressions else piece
         return arrangement.with_voices(piece, _voices(piece, chosen))
     own = {
         key: getattr(piece, key)
@@ -172,8 +177,30 @@ def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
     if not piece.theme:
         fitted = (in_whole_bars(each, piece.meter) if each.role else each for each in others)
         return in_whole_bars(first, piece.meter), *fitted
-    tune = replace(piece.voices[0], instrument=first.instrument, dynamics=first.dynamics)
-    return tune, *(replace(voice, chords=None, swing=0.0) for voice in others)
+    lead, *tracks = (piece.voices[index] for index in tune_voices(piece))
+    lead = replace(lead, instrument=first.instrument, dynamics=first.dynamics)
+    backing = [
+        in_whole_bars(voice, piece.meter) if voice.role else replace(voice, chords=None, swing=0.0)
+        for voice in others
+    ]
+    return lead, *tracks[: int(limits.VOICES.high) - 1 - len(backing)], *backing
+
+
+def keeping_its_pitches(piece: Piece) -> Piece:
+    """Return a piece whose tune does not bend to the piece's chords."""
+    tune = tune_voices(piece)
+    voices = [
+        replace(v, chords=v.chords or "") if i in tune else v for i, v in enumerate(piece.voices)
+    ]
+    return replace(piece, voices=voices)
+
+
+def with_own_chords(piece: Piece) -> Piece:
+    """Return a piece made from a tune with the chords that the tune implies, if it has none."""
+    if piece.chords or is_drums(piece.voices[0]) or not (tune := tune_of(piece)).notes:
+        return piece
+    key = home_key(tune.notes, tune.key)
+    return replace(keeping_its_pitches(piece), chords=found_chords(tune, key))
 
 
 def in_whole_bars(voice: Voice, meter: str) -> Voice:

@@ -25,7 +25,8 @@ class Tuning(NamedTuple):
     """For each chord of the harmony, or once if there is none."""
 
 
-def tuning(piece: Piece, voice: Voice) -> Tuning:
+def tuning(piece: Piece, voice: Voice, is_tune: bool = False) -> Tuning:
+    """A tune stays in its own register, however low or high that is."""
     if is_drums(voice):
         return Tuning(DRUMS, 0, None, (kit_rows(voice.rows, voice.octaves),))
     first, meter = piece.voices[0], timing.parse_meter(piece.meter)
@@ -39,11 +40,13 @@ def tuning(piece: Piece, voice: Voice) -> Tuning:
         written = tonality.written_key(first, key)
         chords = harmony.moved(chords, written, key)
         if first.root or not voice.root:
-            down = 2 if voice.role else 6  # Chords lie under a tune, and would get muddy lower.
+            down = (
+                2 if voice.role and not is_tune else 6
+            )  # Chords lie under a tune, and would get muddy lower.
             lowest += (key.tonic - (written.tonic if first.root else 0) + down) % 12 - down
         if lowest % 12 == key.tonic:
             scale = scale_in(key, own_scale)
-    if piece.chords and voice.chords != "":
+    if piece.chords and (voice.chords != "" or voice.role == "variation"):
         changes = harmony.piece_harmony(piece.chords, tonality.key_of(piece), meter)
     elif chords:
         recoloured = bool(own_scale) and scale != written_scale
@@ -52,13 +55,13 @@ def tuning(piece: Piece, voice: Voice) -> Tuning:
         changes = None
     if voice.role:
         changes = changes or harmony.voice_harmony("1", scale, lowest % 12, meter, False)
+        (plain,) = _rows(scale, lowest, None, voice.rows, voice.octaves)
+        if voice.role == "variation":
+            return Tuning(scale, lowest, changes, (plain,) * len(changes.chords))
         if voice.role == "melody":
-            plain = scales.stacked_rows(
-                lowest, scales.intervals_of(scale), voice.rows, voice.octaves
-            )
-            return Tuning(scale, lowest, changes, tuple(_fitted(plain, c) for c in changes.chords))
+            return Tuning(scale, lowest, changes, tuple(fitted(plain, c) for c in changes.chords))
     rows = _rows(scale, lowest, changes and changes.chords, voice.rows, voice.octaves)
-    if piece.key or piece.chords:
+    if (piece.key or piece.chords) and not is_tune:
         rows = tuple(_playable(each, written_lowest) for each in rows)
     return Tuning(scale, lowest, changes, rows)
 
@@ -76,7 +79,7 @@ def _rows(
     )
 
 
-def _fitted(rows: Rows, chord: ChordSymbol) -> Rows:
+def fitted(rows: Rows, chord: ChordSymbol) -> Rows:
     """Return a scale's rows, bent a semitone to any note of a chord that they lack."""
     present, bent = {pitch % 12 for pitch in rows}, {}
     for note in chord.classes - present if len(present) >= 7 else ():

@@ -16,6 +16,7 @@ PATTERNS = {
     "bass": ("steady", "held", "octaves"),
     "chords": ("held", "rhythm", "offbeat", "arpeggio"),
     "drums": ("backbeat", "four-on-the-floor", "light"),
+    "variation": ("ornamented", "running", "close", "thinned", "free"),
 }
 """The roles, each with its patterns. The first is the default."""
 _EVERY_PATTERN = list(dict.fromkeys(each for patterns in PATTERNS.values() for each in patterns))
@@ -122,6 +123,8 @@ class Voice:
     pattern: str | None = setting(None, Text(
         "How its role is played", partial(one_of, "pattern", known=_EVERY_PATTERN), since=2,
         flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN, unset="the usual"))
+    track: int | None = setting(None, Whole(
+        "The track of the theme that it plays", Limit("the track", 1, 16), since=2))
     # fmt: on
 
     def __post_init__(self) -> None:

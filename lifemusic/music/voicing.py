@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lifemusic.music.drums import HAT, KICK, SNARE
 from lifemusic.music.note import Chord
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.step import Step
 from lifemusic.music.timing import Context
 from lifemusic.music.tuning import LOWEST_PLAYABLE
 
@@ -25,6 +26,17 @@ def voiced(chord: Chord, before: Chord, voice: ResolvedVoice, context: Context, 
         if all(abs(pitch - other) not in _CLASHES for other in kept):
             kept.append(pitch)
     return tuple(sorted(kept[:most]))
+
+
+def theme_step(voice: ResolvedVoice, step: Step, context: Context, before: Chord) -> Step:
+    """Give a step's live rows the theme's notes, or notes that take after those."""
+    if not (voice.theme and step.rows):
+        return step
+    pitches = voice.row_pitches(context, step.tick)
+    notes = (note for y in step.rows for note in voice.theme.at(step.playhead.column, y))
+    strokes = [voice.stroke(note, pitches) for note in notes if note.track in voice.tracks]
+    chord = voiced(step.struck(strokes).chord, before, voice, context, step.tick)
+    return step.struck([stroke for stroke in strokes if stroke.pitch in chord])
 
 
 def _voice_leading_cost(

@@ -10,8 +10,8 @@ from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import EMPTY, Tiles
 from lifemusic.life.universe import Universe, tiles_of
 from lifemusic.life.world import universe_of, world_of
-from lifemusic.music import theme
 from lifemusic.music.note import Note
+from lifemusic.music.tunes.hold import held
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Edit, Inbox
@@ -138,6 +138,6 @@ class CellEditor:
         def toggled(universe: Universe) -> Universe:
             if universe.held.tile_count:
                 return replace(universe, held=EMPTY, period=None)
-            return universe_of(theme.held(replace(piece, world=world_of(universe))).world)
+            return universe_of(held(replace(piece, world=world_of(universe))).world)
 
         self._inbox.apply(Edit(toggled, slow="Holding"))

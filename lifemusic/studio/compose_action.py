@@ -62,7 +62,10 @@ class ComposeAction:
         if self._asked and document.song.world is self._made and not (card and card.world):
             is_new = style not in (None, styles.style_of(self._asked))
             piece = styles.restyled(self._asked, style) if style and is_new else self._asked
+        elif composer.has_theme(document.song):
+            return arrangement.endless(document.song)
         else:
             piece = document.piece if style else arrangement.endless(document.song)
             piece = replace(piece, world=world_of(universe_of(document.world)), theme=())
-        return piece if len(piece.voices) > 1 else composer.with_a_band(piece)
+        is_ready = len(piece.voices) > 1 or composer.has_theme(piece)
+        return piece if is_ready else composer.with_a_band(piece)

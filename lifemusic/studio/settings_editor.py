@@ -6,7 +6,7 @@ from typing import Any
 
 from lifemusic.music import advice, arrangement, styles
 from lifemusic.music.changes import with_settings, with_song_settings, with_voice_settings
-from lifemusic.music.piece import Piece
+from lifemusic.music.piece import Piece, tune_voices
 from lifemusic.music.voice import Voice
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
@@ -94,6 +94,8 @@ class SettingsEditor:
     def remove_voice(self) -> None:
         def removed(piece: Piece, index: int) -> Piece:
             others = [voice for i, voice in enumerate(piece.voices) if i != index]
+            if others and index in tune_voices(piece)[1:]:  # Or the first would take its notes.
+                others[0] = replace(others[0], track=others[0].track or 1)
             return piece if self._edits_all and not others else replace(piece, voices=others)
 
         self._change_voice(removed)

@@ -46,4 +46,20 @@ def form_and_generations(piece: Piece) -> Iterator[str]:
     width = max(map(len, piece.sections))
     for name, section in piece.sections.items():
         generations = " ".join(map(str, section.generations or ()))
-        yield f"{name:{width}}  generations {generations:16}  chords {section.chords}"
+        about = f"chords {section.chords}" if not piece.theme else _manner(song, name)
+        yield f"{name:{width}}  generations {generations:{3 if piece.theme else 16}}  {about}"
+
+
+def _manner(song: Song, name: str) -> str:
+    """Say how a section differs from the theme, or of the theme what its chords are."""
+    base, own = song.piece, song.section_piece(name)
+    if not own.voices[0].role:
+        return f"chords {own.chords}"
+    words = [
+        own.voices[0].pattern,
+        own.voices[0].octave < base.voices[0].octave and "in the bass",
+        own.key != base.key and f"in {own.key}",
+        own.bpm != base.bpm
+        and f"{'faster' if own.bpm > base.bpm else 'slower'} at {own.bpm:g} bpm",
+    ]
+    return ", ".join(word for word in words if word)

@@ -56,7 +56,7 @@ SAVINGS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "notepad": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "web spaces": lambda text: text.replace(" ", "\xa0").encode(),
-    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
 }
 
 
@@ -107,7 +107,7 @@ def test_a_missing_end_gets_a_warning():
     [
         ("", "empty"),
         (b"\x89PNG\0\0\0\r", "binary"),
-        (gzip.compress(RLE.encode())[:-9], "damaged"),
+        (gzip.compress(RLE.encode(), mtime=0)[:-9], "damaged"),
         ("#C only a comment\n", "no cells"),
         *[
             (prose, "line 1")
@@ -142,7 +142,7 @@ def test_scattered_cells_are_refused_at_the_memory_limit():
 
 def test_a_gzip_bomb_is_refused():
     with pytest.raises(InputError, match="64 MiB"):
-        loaded(gzip.compress(b"o" * 2**20) * 4000)
+        loaded(gzip.compress(b"o" * 2**20, mtime=0) * 4000)
 
 
 def test_a_macrocell_file_is_never_expanded():

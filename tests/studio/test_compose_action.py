@@ -1,9 +1,11 @@
 """Composing in the Studio."""
 
+import lifemusic
 from lifemusic.music import styles
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.actions import ACTIONS, perform
 from tests.helpers import pitches, run_until, settle
+from tests.parts import ROOT
 from tests.studio.test_song_editor import do
 
 
@@ -59,3 +61,21 @@ def test_another_take_keeps_the_tempo_whichever_card_is_on_show(studio):
     do(studio, ("style", "pop"), ("nudge_bpm", 10), "compose", "stop", ("card", 3), "compose")
     assert studio.document.song.bpm == styles.STYLES["pop"].bpm + 10
     assert "take 2" in studio.notices.latest.text
+
+
+def test_an_opened_tune_gets_variations_whichever_generation_is_on_show(studio):
+    do(studio, ("open", ROOT / "tests" / "samples" / "waltz.mid"), "step", "step", "compose")
+    first = studio.document.song
+    assert first.form.startswith('Theme "Variation 1"')
+    assert [n.pitch for n in lifemusic.notes(first)[:6]] == [60, 62, 64, 65, 67, 69]
+    do(studio, "compose")
+    assert studio.document.song != first and studio.document.song.form == first.form
+    do(studio, "stop", ("style", "waltz"), "compose")
+    assert "bass" in [voice.name for voice in studio.document.song.voices]
+    assert studio.document.song.form == first.form
+
+
+def test_removing_a_track_of_a_tune_takes_its_notes_away(studio):
+    path = ROOT / "tests" / "samples" / "melody-over-chords.mid"
+    do(studio, ("open", path), ("voice", 1), "remove_voice")
+    assert len(lifemusic.notes(studio.document.piece, generations=1)) == 8

@@ -6,20 +6,22 @@ from fractions import Fraction
 from typing import Any
 
 from lifemusic import limits
-from lifemusic.analysis.compose import source
+from lifemusic.analysis.compose import source, variations
 from lifemusic.analysis.compose.phrases import PhraseBook
 from lifemusic.analysis.compose.plan import Energy, Plan, planned
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music import arrangement, harmony, styles, timing, tonality
+from lifemusic.music.form import spelled
 from lifemusic.music.key import parse_key
-from lifemusic.music.piece import Piece
-from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.piece import Piece, tune_voices
+from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.section import Section
 from lifemusic.music.song import section_piece
-from lifemusic.music.voice import Voice, voice_name
+from lifemusic.music.voice import Voice, is_drums, voice_name
 
 DEFAULT_STYLE, DEFAULT_MINUTES = "pop", 2.5
+_POP = styles.STYLES[DEFAULT_STYLE].voices
 _LEVELS = {Energy.BARE: 0.86, Energy.LIGHT: 0.92, Energy.FULL: 1.0, Energy.PEAK: 1.12}
 _CADENCES = {False: ("IV V", "I"), True: ("iv V", "i")}  # In a major key and in a minor one.
 
@@ -28,8 +30,32 @@ def _has_tune(piece: Piece) -> bool:
     return piece.voices[0].role == "melody"
 
 
+def has_theme(piece: Piece) -> bool:
+    """Say whether a piece was made from a pitched tune, most of which is still there."""
+    if not piece.theme or is_drums(piece.voices[0]) or _has_tune(piece):
+        return False
+    strip = resolved_voices(piece)[0].strip
+    alive = universe_of(piece.world).grid(strip)
+    inside = [(x - strip.x, y - strip.y) for x, y in piece.theme if strip.holds(x, y)]
+    return 2 * sum(alive[y, x] for x, y in inside) > len(inside)
+
+
+def _backed(piece: Piece, style: str | None) -> Piece:
+    piece = styles.keeping_its_pitches(piece)
+    if style is None:
+        return piece
+    tune = [piece.voices[index] for index in tune_voices(piece)]
+    band = styles.restyled(Piece(piece.world, meter=piece.meter), style).voices[1:]
+    return replace(piece, voices=[*tune[: int(limits.VOICES.high) - len(band)], *band])
+
+
 def with_a_band(piece: Piece, style: str | None = None) -> Piece:
-    """Return a piece in a style: the one named, else its own if that has a tune, else pop."""
+    """Return a piece in a style: the one named, else its own if that has a tune, else pop.
+
+    A person's tune stays as it is, and gets a backing only if a style is named.
+    """
+    if has_theme(piece):
+        return _backed(arrangement.endless(piece), style)
     piece = replace(arrangement.endless(piece), theme=())
     keeps_its_own = style is None and _has_tune(piece)
     return piece if keeps_its_own else styles.restyled(piece, style or DEFAULT_STYLE)
@@ -44,6 +70,8 @@ def composed(
     """Return a song on a piece's cells, with its voices and settings. Its `seed` picks the take."""
     if minutes is not None:
         limits.MINUTES.check(minutes)
+    if has_theme(piece):
+        return variations.composed(_with_roles(arrangement.endless(piece)), form, minutes, progress)
     band, own_chords = _band(arrangement.endless(piece))
     lead = resolved_voices(band)[0]
     strip = Rect(0, 0, lead.strip.width, lead.strip.height)
@@ -68,7 +96,29 @@ def composed(
             chosen = book.choose(plan, section_piece(band, section), primes)
             section = replace(section, generations=chosen)
         sections[plan.name] = section
-    return replace(band, sections=sections, form=" ".join(map(str, entries)))
+    return replace(band, sections=sections, form=spelled(entries))
+
+
+def _in_role(voice: ResolvedVoice) -> Voice:
+    """Return the default style's voice that is most like one, on that one's instrument."""
+    tune, chords, bass, kit = _POP
+    if voice.drums and voice.index:
+        return kit
+    like = tune if not voice.index else bass if voice.is_bass else chords
+    return (
+        like
+        if voice.drums
+        else replace(like, instrument=voice.settings.instrument, name=voice.name)
+    )
+
+
+def _with_roles(piece: Piece) -> Piece:
+    tune = tune_voices(piece)
+    voices = [
+        voice if index in tune or voice.role else _in_role(resolved_voices(piece)[index])
+        for index, voice in enumerate(piece.voices)
+    ]
+    return replace(piece, voices=voices)
 
 
 def _band(piece: Piece) -> tuple[Piece, bool]:
@@ -80,14 +130,7 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
     if _has_tune(piece):
         voices = list(piece.voices)
     else:
-        tune, chords, bass, kit = styles.STYLES[DEFAULT_STYLE].voices
-        voices = []
-        for old in resolved_voices(piece):
-            new = tune if not old.index else kit if old.drums else bass if old.is_bass else chords
-            sound: dict[str, Any] = (
-                {} if old.drums else {"instrument": old.settings.instrument, "name": old.name}
-            )
-            voices.append(replace(new, **sound))
+        voices, chords = list(map(_in_role, resolved_voices(piece))), _POP[1]
         voices += [] if any(voice.role == "chords" for voice in voices) else [chords]
         own = None if name else piece.voices[0].chords
         piece = replace(

@@ -10,7 +10,7 @@ from lifemusic.music import form
 from lifemusic.music.form import Entry
 
 INTRO, END = "intro", "end"
-_ENDINGS = (END, "ending", "outro", "coda")
+ENDINGS = (END, "ending", "outro", "coda")
 _SHORT = ("A", "A B", "A1 B A2", "A1 B1 A2 B2", "A1 B1 A2 C B2", "A1 A2 B1 A2 C B2")
 _ROUND = ("A1", "A2", "B1", "A2", "C", "B1", "B2")
 
@@ -71,10 +71,10 @@ def _rounds(sections: int) -> list[str]:
 
 def _of_form(text: str, phrases: float | None) -> tuple[list[Entry], list[Plan]]:
     entries = list(form.entries(text))
-    body = [each for each in entries if each.name.lower() not in (INTRO, *_ENDINGS)]
+    body = [each for each in entries if each.name.lower() not in (INTRO, *ENDINGS)]
     if not body:
         raise InputError('the form needs a section with a tune; write it like "intro A A B A"')
-    if entries[-1].name.lower() not in _ENDINGS:
+    if entries[-1].name.lower() not in ENDINGS:
         entries.append(Entry(END))
     intros = sum(each.name.lower() == INTRO for each in entries)
     room = 4 * len(body) if phrases is None else phrases - 1.5 - 2 * intros
@@ -84,7 +84,7 @@ def _of_form(text: str, phrases: float | None) -> tuple[list[Entry], list[Plan]]
     for name in dict.fromkeys(each.name for each in entries):
         if name.lower() == INTRO:
             plans.append(Plan(name, None, 2, Energy.BARE))
-        elif name.lower() in _ENDINGS:
+        elif name.lower() in ENDINGS:
             plans.append(Plan(name, themes[0], 1 + spare, Energy.LIGHT, ending=True))
         else:
             place = themes.index(name) % 3

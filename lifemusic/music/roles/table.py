@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.roles import bass, chords, drums, melody
+from lifemusic.music.roles import bass, chords, drums, melody, variation
 from lifemusic.music.step import Step
 from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
@@ -14,4 +14,5 @@ ROLES: dict[str, Callable[[ResolvedVoice, Array, Route, Context], tuple[Step, ..
     "bass": bass.steps,
     "chords": chords.steps,
     "drums": drums.steps,
+    "variation": variation.steps,
 }

@@ -1,0 +1,1 @@
+"""Tunes from standard MIDI files."""

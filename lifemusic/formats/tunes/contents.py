@@ -1,0 +1,118 @@
+"""What a standard MIDI file holds, in our ticks."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from lifemusic.errors import InputError
+from lifemusic.midi import messages, reader
+from lifemusic.music import timing
+from lifemusic.music.drums import DRUM_CHANNEL
+from lifemusic.music.key import Key
+from lifemusic.music.tunes.tune import TuneNote
+from lifemusic.text import decoded
+
+_MOST_NOTES = 200_000
+_CONTROL, _PROGRAM, _BEND, _PEDAL = 0xB0, 0xC0, 0xE0, 64
+
+Value = TypeVar("Value")
+Changes = list[tuple[float, Value]]
+"""Ticks in order, each with the value from there on."""
+
+
+@dataclass
+class Conductor:
+    """What all the tracks of a sequence share."""
+
+    tempos: Changes[float] = field(default_factory=lambda: [(0, 120.0)])
+    meters: Changes[tuple[int, int]] = field(default_factory=lambda: [(0, (4, 4))])
+    keys: Changes[Key | None] = field(default_factory=lambda: [(0, None)])
+    programs: dict[int, Changes[int]] = field(default_factory=lambda: defaultdict(list))
+    """By channel."""
+    gestures: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """What is played on each channel that a cell cannot hold."""
+
+
+@dataclass
+class FileTrack:
+    """The notes of one channel of one of the file's tracks."""
+
+    name: str
+    channel: int
+    notes: list[TuneNote]
+    end_tick: float
+    conductor: Conductor
+    programs: Changes[int]
+
+    @property
+    def drums(self) -> bool:
+        return self.channel == DRUM_CHANNEL
+
+
+def tracks_of(data: bytes) -> list[FileTrack]:
+    """Return the tracks that have notes."""
+    division, separate, chunks = reader.read(data)
+    tracks: list[FileTrack] = []
+    conductor = Conductor()
+    for events in chunks:
+        conductor = Conductor() if separate else conductor
+        room = _MOST_NOTES - sum(len(track.notes) for track in tracks)
+        tracks += _chunk_tracks(events, division, conductor, room)
+    for each in {id(track.conductor): track.conductor for track in tracks}.values():
+        lists: list[Changes[Any]] = [each.tempos, each.meters, each.keys, *each.programs.values()]
+        for changes in lists:
+            changes.sort(key=lambda change: change[0])
+    return tracks
+
+
+def _chunk_tracks(
+    events: Iterable[reader.Event], division: int, conductor: Conductor, room: int
+) -> list[FileTrack]:
+    timecode = division < 0  # Then ticks count frames of a second, and we hear them at 120 bpm.
+    per_beat = -(division >> 8) * (division & 0xFF) / 2 if timecode else division
+    notes: dict[int, list[TuneNote]] = defaultdict(list)
+    programs: dict[int, Changes[int]] = defaultdict(list)
+    down: dict[tuple[int, int], deque[int]] = defaultdict(deque)
+    name, tick = "", 0.0
+    for time, meta, body in events:
+        tick = time * timing.QUARTER / per_beat
+        if meta == reader.NAME:
+            name = name or decoded(body)[:1000].strip("\0 \t\r\n\ufeff")
+        elif meta:
+            if not (timecode and meta == reader.TEMPO):
+                _conduct(conductor, tick, meta, body)
+        elif (kind := messages.kind(body)) in (messages.NOTE_ON, messages.NOTE_OFF):
+            own, held = notes[messages.channel(body)], down[messages.channel(body), body[1]]
+            if kind == messages.NOTE_ON:
+                held.append(len(own))
+                own.append(TuneNote(tick, timing.QUARTER, body[1], min(body[2], 127)))
+                if (room := room - 1) < 0:
+                    raise InputError("it is over the limit of 200,000 notes; export a shorter part")
+            elif held:
+                index = held.popleft()
+                own[index] = own[index]._replace(ticks=tick - own[index].tick)
+        elif kind == _PROGRAM:
+            for each in (programs, conductor.programs):
+                each[messages.channel(body)].append((tick, body[1]))
+        elif kind == _CONTROL and body[1] == _PEDAL and body[2] >= 64:
+            conductor.gestures[messages.channel(body)].add("the sustain pedal")
+        elif kind == _BEND and body[2] != 64:
+            conductor.gestures[messages.channel(body)].add("the pitch bends")
+    return [
+        FileTrack(name, n, notes[n], tick, conductor, programs[n] or conductor.programs[n])
+        for n in sorted(notes)
+        if notes[n]
+    ]
+
+
+def _conduct(conductor: Conductor, tick: float, meta: int, body: bytes) -> None:
+    if meta == reader.TEMPO and any(body[:3]):
+        conductor.tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
+    elif meta == reader.METRE and len(body) > 1 and body[0] and body[1] <= 6:
+        conductor.meters.append((tick, (body[0], 2 ** body[1])))
+    elif meta == reader.KEY and len(body) > 1:
+        sharps = int.from_bytes(body[:1], signed=True)
+        if abs(sharps) <= 7:
+            key = Key(sharps + 3, "minor") if body[1] == 1 else Key(sharps, "major")
+            conductor.keys.append((tick, key))

@@ -1,0 +1,41 @@
+"""One line on how a tune came back, once every option has been applied."""
+
+from fractions import Fraction
+
+from lifemusic.music import timing
+from lifemusic.music.piece import Piece, theme_of, tune_voices
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.tunes.tune import tune_of
+
+
+def summary(piece: Piece, count: int) -> str:
+    """`count` is how many notes the tune had."""
+    voice, tune, notes = resolved_voices(piece)[0], tune_of(piece), theme_of(piece).notes
+    scale = f"{voice.tuning.scale} from {voice.note_name(voice.tuning.lowest)}"
+    facts = [
+        f"theme: {len(tune.notes):,} notes in {voice.strip.width:,} steps of {voice.settings.step}",
+        "drums" if voice.drums else scale,
+        f"{voice.strip.height} rows, {piece.meter}, {piece.bpm:g} bpm",
+    ]
+    bar = tune.meter.bar_ticks
+    if (
+        tune.notes
+        and bar / 2 <= (first := timing.rounded_up(int(tune.notes[0].tick) - 30, 60)) < bar
+    ):
+        beats = Fraction(bar - first, tune.meter.beat_ticks)
+        facts.append(f"a pickup of {beats} beat{'s' * (beats > 1)}")
+    lines = [", ".join(facts)]
+    if early := sum(abs(note.offset) * voice.step_ticks > 5 for note in notes):
+        lines.append(f"{early:,} kept between the steps")
+    cells = [note[:2] for note in notes] or piece.theme
+    outside = sum(not voice.strip.holds(x, y) for x, y in cells)
+    if outside:
+        lines.append(f"{outside:,} lost outside the strip")
+    if (lost := count - outside - len(tune.notes)) > 0:
+        voices = [piece.voices[index] for index in tune_voices(piece)]
+        thins = any(v.max_notes or v.tie or v.role or v.chords or v.octaves for v in voices)
+        thins = thins or any(v.mute or v.channel or not v.volume for v in voices)
+        lines.append(
+            f"{lost:,} lost to the voices' settings" if thins else f"{lost:,} lost as doubles"
+        )
+    return "; ".join(lines)
