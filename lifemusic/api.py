@@ -16,6 +16,7 @@ from lifemusic.music.changes import with_settings
 from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.played_notes import PlayedNote, played_notes
+from lifemusic.music.tonality import with_implied_key
 from lifemusic.playback.background import Playback
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
@@ -128,7 +129,7 @@ def compose(
     if not isinstance(form, str | None):
         raise InputError(f'form must be text such as "A A B A", not {form!r:.40}')
     length = None if minutes is None else real(minutes, "minutes")
-    return composer.composed(with_settings(piece, checked), form, length)
+    return composer.composed(with_settings(piece, with_implied_key(checked)), form, length)
 
 
 def _first(piece: Piece, start: Start) -> int:

@@ -25,6 +25,7 @@ from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.styles import STYLES
+from lifemusic.music.tonality import with_implied_key
 from lifemusic.terminal import lines
 from lifemusic.text import printable
 
@@ -93,7 +94,9 @@ def compose(args: Namespace) -> None:
         files.check_not_source(path, source.path)
         files.check_replaceable(path)
     piece = composer.with_a_band(source.piece, options.style)
-    piece = sources.with_options(piece, replace(options, style=None))
+    piece = sources.with_options(
+        piece, replace(options, style=None, piece=with_implied_key(options.piece))
+    )
     with progress("composing") as report:
         song = composer.composed(piece, args.form, args.minutes, report)
     job = None if as_piece else Export.of_song(args.output, song, 0, source.path)

@@ -1,7 +1,7 @@
 """A voice with its defaults resolved: its strip, channel, program and the pitch of each row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -112,7 +112,8 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
         )
         channel = DRUM_CHANNEL if drums else voice.channel or next(free)
         yield ResolvedVoice(
-            settings=voice,
+            # Drums have no pitches to make a tune, a bass or chords of.
+            settings=replace(voice, role=DRUMS) if drums and voice.role else voice,
             index=index,
             name=voice_name(voice),
             strip=strip,

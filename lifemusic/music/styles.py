@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lifemusic.errors import one_of
 from lifemusic.life.world import World
-from lifemusic.music import arrangement, harmony, timing
+from lifemusic.music import arrangement, harmony, timing, tonality
 from lifemusic.music.key import parse_key
 from lifemusic.music.piece import Piece
 from lifemusic.music.voice import Voice
@@ -152,7 +152,7 @@ def restyled(piece: Piece, name: str) -> Piece:
     }
     if piece.chords in progressions(old, piece.key):
         own.pop("chords", None)
-    new = chosen.settings | own
+    new = chosen.settings | (tonality.with_implied_key(own) if chosen.key else own)
     new["chords"] = own.get("chords") or next(iter(progressions(chosen, new["key"])), None)
     piece = replace(piece, bpm=chosen.bpm, revive=chosen.revive, **new)
     return arrangement.with_voices(piece, _voices(piece, chosen))

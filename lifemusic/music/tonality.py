@@ -1,7 +1,10 @@
 """A piece's key: the one that it names or else implies, and moving it to another."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
+from lifemusic.life.world import World
 from lifemusic.music import chords, harmony, pitch
 from lifemusic.music.key import Key, fifths_of, mode_of, parse_key, spelled
 from lifemusic.music.piece import Piece
@@ -33,6 +36,20 @@ def key_of(piece: Piece) -> Key:
 
         return max(dict.fromkeys([keys[0], keys[-1], *keys]), key=fit)
     return _key_on(tonic, mode or next((key.mode for key in keys if key.tonic == tonic), "major"))
+
+
+def implied_key(text: str | None) -> str | None:
+    """Return the key of a progression, if all its chords have names and none is a numeral."""
+    symbols = harmony.symbols_of(text or "")
+    if not symbols or any(chords.is_roman(each) or chords.is_degree(each) for each in symbols):
+        return None
+    return str(key_of(Piece(World(), chords=text)))
+
+
+def with_implied_key(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return settings in which named chords bring their key, unless one is given."""
+    key = settings.get("key") or implied_key(settings.get("chords"))
+    return {**settings, "key": key} if key else dict(settings)
 
 
 def written_key(first: Voice, key: Key) -> Key:

@@ -1,6 +1,7 @@
 """Composing: a whole song from any cells, which is still made of those cells."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -117,6 +118,61 @@ def test_it_can_be_steered(steer):
         assert song.sections["A1"].chords == steer["chords"]
 
 
+@pytest.mark.parametrize(
+    ("steer", "key"),
+    [
+        ({"chords": "E A B E"}, "E major"),
+        ({"chords": "Am F C G", "style": "folk"}, "A minor"),
+        ({"chords": "Am F C G", "key": "F"}, "F major"),
+        ({"chords": "I IV I V I IV V I"}, "F major"),
+        ({"chords": "vi IV I V vi IV V I"}, "F major"),
+    ],
+    ids=str,
+)
+def test_chords_are_kept_and_named_ones_bring_their_key(steer, key):
+    song = compose(World(DOODLE), form="A B", **steer)
+    assert parse_key(song.key) == parse_key(key)
+    assert {song.sections[name].chords for name in "AB"} == {steer["chords"]}
+
+
+def test_a_piece_with_named_chords_is_composed_in_their_key():
+    song = compose(Piece(World(DOODLE), chords="E A B E"), form="A")
+    assert (song.key, song.sections["A"].chords) == ("E major", "E A B E")
+
+
+@pytest.mark.parametrize("name", ["D dorian", "G mixolydian", "E phrygian", "F lydian"])
+def test_the_ending_keeps_to_a_mode(name):
+    notes = lifemusic.notes(compose(World(DOODLE), key=name, form="A"))
+    ending = {note.pitch % 12 for note in notes if note.section == "end"}
+    assert ending <= {0, 2, 4, 5, 7, 9, 11}
+
+
+@pytest.mark.parametrize("minutes", [0.5, 0.6, 0.65, 0.8])
+def test_a_section_of_any_length_ends_on_a_cadence(minutes):
+    song = compose(World(DOODLE), form="A", minutes=minutes)
+    assert len(song.sections["A"].generations) in (5, 6, 7, 9)
+    bass = [n for n in lifemusic.notes(song) if (n.section, n.voice) == ("A", "bass")]
+    last_bar = [note for note in bass if note.tick // 1920 == bass[-1].tick // 1920]
+    assert last_bar[0].pitch % 12 == parse_key(song.key).tonic
+
+
+def with_tune(**settings):
+    piece = lifemusic.style("pop", World(DOODLE))
+    return replace(piece, voices=[replace(piece.voices[0], **settings), *piece.voices[1:]])
+
+
+def test_a_tune_that_bounces_is_still_on_time():
+    check_whole(compose(with_tune(direction="bounce"), minutes=1), 1)
+
+
+@pytest.mark.parametrize("role", ["melody", "bass", "chords"])
+def test_any_role_on_drums_plays_drums(role):
+    def played(role):
+        return lifemusic.notes(with_tune(role=role, instrument="drums"), generations=2)
+
+    assert played(role) == played("drums")
+
+
 def test_sections_come_back_and_voices_come_and_go():
     song = compose(World(DOODLE))
     check_whole(song, 2.5)
@@ -147,6 +203,7 @@ def test_the_examples_are_whole_songs(path):
     ("world", "steer", "words"),
     [
         (World(), {}, "no cells"),
+        (with_tune(instrument="drums"), {}, "drums cannot play the tune"),
         (World(GLIDER), {"minutes": 0}, "minutes"),
         (World(GLIDER), {"style": "polka"}, "polka"),
         (World(GLIDER), {"form": "intro end"}, "a section with a tune"),

@@ -56,3 +56,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(cli, flags, words):
     assert words in said
     assert not list(Path().glob("x.*"))
     assert Path("jig.toml").read_bytes() == before
+
+
+def test_named_chords_bring_their_key(cli):
+    assert "in E major" in cli("compose glider --form A -o x.mid --chords", "E A B E")[0]

@@ -9,6 +9,7 @@ from lifemusic import limits
 from lifemusic.analysis.compose import source
 from lifemusic.analysis.compose.phrases import PhraseBook
 from lifemusic.analysis.compose.plan import Energy, Plan, planned
+from lifemusic.errors import InputError
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music import arrangement, harmony, styles, timing, tonality
@@ -17,7 +18,7 @@ from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.section import Section
 from lifemusic.music.song import section_piece
-from lifemusic.music.voice import Voice, voice_name
+from lifemusic.music.voice import Voice, is_drums, voice_name
 
 DEFAULT_STYLE, DEFAULT_MINUTES = "pop", 2.5
 _LEVELS = {Energy.BARE: 0.86, Energy.LIGHT: 0.92, Energy.FULL: 1.0, Energy.PEAK: 1.12}
@@ -78,6 +79,8 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
     """
     name, key = styles.style_of(piece), str(tonality.key_of(piece))
     if _has_tune(piece):
+        if is_drums(piece.voices[0]):
+            raise InputError("drums cannot play the tune; give the first voice another instrument")
         voices = list(piece.voices)
     else:
         tune, chords, bass, kit = styles.STYLES[DEFAULT_STYLE].voices
@@ -93,7 +96,8 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
         piece = replace(
             piece, chords=piece.chords or own, swing=piece.swing or piece.voices[0].swing
         )
-    ready = [text for each in styles.STYLES.values() for text in styles.progressions(each, key)]
+    likely = [styles.STYLES[name]] if name else styles.STYLES.values()
+    ready = [text for each in likely for text in styles.progressions(each, key)[:1]]
     plain: dict[str, Any] = {
         "x": 0,
         "y": 0,
@@ -103,6 +107,8 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
         "stray": None,
     }
     voices = [styles.in_whole_bars(replace(voice, **plain), piece.meter) for voice in voices]
+    # A bounce plays each end once, so its phrase would not be whole bars.
+    voices = [replace(v, direction="forward") if v.direction == "bounce" else v for v in voices]
     return replace(piece, voices=voices, key=key), bool(piece.chords) and piece.chords not in ready
 
 
@@ -132,6 +138,8 @@ class _Chords:
     def of(self, plan: Plan) -> str:
         if plan.ending:
             cadence, tonic = _CADENCES[self._key.is_minor]
+            if self._key.mode not in ("major", "minor"):  # It keeps to the notes of its mode.
+                cadence = harmony.moved(_CADENCES[False][0], parse_key("C"), self._key)
             return self._stretched(f"{cadence} " * plan.phrases + tonic)
         if self._own:
             return self._own
@@ -140,8 +148,9 @@ class _Chords:
         words = self._pool[
             self._themes.index(plan.theme) % len(self._pool) if plan.theme else 0
         ].split()
-        if plan.theme and plan.phrases < 4:  # A short section still gets the cadence.
-            words = words[2 * (4 - plan.phrases) :]
+        rounds, rest = divmod(plan.phrases, 4)
+        if plan.theme and rest:  # A section that stops short of a round still gets the cadence.
+            words = words * rounds + words[2 * (4 - rest) :]
         return self._stretched(" ".join(words))
 
     def _stretched(self, text: str) -> str:
