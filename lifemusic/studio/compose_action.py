@@ -1,17 +1,21 @@
 """Composing a song from the grid, beside the music, and another take of the same cells."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 from lifemusic import limits
 from lifemusic.analysis.compose import composer
-from lifemusic.life.world import World, universe_of, world_of
-from lifemusic.music import arrangement, styles
+from lifemusic.life.world import universe_of, world_of
+from lifemusic.music import arrangement, changes, styles
 from lifemusic.music.piece import Piece
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.worker import Worker
+
+_REMEMBERED = 200
+_CARRIED = ("bpm", "key", "meter", "swing")  # Set for a whole song, they last to the next take.
 
 
 class ComposeAction:
@@ -28,7 +32,8 @@ class ComposeAction:
         self._document, self._inbox, self._worker = document, inbox, worker
         self._say, self._play = notices.say, play
         self._asked: Piece | None = None
-        self._made: World | None = None  # The world of the song that was composed from that.
+        # Each song, with what it was composed from. Undo can bring any of them back.
+        self._made = deque[tuple[Piece, Piece]](maxlen=_REMEMBERED)
         self._take = 0
 
     def run(self) -> None:
@@ -42,7 +47,7 @@ class ComposeAction:
         seeded = replace(piece, seed=(piece.seed + take - 1) % (int(limits.SEED.high) + 1))
 
         def arrive(song: Piece) -> None:
-            self._made = song.world
+            self._made.append((song, piece))
             self._play(song)
             document.mark_saved(None)
             document.origin.name = name
@@ -59,9 +64,15 @@ class ComposeAction:
         document = self._document
         style = styles.style_of(document.piece)
         card = document.song.sections.get(document.section or "")
-        if self._asked and document.song.world is self._made and not (card and card.world):
-            is_new = style not in (None, styles.style_of(self._asked))
-            piece = styles.restyled(self._asked, style) if style and is_new else self._asked
+        made = next((each for each in self._made if each[0].world is document.song.world), None)
+        if made and not (card and card.world):
+            song, piece = made
+            if style and style != styles.style_of(piece):
+                piece = styles.restyled(piece, style)
+            else:
+                now = {name: getattr(document.song, name) for name in _CARRIED}
+                edits = {name: each for name, each in now.items() if each != getattr(song, name)}
+                piece = changes.with_settings(piece, edits)
         else:
             piece = document.piece if style else arrangement.endless(document.song)
             piece = replace(piece, world=world_of(universe_of(document.world)), theme=())

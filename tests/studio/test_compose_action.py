@@ -59,3 +59,18 @@ def test_another_take_keeps_the_tempo_whichever_card_is_on_show(studio):
     do(studio, ("style", "pop"), ("nudge_bpm", 10), "compose", "stop", ("card", 3), "compose")
     assert studio.document.song.bpm == styles.STYLES["pop"].bpm + 10
     assert "take 2" in studio.notices.latest.text
+
+
+def test_after_an_undo_the_next_take_is_still_of_the_doodle(studio):
+    doodle = studio.document.world
+    do(studio, "compose", "compose", "undo", "stop", ("card", 3), "compose")
+    assert "take 3" in studio.notices.latest.text
+    assert set(studio.document.song.world.cells()) >= set(doodle.cells())
+
+
+def test_another_take_keeps_what_was_set_for_the_whole_song(studio):
+    do(studio, "compose", "stop", "whole_song")
+    studio.settings.set_piece(bpm=90, key="G major")
+    do(studio, "compose")
+    assert (studio.document.song.bpm, studio.document.song.key) == (90, "G major")
+    assert "take 2" in studio.notices.latest.text
