@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import lifemusic
-from lifemusic import Piece, World, compose
+from lifemusic import Piece, Voice, World, compose
 from lifemusic.errors import InputError
 from lifemusic.music.key import parse_key
 from lifemusic.music.song import Song
@@ -154,6 +154,18 @@ def test_a_section_of_any_length_ends_on_a_cadence(minutes):
     bass = [n for n in lifemusic.notes(song) if (n.section, n.voice) == ("A", "bass")]
     last_bar = [note for note in bass if note.tick // 1920 == bass[-1].tick // 1920]
     assert last_bar[0].pitch % 12 == parse_key(song.key).tonic
+
+
+@pytest.mark.parametrize(("roles", "opens"), [("melody", "melody"), ("melody bass", "bass")])
+def test_the_intro_of_a_band_with_no_chords_is_not_silent(roles, opens):
+    band = Piece(World(DOODLE), [Voice(name=role, role=role) for role in roles.split()])
+    notes = lifemusic.notes(compose(band, form="intro A"))
+    assert {note.voice for note in notes if note.section == "intro"} == {opens}
+
+
+def test_a_tune_keeps_its_own_chords():
+    song = compose(Piece(World(DOODLE), [Voice(role="melody", chords="Dm Gm A Dm")]), form="A")
+    assert (song.key, song.sections["A"].chords) == ("D minor", "Dm Gm A Dm")
 
 
 def with_tune(**settings):

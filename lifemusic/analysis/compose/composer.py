@@ -82,6 +82,7 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
         if is_drums(piece.voices[0]):
             raise InputError("drums cannot play the tune; give the first voice another instrument")
         voices = list(piece.voices)
+        piece = replace(piece, chords=piece.chords or piece.voices[0].chords or None)
     else:
         tune, chords, bass, kit = styles.STYLES[DEFAULT_STYLE].voices
         voices = []
@@ -181,6 +182,8 @@ def _arranged(band: Piece, plan: Plan, chords: str) -> Section:
             ):
                 changes[name] |= {"pattern": "arpeggio", "gate": 2.0}
         seen.add(voice.role)
+    if len(mute) == len(names):  # With no chords to open the song, whatever there is does.
+        mute = mute[:1] if mute[1:] else []
     has_beat = any(voice.pattern == "four-on-the-floor" for voice in band.voices)
     slower = limits.BPM.clamp(round(0.8 * band.bpm)) if plan.ending and not has_beat else None
     return Section(
