@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 import threading
 import time
 
@@ -221,6 +222,23 @@ def test_a_port_that_vanishes_is_missed_and_taken_up_again(jack):
     finally:
         studio.close()
     second.close()
+
+
+COME_AND_GO = """
+import ctypes
+from lifemusic.midi import jack
+ours, theirs = jack.library(), ctypes.CDLL("libjack.so.0")
+theirs.jack_client_open.restype = ctypes.c_void_p
+for _ in range(120):
+    watcher = jack.Server(ours, "watcher")
+    theirs.jack_client_close(ctypes.c_void_p(theirs.jack_client_open(b"other", 1, None)))
+    watcher.close()
+"""
+
+
+def test_a_watcher_that_closes_just_after_another_client_does_not_hang(jack):
+    with running(sys.executable, "-c", "while True: pass"):  # The race needs a busy machine.
+        subprocess.run([sys.executable, "-c", COME_AND_GO], check=True, timeout=60)
 
 
 def test_the_death_of_the_render_thread_is_reported(jack, monkeypatch):
