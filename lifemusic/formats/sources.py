@@ -21,6 +21,7 @@ from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import reader
 from lifemusic.music import advice, changes, styles
 from lifemusic.music.piece import Piece, theme_of
+from lifemusic.music.tonality import with_implied_key
 from lifemusic.music.tunes import placing
 from lifemusic.music.tunes.hold import held
 from lifemusic.music.tunes.summary import summary
@@ -69,7 +70,8 @@ def open_source(
 ) -> Opened:
     """Open a library name, a file, '-' or 'random'. With None, open `options.notes`.
 
-    `restyle` takes the place of the usual way to give a piece the options' style.
+    `restyle` takes the place of the usual way to give a piece the options' style. Named chords
+    then bring their key, unless there is a tune.
     """
     options = options or Options()
     opened, rule = _read(source, options)
@@ -91,7 +93,9 @@ def open_source(
         theme=theme_of(piece).moved(dx, dy),
     )
     if restyle:
-        piece, options = restyle(piece, options.style), replace(options, style=None, hold=False)
+        piece = restyle(piece, options.style)
+        settings = options.piece if piece.theme else with_implied_key(options.piece)
+        options = replace(options, style=None, hold=False, piece=settings)
     piece = with_options(piece, options)
     of_world = [key for key in ("rule", "wrap", "at", "hold") if getattr(options, key)]
     idle = (

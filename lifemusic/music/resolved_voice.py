@@ -137,7 +137,8 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
         channel = DRUM_CHANNEL if drums else voice.channel or next(free, 16)
         notes = theme_map(theme_of(piece), strip) if index in tracks else None
         yield ResolvedVoice(
-            settings=voice,
+            # Drums have no pitches to make a tune, a bass or chords of.
+            settings=replace(voice, role=DRUMS) if drums and voice.role else voice,
             index=index,
             name=voice_name(voice),
             strip=strip,

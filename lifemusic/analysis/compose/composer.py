@@ -9,6 +9,7 @@ from lifemusic import limits
 from lifemusic.analysis.compose import source, variations
 from lifemusic.analysis.compose.phrases import PhraseBook
 from lifemusic.analysis.compose.plan import Energy, Plan, planned
+from lifemusic.errors import InputError
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music import arrangement, harmony, styles, timing, tonality
@@ -128,7 +129,10 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
     """
     name, key = styles.style_of(piece), str(tonality.key_of(piece))
     if _has_tune(piece):
+        if is_drums(piece.voices[0]):
+            raise InputError("drums cannot play the tune; give the first voice another instrument")
         voices = list(piece.voices)
+        piece = replace(piece, chords=piece.chords or piece.voices[0].chords or None)
     else:
         voices, chords = list(map(_in_role, resolved_voices(piece))), _POP[1]
         voices += [] if any(voice.role == "chords" for voice in voices) else [chords]
@@ -136,7 +140,8 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
         piece = replace(
             piece, chords=piece.chords or own, swing=piece.swing or piece.voices[0].swing
         )
-    ready = [text for each in styles.STYLES.values() for text in styles.progressions(each, key)]
+    likely = [styles.STYLES[name]] if name else styles.STYLES.values()
+    ready = [text for each in likely for text in styles.progressions(each, key)[:1]]
     plain: dict[str, Any] = {
         "x": 0,
         "y": 0,
@@ -146,6 +151,8 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
         "stray": None,
     }
     voices = [styles.in_whole_bars(replace(voice, **plain), piece.meter) for voice in voices]
+    # A bounce plays each end once, so its phrase would not be whole bars.
+    voices = [replace(v, direction="forward") if v.direction == "bounce" else v for v in voices]
     return replace(piece, voices=voices, key=key), bool(piece.chords) and piece.chords not in ready
 
 
@@ -175,6 +182,8 @@ class _Chords:
     def of(self, plan: Plan) -> str:
         if plan.ending:
             cadence, tonic = _CADENCES[self._key.is_minor]
+            if self._key.mode not in ("major", "minor"):  # It keeps to the notes of its mode.
+                cadence = harmony.moved(_CADENCES[False][0], parse_key("C"), self._key)
             return self._stretched(f"{cadence} " * plan.phrases + tonic)
         if self._own:
             return self._own
@@ -183,8 +192,9 @@ class _Chords:
         words = self._pool[
             self._themes.index(plan.theme) % len(self._pool) if plan.theme else 0
         ].split()
-        if plan.theme and plan.phrases < 4:  # A short section still gets the cadence.
-            words = words[2 * (4 - plan.phrases) :]
+        rounds, rest = divmod(plan.phrases, 4)
+        if plan.theme and rest:  # A section that stops short of a round still gets the cadence.
+            words = words * rounds + words[2 * (4 - rest) :]
         return self._stretched(" ".join(words))
 
     def _stretched(self, text: str) -> str:
@@ -215,6 +225,8 @@ def _arranged(band: Piece, plan: Plan, chords: str) -> Section:
             ):
                 changes[name] |= {"pattern": "arpeggio", "gate": 2.0}
         seen.add(voice.role)
+    if len(mute) == len(names):  # With no chords to open the song, whatever there is does.
+        mute = mute[:1] if mute[1:] else []
     has_beat = any(voice.pattern == "four-on-the-floor" for voice in band.voices)
     slower = limits.BPM.clamp(round(0.8 * band.bpm)) if plan.ending and not has_beat else None
     return Section(
