@@ -16,15 +16,15 @@ from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import Song, SongStart
 from lifemusic.music.voice import VOICE_SETTINGS
 
+_VOICE_FLAGS = [key for key, setting in VOICE_SETTINGS.items() if setting.flag is not None]
+
 
 def options(args: Namespace) -> Options:
     given = {key: value for key, value in vars(args).items() if value is not None}
     return Options(
         **{field.name: given[field.name] for field in fields(Options) if field.name in given},
         piece={key: given[key] for key in PIECE_SETTINGS if key in given},
-        voice={
-            key: given[key] for key in VOICE_SETTINGS if key in given and key not in PIECE_SETTINGS
-        },
+        voice={key: given[key] for key in _VOICE_FLAGS if key in given},
     )
 
 

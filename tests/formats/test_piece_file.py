@@ -43,7 +43,7 @@ def test_large_worlds_survive_in_a_piece(generation):
         (SMALLEST + "[[voices]]\n[[voices]]\nscael = 'minor'", r"voice 2: .*did you mean scale"),
         (SMALLEST + "[[voices]]\nchannel = 40", "voice 1: the channel must be from 1 to 16"),
         (SMALLEST.replace("= 1", "= 3\nnew = true"), "version 3.*upgrade"),
-        (SMALLEST + "[[voices]]\n" * 9, "from 1 to 8"),
+        (SMALLEST + "[[voices]]\n" * 17, "from 1 to 16"),
         (SMALLEST + "at = 5", r"\[world\]: at must be two numbers"),
         (SMALLEST + "at = [", "not valid TOML"),
         ("bpm = 90", "needs the line version = 1"),
