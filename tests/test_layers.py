@@ -20,6 +20,7 @@ LAYERS = [
     "formats",
     "playback",
     "studio api notebook",
+    "control",
     "window terminal",
     "cli",
     "__init__ __main__",

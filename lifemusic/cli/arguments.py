@@ -152,6 +152,11 @@ def _output(parser: _Parser) -> None:
     for clock in CLOCKS:
         _kind(group, clock)
     _option(group, "--midi-in PORT", str, "plant the keys of a keyboard at the playhead")
+    _option(group, "--route VOICE=PORT", str, "send a voice to its own output", action="append")
+    _option(group, "--map FILE", expanded, "the knobs and pads to use, in place of those learnt")
+    _option(
+        group, "--osc [HOST:]PORT", str, "take OSC messages, on loopback unless a host is given"
+    )
 
 
 def _parser(command: str) -> _Parser:

@@ -9,6 +9,7 @@ from lifemusic import limits
 from lifemusic.midi import writer
 from lifemusic.midi.events import SoundingNote
 from lifemusic.music import timing
+from lifemusic.music.clip import Placement
 from lifemusic.music.note import Note
 from lifemusic.music.timing import Context
 from lifemusic.playback.tempo_fit import Onset, steady_tempos
@@ -26,6 +27,8 @@ class _Captured(NamedTuple):
     context: Context
     run: int | None
     """Where the tempo is only an estimate: which stretch between stops of the clock this is."""
+    section: tuple[int, str] | None
+    """The tick in the take where its section starts, and that one's name."""
 
     @property
     def tick(self) -> int:
@@ -60,6 +63,7 @@ class MidiCapture:
         time_s: float,
         context: Context,
         measured: bool = False,
+        place: Placement | None = None,
     ) -> None:
         """The note's end is read when the take is saved, so that an early release counts.
 
@@ -67,11 +71,11 @@ class MidiCapture:
         """
         if self._free:
             self.splice()
-        self._add(sounding, name, time_s, context, self._run if measured else None)
+        self._add(sounding, name, time_s, context, self._run if measured else None, place)
 
     def record_freely(
         self, note: Note, name: str, time_s: float, length_s: float, context: Context
-    ) -> None:
+    ) -> SoundingNote:
         """Record a note that sounds while no clock runs. The first of a phrase starts a bar."""
         if not self._free or time_s > self._free[1] + _LONGEST_REST_S:
             self.splice()
@@ -79,10 +83,17 @@ class MidiCapture:
         self._free, tick_s = (start_s, time_s, context), timing.tick_seconds(context.bpm)
         tick, ticks = round((time_s - start_s) / tick_s), round(length_s / tick_s)
         note = note._replace(tick=tick, end_tick=tick + ticks)
-        self._add(SoundingNote(note, note.end_tick), name, time_s, context, None)
+        self._add(sounding := SoundingNote(note, note.end_tick), name, time_s, context, None, None)
+        return sounding
 
     def _add(
-        self, sounding: SoundingNote, name: str, time_s: float, context: Context, run: int | None
+        self,
+        sounding: SoundingNote,
+        name: str,
+        time_s: float,
+        context: Context,
+        run: int | None,
+        place: Placement | None,
     ) -> None:
         note = sounding.note
         if self._offset is None:
@@ -92,20 +103,27 @@ class MidiCapture:
         ticks, time_s = self._offset[0], time_s + self._offset[1]
         context = context._replace(origin_tick=context.origin_tick + ticks)
         self._end_tick, self._end_s = max(self._end_tick, note.end_tick + ticks), time_s
-        self._notes.append(_Captured(sounding, name, ticks, time_s, context, run))
+        section = place and (place.tick + ticks, str(place.entry))
+        self._notes.append(_Captured(sounding, name, ticks, time_s, context, run, section))
         while self._notes[0].time_s < time_s - LENGTH_S:
             self._notes.popleft()
 
     def midi(self) -> bytes:
         captured = sorted(self._notes.copy(), key=lambda each: each.tick)
         start = captured[0].tick - captured[0].context.ticks_into_bar(captured[0].tick)
-        tempo, tracks = writer.TempoTrack(start), dict[tuple[int, int], writer.NoteTrack]()
+        tempo, tracks = writer.TempoTrack(start), dict[tuple[int, int, str], writer.NoteTrack]()
+        section = None
         for each, bpm in zip(captured, _tempos(captured), strict=True):
             end_tick = max(each.sounding.end_tick + each.offset_ticks, each.tick + 1)
             note = each.sounding.note._replace(tick=each.tick, end_tick=end_tick)
             context = each.context._replace(bpm=limits.BPM.clamp(bpm))
-            tempo.set_context(context, each.tick if tracks else start)
-            if (key := (note.voice, note.channel)) not in tracks:
+            at = each.tick if tracks else start
+            if each.section and each.section != section:
+                section = each.section
+                at = min(max(section[0], tempo.tick), at)
+                tempo.marker(section[1], at)
+            tempo.set_context(context, at)
+            if (key := (note.voice, note.channel, each.track_name)) not in tracks:
                 tracks[key] = writer.NoteTrack(each.track_name, note.channel, note.program, start)
             tracks[key].play(note)
         return writer.encoded(tempo, [tracks[key] for key in sorted(tracks)], start)

@@ -38,6 +38,8 @@ class PlayRequest:
     """Edited generations, which are played again when an external clock loops."""
     revision: int = 0
     song_start: SongStart = BEGINNING
+    since_tick: int = 0
+    """Before this, the request that it revises goes on."""
 
     @classmethod
     def of_song(cls, piece: Piece, place: int = 0) -> "PlayRequest":
@@ -63,7 +65,7 @@ class Lookahead:
         self,
         scheduler: Scheduler,
         cursor: Callable[[], int],
-        feed: Callable[[Clip, int, bool], None],
+        feed: Callable[[Clip, int, bool, int], None],
         fail: OnError,
         seekable: bool,
     ) -> None:
@@ -94,6 +96,7 @@ class Lookahead:
     def seek(self, tick: int) -> int:
         """Take up the latest request again from before a tick. Returns the new revision."""
         with self._lock:
+            self._request = self._request and replace(self._request, since_tick=0)
             if self._request and self._request.mode is Mode.SONG:
                 start = self._song_start._replace(skip_to=tick)
                 return self.request(replace(self._request, song_start=start))
@@ -155,7 +158,7 @@ class Lookahead:
         with self._lock:
             if self._task is task:
                 task.latest, self._task = clip, None if final else task
-                self._feed(clip, request.revision, final)
+                self._feed(clip, request.revision, final, request.since_tick)
                 if self._checkpoints is not None:
                     _add_checkpoint(self._checkpoints, state)
 

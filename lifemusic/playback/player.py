@@ -102,8 +102,14 @@ class Player:
         finally:
             resumed.set()
 
-    def audition(self, note: Note, track_name: str, context: Context) -> None:
-        self._post(lambda now_s: self._sequencer.audition(note, track_name, context, now_s))
+    def audition(self, note: Note, track_name: str, context: Context, held: bool = False) -> None:
+        self._post(lambda now_s: self._sequencer.audition(note, track_name, context, now_s, held))
+
+    def release(self, channel: int, pitch: int) -> None:
+        self._post(lambda now_s: self._sequencer.release((channel, pitch), now_s))
+
+    def solo(self, names: frozenset[str]) -> None:
+        self._post(lambda now_s: self._sequencer.solo(names, now_s))
 
     @property
     def volume(self) -> float:
@@ -163,8 +169,8 @@ class Player:
         self._commands.append(command)
         self._loop.wake()
 
-    def _feed(self, clip: Clip, revision: int, final: bool) -> None:
-        self._post(lambda now_s: self._sequencer.feed(clip, revision, final, now_s))
+    def _feed(self, clip: Clip, revision: int, final: bool, since: int) -> None:
+        self._post(lambda now_s: self._sequencer.feed(clip, revision, final, now_s, since))
 
     def _run_out(self, error: BaseException) -> None:
         """The lookahead has failed, so play what there is and stop."""

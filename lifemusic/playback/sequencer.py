@@ -30,10 +30,19 @@ class Position(NamedTuple):
     tick: float
 
 
+class _Audition(NamedTuple):
+    start_s: float
+    end_s: float
+    bpm: float
+    taken: SoundingNote
+    """Its record in the take."""
+
+
 class Sequencer:
     def __init__(self, output: Output, clock: Clock, send_clock: bool = False) -> None:
         self.output, self.clock, self.capture = output, clock, MidiCapture()
         self.volume = 1.0
+        self._solo: frozenset[str] = frozenset()
         self.cursor = 0
         """All before this tick has been sent."""
         self.active = False
@@ -41,7 +50,7 @@ class Sequencer:
         self._send_clock, self._measured = send_clock, clock.leader is not None
         self._clips: tuple[tuple[Clip, int], ...] = ()  # Each with its revision.
         self._pending: deque[tuple[Note, Clip]] = deque()
-        self._auditions: dict[Key, float] = {}  # When each ends, in seconds.
+        self._auditions: dict[Key, _Audition] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
 
     def _emit(self, message: bytes, due_s: float) -> None:
@@ -76,7 +85,8 @@ class Sequencer:
         self.capture.splice()
 
     def _release(self, now_s: float) -> None:
-        self._auditions.clear()
+        for key in list(self._auditions):
+            self._end_audition(key, now_s)
         self._notes.end_all(self.cursor, self._soonest(now_s))
 
     def _interrupt(self, now_s: float) -> None:
@@ -101,39 +111,74 @@ class Sequencer:
             self.clock.wait_for(self.cursor, self._soonest(now_s))
         self._clock_sender.resume(now_s)
 
-    def audition(self, note: Note, track_name: str, context: Context, now_s: float) -> None:
-        """Sound a note briefly, unless the music is holding its key."""
+    def solo(self, names: frozenset[str], now_s: float) -> None:
+        """Play only the voices with these names, or all if there is none."""
+        self._solo = names
+        heard = self.position(self._soonest(now_s))
+        voices = [part.voice for part in heard.clip.parts] if heard and names else []
+        silenced = {voice.index for voice in voices if voice.name not in names}
+        for key, sounding in list(self._notes.sounding.items()):
+            if sounding.note.voice in silenced and key not in self._auditions:
+                self._notes.end(key, self.cursor, self._soonest(now_s))
+
+    def audition(
+        self, note: Note, track_name: str, context: Context, now_s: float, held: bool = False
+    ) -> None:
+        """Sound a note briefly, or if `held` until `release`, unless the music is holding its key."""
         self.run(now_s)
         key, due_s = (note.channel, note.pitch), self._soonest(now_s)
         if key in self._notes.sounding and key not in self._auditions:
             return
-        self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), due_s)
-        self._auditions[key] = now_s + _AUDITION_S
+        self._end_audition(key, now_s)
+        self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), track_name, due_s)
         heard = self.position(due_s)
         if heard is None or self.clock.waiting:
-            self.capture.record_freely(note, track_name, due_s, _AUDITION_S, context)
-            return
-        context = heard.clip.context._replace(bpm=self.clock.bpm(self.cursor))
-        end_tick = self.cursor + round(_AUDITION_S / timing.tick_seconds(context.bpm))
-        sounding = SoundingNote(note._replace(tick=self.cursor, end_tick=end_tick), end_tick)
-        self.capture.record(sounding, track_name, due_s, context, self._measured)
+            taken = self.capture.record_freely(note, track_name, due_s, _AUDITION_S, context)
+        else:
+            context = heard.clip.context._replace(bpm=self.clock.bpm(self.cursor))
+            end_tick = self.cursor + round(_AUDITION_S / timing.tick_seconds(context.bpm))
+            taken = SoundingNote(note._replace(tick=self.cursor, end_tick=end_tick), end_tick)
+            self.capture.record(taken, track_name, due_s, context, self._measured)
+        end_s = math.inf if held else now_s + _AUDITION_S
+        self._auditions[key] = _Audition(now_s, end_s, context.bpm, taken)
 
-    def feed(self, clip: Clip, revision: int, final: bool, now_s: float) -> None:
-        """Add a clip. A new revision replaces all that has not been sent, once it has caught up."""
+    def release(self, key: Key, now_s: float) -> None:
+        """End a note that `audition` holds."""
+        if self._end_audition(key, now_s):
+            self._notes.end(key, self.cursor, self._soonest(now_s))
+
+    def _end_audition(self, key: Key, now_s: float) -> bool:
+        """Give it its real length in the take. Returns whether there was one."""
+        if audition := self._auditions.pop(key, None):
+            seconds = min(now_s, audition.end_s) - audition.start_s
+            ticks = round(seconds / timing.tick_seconds(audition.bpm))
+            audition.taken.end_tick = audition.taken.note.tick + ticks
+        return audition is not None
+
+    def feed(self, clip: Clip, revision: int, final: bool, now_s: float, since: int = 0) -> None:
+        """Add a clip. A new revision replaces all that has not been sent, once it has caught up.
+
+        It leaves what is before the tick `since` as it was.
+        """
         self.run(now_s)
         if not self.active or revision < self._revision:
             return
         self._set_time(clip, self._soonest(now_s))
+        since = max(since, self.cursor)
         if not self._clips or self._clips[-1][1] != revision:
-            if clip.end_tick <= self.cursor and not final:
+            if clip.end_tick <= since and not final:
                 return
-            self._pending.clear()
-            self._reschedule([*clip.state.ringing, *clip.notes])
-        self._pending += [(note, clip) for note in clip.notes if note.tick >= self.cursor]
+            self._pending = deque(
+                (note._replace(end_tick=min(note.end_tick, since)), old)
+                for note, old in self._pending
+                if note.tick < since and self.cursor < since
+            )
+            self._reschedule([*clip.state.ringing, *clip.notes], since)
+        self._pending += [(note, clip) for note in clip.notes if note.tick >= since]
         self._fed_to, self._final = clip.end_tick, final
         heard = self.position(now_s)
-        since = heard.clip.state.tick if heard else -math.inf
-        kept = [each for each in self._clips if since <= each[0].state.tick < clip.state.tick]
+        oldest = heard.clip.state.tick if heard else -math.inf
+        kept = [each for each in self._clips if oldest <= each[0].state.tick < clip.state.tick]
         self._clips = (*kept, (clip, revision))
 
     def _set_time(self, clip: Clip, soonest_s: float) -> None:
@@ -155,12 +200,10 @@ class Sequencer:
         """Stop at the end of what has been fed."""
         self._final = True
 
-    def _reschedule(self, notes: list[Note]) -> None:
+    def _reschedule(self, notes: list[Note], since: int) -> None:
         """Let each sounding note end as the revised music has it, or else almost at once."""
-        ends = {
-            (n.channel, n.pitch): n.end_tick for n in notes if n.tick < self.cursor < n.end_tick
-        }
-        soon = timing.rounded_up(self.cursor, _RELEASE_TICKS)
+        ends = {(n.channel, n.pitch): n.end_tick for n in notes if n.tick < since < n.end_tick}
+        soon = timing.rounded_up(since, _RELEASE_TICKS)
         for key, sounding in self._notes.sounding.items():
             if key not in self._auditions:
                 self._notes.reschedule(key, ends.get(key, min(sounding.end_tick, soon)))
@@ -184,9 +227,8 @@ class Sequencer:
         if self.clock.deadline_s <= soonest:
             self.clock.time_out()
             self._interrupt(now_s)
-        for key in [key for key, end_s in self._auditions.items() if end_s <= now_s]:
-            del self._auditions[key]
-            self._notes.end(key, self.cursor, soonest)
+        for key in [key for key, each in self._auditions.items() if each.end_s <= now_s]:
+            self.release(key, now_s)
         while self._clips and (tick := self._next_tick()) < _NEVER:
             due_s = self.clock.seconds(tick)
             if due_s is None or due_s > soonest:
@@ -199,7 +241,8 @@ class Sequencer:
         ringing = self._notes.sounding.keys() - self._auditions.keys()
         if self.active and self._final and self.cursor >= self._fed_to and not ringing:
             self.stop(now_s)
-        return min(wake_s, self.clock.deadline_s - self.output.lead_s, *self._auditions.values())
+        ends = (each.end_s for each in self._auditions.values())
+        return min(wake_s, self.clock.deadline_s - self.output.lead_s, *ends)
 
     def _next_tick(self) -> int:
         ticks = [_NEVER, self._notes.next_end_tick]
@@ -218,17 +261,18 @@ class Sequencer:
         struck = []
         while self._pending and self._pending[0][0].tick <= tick:
             note, clip = self._pending.popleft()
-            if not late:
-                struck.append((self._strike(note, due_s), clip))
-        for sounding, clip in struck:  # Only now, so that a chord's notes leave close together.
+            name = clip.parts[note.voice].voice.name
+            if not late and (name in self._solo or not self._solo):
+                self._end_audition((note.channel, note.pitch), due_s - self.output.lead_s)
+                struck.append((self._strike(note, name, due_s), name, clip))
+        for sounding, name, clip in struck:  # Only now, so that a chord's notes leave together.
             context = clip.context._replace(bpm=self.clock.bpm(tick))
-            name = clip.parts[sounding.note.voice].voice.name
-            self.capture.record(sounding, name, due_s, context, self._measured)
+            self.capture.record(sounding, name, due_s, context, self._measured, clip.placement)
         self.cursor = max(self.cursor, min(tick + 1, self._fed_to))
 
-    def _strike(self, note: Note, due_s: float) -> SoundingNote:
+    def _strike(self, note: Note, name: str, due_s: float) -> SoundingNote:
         """Send a note at the master volume, which a take leaves out."""
-        self._auditions.pop((note.channel, note.pitch), None)
+        self.output.select_voice(note.voice, name)
         if not self.volume:
             self._notes.end((note.channel, note.pitch), note.tick, due_s)
             return SoundingNote(note, note.end_tick)

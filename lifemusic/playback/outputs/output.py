@@ -36,6 +36,9 @@ class Output(ABC):
         """How long before its time a message should be sent."""
         return 0.0
 
+    def select_voice(self, index: int, name: str) -> None:
+        """The next note-on, and any program change before it, is this voice's."""
+
     @abstractmethod
     def send(self, message: bytes, due_s: float) -> None:
         """Sound a message at a time on the player's clock. Only the player's thread calls this."""
