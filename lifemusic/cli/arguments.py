@@ -35,6 +35,7 @@ COMMANDS = {
     "patterns": "list the patterns of the library",
     "styles": "list the styles",
     "ports": "list the MIDI ports",
+    "controls": "list what a knob or OSC can reach",
 }
 WINDOW = "window"
 

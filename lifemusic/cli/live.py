@@ -6,39 +6,21 @@ from argparse import Namespace
 from contextlib import closing
 
 from lifemusic.cli import commands, signals, start
+from lifemusic.cli.device_options import device_config
 from lifemusic.cli.messages import say
 from lifemusic.errors import InputError, NoAudioError
 from lifemusic.formats.patterns import library
 from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback import warmup
-from lifemusic.playback.clocks.internal import InternalClock
-from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.outputs.silent import Silent
-from lifemusic.playback.outputs.table import OUTPUTS, chosen_output
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.connections import NO_SOUND
 from lifemusic.studio.studio import Studio
 from lifemusic.terminal import views
-
-
-def _device_config(args: Namespace) -> DeviceConfig:
-    given = vars(args)
-    output = chosen_output({kind: given.get(kind.__name__) for kind in OUTPUTS}, args.midi_api)
-    output.kind.check(output)
-    sources = {kind: given[kind.__name__] for kind in CLOCKS}
-    clocks = [
-        kind(source if isinstance(source, str) else None)
-        for kind, source in sources.items()
-        if source not in (None, False)
-    ]
-    if clocks[1:]:
-        raise InputError("only one clock can be followed; choose one")
-    clock = clocks[0] if clocks else InternalClock()
-    return DeviceConfig(output, clock, args.send_clock, args.midi_in)
 
 
 def _studio(piece: Piece, config: DeviceConfig, output: Output, args: Namespace) -> Studio:
@@ -61,7 +43,7 @@ def play(args: Namespace) -> None:
 
 
 def _play(piece: Piece, args: Namespace) -> None:
-    config, first = _device_config(args), start.checked_first(piece, args)
+    config, first = device_config(args), start.checked_first(piece, args)
     if config.output.kind is Silent:
         if config.clock.leader or args.midi_in is not None:
             raise InputError("--silent only animates; leave out --clock-in and --midi-in")
@@ -90,7 +72,7 @@ def window(args: Namespace) -> None:
     bare = args.source is None and args.notes is None
     if bare:
         args.source = library.OPENING
-    source, config = start.opened(args), _device_config(args)
+    source, config = start.opened(args), device_config(args)
     first = start.checked_first(source.piece, args)
     with silence_native_stderr():
         if _has_display():

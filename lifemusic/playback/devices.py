@@ -32,6 +32,8 @@ class Devices:
         self.config, self.scheduler = config, scheduler
         self.on_key: Callable[[bytes], object] = lambda message: None
         """Given each note-on and note-off that comes in, on the input's thread."""
+        self.on_control: Callable[[bytes], bool] = lambda message: False
+        """Given each channel message first, on the same thread. One that it takes is no key."""
         self.player = Player(output, config.clock, scheduler, config.send_clock)
         self._inputs: list[ports.Input] = []
         try:
@@ -62,6 +64,8 @@ class Devices:
             self.player.receive(message, self.scheduler.now())
 
     def _receive_key(self, message: bytes) -> None:
+        if messages.kind(message) >= 0xF0 or self.on_control(message):
+            return
         if messages.kind(message) in (messages.NOTE_ON, messages.NOTE_OFF):
             self.on_key(message)
 

@@ -124,7 +124,7 @@ class Sequencer:
     def audition(
         self, note: Note, track_name: str, context: Context, now_s: float, held: bool = False
     ) -> None:
-        """Sound a note briefly, or if `held` until `release`, unless the music is holding its key."""
+        """Sound a note briefly, or if `held` until `release`, unless the music holds its key."""
         self.run(now_s)
         key, due_s = (note.channel, note.pitch), self._soonest(now_s)
         if key in self._notes.sounding and key not in self._auditions:
