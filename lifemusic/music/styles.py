@@ -1,6 +1,7 @@
 """Ready sets of voices. Every style but classic keeps whole bars and revives itself."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -161,6 +162,23 @@ def restyled(piece: Piece, name: str) -> Piece:
     new["chords"] = own.get("chords") or next(iter(progressions(chosen, new["key"])), None)
     piece = replace(piece, bpm=chosen.bpm, revive=chosen.revive, **new)
     return arrangement.with_voices(piece, _voices(piece, chosen))
+
+
+def switched(piece: Piece, name: str, own: Collection[str] = ()) -> Piece:
+    """Restyle a piece, but keep a tempo or key that is in `own` or is not its old style's."""
+    names = [voice.name for voice in piece.voices]
+    alike = [each for each in STYLES.values() if [voice.name for voice in each.voices] == names]
+    olds = [STYLES[exact]] if (exact := style_of(piece)) else alike or [STYLES["classic"]]
+    new = restyled(piece, name)
+    if "bpm" in own or all(piece.bpm != old.bpm for old in olds):
+        new = replace(new, bpm=piece.bpm)
+    has_root = all(piece.voices[0].root != old.voices[0].root for old in olds)
+    if "key" in own or (has_root and not (piece.key or piece.theme)):
+        key = tonality.key_of(piece)
+        new = arrangement.in_key(
+            new, str(key if piece.key else key._replace(mode=tonality.key_of(new).mode))
+        )
+    return new
 
 
 def progressions(chosen: Style, key: str | None) -> list[str]:

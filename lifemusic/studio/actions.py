@@ -55,8 +55,9 @@ def _play_song_or_stop(studio: Studio) -> None:
 
 def _select_neighbour(studio: Studio, way: int) -> None:
     """The sketch comes after the last card."""
-    count, place = len(studio.song.entries), studio.song.place
-    studio.song.select(((count if place is None else place) + way) % (count + 1))
+    count, place = len(studio.song.entries), studio.launcher.place
+    place = studio.song.place if place is None else place
+    studio.select_card(((count if place is None else place) + way) % (count + 1))
 
 
 def _move_card(studio: Studio, way: int) -> None:
@@ -109,6 +110,16 @@ def _next_voice(studio: Studio) -> None:
     document.select_voice((document.voice.index + 1) % len(document.piece.voices))
 
 
+def _toggle_mute(studio: Studio, index: int) -> None:
+    if index < len(studio.document.piece.voices):
+        studio.mixer.set_mute(index, not studio.mixer.voice(index).mute)
+
+
+def _toggle_solo(studio: Studio, index: int) -> None:
+    if index < len(studio.document.piece.voices):
+        studio.mixer.set_solo(index, not studio.mixer.is_solo(index))
+
+
 def _has_cells(studio: Studio) -> bool:
     return studio.document.world.population > 0 or studio.inbox.busy
 
@@ -156,7 +167,7 @@ ACTIONS = {
     "wrap": Action("Make the world a torus of this width and height",
                    lambda s, size: s.cells.set_wrap(size)),
     "toggle_wrap": Action("Wrap round the strip, or not", lambda s: s.cells.toggle_wrap()),
-    "undo": Action("Undo", Studio.undo, lambda s: s.document.can_undo or s.inbox.busy),
+    "undo": Action("Undo", Studio.undo, lambda s: s.document.can_undo or s.inbox.busy or s.launcher.waiting),
     "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo),
 
     "style": Action("Choose the style", lambda s, name: s.settings.set_style(name)),
@@ -167,6 +178,8 @@ ACTIONS = {
                         lambda s: len(s.document.piece.voices) < limits.VOICES.high),
     "remove_voice": Action("Remove this voice", lambda s: s.settings.remove_voice(),
                            lambda s: len(s.document.piece.voices) > limits.VOICES.low),
+    "toggle_mute": Action("Mute a voice, or bring it back", _toggle_mute),
+    "toggle_solo": Action("Hear only this voice, or all again", _toggle_solo),
     "nudge_bpm": Action("Slower or faster tempo", _nudge_tempo),
     "nudge_last_column": Action("Fewer or more steps", _nudge_strip),
     "master_volume": Action("How loud it plays here; exports are not changed",
@@ -180,9 +193,9 @@ ACTIONS = {
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
     "play_song": Action("Play the song from its start", _play_song_or_stop, _has_song,
                         lambda s: s.mode is Mode.SONG),
-    "card": Action("Put a section on the grid", lambda s, place: s.song.select(place), _has_song),
+    "card": Action("Put a section on the grid", lambda s, place: s.select_card(place), _has_song),
     "sketch": Action("Back to the sketch, where changes leave the sections alone",
-                     lambda s: s.song.select(None), _has_song, lambda s: not _has_card(s)),
+                     lambda s: s.select_card(None), _has_song, lambda s: not _has_card(s)),
     "next_card": Action("Previous or next section", _select_neighbour, _has_song),
     "move_card": Action("Move the section", _move_card, _has_card),
     "drop_card": Action("Move a section", lambda s, *places: s.song.move(*places), _has_song),

@@ -1,15 +1,17 @@
-"""The changes to a piece that leave its cells alone. Each is heard at once."""
+"""The changes to a piece that leave its cells alone. A style or a key waits for a bar line."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from lifemusic.errors import one_of
 from lifemusic.music import advice, arrangement, styles
 from lifemusic.music.changes import with_settings, with_song_settings, with_voice_settings
-from lifemusic.music.piece import Piece, tune_voices
+from lifemusic.music.piece import PIECE_SETTINGS, Piece, tune_voices
 from lifemusic.music.voice import Voice
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
+from lifemusic.studio.launcher import Launcher
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.transport import Transport
 
@@ -18,10 +20,17 @@ class SettingsEditor:
     """Only the main thread uses it. Changes in a row with the same `gesture` are undone as one."""
 
     def __init__(
-        self, document: Document, transport: Transport, inbox: Inbox, notices: Notices
+        self,
+        document: Document,
+        transport: Transport,
+        inbox: Inbox,
+        launcher: Launcher,
+        notices: Notices,
     ) -> None:
         self._document, self._transport, self._inbox = document, transport, inbox
-        self._notices = notices
+        self._launcher, self._notices = launcher, notices
+        self._style = ""  # The last one that was asked for.
+        self._own: dict[str, Any] = {}  # The last tempo and key that were set.
         self.whole_song = False
         """Whether a change is made to every section, and not just to what is on the grid."""
 
@@ -52,16 +61,26 @@ class SettingsEditor:
         self._inbox.apply(apply)
 
     def set_piece(self, gesture: object = None, **changes: Any) -> None:
+        if "key" in changes:
+            key = PIECE_SETTINGS["key"].check(changes["key"] or "") or "the written key"
+            self._launcher.at_next_bar("key", key, lambda: self._set_piece(gesture, changes))
+        else:
+            self._set_piece(gesture, changes)
+
+    def _set_piece(self, gesture: object, changes: Mapping[str, Any]) -> None:
         self._change(
             lambda piece: with_settings(piece, changes),
             gesture,
             lambda song: with_song_settings(song, self._document.section, changes),
         )
+        self._own |= {
+            key: getattr(self._document.piece, key) for key in changes.keys() & {"bpm", "key"}
+        }
         self._advise(advice.idle_piece_settings(self._document.piece, changes))
 
-    def _change_voice(self, change: Callable[[Piece, int], Piece], gesture: object = None) -> None:
-        selected = self._document.voice.index
-
+    def _change_voice(
+        self, selected: int, change: Callable[[Piece, int], Piece], gesture: object = None
+    ) -> None:
         def changed(piece: Piece) -> Piece:
             index = arrangement.same_voice(self._document.piece.voices, selected, piece.voices)
             return piece if index is None else change(piece, index)
@@ -69,20 +88,33 @@ class SettingsEditor:
         self._change(changed, gesture)
 
     def set_voice(self, gesture: object = None, **changes: Any) -> None:
-        self._change_voice(lambda piece, i: with_voice_settings(piece, i, changes), gesture)
-        self._advise(
-            advice.idle_settings(self._document.piece, self._document.voice.index, changes)
-        )
+        """Change the selected voice."""
+        self.set_voice_at(self._document.voice.index, gesture, **changes)
+
+    def set_voice_at(self, index: int, gesture: object = None, **changes: Any) -> None:
+        self._change_voice(index, lambda piece, i: with_voice_settings(piece, i, changes), gesture)
+        if index < len(self._document.piece.voices):
+            self._advise(advice.idle_settings(self._document.piece, index, changes))
 
     def _advise(self, remarks: Iterable[str]) -> None:
         if text := "; ".join(remarks):
             self._notices.say(text)
 
     def set_style(self, name: str) -> None:
-        self._change(lambda piece: styles.restyled(piece, name))
+        """The tempo and the key stay, if they are the user's."""
+        self._style = name = one_of("style", name, styles.STYLES)
+
+        def change(piece: Piece) -> Piece:
+            own = [
+                key for key, value in self._own.items() if value and getattr(piece, key) == value
+            ]
+            return styles.switched(piece, name, own)
+
+        self._launcher.at_next_bar("style", name, lambda: self._change(change), afresh=True)
 
     def next_style(self) -> None:
         names, now = list(styles.STYLES), styles.style_of(self._document.piece)
+        now = self._style if self._launcher.is_waiting("style") else now
         self.set_style(names[(names.index(now) + 1) % len(names)] if now else names[0])
 
     def add_voice(self) -> None:
@@ -98,4 +130,4 @@ class SettingsEditor:
                 others[0] = replace(others[0], track=others[0].track or 1)
             return piece if self._edits_all and not others else replace(piece, voices=others)
 
-        self._change_voice(removed)
+        self._change_voice(self._document.voice.index, removed)

@@ -81,8 +81,8 @@ class SongEditor:
             self._inbox.apply(self._document.show_sketch)
             self._inbox.apply(self._rejoin)
         elif self._transport.playing is Mode.SONG:
-            self._wanted, self._transport.first_place = None, place
-            self._transport.start(Mode.SONG)
+            self._wanted = None
+            self._transport.launch(place)
         else:
             self._inbox.apply(partial(self._want, place))
             self.update()

@@ -6,6 +6,7 @@ Only the main thread calls it, and no call waits for the engine or the player. R
 
 import gc
 from collections.abc import Callable
+from functools import partial
 
 from lifemusic.music.piece import Piece
 from lifemusic.playback import warmup
@@ -19,6 +20,8 @@ from lifemusic.studio.file_actions import FileActions
 from lifemusic.studio.forecast_cache import ForecastCache
 from lifemusic.studio.generations import Generations
 from lifemusic.studio.inbox import Inbox
+from lifemusic.studio.launcher import Launcher
+from lifemusic.studio.mixer import Mixer
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.settings_editor import SettingsEditor
 from lifemusic.studio.song_editor import SongEditor
@@ -41,7 +44,9 @@ class Studio:
         self.connections = Connections(devices, workers.devices, notices)
         self.generations = Generations(document, transport, workers, notices, now)
         self.cells = CellEditor(document, transport, inbox, self.player)
-        self.settings = SettingsEditor(document, transport, inbox, notices)
+        self.launcher = Launcher(transport, self.player)
+        self.settings = SettingsEditor(document, transport, inbox, self.launcher, notices)
+        self.mixer = Mixer(document, transport, inbox, self.settings, self.player)
         self.song = SongEditor(
             document, transport, self.generations, inbox, workers.outline, notices
         )
@@ -71,6 +76,7 @@ class Studio:
     @property
     def settled(self) -> bool:
         waiting = self.generations.busy or self.inbox.busy or self.transport.armed
+        waiting = waiting or self.launcher.waiting is not None
         return not (waiting or self.song.busy or any(worker.jobs for worker in self.workers.all))
 
     def play(self, mode: Mode = Mode.ONCE) -> None:
@@ -83,6 +89,31 @@ class Studio:
         self.transport.first_place = place
         self.play(Mode.SONG)
 
+    def launch(self, place: int) -> None:
+        """Play the song from a place, at the next bar if music is playing."""
+        if self.transport.playing in (None, Mode.ONCE):
+            self.play_song(place)
+            return
+
+        def launch() -> None:
+            if place < len(self.song.entries):
+                self.generations.evolving = False
+                self.transport.launch(place)
+
+        self.launcher.at_next_bar("launch", str(self.song.entries[place]), launch, place=place)
+
+    def select_card(self, place: int | None) -> None:
+        """Put a card on the grid, or the sketch. Music that is playing goes there at the next bar."""
+        is_card = place is not None and 0 <= place < len(self.song.entries)
+        if self.transport.playing is not Mode.SONG:
+            label = str(self.song.entries[place or 0]) if is_card else "the sketch"
+            select = partial(self.song.select, place)
+            self.launcher.at_next_bar("card", label, select, afresh=True, place=place)
+        elif is_card:
+            self.launch(place or 0)
+        else:
+            self.song.select(None)
+
     def _start_if_ready(self) -> None:
         """Playing waits for earlier steps and edits, for the kernels and for the output."""
         waiting = self.generations.busy or self.inbox.busy or self.workers.devices.jobs
@@ -94,13 +125,15 @@ class Studio:
             self.transport.start(self.transport.armed)
 
     def undo(self) -> None:
-        self._in_turn(self.document.undo)
+        if not self.launcher.cancel():
+            self._in_turn(self.document.undo)
 
     def redo(self) -> None:
         self._in_turn(self.document.redo)
 
     def _open(self, piece: Piece, same_settings: bool) -> None:
         self.generations.cancel()
+        self.launcher.cancel()
         self.transport.stop_song()
         self.document.open(piece, same_settings)
         self.transport.revise()
@@ -139,6 +172,8 @@ class Studio:
         self.transport.update(editing=bool(self.workers.edits.jobs))
         with self.notices.reporting():
             self.inbox.update()
+            self.launcher.update()
+        self.mixer.update()
         self.song.update()
         self._start_if_ready()
         self.generations.update()

@@ -2,15 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.music import arrangement
 from lifemusic.music.clip import resume_state
+from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import SongStart
 from lifemusic.playback.lookahead import Mode, PlayRequest
 from lifemusic.playback.player import Player
 from lifemusic.playback.sequencer import Position
 from lifemusic.studio.document import Document
+
+
+class _BarLine(NamedTuple):
+    """A tick that changes are heard from, and what starts there."""
+
+    tick: int
+    afresh: bool = False
+    place: int | None = None
 
 
 class Transport:
@@ -26,6 +36,7 @@ class Transport:
         self.first_place = 0
         """Where in its form a song starts playing."""
         self._back_to_sketch = False
+        self._bar_line: _BarLine | None = None
         self.on_song_stopped: Callable[[], object] = lambda: None
         self.position: Position | None = None
         """What was being heard at the last `update`."""
@@ -56,7 +67,25 @@ class Transport:
             request = PlayRequest.of_song(snapshot.song, self.first_place)
             self._back_to_sketch = self._back_to_sketch or snapshot.section is None
         self._request = replace(request, revision=self._player.play(request))
-        self.armed, self.position, self.attached = None, None, True
+        self.armed, self.position, self.attached, self._bar_line = None, None, True, None
+
+    def change_at(self, tick: int, afresh: bool) -> None:
+        """Until a tick is heard, let the music before it be. `afresh` starts the generation there."""
+        before = (
+            self._bar_line if self._bar_line and self._bar_line.tick == tick else _BarLine(tick)
+        )
+        self._bar_line = before._replace(afresh=afresh or before.afresh)
+
+    def launch(self, place: int) -> None:
+        """Play the song from a place: at the tick of `change_at`, or else at once."""
+        self.first_place = place
+        if not (self._request and self._bar_line):
+            self.start(Mode.SONG)
+            return
+        self._back_to_sketch = self._back_to_sketch or self._document.section is None
+        self._bar_line = self._bar_line._replace(place=place)
+        self._request = replace(self._request, mode=Mode.SONG)
+        self.revise()
 
     def stop(self) -> None:
         self._player.stop()
@@ -69,7 +98,7 @@ class Transport:
             self._document.show_sketch()
         elif self.playing is Mode.SONG:
             self.on_song_stopped()
-        self._request = self.position = None
+        self._request = self.position = self._bar_line = None
         self._back_to_sketch = False
 
     def stop_song(self) -> None:
@@ -93,19 +122,27 @@ class Transport:
             start = resume_state(heard.clip, heard.tick, piece)
         if self.attached:
             start = replace(start, world=shown.world, previous=shown.previous, shift=shown.shift)
+        if (bar := self._bar_line) and bar.afresh:
+            start = PlayState(start.world, start.previous, bar.tick, bar.tick, shift=start.shift)
         mode = mode or self._request.mode
-        request = replace(self._request, piece=piece, start=start, edits=snapshot.edits, mode=mode)
+        self._send(
+            replace(self._request, piece=piece, start=start, edits=snapshot.edits, mode=mode)
+        )
+
+    def _send(self, request: PlayRequest) -> None:
+        request = replace(request, since_tick=self._bar_line.tick if self._bar_line else 0)
         self._request = replace(request, revision=self._player.revise(request))
 
     def _revise_song(self, request: PlayRequest) -> None:
         song, start = self._document.song, request.song_start
-        if self.position and (place := self.position.clip.placement):
+        if self._bar_line and self._bar_line.place is not None:
+            start = SongStart(self._bar_line.place, self._bar_line.tick)
+        elif self.position and (place := self.position.clip.placement):
             start = SongStart(place.number, place.tick)
         if start.number >= len(arrangement.entries_of(song)):
             self.stop()
             return
-        request = replace(request, piece=song, song_start=start)
-        self._request = replace(request, revision=self._player.revise(request))
+        self._send(replace(request, piece=song, song_start=start))
 
     def update(self, editing: bool) -> None:
         """Follow the player. While `editing`, the generation on show stays."""
@@ -124,6 +161,9 @@ class Transport:
             return
         is_new = self.position is None or position.clip is not self.position.clip
         self.position, state = position, position.clip.state
+        bar_ticks = position.clip.context.meter.bar_ticks
+        if self._bar_line and not 0 < self._bar_line.tick - position.tick <= 2 * bar_ticks:
+            self._bar_line = None  # It has passed, or a followed clock has jumped back.
         if (place := position.clip.placement) and is_new:
             self._document.show_section(place.entry, place.piece, state)
         elif self.attached and self.playing is Mode.ON and state.world is not self._document.world:

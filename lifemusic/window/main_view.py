@@ -5,6 +5,7 @@ import pygame
 from lifemusic.graphics import palette
 from lifemusic.window import banners, forecast_row, song_strip, toolbars
 from lifemusic.window.form import PANEL_WIDTH
+from lifemusic.window.mixer import MixerBar
 from lifemusic.window.panel import Panel
 from lifemusic.window.screen import SMALLEST
 from lifemusic.window.shell import Shell
@@ -37,6 +38,7 @@ class MainView:
         self._transport, self._corner = toolbars.transport(shell), toolbars.corner(shell)
         self._rail, self._view = toolbars.rail(shell), toolbars.view_buttons(shell)
         self._generations, self.song_strip = toolbars.generation_buttons(shell), SongStrip(shell)
+        self.mixer = MixerBar(shell)
         self._cancel = toolbars.cancel_button(shell)
         self._heading = pygame.Rect()
         self._bare: list[pygame.Rect] = []  # What no part covers.
@@ -49,6 +51,7 @@ class MainView:
     def groups(self) -> list[WidgetGroup]:
         groups = [self._transport, self._corner, self._rail, self._view, self._generations]
         groups += [self.song_strip.toolbar] if self.song_strip.shown else []
+        groups += [self.mixer.group] if self.mixer.group else []
         groups += [self.panel.group] if self._shell.panel_shown else []
         return [*groups, self._cancel] if banners.slow_job(self._studio) else groups
 
@@ -63,9 +66,10 @@ class MainView:
         top, left = px(toolbars.TOP), px(toolbars.RAIL)
         right = width - px(PANEL_WIDTH) if self._shell.panel_shown else width
         self.panel.group.rect.topleft = right, top
-        if self._laid_out == (size, self._shell.panel_shown, self.song_strip.shown):
+        layout = size, self._shell.panel_shown, self.song_strip.shown, self.mixer.count
+        if self._laid_out == layout:
             return
-        self._laid_out = size, self._shell.panel_shown, self.song_strip.shown
+        self._laid_out = layout
         self._corner.rect.right, self._rail.rect.y = width, top
         self._view.rect.topright = right, top
         self._heading = pygame.Rect(left, top, self._view.rect.x - left, px(toolbars.HEADING))
@@ -76,8 +80,10 @@ class MainView:
         self.forecast.rect = pygame.Rect(left, height - strip - row, right - left, row)
         self._generations.rect.topright = self.forecast.rect.topright
         self.forecast.buttons_width = self._generations.rect.width
-        below = self._heading.bottom
-        self._grid.place(pygame.Rect(left, below, right - left, self.forecast.rect.y - below))
+        below, above = self._heading.bottom, self.forecast.rect.y - self.mixer.lay_out(right - left)
+        if self.mixer.group:
+            self.mixer.group.rect.topleft = left, above
+        self._grid.place(pygame.Rect(left, below, right - left, above - below))
         self._bare = [
             pygame.Rect(self._transport.rect.right, 0, width, top),
             pygame.Rect(0, self._rail.rect.bottom, left, height),
@@ -138,6 +144,8 @@ class MainView:
             banners.draw_banner(surface, screen, tip, palette.TEXT, screen.px(380), topleft=where)
 
     def _hint(self) -> str:
+        if waiting := self._studio.launcher.waiting:
+            return f"At the next bar: {waiting}"
         if self._grid.stamp:
             return "Click to stamp. Z rotates, X flips, and Esc puts it down."
         if self._shell.pointer.painting:

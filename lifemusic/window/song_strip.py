@@ -171,6 +171,8 @@ class SongStrip:
                 f"{card.bars} bar{'s' if card.bars > 1 else ''}", px(10), palette.QUIET
             )
             place(surface, bars, bottomleft=(box.x + px(5), box.bottom - px(1)))
+        if number == self._shell.studio.launcher.place:
+            pygame.draw.rect(surface, palette.ACCENT, box, px(2), border_radius=px(5))
         heard = self._shell.studio.transport.position
         if heard and (playing := heard.clip.placement) and playing.number == number:
             share = (heard.tick - playing.tick) / (playing.end_tick - playing.tick)
