@@ -120,6 +120,11 @@ def _toggle_solo(studio: Studio, index: int) -> None:
         studio.mixer.set_solo(index, not studio.mixer.is_solo(index))
 
 
+def _compose(studio: Studio) -> None:
+    studio.launcher.make_now()
+    studio.compose.run()
+
+
 def _has_cells(studio: Studio) -> bool:
     return studio.document.world.population > 0 or studio.inbox.busy
 
@@ -167,7 +172,8 @@ ACTIONS = {
     "wrap": Action("Make the world a torus of this width and height",
                    lambda s, size: s.cells.set_wrap(size)),
     "toggle_wrap": Action("Wrap round the strip, or not", lambda s: s.cells.toggle_wrap()),
-    "undo": Action("Undo", Studio.undo, lambda s: s.document.can_undo or s.inbox.busy or s.launcher.waiting),
+    "undo": Action("Undo", Studio.undo,
+                   lambda s: s.document.can_undo or s.inbox.busy or s.launcher.waiting),
     "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo),
 
     "style": Action("Choose the style", lambda s, name: s.settings.set_style(name)),
@@ -188,7 +194,7 @@ ACTIONS = {
                                   lambda s, change: s.player.set_volume(s.player.volume + change)),
     "output": Action("Choose the output", lambda s, spec: s.connections.set_output(spec)),
 
-    "compose": Action("Compose a song from the grid", lambda s: s.compose.run(),
+    "compose": Action("Compose a song from the grid", _compose,
                       lambda s: _has_music(s) and not s.workers.search.jobs),
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
     "play_song": Action("Play the song from its start", _play_song_or_stop, _has_song,

@@ -74,5 +74,8 @@ class Launcher:
             self._transport.change_at(bar_line, any(c.afresh for c in self._changes.values()))
         elif self._transport.playing is None:
             self._changes.pop("launch", None)  # The music was stopped first.
+        self.make_now()
+
+    def make_now(self) -> None:
         while self._changes:
             self._changes.pop(next(iter(self._changes))).make()

@@ -76,8 +76,12 @@ class Studio:
     @property
     def settled(self) -> bool:
         waiting = self.generations.busy or self.inbox.busy or self.transport.armed
-        waiting = waiting or self.launcher.waiting is not None
-        return not (waiting or self.song.busy or any(worker.jobs for worker in self.workers.all))
+        return not (
+            waiting
+            or self.launcher.waiting
+            or self.song.busy
+            or any(worker.jobs for worker in self.workers.all)
+        )
 
     def play(self, mode: Mode = Mode.ONCE) -> None:
         if mode in (Mode.ON, Mode.SONG):
@@ -103,7 +107,7 @@ class Studio:
         self.launcher.at_next_bar("launch", str(self.song.entries[place]), launch, place=place)
 
     def select_card(self, place: int | None) -> None:
-        """Put a card on the grid, or the sketch. Music that is playing goes there at the next bar."""
+        """Put a card on the grid, or the sketch. Music that plays goes there at the next bar."""
         is_card = place is not None and 0 <= place < len(self.song.entries)
         if self.transport.playing is not Mode.SONG:
             label = str(self.song.entries[place or 0]) if is_card else "the sketch"

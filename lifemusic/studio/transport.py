@@ -70,7 +70,7 @@ class Transport:
         self.armed, self.position, self.attached, self._bar_line = None, None, True, None
 
     def change_at(self, tick: int, afresh: bool) -> None:
-        """Until a tick is heard, let the music before it be. `afresh` starts the generation there."""
+        """Let changes be heard only from a tick. `afresh` starts the generation there."""
         before = (
             self._bar_line if self._bar_line and self._bar_line.tick == tick else _BarLine(tick)
         )

@@ -24,8 +24,8 @@ def draw_heading(
     )
     document, title = studio.document, None
     if document.song.form:
-        name = document.section or "Sketch"
-        shown = f"Section {name}" if document.section and len(name) < 8 else name
+        shown = document.section or "Sketch"
+        shown = f"Section {shown}" if document.section and len(shown) < 8 else shown
         title = rendered_text(shortened(shown, px(13), px(110)), px(13), palette.NEWBORN, "Bold")
     room = area.width - (title.width + px(16) if title else 0)
     rough = f"{population:,}" if population < 10**6 else f"{population:.1e}".replace("e+", "e")

@@ -47,7 +47,7 @@ class MixerBar:
                 mixer.set_level(index, int(level), gesture)
 
         room = width - 2 * (_SIDE + 2) - 2
-        name = min(room * 2 // 5, 70)
+        name = min(room * 9 // 20 + 2, 70)
         Readout(group, (x, y, name, _SIDE), lambda: voice_name(voice()), "", palette.TEXT)
         slider = x + name + 2, y, room - name - 2, _SIDE
         Slider(group, slider, (0, 127, 1), lambda: voice().volume, set_level, "This voice's level")
