@@ -56,12 +56,12 @@ class MixerBar:
             (x + width - 2 * _SIDE - 2, y, _SIDE, _SIDE),
             lambda: Face("M", lit=voice().mute),
             partial(shell.perform, "toggle_mute", index),
-            "Mute",
+            "Silence this voice, or bring it back",
         )
         Button(
             group,
             (x + width - _SIDE, y, _SIDE, _SIDE),
             lambda: Face("S", lit=mixer.is_solo(index)),
             partial(shell.perform, "toggle_solo", index),
-            "Solo",
+            "Hear only this voice, or all again",
         )
