@@ -143,6 +143,11 @@ def _in_mode(chord: ChordSymbol, old: Key, new: Key) -> ChordSymbol:
     return ChordSymbol((chord.root + shift) % 12, chord.intervals, bass)
 
 
+def quality_name(chord: ChordSymbol) -> str | None:
+    """A triad of an unusual scale may have no name."""
+    return _SPELLINGS.get(chord.intervals)
+
+
 def chord_name(chord: ChordSymbol, key: Key) -> str:
     slash = "" if chord.bass is None else f"/{key.names[chord.bass]}"
     return key.names[chord.root] + _SPELLINGS[chord.intervals] + slash

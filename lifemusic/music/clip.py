@@ -20,6 +20,9 @@ from lifemusic.music.step import Step
 from lifemusic.music.timing import Context, TempoMap
 from lifemusic.runtime.arrays import Array
 
+VoiceKey = tuple[str, int, int]
+"""A voice's name, its channel, and how many before it share both."""
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -81,6 +84,15 @@ class Clip:
         tracks = (part.chords for part in self.parts[1:] if part.voice.tracks)
         columns = zip(self.parts[0].chords, *tracks, strict=False)
         return [tuple(sorted({pitch for chord in each for pitch in chord})) for each in columns]
+
+    @property
+    def voices(self) -> dict[VoiceKey, ResolvedVoice]:
+        """In order, by what tells a voice from the others throughout a song."""
+        found: dict[VoiceKey, ResolvedVoice] = {}
+        for voice in (part.voice for part in self.parts):
+            twins = sum(key[:2] == (voice.name, voice.channel) for key in found)
+            found[voice.name, voice.channel, twins] = voice
+        return found
 
     @property
     def opens_section(self) -> bool:

@@ -86,3 +86,9 @@ class Format(NamedTuple):
     """Writes to a file that takes the place of the old one only if this returns."""
     check_count: Callable[[int], object] = lambda count: None
     """Refuses a number of generations that can never fit, before any work is done."""
+
+
+def scratch_folder(file: BinaryIO) -> str | None:
+    """Long work waits beside the file, since the folder for temporary files may be in memory."""
+    draft = Path(file.name)
+    return str(draft.resolve().parent) if draft.is_file() else None

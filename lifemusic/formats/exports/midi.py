@@ -2,18 +2,16 @@
 
 import io
 import tempfile
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
-from pathlib import Path
 from typing import BinaryIO
 
 from lifemusic import limits
 from lifemusic.errors import InputError
-from lifemusic.formats.exports.format import Excerpt, Format
+from lifemusic.formats.exports.format import Excerpt, Format, scratch_folder
 from lifemusic.midi import writer
-from lifemusic.music.clip import Clip
+from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.music.note import NO_PROGRAM
 
 _KEPT_BYTES = 2**20  # Of each track. The rest waits on the disk.
@@ -25,7 +23,7 @@ def encoded(clips: Iterable[Clip]) -> bytes:
     return file.getvalue()
 
 
-def _write_clips(clips: Iterable[Clip], file: BinaryIO, scratch: Path | None) -> None:
+def _write_clips(clips: Iterable[Clip], file: BinaryIO, scratch: str | None) -> None:
     rest = iter(clips)
     clip = next(rest)
     start = clip.state.tick
@@ -52,15 +50,13 @@ class _Tracks:
     """A track for each voice. Sections may bring voices of their own, or change an instrument."""
 
     def __init__(self, start_tick: int) -> None:
-        self.all: dict[tuple[str, int, int], writer.NoteTrack] = {}
+        self.all: dict[VoiceKey, writer.NoteTrack] = {}
         self._start_tick = start_tick
         self._programs: dict[int, int] = {}
 
     def of(self, clip: Clip) -> list[writer.NoteTrack]:
-        found, seen = [], Counter[tuple[str, int]]()
-        for voice in (part.voice for part in clip.parts):
-            seen[voice.name, voice.channel] += 1
-            key = voice.name, voice.channel, seen[voice.name, voice.channel]
+        found = []
+        for key, voice in clip.voices.items():
             is_new = key not in self.all
             if is_new:
                 self.all[key] = writer.NoteTrack(
@@ -74,9 +70,7 @@ class _Tracks:
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    """Long tracks wait beside the file, since the folder for temporary files may be in memory."""
-    draft = Path(file.name)
-    _write_clips(excerpt.clips(), file, draft.resolve().parent if draft.is_file() else None)
+    _write_clips(excerpt.clips(), file, scratch_folder(file))
 
 
 def _check_count(count: int) -> None:

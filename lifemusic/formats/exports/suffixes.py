@@ -9,7 +9,7 @@ _OTHER_FORMATS = {
     "music": "als alc bwproject cpr flp it kar logicx midi2 mmp mmpz mod ptx rmi rpp s3m sf2 sf3 "
     "sfz smf syx xm",
     "score": "abc cap capx dorico enc gp gp3 gp4 gp5 gp7 gpx ily kern krn ly lilypond mei mscx "
-    "mscz mus musicxml musx mxl nwc sib xml",
+    "mscz mus musx mxl nwc sib xml",
     "picture": "apng avif bmp eps gif heic heif ico jfif jpeg jpg jxl pbm pdf pgm ppm ps psd svg "
     "svgz tga tif tiff webp",
     "video": "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts ogv webm wmv",

@@ -1,0 +1,56 @@
+"""Clips as a MusicXML score, with a part for each voice.
+
+The clips are gone through twice: first to choose staves and clefs. The file has one part after
+another, so the measures of each wait on the disk.
+"""
+
+import shutil
+from contextlib import ExitStack
+from tempfile import SpooledTemporaryFile
+from typing import BinaryIO
+from xml.etree.ElementTree import Element, tostring
+
+from lifemusic.formats.exports.format import Excerpt, Format, scratch_folder
+from lifemusic.formats.scores import elements
+from lifemusic.formats.scores.bars import bars
+from lifemusic.formats.scores.measures import PartWriter
+from lifemusic.formats.scores.parts import score_parts
+
+_KEPT_BYTES = 2**19  # Of each part.
+_HEAD = b"""<?xml version="1.0" encoding="UTF-8"?>
+<score-partwise version="3.1">
+<identification><encoding><software>lifemusic</software></encoding></identification>
+<part-list>
+"""
+
+
+def _line(element: Element) -> bytes:
+    return tostring(element, "unicode").encode() + b"\n"
+
+
+def _write(excerpt: Excerpt, file: BinaryIO) -> None:
+    parts = score_parts(excerpt.clips())
+    names = {key: f"P{number}" for number, key in enumerate(parts, 1)}
+    writers = {key: PartWriter(names[key], part.staves) for key, part in parts.items()}
+    with ExitStack() as stack:
+        folder = scratch_folder(file)
+        spools = {
+            k: stack.enter_context(SpooledTemporaryFile(_KEPT_BYTES, dir=folder)) for k in parts
+        }
+        for bar in bars(excerpt.piece, excerpt.clips()):
+            excerpt.report()
+            for index, (key, writer) in enumerate(writers.items()):
+                measure = writer.measure(bar, bar.notes.get(key, []), [] if index else bar.marks)
+                spools[key].write(_line(measure))
+        file.write(_HEAD)
+        file.writelines(_line(elements.score_part(names[key], part)) for key, part in parts.items())
+        file.write(b"</part-list>\n")
+        for key, spool in spools.items():
+            file.write(f'<part id="{names[key]}">\n'.encode())
+            spool.seek(0)
+            shutil.copyfileobj(spool, file)
+            file.write(b"</part>\n")
+        file.write(b"</score-partwise>\n")
+
+
+FORMAT = Format((".musicxml",), "score", _write)

@@ -1,0 +1,1 @@
+"""From clips to notation: parts and staves, note values, bars, and MusicXML."""

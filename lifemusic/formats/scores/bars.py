@@ -1,0 +1,136 @@
+"""Clips cut into bars, each with its signatures, its marks, and every part's notes."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lifemusic.formats.scores.written import Written, one_at_a_time, swings, written_notes
+from lifemusic.music import timing, tonality
+from lifemusic.music.chords import ChordSymbol
+from lifemusic.music.clip import Clip, VoiceKey
+from lifemusic.music.key import Key
+from lifemusic.music.piece import Piece
+from lifemusic.music.timing import Meter
+
+_LAG = 2 * timing.WHOLE  # Written straight, a clip's first notes may lie before it.
+
+
+class Mark(NamedTuple):
+    """What stands above the top staff. Only one field but the tick is set."""
+
+    tick: int
+    rehearsal: str | None = None
+    words: str | None = None
+    bpm: float | None = None
+    passing_bpm: float | None = None
+    """A tempo on the way to another, which is played but not shown."""
+    chord: ChordSymbol | None = None
+
+
+class Bar(NamedTuple):
+    """Its marks and notes count their ticks from it. A note may reach out of it at either end."""
+
+    meter: Meter
+    key: Key
+    marks: list[Mark]
+    notes: dict[VoiceKey, list[Written]]
+    is_last: bool
+
+
+def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
+    """As in a .mid file, the first bar starts with the first clip."""
+    waiting: deque[tuple[int, Meter, Key]] = deque()
+    notes: dict[VoiceKey, list[Written]] = defaultdict(list)
+    marks, marker, line = list[Mark](), _Marker(piece), None
+
+    def next_bar(is_last: bool = False) -> Bar:
+        start, meter, key = waiting.popleft()
+        end, own = start + meter.bar_ticks, {}
+        for part, each in notes.items():
+            inside = [note for note in each if note.tick < end and note.end_tick > start]
+            own[part] = [
+                n._replace(tick=n.tick - start, end_tick=n.end_tick - start) for n in inside
+            ]
+            each[:] = [note for note in each if note.end_tick > end]
+        due = [mark._replace(tick=max(mark.tick - start, 0)) for mark in marks if mark.tick < end]
+        marks[:] = [mark for mark in marks if mark.tick >= end]
+        return Bar(meter, key, sorted(due, key=lambda mark: mark.tick), own, is_last)
+
+    for clip in clips:
+        while waiting and waiting[0][0] + waiting[0][1].bar_ticks + _LAG < clip.state.tick:
+            yield next_bar()
+        key = _plain_key(tonality.key_of(clip.placement.piece if clip.placement else piece))
+        line, meter = clip.state.tick if line is None else line, clip.context.meter
+        for index, part in enumerate(clip.voices):
+            notes[part] = one_at_a_time([*notes[part], *written_notes(clip, index)])
+        marks += marker.marks(clip, key)
+        ends = (note.end_tick for each in notes.values() for note in each)
+        last_tick = clip.end_tick if clip.placement else max([clip.end_tick, *ends])
+        while line < last_tick:
+            waiting.append((line, meter, key))
+            line += meter.bar_ticks
+    while waiting:
+        yield next_bar(is_last=len(waiting) == 1)
+
+
+def _plain_key(key: Key) -> Key:
+    """Return a key as its signature spells it, with at most seven sharps or flats."""
+    return key._replace(fifths=key.sharps - Key(0, key.mode).sharps)
+
+
+class _Marker:
+    """Marks only what changes."""
+
+    def __init__(self, piece: Piece) -> None:
+        self._piece = piece
+        self._bpm: float | None = None
+        self._feel = "Straight"
+        self._chord: ChordSymbol | None = None
+
+    def marks(self, clip: Clip, key: Key) -> Iterator[Mark]:
+        tick, place = clip.state.tick, clip.placement
+        section = place and self._piece.sections[place.entry.name]
+        opens = place is None or clip.opens_section
+        if opens:
+            name = str(place.entry) if place else f"Gen {clip.state.world.generation}"
+            yield Mark(tick, rehearsal=name)
+            self._chord = None if place else self._chord
+        for at, bpm in clip.tempos:
+            if bpm != self._bpm:
+                yield Mark(at, bpm=bpm) if opens and at == tick else Mark(at, passing_bpm=bpm)
+                self._bpm = bpm
+        if opens and section and section.end_bpm not in (None, clip.context.bpm):
+            yield Mark(
+                tick, words="rit." if (section.end_bpm or 0) < clip.context.bpm else "accel."
+            )
+        if (feel := _feel(clip)) != self._feel:
+            self._feel = feel
+            yield Mark(tick, words=feel)
+        closes = place and section and section.ending and clip.end_tick == place.end_tick
+        tonic = ChordSymbol(key.tonic, (0, key.intervals[2], 7))
+        for at, chord in (
+            [(tick, tonic)] if closes else _chords(clip, place.piece if place else self._piece)
+        ):
+            if chord != self._chord:
+                self._chord = chord
+                yield Mark(at, chord=chord)
+
+
+def _feel(clip: Clip) -> str:
+    for voice in (part.voice for part in clip.parts if swings(part)):
+        unit = voice.shared_swing[1] if voice.shared_swing else voice.step_ticks
+        return {120: "Swing 16ths", 480: "Swing quarters"}.get(unit, "Swing")
+    return "Straight"
+
+
+def _chords(clip: Clip, piece: Piece) -> Iterator[tuple[int, ChordSymbol]]:
+    """Yield the changes of the voice that plays the chords, or else of any that follows some."""
+    if not (piece.chords or any(voice.chords for voice in piece.voices)):
+        return
+    voices = sorted((part.voice for part in clip.parts), key=lambda voice: not voice.plays_chords)
+    harmony, tick = next(filter(None, (v.tuning.harmony for v in voices)), None), clip.state.tick
+    while harmony and tick < clip.end_tick:
+        index = harmony.index_at(clip.context, tick)
+        yield tick, harmony.chords[index]
+        length = [*harmony.starts, harmony.ticks][index + 1] - harmony.starts[index]
+        tick += max(length - harmony.ticks_into_chord(clip.context, tick), 1)

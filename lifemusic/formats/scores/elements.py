@@ -1,0 +1,132 @@
+"""The MusicXML elements that are not notes: the list of parts, signatures and marks."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement
+
+from lifemusic.formats.scores.bars import Bar, Mark
+from lifemusic.formats.scores.parts import ScorePart, Staff
+from lifemusic.music import chords, pitch, timing
+from lifemusic.music.chords import ChordSymbol
+from lifemusic.music.key import Key
+
+_NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_KINDS = {
+    "": "major",
+    "m": "minor",
+    "5": "power",
+    "6": "major-sixth",
+    "m6": "minor-sixth",
+    "7": "dominant",
+    "m7": "minor-seventh",
+    "maj7": "major-seventh",
+    "9": "dominant-ninth",
+    "m9": "minor-ninth",
+    "maj9": "major-ninth",
+    "mmaj7": "major-minor",
+    "sus2": "suspended-second",
+    "sus4": "suspended-fourth",
+    "dim": "diminished",
+    "dim7": "diminished-seventh",
+    "m7b5": "half-diminished",
+    "aug": "augmented",
+}
+_WITH_A_DEGREE = {  # A kind, and the degree that is added to it, with its alteration.
+    "add9": ("major", 9, 0),
+    "madd9": ("minor", 9, 0),
+    "7b9": ("dominant", 9, -1),
+    "7sus4": ("suspended-fourth", 7, 0),
+}
+
+
+def add(parent: Element, tag: str, text: object = None, **attributes: object) -> Element:
+    """Add an element. In the names of attributes, _ stands for -."""
+    child = SubElement(parent, tag, {k.replace("_", "-"): str(v) for k, v in attributes.items()})
+    child.text = None if text is None else _NOT_XML.sub(" ", str(text))
+    return child
+
+
+def alteration(name: str) -> int:
+    return {"#": 1, "b": -1}.get(name[1:], 0)
+
+
+def score_part(name: str, part: ScorePart) -> Element:
+    """`name` is its id. Each drum is an instrument of its own."""
+    voice, element = part.voice, Element("score-part", id=name)
+    add(element, "part-name", voice.name)
+    sounds = sorted(part.pitches) if voice.drums and part.pitches else [0]
+    for each in sounds:
+        instrument = add(element, "score-instrument", id=f"{name}-{each}")
+        add(instrument, "instrument-name", pitch.note_name(each, True) if each else voice.name)
+    for each in sounds:
+        midi = add(element, "midi-instrument", id=f"{name}-{each}")
+        add(midi, "midi-channel", voice.channel)
+        add(midi, "midi-program", max(voice.program, 0) + 1)
+        if voice.drums:
+            add(midi, "midi-unpitched", each + 1)
+    return element
+
+
+def add_signatures(measure: Element, bar: Bar, before: Bar | None, staves: list[Staff]) -> None:
+    attributes, is_drums = Element("attributes"), staves[0].clef.sign == "percussion"
+    if not before:
+        add(attributes, "divisions", timing.QUARTER)
+    if not (is_drums or (before and before.key == bar.key)):
+        key = add(attributes, "key")
+        add(key, "fifths", bar.key.sharps)
+        add(key, "mode", bar.key.mode)
+    if not (before and before.meter == bar.meter):
+        time = add(attributes, "time")
+        add(time, "beats", str(bar.meter).partition("/")[0])
+        add(time, "beat-type", bar.meter.unit)
+    if not before and staves[1:]:
+        add(attributes, "staves", len(staves))
+    for number, (clef, _) in enumerate(() if before else staves, 1):
+        element = add(attributes, "clef", number=number)
+        add(element, "sign", clef.sign)
+        add(element, "line", clef.line)
+        if clef.octaves:
+            add(element, "clef-octave-change", clef.octaves)
+    if len(attributes):
+        measure.append(attributes)
+
+
+def add_mark(measure: Element, mark: Mark, key: Key, offset: int) -> None:
+    """`offset` is how long after the next note's start it stands."""
+    if mark.chord:
+        _add_chord(measure, mark.chord, key, offset)
+        return
+    direction = add(measure, "direction", placement="above")
+    kind = add(direction, "direction-type")
+    if mark.rehearsal:
+        add(kind, "rehearsal", mark.rehearsal)
+    elif mark.bpm:
+        metronome = add(kind, "metronome")
+        add(metronome, "beat-unit", "quarter")
+        add(metronome, "per-minute", f"{mark.bpm:g}")
+    else:
+        add(kind, "words", mark.words)
+    if offset:
+        add(direction, "offset", offset, sound="yes")
+    if bpm := mark.bpm or mark.passing_bpm:
+        add(direction, "sound", tempo=f"{bpm:g}")
+
+
+def _add_chord(measure: Element, chord: ChordSymbol, key: Key, offset: int) -> None:
+    def add_note(tag: str, pitch_class: int) -> None:
+        element, name = add(harmony, tag), key.names[pitch_class]
+        add(element, f"{tag}-step", name[0])
+        if alteration(name):
+            add(element, f"{tag}-alter", alteration(name))
+
+    harmony, quality = add(measure, "harmony"), chords.quality_name(chord)
+    kind, degree, alter = _WITH_A_DEGREE.get(quality or "", (_KINDS.get(quality or "", ""), 0, 0))
+    add_note("root", chord.root)
+    add(harmony, "kind", kind if quality is not None else "other")
+    if chord.bass is not None:
+        add_note("bass", chord.bass)
+    if degree:
+        added = add(harmony, "degree")
+        for tag, value in (("value", degree), ("alter", alter), ("type", "add")):
+            add(added, f"degree-{tag}", value)
+    if offset:
+        add(harmony, "offset", offset)
