@@ -9,6 +9,7 @@ from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
+from lifemusic.formats.exports.video import parse_size
 from lifemusic.formats.patterns import pattern_file
 from lifemusic.life.world import World, universe_of
 from lifemusic.music import song, timeline
@@ -21,7 +22,7 @@ from lifemusic.playback.background import Playback
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
-from lifemusic.values import native, real, whole
+from lifemusic.values import native, pair, real, whole
 
 PathLike = str | os.PathLike[str]
 Start = int | str | None
@@ -56,14 +57,19 @@ def export(
     generations: int = 8,
     soundfont: PathLike | None = None,
     start: Start = None,
+    size: str | tuple[int, int] | None = None,
 ) -> list[Path]:
     """Write generations or a whole song as one file, or into a folder as a .mid each.
 
-    `start` is a generation, or a section of a song. Returns the files that were written.
+    `start` is a generation, or a section of a song. `size` is that of a video, such as "square" or
+    (1920, 1080). Returns the files that were written.
     """
     piece, target = _piece(music), files.spelled(path)
     first, count = _first(piece, start), whole(generations, "generations")
     job = Export.of_song(target, piece, first) if piece.form else Export.to(target, first, count)
+    if size is not None:
+        text = size if isinstance(size, str) else "{}x{}".format(*pair(size, "size"))
+        job = job.sized(parse_size(text))
     excerpt = _excerpt(piece, first, job.count, _soundfont(soundfont))
     paths = job.run(excerpt)
     for remark in excerpt.remarks("play it as a Piece with revive=True"):

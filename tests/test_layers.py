@@ -15,7 +15,7 @@ LAYERS = [
     "runtime",
     "life",
     "music graphics",
-    "analysis midi",
+    "analysis midi pictures",
     "audio",
     "formats",
     "playback",
@@ -35,7 +35,7 @@ FORBIDDEN = {
     "audio": {"lifemusic.life"},
 }
 ONLY_IN = {
-    "pygame": {"graphics", "window", "formats", "notebook"},
+    "pygame": {"graphics", "pictures", "window", "formats", "notebook"},
     "pygame_gui": {"window"},
     "mido": {"midi", "formats"},
     "rtmidi": {"midi"},

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from lifemusic import limits
 from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.formats.exports.table import LISTING
+from lifemusic.formats.exports.video import SIZES, parse_size
 from lifemusic.formats.files import expanded
 from lifemusic.formats.tunes.midi_tune import parse_bars
 from lifemusic.life.rule import parse_rule, parse_wrap
@@ -191,6 +192,8 @@ def _parser(command: str) -> _Parser:
         _option(parser, "--minutes N", _minutes, "how long the song lasts (2.5)")
     if command in ("export", "compose"):
         _option(parser, SoundFontSpeaker.flag, expanded, SoundFontSpeaker.help)
+        text = f"of a video or GIF: {', '.join(SIZES)}, or pixels such as 1920x1080"
+        _option(parser, "--size SIZE", parse_size, text)
     if command == "evolve":
         _option(parser, "--to N", _whole(limits.GENERATION), "the generation", required=True)
         _option(parser, "-o --output FILE", expanded, "save as .rle, .cells, .mc or .toml")

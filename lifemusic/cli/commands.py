@@ -71,7 +71,7 @@ def export(args: Namespace) -> None:
     else:
         job = Export.to(args.output, args.first or 0, count, source.path)
         state, place = start.first_state(piece, job.first), 0
-    _write(job, piece, state, place, args.soundfont)
+    _write(job.sized(args.size), piece, state, place, args.soundfont)
 
 
 def _write(job: Export, piece: Piece, state: PlayState, place: int, soundfont: Path | None) -> None:
@@ -95,7 +95,7 @@ def compose(args: Namespace) -> None:
     job = None if as_piece else Export.of_song(args.output, song, 0, source.path)
     print(*lines.form_and_generations(song), sep="\n", flush=True)
     if job:
-        _write(job, song, PlayState(song.world), 0, args.soundfont)
+        _write(job.sized(args.size), song, PlayState(song.world), 0, args.soundfont)
     else:
         files.write_bytes(path, piece_file.write(song))
         say(f"wrote {path}")

@@ -6,10 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from lifemusic.formats.exports.export import Export
-from lifemusic.formats.exports.table import LISTING
+from lifemusic.formats.exports.format import Format
+from lifemusic.formats.exports.table import BY_SUFFIX, FORMATS
+from lifemusic.formats.exports.video import SIZES
 from lifemusic.graphics import palette
 from lifemusic.values import parse_whole
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.dialogs import menu
 from lifemusic.window.file_dialogs import unless_it_exists
 from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import Button, Entry, Face, Readout
@@ -59,21 +62,48 @@ def _generations(shell: Shell) -> None:
     count.select()
 
 
+def _label(kind: Format | None) -> str:
+    return f"{kind.suffixes[0]}  {kind.about}" if kind else "choose…"
+
+
 def _destination(
     dialog: Dialog, unit: str, ending: Callable[[], str], job: Callable[[str], Export]
 ) -> Entry:
     """Add the choice of one file or a folder, the path, and the answers."""
-    shell, each = dialog.shell, False
+    shell, each, shape = dialog.shell, False, "wide"
     folder, name = shell.studio.files.folder, shell.studio.document.origin.name
 
     def set_each(value: bool) -> None:
         nonlocal each
         each = value
 
+    def kind() -> Format | None:
+        return None if each else BY_SUFFIX.get(Path(path.text.strip()).suffix.lower())
+
+    def has_size() -> bool:
+        return bool((chosen := kind()) and chosen.has_size)
+
+    def set_kind(chosen: Format) -> None:
+        text = path.text.strip()
+        path.element.set_text(
+            (text[: -len(Path(text).suffix)] if kind() else text) + chosen.suffixes[0]
+        )
+
+    def set_shape(value: str) -> None:
+        nonlocal shape
+        shape = value
+
+    def ask_kind() -> None:
+        menu(shell, [(_label(each), partial(set_kind, each)) for each in FORMATS], _label(kind()))
+
+    def ask_shape() -> None:
+        menu(shell, [(name, partial(set_shape, name)) for name in SIZES], shape)
+
     def start() -> None:
         target = str(folder / os.path.expanduser(path.text.strip()))
         target += "/" if each else "" if Path(target).suffix else ".mid"
         chosen = job(target)
+        chosen = chosen.sized(SIZES[shape] if has_size() and shape != "wide" else None)
         unless_it_exists(shell, chosen.paths(), partial(shell.perform, "export", chosen))
 
     dialog.label("As", (MARGIN, 96, 110, TALL))
@@ -89,6 +119,12 @@ def _destination(
         (134, 136, 406, TALL),
         lambda: str(folder / (name if each else f"{name}{ending()}.mid")),
     )
-    dialog.label(f"One file may be {LISTING}", (134, 170, 406, 44))
+    dialog.label("Format", (MARGIN, 176, 110, TALL))
+    kinds, shapes = (
+        lambda: Face(_label(FORMATS[0] if each else kind()), enabled=not each, menu=True),
+        lambda: Face(shape, menu=True) if has_size() else None,
+    )
+    Button(dialog, (134, 176, 286, TALL), kinds, ask_kind, "The kind of file")
+    Button(dialog, (424, 176, 116, TALL), shapes, ask_shape, "The shape of the picture")
     dialog.or_cancel("Export", start)
     return path

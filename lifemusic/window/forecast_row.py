@@ -5,8 +5,8 @@ import pygame
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text, shortened
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.pictures.cells import thumbnail
 from lifemusic.studio.studio import Studio
-from lifemusic.window.cells import thumbnail
 from lifemusic.window.screen import Screen
 
 HEIGHT, HEADER = 96, 36

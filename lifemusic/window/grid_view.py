@@ -1,7 +1,6 @@
 """The grid: the cells, the strips with their keyboard, and what is sounding."""
 
 import math
-from collections.abc import Iterator
 from functools import reduce
 
 import pygame
@@ -12,22 +11,17 @@ from lifemusic.life import soup
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
-from lifemusic.music.clip import Part
-from lifemusic.music.pitch import NAMES
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.step import Step
+from lifemusic.pictures import cells
+from lifemusic.pictures.camera import Camera
+from lifemusic.pictures.grid import KEYBOARD_WIDTH, GridPainter
 from lifemusic.studio.studio import Studio
 from lifemusic.studio.worker import Worker
-from lifemusic.window import cells
-from lifemusic.window.camera import Camera
 from lifemusic.window.screen import Screen
 
-KEYBOARD_WIDTH = 46
 _FEW_CELLS = 60_000  # A view of more is pictured beside the main thread.
 _SLOW_FRAME_S = 0.03  # How often such a view is pictured while it evolves.
-_KEY_COLOURS = (((188, 196, 209), palette.QUIET), (palette.HOVER, palette.CONTROL))
 _OUTLINE_S = 1.5
-_BAND = 96  # Rows of pixels copied at a time. pygame holds the GIL while it copies.
 
 
 class GridView:
@@ -122,42 +116,29 @@ class GridView:
         self._painter.close(wait=True)
 
     def draw(self, surface: pygame.Surface) -> None:
+        painter = GridPainter(surface, self.rect, self.camera, self._screen.density)
+        document, transport = self._studio.document, self._studio.transport
+        voice, heard = document.voice, None if transport.waiting else transport.position
         surface.set_clip(self.rect)
-        self._draw_cells(surface)
-        self._draw_frames(surface)
-        lit = self._draw_playheads(surface)
-        self._draw_pointer(surface)
+        if self._picture:
+            painter.cells(self._picture)
+        else:
+            surface.fill(palette.GROUND, self.rect)
+        self._draw_frames(painter)
+        lit = painter.playheads(heard.clip, heard.tick, voice.index)[0] if heard else []
+        self._draw_pointer(painter)
         surface.set_clip(self.keyboard)
-        self._draw_keyboard(surface, lit)
+        keys = voice.row_pitches(document.state.context(document.piece), transport.tick)
+        painter.keyboard(self.keyboard, voice, self.strip, keys, lit)
         surface.set_clip(None)
 
-    def _draw_cells(self, surface: pygame.Surface) -> None:
-        if self._picture is None:
-            surface.fill(palette.GROUND, self.rect)
-            return
-        scene, image, corner = self._picture
-        camera = self.camera if scene.camera.scale == self.camera.scale else scene.camera
-        target = image.get_rect(topleft=camera.pixel(*corner)).move(self.rect.topleft)
-        if not target.contains(self.rect):
-            surface.fill(palette.GROUND, self.rect)
-        for y in range(0, image.height, _BAND):
-            surface.blit(image, target.move(0, y), (0, y, image.width, _BAND))
-
-    def _frame(
-        self, surface: pygame.Surface, rect: Rect, ink: palette.Colour, thick: int = 1
-    ) -> None:
-        thick = self._screen.px(thick)
-        box = self._box(rect).inflate(2 * thick, 2 * thick).clip(self.rect.inflate(20, 20))
-        if box:
-            pygame.draw.rect(surface, ink, box, thick)
-
-    def _draw_frames(self, surface: pygame.Surface) -> None:
-        studio, px = self._studio, self._screen.px
+    def _draw_frames(self, painter: GridPainter) -> None:
+        studio, px, surface = self._studio, self._screen.px, painter.surface
         if wrap := studio.document.world.wrap:
-            self._frame(surface, Rect(0, 0, *wrap), palette.HELD)
+            painter.frame(Rect(0, 0, *wrap), palette.HELD)
         for voice in resolved_voices(studio.document.piece):
-            self._frame(surface, studio.document.state.strip(voice), palette.LINE)
-        self._frame(surface, self.strip, palette.QUIET)
+            painter.frame(studio.document.state.strip(voice), palette.LINE)
+        painter.frame(self.strip, palette.QUIET)
         if len(studio.document.piece.voices) > 1:
             name = rendered_text(
                 f"{studio.document.voice.index + 1}  {studio.document.voice.name}",
@@ -172,43 +153,9 @@ class GridView:
         grip.center = self.edge.center
         pygame.draw.rect(surface, palette.QUIET, grip, border_radius=px(4))
         if self._studio.now() < self._outline[1]:
-            self._frame(surface, soup.square(self._outline[0]), palette.NEWBORN, 2)
+            painter.frame(soup.square(self._outline[0]), palette.NEWBORN, 2)
 
-    def _playheads(self) -> Iterator[tuple[Part, Step, float]]:
-        """Yield each voice's part and step, and how much of the step has passed."""
-        if (heard := self._studio.transport.position) and not self._studio.transport.waiting:
-            for part in heard.clip.parts:
-                if (step := part.step_at(heard.tick)) and not part.voice.settings.mute:
-                    yield part, step, min((heard.tick - step.tick) / part.voice.step_ticks, 1)
-
-    def _draw_playheads(self, surface: pygame.Surface) -> tuple[int, ...]:
-        """Returns the rows that sound in the selected voice."""
-        lit: tuple[int, ...] = ()
-        for part, step, passed in self._playheads():
-            strip, voice = part.strip, part.voice.index
-            x, own = strip.x + step.playhead.column, voice == self._studio.document.voice.index
-            column = self._box(strip._replace(x=x, width=1))
-            across = column.x + column.width * (passed if step.playhead.heading > 0 else 1 - passed)
-            ink = pygame.Color(palette.ACCENT).lerp(palette.GROUND, 0 if own else 0.55)
-            line = pygame.Rect(across, column.y, self._screen.px(2 if own else 1), column.height)
-            surface.fill(ink, line.clip(self.rect))
-            gap = 1 + column.width // 26 if column.width > 5 else 0
-            sounding = [(x, strip.y + row) for row in step.rows]
-            if part.voice.settings.role == "melody":  # Its notes last for more than a step.
-                sounding = self._cells_sounding(voice)
-            for cell in sounding:
-                box = self._box(Rect(*cell, 1, 1))
-                box = pygame.Rect(box.x + gap, box.y + gap, box.width - gap, box.height - gap)
-                surface.fill(palette.ACCENT, box.clip(self.rect))
-            lit = tuple(y - strip.y for _, y in sounding) if own else lit
-        return lit
-
-    def _cells_sounding(self, voice: int) -> list[Cell]:
-        heard = self._studio.transport.position
-        notes = (n for n in heard.clip.notes if n.tick <= heard.tick < n.end_tick) if heard else ()
-        return [note.cell for note in notes if note.cell and note.voice == voice]
-
-    def _draw_pointer(self, surface: pygame.Surface) -> None:
+    def _draw_pointer(self, painter: GridPainter) -> None:
         if self.pointed is None:
             return
         if self.stamp and self.stamp.bounds:
@@ -216,28 +163,7 @@ class GridView:
             if shown := cells.ghost(
                 Universe(self.stamp.body, self.stamp.x + x, self.stamp.y + y), self.camera
             ):
-                surface.blit(shown[0], pygame.Vector2(shown[1]) + self.rect.topleft)
-            self._frame(surface, self.stamp.bounds.moved(x, y), palette.FAINT)
+                painter.surface.blit(shown[0], pygame.Vector2(shown[1]) + self.rect.topleft)
+            painter.frame(self.stamp.bounds.moved(x, y), palette.FAINT)
         elif self.camera.scale > 3:
-            self._frame(surface, Rect(*self.pointed, 1, 1), palette.FAINT)
-
-    def _draw_keyboard(self, surface: pygame.Surface, lit: tuple[int, ...]) -> None:
-        studio, px, strip = self._studio, self._screen.px, self.strip
-        surface.fill(palette.GROUND, self.keyboard)
-        document, voice = studio.document, studio.document.voice
-        keys = voice.row_pitches(document.state.context(document.piece), studio.transport.tick)
-        side = int(self.camera.scale)
-        if not side:
-            return
-        top, laps = self._box(strip).y, 0
-        for row, pitch in enumerate(keys):
-            key = pygame.Rect(self.keyboard.x + px(3), 0, self.keyboard.width - px(6), side)
-            key.y, key.height = top + (len(keys) - 1 - row) * side + (side > 5), side - (side > 5)
-            black = voice.drums or "#" in NAMES[pitch % 12]
-            laps += row > 0 and pitch == keys[0]  # Where the rows fold, every other lap is darker.
-            paint = palette.ACCENT if row in lit else _KEY_COLOURS[black][laps % 2]
-            pygame.draw.rect(surface, paint, key, border_radius=px(3) if side > 8 else 0)
-            if side >= px(10):
-                ink = palette.TEXT if black and row not in lit else palette.GROUND
-                name = rendered_text(voice.note_name(pitch), min(px(11), side - 2), ink)
-                place(surface, name, midright=(key.right - px(4), key.centery))
+            painter.frame(Rect(*self.pointed, 1, 1), palette.FAINT)

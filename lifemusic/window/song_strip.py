@@ -7,10 +7,10 @@ import pygame
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text, shortened
 from lifemusic.music.section import SECTION_SETTINGS
+from lifemusic.pictures.cells import thumbnail
 from lifemusic.studio.outline import Card
 from lifemusic.window import dialogs
 from lifemusic.window.bindings import BINDINGS
-from lifemusic.window.cells import thumbnail
 from lifemusic.window.dialog import Dialog
 from lifemusic.window.form import PANEL_WIDTH, Form, action_face, tip
 from lifemusic.window.shell import Shell

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lifemusic import limits
@@ -27,6 +27,12 @@ class Export:
     format: Format | None
     sections: tuple[str, ...] = ()
     """The different sections of a song, in the order that they first come."""
+    size: tuple[int, int] | None = None
+
+    def sized(self, size: tuple[int, int] | None) -> "Export":
+        if size and not (self.format and self.format.has_size):
+            raise InputError("a size is only for .mp4 and .gif; leave it out")
+        return replace(self, size=size)
 
     @classmethod
     def of_song(cls, target: str, piece: Piece, place: int, source: Path | None = None) -> "Export":
@@ -76,6 +82,7 @@ class Export:
         for path in self.paths():
             files.check_replaceable(path)
         if self.format:
+            excerpt.size = self.size
             with files.replacing(self.path) as file:
                 self.format.write(excerpt, file)
         else:

@@ -1,9 +1,12 @@
 """What an export format is, and what it is given to write."""
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
 
 from lifemusic.formats.exports.silence import Silence
@@ -13,6 +16,10 @@ from lifemusic.music.clip import Clip
 from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import Song, SongStart
+
+Share = tuple[float, float]
+"""Where the progress of one pass over the clips starts and ends, as parts of the whole job."""
+WHOLE_JOB = 0.0, 1.0
 
 
 @dataclass(eq=False)
@@ -26,16 +33,19 @@ class Excerpt:
     progress: Progress | None = None
     edits: timeline.Edits | None = None
     place: int = 0
+    size: tuple[int, int] | None = None
+    """Of a video, in pixels."""
     _done: float = 0
+    _share: Share = WHOLE_JOB
     _silence: Silence = field(default_factory=Silence)
 
     @cached_property
     def song(self) -> Song:
         return Song(self.piece, self.report)
 
-    def clips(self) -> Iterator[Clip]:
+    def clips(self, share: Share = WHOLE_JOB) -> Iterator[Clip]:
         """Compute the clips one at a time, so that any length takes little memory."""
-        self._done, self._silence = 0, Silence()
+        self._done, self._share, self._silence = 0, share, Silence()
         if self.piece.form:
             yield from self._counted(self.song.clips(SongStart(self.place)))
         else:
@@ -75,7 +85,8 @@ class Excerpt:
     def report(self, _: float = 0) -> None:
         """Show progress, and give the user a chance to cancel. Call it often in slow work."""
         if self.progress:
-            self.progress(self._done / self.count)
+            start, end = self._share
+            self.progress(start + (end - start) * self._done / self.count)
 
 
 class Format(NamedTuple):
@@ -86,9 +97,19 @@ class Format(NamedTuple):
     """Writes to a file that takes the place of the old one only if this returns."""
     check_count: Callable[[int], object] = lambda count: None
     """Refuses a number of generations that can never fit, before any work is done."""
+    has_size: bool = False
 
 
 def scratch_folder(file: BinaryIO) -> str | None:
     """Long work waits beside the file, since the folder for temporary files may be in memory."""
     draft = Path(file.name)
     return str(draft.resolve().parent) if draft.is_file() else None
+
+
+@contextmanager
+def written_by_name(file: BinaryIO) -> Iterator[Path]:
+    """Lend a path in a folder of its own, for code that opens it. It then goes into `file`."""
+    with TemporaryDirectory(dir=scratch_folder(file)) as folder:
+        yield (path := Path(folder, "output"))
+        with path.open("rb") as written:
+            shutil.copyfileobj(written, file)

@@ -29,7 +29,7 @@ def _line(element: Element) -> bytes:
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    parts = score_parts(excerpt.clips())
+    parts = score_parts(excerpt.clips((0, 0.2)))
     names = {key: f"P{number}" for number, key in enumerate(parts, 1)}
     writers = {key: PartWriter(names[key], part.staves) for key, part in parts.items()}
     with ExitStack() as stack:
@@ -37,7 +37,7 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
         spools = {
             k: stack.enter_context(SpooledTemporaryFile(_KEPT_BYTES, dir=folder)) for k in parts
         }
-        for bar in bars(excerpt.piece, excerpt.clips()):
+        for bar in bars(excerpt.piece, excerpt.clips((0.2, 1))):
             excerpt.report()
             for index, (key, writer) in enumerate(writers.items()):
                 measure = writer.measure(bar, bar.notes.get(key, []), [] if index else bar.marks)

@@ -4,15 +4,15 @@ from lifemusic.errors import InputError
 from lifemusic.formats.exports import table
 
 _OTHER_FORMATS = {
-    "sound": "aac ac3 aif aifc aiff alac amr ape au caf flac m4a m4b mka mp2 mp3 oga ogg opus pcm "
+    "sound": "aac ac3 aif aifc aiff alac amr ape au caf m4a m4b mka mp2 oga opus pcm "
     "rf64 snd w64 weba wma wv",
     "music": "als alc bwproject cpr flp it kar logicx midi2 mmp mmpz mod ptx rmi rpp s3m sf2 sf3 "
     "sfz smf syx xm",
     "score": "abc cap capx dorico enc gp gp3 gp4 gp5 gp7 gpx ily kern krn ly lilypond mei mscx "
     "mscz mus musx mxl nwc sib xml",
-    "picture": "apng avif bmp eps gif heic heif ico jfif jpeg jpg jxl pbm pdf pgm ppm ps psd svg "
+    "picture": "apng avif bmp eps heic heif ico jfif jpeg jpg jxl pbm pdf pgm ppm ps psd svg "
     "svgz tga tif tiff webp",
-    "video": "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts ogv webm wmv",
+    "video": "3gp avi flv m2ts m4v mkv mov mpeg mpg mts ogv webm wmv",
     "data": "cells csv gz htm html json lif life mc rle tar txt yaml yml zip",
 }
 _KNOWN = {f".{suffix}" for suffixes in _OTHER_FORMATS.values() for suffix in suffixes.split()}

@@ -13,8 +13,8 @@ from lifemusic.music.mapping import played_columns
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.timing import Context
+from lifemusic.pictures.camera import Camera
 from lifemusic.runtime.arrays import Array
-from lifemusic.window.camera import Camera
 
 _GAPS_FROM = 6  # Pixels to a cell.
 
@@ -51,6 +51,9 @@ _SHADES = _words(
     [_OUTSIDE]
     + [_mixed(_mixed(_OUTSIDE, palette.OLD, 0.75), palette.NEWBORN, n / 255) for n in range(255)]
 )
+
+COLOURS = [*_PALETTE.tolist(), *_SHADES[::16].tolist()]
+"""As 0xRRGGBB, for a file with a palette."""
 
 
 class Scene(NamedTuple):

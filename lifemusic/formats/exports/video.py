@@ -1,0 +1,88 @@
+"""The grid in motion: an .mp4 with its sound, and a silent .gif."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from lifemusic.errors import InputError
+from lifemusic.formats.exports import ffmpeg, sound
+from lifemusic.formats.exports.format import Excerpt, Format, Share, written_by_name
+
+Size = tuple[int, int]
+
+SIZES = {"wide": (1280, 720), "square": (720, 720), "upright": (720, 1280)}
+RATE, _GIF_RATE = 30, 20
+_GIF_SIZE = 560, 316
+_SMALLEST, _LARGEST = 128, 4096
+_H264 = {  # Each with its setting of quality.
+    "libx264": "-preset fast -crf 22",
+    "libopenh264": "-b:v 2M",
+    "h264_videotoolbox": "-b:v 2M",
+}
+_SOUND_SHARE = 0.05
+
+
+def parse_size(text: str) -> Size:
+    if named := SIZES.get(text.strip().lower()):
+        return named
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×,]\s*([0-9]{1,9})\s*", text)
+    if not match:
+        raise InputError(
+            f"{text[:40]!r} is not a size; use {', '.join(SIZES)} or one like 1920x1080"
+        )
+    size = int(match[1]), int(match[2])
+    if not all(_SMALLEST <= side <= _LARGEST and side % 2 == 0 for side in size):
+        raise InputError(
+            f"each side of a size must be an even number from {_SMALLEST} to {_LARGEST}"
+        )
+    return size
+
+
+def _frames(
+    excerpt: Excerpt, size: Size, rate: int, share: Share, seconds: float = 0
+) -> Iterator[Any]:
+    from lifemusic.pictures.frames import frames
+
+    for surface in frames(excerpt.clips(share), size, rate, seconds):
+        excerpt.report()
+        yield surface
+
+
+def mp4_arguments(encoder: str, size: Size) -> list[str]:
+    """These give what common players take: H.264 in 4:2:0, AAC, and the index at the start."""
+    return [
+        *ffmpeg.raw_input(size, RATE),
+        *f"-i sound.wav -c:a aac -b:a 160k -c:v {encoder} {_H264[encoder]}".split(),
+        *("-vf", "scale=out_color_matrix=bt709", "-pix_fmt", "yuv420p"),
+        *("-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"),
+        *("-movflags", "+faststart", "-f", "mp4", "output"),
+    ]
+
+
+def _write_mp4(excerpt: Excerpt, file: BinaryIO) -> None:
+    (program, encoder), size = ffmpeg.with_encoder(list(_H264)), excerpt.size or SIZES["wide"]
+    with written_by_name(file) as path:
+        with (path.parent / "sound.wav").open("wb") as wav:
+            seconds = sound.write_wav(excerpt, wav, (0, _SOUND_SHARE))
+        frames = _frames(excerpt, size, RATE, (_SOUND_SHARE, 1), seconds)
+        ffmpeg.encode(program, mp4_arguments(encoder, size), frames, path.parent)
+
+
+def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
+    """Its colours are known beforehand, so ffmpeg need not hold the frames to find them."""
+    from lifemusic.pictures.frames import save_colour_table
+
+    (program, _), size = ffmpeg.with_encoder(["gif"]), excerpt.size or _GIF_SIZE
+    sound.check_length(excerpt)
+    arguments = [
+        *ffmpeg.raw_input(size, _GIF_RATE),
+        *("-i", "colours.bmp", "-lavfi", "paletteuse=dither=none:diff_mode=rectangle"),
+        *("-loop", "0", "-f", "gif", "output"),
+    ]
+    with written_by_name(file) as path:
+        save_colour_table(path.parent / "colours.bmp")
+        ffmpeg.encode(program, arguments, _frames(excerpt, size, _GIF_RATE, (0, 1)), path.parent)
+
+
+MP4 = Format((".mp4",), "video", _write_mp4, has_size=True)
+GIF = Format((".gif",), "a small silent loop", _write_gif, has_size=True)
