@@ -9,7 +9,7 @@ from lifemusic.playback.clocks.table import CLOCKS
 
 
 def chosen_clock(args: Namespace) -> Clock:
-    sources = {kind: vars(args)[kind.__name__] for kind in CLOCKS}
+    sources = {kind: vars(args)[kind.__name__] for kind in CLOCKS if kind.flag}
     clocks = [
         kind(source if isinstance(source, str) else None)
         for kind, source in sources.items()

@@ -33,7 +33,9 @@ class Player:
     def __init__(
         self, output: Output, clock: Clock, scheduler: Scheduler, send_clock: bool = False
     ) -> None:
-        self.output, self.clock, self._now = output, clock, scheduler.now
+        clock.open()
+        self.output, self.clock, self.send_clock = output, clock, send_clock
+        self._scheduler, self._now = scheduler, scheduler.now
         self.error: BaseException | None = None
         """Why playing stopped, if it was not meant to."""
         self._sequencer = sequencer = Sequencer(output, clock, send_clock)
@@ -43,13 +45,17 @@ class Player:
         self._done.set()
         self._ended = False
         self._closer = scheduler.executor("closing", low_priority=False)
-        self.lookahead = Lookahead(
-            scheduler, lambda: sequencer.cursor, self._feed, self._run_out, clock.leader is not None
-        )
+        self.lookahead = self._new_lookahead()
         priority.switch_interval.shorten(self)
         self._loop = scheduler.loop("player", self._step, self._fail, realtime=True)
         atexit.register(self.close)
         halting.pauses.add(self.paused)
+
+    def _new_lookahead(self) -> Lookahead:
+        sequencer, seekable = self._sequencer, self.clock.leader is not None
+        return Lookahead(
+            self._scheduler, lambda: sequencer.cursor, self._feed, self._run_out, seekable
+        )
 
     @property
     def playing(self) -> bool:
@@ -122,18 +128,38 @@ class Player:
     def switch(self, output: Output) -> None:
         """Play to another output, and close this one."""
         old, self.output = self.output, output
+        self._replace(lambda now_s: self._sequencer.switch(output, now_s), old.close)
+
+    def set_clock(self, clock: Clock, send_clock: bool) -> None:
+        """Stop playing, and keep time by a clock from now on. The one before is closed."""
+        clock.open()
+        self.stop()
+        old, old_lookahead = self.clock, self.lookahead
+        self.clock, self.send_clock = clock, send_clock
+        self.lookahead = self._new_lookahead()
+        self.lookahead.on_clip = old_lookahead.on_clip
+
+        def close() -> None:
+            old_lookahead.close()
+            if old is not self.clock:
+                old.close()
+
+        self._replace(lambda now_s: self._sequencer.set_clock(clock, send_clock, now_s), close)
+
+    def _replace(self, change: Command, close_old: Callable[[], object]) -> None:
+        """Have the player's thread let go of something, and then close that on another."""
         released = threading.Event()
 
         def switch(now_s: float) -> None:
             try:
-                self._sequencer.switch(output, now_s)
+                change(now_s)
             finally:
                 released.set()
 
         def close() -> None:
             released.wait()
             try:
-                old.close()
+                close_old()
             except Exception as error:
                 self.error = error
 
@@ -158,6 +184,7 @@ class Player:
         self.stop()
         self._loop.close()
         self._ended = True
+        self.clock.close()
         self.output.close(linger)
         halting.pauses.discard(self.paused)
         self._closer.shutdown()

@@ -100,6 +100,14 @@ class Sequencer:
         self.output = output
         self._clock_sender.resume(now_s)
 
+    def set_clock(self, clock: Clock, send_clock: bool, now_s: float) -> None:
+        """Stop, and keep time by another clock from now on."""
+        try:
+            self.stop(now_s)
+        finally:
+            self.clock, self._send_clock, self._revision = clock, send_clock, 0
+            self._measured = clock.leader is not None
+
     def pause(self, now_s: float) -> None:
         """Fall silent. Nothing else may be called until `resume`."""
         self._release(now_s)

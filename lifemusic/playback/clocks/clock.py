@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 
@@ -11,16 +12,55 @@ class Interruption(NamedTuple):
     jump_tick: int | None = None
 
 
-class Clock(ABC):
-    """The player's thread calls the methods. Any thread may read `tick` and the properties."""
+class ClockSpec(NamedTuple):
+    """A clock in plain values, which can be stored. `table.clock_from` builds it again."""
 
+    kind: str = "internal"
+    source: str | None = None
+    options: tuple[str, ...] = ()
+
+
+class Option(NamedTuple):
+    """Something that a kind of clock can be asked to do. Its flag is its name after `--`."""
+
+    name: str
+    label: str
+    help: str
+
+
+class Clock(ABC):
+    """The player's thread calls the methods. Any thread may read `tick` and the properties.
+
+    Making one connects nothing: the player opens it and closes it.
+    """
+
+    kind: ClassVar[str]
+    """Its name in a `ClockSpec`."""
+    label: ClassVar[str]
+    """Its name in the window's menu."""
+    offers: ClassVar[tuple[Option, ...]] = ()
     flag: ClassVar[str] = ""
     """The option that asks for it, with the name of its value if it takes one."""
     help: ClassVar[str] = ""
 
-    def __init__(self, source: str | None = None) -> None:
-        """`source` is the value of its flag."""
-        self.source = source
+    def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
+        """`source` is the value of its flag, and `options` are names from `offers`."""
+        self.source, self.options = source, tuple(sorted(options))
+
+    @classmethod
+    def targets(cls, midi_api: str | None) -> list[str | None]:
+        """Return the sources that the menu offers. None stands for the kind itself."""
+        return [None]
+
+    @property
+    def spec(self) -> ClockSpec:
+        return ClockSpec(self.kind, self.source, self.options)
+
+    def open(self) -> None:
+        """Connect to whatever keeps the time. Any thread may call this and `close`."""
+
+    def close(self) -> None:
+        """It may be called more than once."""
 
     @property
     def input_port(self) -> str | None:

@@ -1,14 +1,21 @@
 """Our own clock, which takes its tempo from the clips."""
 
-from lifemusic.music.timing import Context, TempoMap
-from lifemusic.playback.clocks.clock import Clock
+from collections.abc import Iterable
 
+from lifemusic.music.timing import Context, TempoMap
+from lifemusic.playback.clocks.clock import Clock, Option
+
+KEEP_PULSING = Option(
+    "keep-pulsing", "Pulse while stopped", "with --send-clock, go on pulsing while stopped"
+)
 _KEPT_S = 5  # What is heard lags what is sent, so the recent past is still asked about.
 
 
 class InternalClock(Clock):
-    def __init__(self) -> None:
-        super().__init__()
+    kind, label, offers = "internal", "Internal", (KEEP_PULSING,)
+
+    def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
+        super().__init__(source, options)
         self._map = TempoMap.starting(0, 0, Context().bpm)
         self._start_tick: int | None = 0  # Set until time has started.
 

@@ -2,12 +2,16 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from lifemusic.midi import messages
+from lifemusic.midi import messages, ports
 from lifemusic.music import timing
-from lifemusic.playback.clocks.clock import Clock, Interruption
+from lifemusic.playback.clocks.clock import Clock, Interruption, Option
 
+START_ON_PULSE = Option(
+    "start-on-pulse", "Start with no Start", "with --clock-in, play on a clock that sends no Start"
+)
 _PATIENCE_S = 1.2  # Several pulses at the slowest tempo.
 
 
@@ -23,16 +27,21 @@ class _Pulse(NamedTuple):
 class MidiClockFollower(Clock):
     """The position is the count of pulses. The tempo is only used to place ticks between two."""
 
+    kind, label, offers = "midi", "MIDI clock", (START_ON_PULSE,)
     flag = "--clock-in PORT"
     help = "follow the clock that comes from a port"
 
-    def __init__(self, source: str | None = None) -> None:
-        super().__init__(source)
+    def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
+        super().__init__(source, options)
         self._origin_tick = 0  # The tick at song position 0.
         self._running = self._quantised = self._gone = False
         self._next_pulse = 0
         self._arrivals: deque[float] = deque(maxlen=25)
         self._last = _Pulse(0, None, 0.5 / 24)
+
+    @classmethod
+    def targets(cls, midi_api: str | None) -> list[str | None]:
+        return [*ports.names(midi_api, inputs=True)]
 
     @property
     def input_port(self) -> str | None:

@@ -1,6 +1,20 @@
-"""The table of clocks that can take the place of our own. Each has a flag."""
+"""The table of clocks. Each but our own has a flag."""
 
-from lifemusic.playback.clocks import midi_follower
-from lifemusic.playback.clocks.clock import Clock
+from lifemusic.errors import InputError, one_of
+from lifemusic.playback.clocks.clock import Clock, ClockSpec
+from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 
-CLOCKS: tuple[type[Clock], ...] = (midi_follower.MidiClockFollower,)
+CLOCKS: tuple[type[Clock], ...] = (InternalClock, MidiClockFollower)
+
+
+def clock_from(spec: ClockSpec) -> Clock:
+    """Build a clock, or refuse a description that fits none."""
+    kinds = {each.kind: each for each in CLOCKS}
+    kind = kinds[one_of("clock", spec.kind, kinds)]
+    if " " in kind.flag and spec.source is None:
+        raise InputError(f"{kind.label} needs a port; `lifemusic ports` lists them")
+    for name in spec.options:
+        if name not in (option.name for option in kind.offers):
+            raise InputError(f"the clock {spec.kind!r} has no option {name!r}; leave it out")
+    return kind(spec.source, spec.options)
