@@ -31,9 +31,12 @@ os.environ |= {
 
 @pytest.fixture(autouse=True)
 def _private_state(tmp_path, tmp_path_factory, monkeypatch):
-    """Work in an empty folder, keep recovery copies out of the home, and undo a memory limit."""
+    """Work in an empty folder, keep our own files out of the home, and undo a memory limit."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    config = tmp_path_factory.mktemp("config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(config))  # For programs that a test starts.
+    monkeypatch.setattr("platformdirs.user_config_path", lambda name, **_: config / name)
     yield
     memory.set_max_memory(memory.DEFAULT_MB)
 

@@ -2,13 +2,37 @@
 
 from argparse import Namespace
 
+from lifemusic.cli.arguments import WINDOW
 from lifemusic.cli.clock_options import chosen_clock
+from lifemusic.errors import InputError, within
 from lifemusic.playback.devices import DeviceConfig
-from lifemusic.playback.outputs.table import OUTPUTS, chosen_output
+from lifemusic.playback.outputs.output import OutputSpec
+from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.table import OUTPUTS, chosen_output, output_named
 
 
 def device_config(args: Namespace) -> DeviceConfig:
-    given = vars(args)
+    given, in_window = vars(args), args.command == WINDOW
     output = chosen_output({kind: given.get(kind.__name__) for kind in OUTPUTS}, args.midi_api)
     output.kind.check(output)
-    return DeviceConfig(output, chosen_clock(args), args.send_clock, args.midi_in)
+    routes = _routes(args.route or [], args.midi_api)
+    if routes and output.kind is Silent and not in_window:
+        raise InputError("--silent only animates; to silence one voice, use --route VOICE=silent")
+    clock = chosen_clock(args)
+    return DeviceConfig(output, clock, args.send_clock, args.midi_in, routes, remembers=in_window)
+
+
+def _routes(texts: list[str], midi_api: str | None) -> dict[str, OutputSpec]:
+    routes = {}
+    for text in texts:
+        voice, _, target = (part.strip() for part in text.partition("="))
+        if not (voice and target):
+            raise InputError(
+                f"--route {text!r} needs a voice and an output, such as drums=TR-8 or 2=synth"
+            )
+        if voice.casefold() in routes:
+            raise InputError(f"--route names {voice} twice; a voice has one output")
+        with within(f"--route {voice}"):
+            routes[voice.casefold()] = spec = output_named(target, midi_api)
+            spec.kind.check(spec)
+    return routes

@@ -21,6 +21,10 @@ def all_notes_off(channel: int) -> bytes:
     return bytes((CONTROL + channel - 1, _ALL_NOTES_OFF, 0))
 
 
+def is_all_notes_off(message: bytes) -> bool:
+    return kind(message) == CONTROL and message[1] == _ALL_NOTES_OFF
+
+
 def song_position(sixteenths: int) -> bytes:
     return bytes((SONG_POSITION, sixteenths & 0x7F, sixteenths >> 7 & 0x7F))
 

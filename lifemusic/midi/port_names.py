@@ -40,3 +40,15 @@ def namesakes(name: str, known: Collection[str], system: str) -> list[str]:
     """Return the ports whose names differ from this one only in what changes between runs."""
     changing = re.compile(_CHANGING.get(system, ""))
     return [each for each in known if changing.sub("", each) == changing.sub("", name)]
+
+
+def found_again(name: str, known: Collection[str]) -> str | None:
+    """Return the port that had this name in an earlier run, or the only one that it is part of."""
+    same = namesakes(name, known, "winmm" if sys.platform == "win32" else "alsa")
+    found = [name] if name in known else same or [n for n in known if name.lower() in n.lower()]
+    return found[0] if len(found) == 1 else None
+
+
+def foreign(names: Collection[str]) -> list[str]:
+    """Leave out lifemusic's own ports: listening to one would feed its notes back to it."""
+    return [name for name in names if not re.match(rf"{CLIENT}(-\d+)?(:|$)", name)]

@@ -12,12 +12,23 @@ from contextlib import suppress
 from lifemusic.midi import messages
 from lifemusic.midi.binding import DriverError
 from lifemusic.midi.connection import APIS, VIRTUAL, Connection, has_virtual_ports, listed
-from lifemusic.midi.port_names import CLIENT, matching
+from lifemusic.midi.port_names import CLIENT, foreign, found_again, matching
 from lifemusic.midi.port_thread import thread
 from lifemusic.runtime import log, priority
 from lifemusic.runtime.scheduler import start_thread
 
-__all__ = ["APIS", "CLIENT", "VIRTUAL", "Input", "Output", "has_virtual_ports", "matching", "names"]
+__all__ = [
+    "APIS",
+    "CLIENT",
+    "VIRTUAL",
+    "Input",
+    "Output",
+    "foreign",
+    "found_again",
+    "has_virtual_ports",
+    "matching",
+    "names",
+]
 
 _READ_S = 0.001
 _BATCH = 64  # The most messages between two sleeps, so that a flood leaves time for all else.

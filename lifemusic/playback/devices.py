@@ -1,82 +1,127 @@
-"""The player with all that is connected to it: an output, a clock, and perhaps a keyboard."""
+"""The player with all that is connected to it: outputs, a clock, and perhaps a keyboard."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from lifemusic.errors import InputError
-from lifemusic.midi import messages, ports
+from lifemusic.errors import InputError, within
+from lifemusic.midi import messages
 from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.inputs import Inputs
 from lifemusic.playback.outputs.output import Output, OutputSpec
+from lifemusic.playback.outputs.router import Router
 from lifemusic.playback.player import Player
 from lifemusic.runtime.scheduler import Scheduler
 
 
 @dataclass(frozen=True)
 class DeviceConfig:
+    """What the flags ask for."""
+
     output: OutputSpec
     clock: Clock = field(default_factory=InternalClock)
     send_clock: bool = False
     midi_in: str | None = None
+    routes: Mapping[str, OutputSpec] = field(default_factory=dict)
+    """By a voice's name or number."""
+    remembers: bool = False
+    """Whether a window adds what was chosen in it before, and keeps what is chosen now."""
 
     def __post_init__(self) -> None:
         if self.send_clock and self.clock.leader:
             raise InputError("a clock cannot be both sent and followed; choose one")
-        if self.send_clock and not self.output.kind.is_port:
+        outputs = self.output, *self.routes.values()
+        if self.send_clock and not any(each.kind.is_port for each in outputs):
             raise InputError("a clock is sent to a MIDI port; add --port or --virtual")
 
 
 class Devices:
+    """The `set` methods may block, and are for one thread. If one fails, nothing has changed."""
+
     def __init__(self, config: DeviceConfig, output: Output, scheduler: Scheduler) -> None:
-        """Takes charge of `output`, which may stand in for the one asked for, and opens inputs."""
+        """Takes charge of `output`, which may stand in for the one asked for.
+
+        Opens the inputs and the routes to ports. Other routes are slow, and left to `set_route`.
+        """
         self.config, self.scheduler = config, scheduler
         self.on_key: Callable[[bytes], object] = lambda message: None
         """Given each note-on and note-off that comes in, on the input's thread."""
         self.on_control: Callable[[bytes], bool] = lambda message: False
         """Given each channel message first, on the same thread. One that it takes is no key."""
-        self.player = Player(output, config.clock, scheduler, config.send_clock)
-        self._inputs: list[ports.Input] = []
+        self._keys_down: set[tuple[int, int]] = set()
+        self.router = Router(output, scheduler)
+        self.inputs = Inputs(config.output.midi_api, self._receive_key, self._receive_clock)
         try:
-            self._open_inputs()
+            self.player = Player(self.router, config.clock, scheduler, config.send_clock)
+        except BaseException:
+            self.router.close()
+            raise
+        try:
+            for voice, spec in config.routes.items():
+                if spec.kind.is_port:
+                    with within(f"--route {voice}"):
+                        self.set_route(voice, spec)
+            self.inputs.use_for_clock(config.clock.input_port)
+            self.set_keyboard(config.midi_in)
         except BaseException:
             self.close()
             raise
 
-    def _open_inputs(self) -> None:
-        """A port that gives both clock and keys is opened once, as Windows allows no more."""
-        clock, keys = self.config.clock.input_port, self.config.midi_in
-        api = self.config.output.midi_api
-        if clock is not None and keys is not None:
-            known = ports.names(api, inputs=True)
-            if ports.matching(clock, known) == ports.matching(keys, known):
-                self._inputs.append(ports.Input(clock, api, self._receive_both))
-                return
-        for name, receive in ((clock, self._receive_clock), (keys, self._receive_key)):
-            if name is not None:
-                self._inputs.append(ports.Input(name, api, receive))
+    def set_output(self, spec: OutputSpec) -> None:
+        """Choose where the voices with no route go."""
+        output, routes = self._opened(spec), self.router.routes
+        same = {voice: output for voice, each in routes.items() if each.is_for(output.spec)}
+        self.router.assign(output, {**routes, **same})
 
-    def _receive_both(self, message: bytes) -> None:
-        self._receive_clock(message)
-        self._receive_key(message)
+    def set_route(self, voice: str, spec: OutputSpec, replacing: Collection[str] = ()) -> None:
+        """Add a route, which counts before all earlier ones, and remove those of `replacing`."""
+        output = self._opened(spec)
+        self.router.assign(self.router.main, self._without([voice, *replacing]) | {voice: output})
+
+    def remove_routes(self, voices: Collection[str]) -> None:
+        self.router.assign(self.router.main, self._without(voices))
+
+    def _without(self, voices: Collection[str]) -> dict[str, Output]:
+        return {voice: each for voice, each in self.router.routes.items() if voice not in voices}
+
+    def _opened(self, spec: OutputSpec) -> Output:
+        """Share an output that is open. A port mends itself, but a broken synth is made anew."""
+        spec = spec.kind.in_full(spec)
+        for output in self.router.outputs:
+            if output.is_for(spec) and (output.is_port or not output.poll_and_reconnect()):
+                return output
+        return spec.open()
+
+    def set_keyboard(self, name: str | None) -> None:
+        before = self.inputs.keyboard
+        self.inputs.use_for_keys(name)
+        if before and self.inputs.keyboard is not before:
+            self._lift_keys()
+
+    def _lift_keys(self) -> None:
+        """A keyboard that has gone cannot end the notes that it holds."""
+        down, self._keys_down = self._keys_down, set()
+        for key in sorted(down):
+            self.on_key(messages.note_off(*key))
 
     def _receive_clock(self, message: bytes) -> None:
-        if messages.kind(message) >= messages.SONG_POSITION:
-            self.player.receive(message, self.scheduler.now())
+        self.player.receive(message, self.scheduler.now())
 
     def _receive_key(self, message: bytes) -> None:
-        if messages.kind(message) >= 0xF0 or self.on_control(message):
-            return
-        if messages.kind(message) in (messages.NOTE_ON, messages.NOTE_OFF):
+        kind = messages.kind(message)
+        if not self.on_control(message) and kind in (messages.NOTE_ON, messages.NOTE_OFF):
+            note = self._keys_down.add if kind == messages.NOTE_ON else self._keys_down.discard
+            note((messages.channel(message), message[1]))
             self.on_key(message)
 
     def poll_and_reconnect(self) -> str | None:
-        problems = [each.poll_and_reconnect() for each in self._inputs]
-        problems.insert(0, self.player.output.poll_and_reconnect())
+        if (keyboard := self.inputs.keyboard) and keyboard.problem:
+            self._lift_keys()
+        problems = self.router.poll_and_reconnect(), self.inputs.poll_and_reconnect()
         return next(filter(None, problems), None)
 
     def close(self, linger: bool = False) -> None:
         try:
             self.player.close(linger)
         finally:
-            for each in self._inputs:
-                each.close()
+            self.inputs.close()

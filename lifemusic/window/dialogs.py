@@ -104,28 +104,43 @@ def choose_rule(shell: Shell) -> None:
     menu(shell, [*((name, partial(put, name)) for name in NAMED), ("other…", other)], now.name)
 
 
-def choose_output(shell: Shell) -> None:
-    studio, api = shell.studio, shell.studio.connections.output.midi_api
+def device_menu(shell: Shell, lists: Sequence[Callable[[], list[MenuItem]]], current: str) -> None:
+    """Offer the items of several lists. A worker makes them, as listing ports can be slow."""
+
+    def items(listing: Callable[[], list[MenuItem]]) -> list[MenuItem]:
+        try:
+            return listing()
+        except LifeMusicError as error:
+            shell.studio.notices.say(str(error))
+            return []
+
+    shell.studio.workers.devices.submit(
+        lambda _: [item for listing in lists for item in items(listing)],
+        lambda found: menu(shell, found, current),
+    )
+
+
+def output_menu(
+    shell: Shell, then: Callable[[OutputSpec], object], current: str, *first: MenuItem
+) -> None:
+    api = shell.studio.connections.output.midi_api
 
     def use(kind: type[Output], target: str | Path | None) -> None:
-        shell.perform("output", OutputSpec(kind, None if target is None else str(target), api))
+        then(OutputSpec(kind, None if target is None else str(target), api))
 
     def items(kind: type[Output]) -> list[MenuItem]:
         if kind.suffixes:
-            title, then = f"Play {kind.label}", partial(use, kind)
+            title, chosen = f"Play {kind.label}", partial(use, kind)
             return [
-                (f"{kind.label}…", partial(browse, shell, title, "Use", "", then, kind.suffixes))
+                (f"{kind.label}…", partial(browse, shell, title, "Use", "", chosen, kind.suffixes))
             ]
-        try:
-            return [(each or kind.label, partial(use, kind, each)) for each in kind.targets(api)]
-        except LifeMusicError as error:
-            studio.notices.say(str(error))
-            return []
+        return [(each or kind.label, partial(use, kind, each)) for each in kind.targets(api)]
 
-    studio.workers.devices.submit(  # Listing ports can be slow.
-        lambda _: [item for kind in OUTPUTS for item in items(kind)],
-        lambda found: menu(shell, found, studio.player.output.name),
-    )
+    device_menu(shell, [lambda: [*first], *(partial(items, kind) for kind in OUTPUTS)], current)
+
+
+def choose_output(shell: Shell) -> None:
+    output_menu(shell, partial(shell.perform, "output"), shell.studio.player.output.name)
 
 
 def show_help(shell: Shell, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:

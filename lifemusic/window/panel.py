@@ -13,6 +13,7 @@ from lifemusic.studio.actions import ACTIONS
 from lifemusic.values import parse_point
 from lifemusic.window import dialogs
 from lifemusic.window.bindings import BINDINGS
+from lifemusic.window.connections_dialog import TIP, ConnectionsDialog
 from lifemusic.window.form import LEFT, RIGHT, ROW, TALL, ButtonSpec, Form, action_face, tip
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
@@ -82,6 +83,7 @@ def _piece(page: Form) -> None:
     page.menu(
         "Output", lambda: studio.connections.output_name, partial(output.run, shell), output.tip
     )
+    page.buttons([(Face("Input, clock and routes…"), partial(ConnectionsDialog, shell), TIP)])
 
 
 def _world(page: Form) -> None:

@@ -275,7 +275,7 @@ def test_random_inputs_while_playing(user, count, monkeypatch):
     }.items():
         monkeypatch.setattr(f"lifemusic.{name}", size)
     monkeypatch.setattr(user.app.shell, "quit", lambda: None)
-    monkeypatch.setattr("lifemusic.midi.ports.names", lambda api: [])
+    monkeypatch.setattr("lifemusic.midi.ports.names", lambda api, inputs=False: [])
     monkeypatch.setattr(type(user.studio.connections.output), "open", lambda choice: user.output)
     here = Path.cwd()
 

@@ -31,6 +31,15 @@ class Output(ABC):
     def check(cls, spec: "OutputSpec") -> None:
         """Refuse a bad target at once, where opening is slow and happens in the background."""
 
+    @classmethod
+    def in_full(cls, spec: "OutputSpec") -> "OutputSpec":
+        """Return a spec with the whole name of its target. This may block."""
+        return spec
+
+    def is_for(self, spec: "OutputSpec") -> bool:
+        """Say whether opening a spec, given in full, would lead to the same device."""
+        return spec == self.spec
+
     @property
     def lead_s(self) -> float:
         """How long before its time a message should be sent."""
@@ -41,7 +50,7 @@ class Output(ABC):
 
     @abstractmethod
     def send(self, message: bytes, due_s: float) -> None:
-        """Sound a message at a time on the player's clock. Only the player's thread calls this."""
+        """Sound a message at a time on the player's clock. One thread at a time calls this."""
 
     def poll_and_reconnect(self) -> str | None:
         """Say what is wrong with the device, and try to mend it. Called about once a second."""

@@ -1,6 +1,7 @@
 """MIDI ports as outputs."""
 
 import time
+from dataclasses import replace
 
 from lifemusic.midi import ports
 from lifemusic.playback.outputs.output import Output, OutputSpec
@@ -17,10 +18,20 @@ class Port(Output):
         super().__init__(spec)
         self._connection = ports.Output(spec.target, spec.midi_api)
         self.name = self._connection.name
+        self.spec = spec if spec.target is None else replace(spec, target=self.name)
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:
         return [*ports.names(midi_api)]
+
+    @classmethod
+    def in_full(cls, spec: OutputSpec) -> OutputSpec:
+        if spec.target is None:
+            return spec
+        return replace(spec, target=ports.matching(spec.target, ports.names(spec.midi_api)))
+
+    def is_for(self, spec: OutputSpec) -> bool:
+        return spec.kind is self.spec.kind and spec.target in (None, self._connection.name)
 
     def send(self, message: bytes, due_s: float) -> None:
         self._connection.send(message)

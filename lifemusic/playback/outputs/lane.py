@@ -1,0 +1,62 @@
+"""One output of a router: what waits to be sent to it, and what it has been sent."""
+
+from collections import deque
+from contextlib import suppress
+
+from lifemusic.midi import messages
+from lifemusic.playback.outputs.output import Output
+
+
+class Lane:
+    """Its router's lock guards it."""
+
+    def __init__(self, output: Output) -> None:
+        self.output = output
+        self.waiting: deque[tuple[bytes, float]] = deque()
+        self.keys: set[tuple[int, int]] = set()
+        """The channel and pitch of each note that is on, or will be once nothing waits."""
+        self.programs: dict[int, bytes | None] = {}
+        """By each channel that it has used since All Notes Off: the last program change."""
+        self.started = False
+        """Whether it has been sent Start or Continue, and no Stop since."""
+
+    def send(self, message: bytes, due_s: float, hold: bool) -> None:
+        """With `hold`, the message waits for `send_due`. None overtakes another."""
+        kind = messages.kind(message)
+        if kind == messages.NOTE_ON:
+            self.keys.add((messages.channel(message), message[1]))
+            self.programs.setdefault(messages.channel(message), None)
+        if hold or self.waiting:
+            self.waiting.append((message, due_s))
+        else:
+            self.output.send(message, due_s)
+        if kind == messages.NOTE_OFF:
+            self.keys.discard((messages.channel(message), message[1]))
+        elif kind == messages.PROGRAM:
+            self.programs[messages.channel(message)] = message
+        elif kind in (messages.START, messages.CONTINUE, messages.STOP):
+            self.started = kind != messages.STOP
+        elif messages.is_all_notes_off(message):
+            self.programs.pop(channel := messages.channel(message), None)
+            self.keys = {key for key in self.keys if key[0] != channel}
+
+    def send_due(self, now_s: float) -> float:
+        """Pass on what has waited long enough. Returns when the next message will have."""
+        while self.waiting:
+            if (send_s := self.waiting[0][1] - self.output.lead_s) > now_s:
+                return send_s
+            self.output.send(*self.waiting.popleft())
+        return float("inf")
+
+    def release(self, due_s: float) -> None:
+        """End its notes and its clock without waiting. A failed message does not stop the rest."""
+        skipped = (messages.NOTE_ON, messages.CLOCK)
+        last = [message for message, _ in self.waiting if messages.kind(message) not in skipped]
+        last += [messages.note_off(*key) for key in sorted(self.keys)]
+        last += [messages.all_notes_off(channel) for channel in sorted(self.programs)]
+        last += [bytes([messages.STOP])] * self.started
+        self.waiting.clear()
+        self.keys, self.programs, self.started = set(), {}, False
+        for message in last:
+            with suppress(Exception):
+                self.output.send(message, due_s)

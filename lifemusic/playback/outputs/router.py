@@ -1,0 +1,165 @@
+"""Several outputs as one: each voice goes to its own, and they all sound together.
+
+The player sends as early as the slowest output needs. What is for a quicker one is held back, and
+a thread of the router's passes it on when its time comes.
+"""
+
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import TypeVar
+
+from lifemusic.midi import messages
+from lifemusic.playback.outputs.lane import Lane
+from lifemusic.playback.outputs.output import Output
+from lifemusic.runtime import log
+from lifemusic.runtime.scheduler import Scheduler
+
+T = TypeVar("T")
+
+_SIXTEENTH = 6  # In pulses. Song Position can point to nothing finer.
+
+
+def names_voice(word: str, index: int, name: str) -> bool:
+    """Say whether a route's word is a voice's name, in any case, or its number from 1."""
+    return word.casefold() in (name.casefold(), str(index + 1))
+
+
+def routed(routes: Mapping[str, T], index: int, name: str) -> T | None:
+    """Return where a voice goes. Of two routes that name it, the later counts."""
+    return next((routes[w] for w in reversed([*routes]) if names_voice(w, index, name)), None)
+
+
+class Router(Output):
+    """It takes charge of its outputs, and has the name and the spec of the main one."""
+
+    def __init__(self, main: Output, scheduler: Scheduler) -> None:
+        super().__init__(main.spec)
+        self.main, self.name = main, main.name
+        self.routes: Mapping[str, Output] = {}
+        """By a voice's name or number. All other voices go to `main`."""
+        self._lanes = {main: Lane(main)}  # Replaced and never changed, so any thread may read it.
+        self._voice = 0, ""
+        self._programs: dict[int, bytes] = {}
+        self._pulses, self._running = 0, False  # Of the clock that is being sent.
+        self._failure: str | None = None
+        self._now, self._lock, self._closed = scheduler.now, threading.Lock(), False
+        self._loop = scheduler.loop("router", self._send_due, self._fail, realtime=True)
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [*self._lanes]
+
+    @property
+    def lead_s(self) -> float:
+        return max(output.lead_s for output in self._lanes)
+
+    def assign(self, main: Output, routes: Mapping[str, Output]) -> None:
+        """Use these outputs from the next note on. Any one thread may call this, and it may block.
+
+        A sounding note ends where it began. An output that is left out is released and closed.
+        """
+        used = dict.fromkeys([main, *routes.values()])
+        with self._lock:
+            if self._closed:
+                unused = [output for output in used if output not in self._lanes]
+            else:
+                unused = [output for output in self._lanes if output not in used]
+                for output in unused:
+                    self._lanes[output].release(self._now() + self.lead_s)
+                self._lanes = {each: self._lanes.get(each) or Lane(each) for each in used}
+                self.main, self.routes = main, dict(routes)
+                self.spec, self.name = main.spec, main.name
+        _close_all(unused, linger=False)
+
+    def select_voice(self, index: int, name: str) -> None:
+        self._voice = index, name
+
+    def send(self, message: bytes, due_s: float) -> None:
+        """An output that fails does not keep the message from the others."""
+        failure = None
+        with self._lock:
+            lead_s = self.lead_s
+            for lane, each in self._deliveries(message):
+                try:
+                    idle = not lane.waiting
+                    lane.send(each, due_s, hold=lane.output.lead_s < lead_s)
+                    if idle and lane.waiting:
+                        self._loop.wake()
+                except Exception as error:
+                    failure = error
+        if failure:
+            raise failure
+
+    def _deliveries(self, message: bytes) -> list[tuple[Lane, bytes]]:
+        kind, channel = messages.kind(message), messages.channel(message)
+        lanes = self._lanes.values()
+        if kind >= messages.SONG_POSITION:
+            return self._clock_deliveries(message)
+        if kind == messages.NOTE_OFF:
+            return [(lane, message) for lane in lanes if (channel, message[1]) in lane.keys]
+        if messages.is_all_notes_off(message):
+            self._programs.pop(channel, None)
+            return [(lane, message) for lane in lanes if channel in lane.programs]
+        lane = self._lanes[routed(self.routes, *self._voice) or self.main]
+        if kind == messages.PROGRAM:
+            self._programs[channel] = message
+            return [(lane, message)]
+        # The channel's program change may have gone elsewhere, with another voice or an old route.
+        program = self._programs.get(channel)
+        owed = [program] if program and program != lane.programs.get(channel) else []
+        return [(lane, each) for each in (*owed, message)]
+
+    def _clock_deliveries(self, message: bytes) -> list[tuple[Lane, bytes]]:
+        """Every port gets the clock. One that comes late is brought in on the next sixteenth."""
+        kind = messages.kind(message)
+        lanes = [lane for each, lane in self._lanes.items() if each.is_port or each is self.main]
+        if kind == messages.SONG_POSITION:
+            self._pulses = messages.song_position_pulses(message)
+        elif kind != messages.CLOCK:
+            self._running = kind != messages.STOP
+            self._pulses = 0 if kind == messages.START else self._pulses
+        elif self._running:
+            sixteenths, within = divmod(self._pulses, _SIXTEENTH)
+            self._pulses += 1
+            joining = [messages.song_position(sixteenths), bytes([messages.CONTINUE]), message]
+            late = [] if within else joining
+            return [(lane, m) for lane in lanes for m in ([message] if lane.started else late)]
+        return [(lane, message) for lane in lanes]
+
+    def _send_due(self) -> float:
+        with self._lock:
+            return min(lane.send_due(self._now()) for lane in self._lanes.values())
+
+    def _fail(self, error: BaseException) -> None:
+        self._failure = log.explained(error)
+        self._loop.wake()  # The message that failed is gone, and others still wait.
+
+    def poll_and_reconnect(self) -> str | None:
+        failure, self._failure = self._failure, None
+        problems = [output.poll_and_reconnect() for output in self._lanes]
+        self.name = self.main.name
+        return "; ".join(dict.fromkeys(filter(None, problems))) or failure
+
+    def take_remark(self) -> str | None:
+        return "; ".join(filter(None, (output.take_remark() for output in self._lanes))) or None
+
+    def close(self, linger: bool = False) -> None:
+        with self._lock:
+            closed, self._closed = self._closed, True
+        try:
+            if linger and any(lane.waiting for lane in self._lanes.values()):
+                time.sleep(self.lead_s)
+        finally:
+            if not closed:
+                self._loop.close()
+                for lane in self._lanes.values():
+                    lane.release(self._now() + self.lead_s)
+            _close_all(self.outputs, linger)
+
+
+def _close_all(outputs: list[Output], linger: bool) -> None:
+    with ExitStack() as stack:
+        for output in outputs:
+            stack.callback(output.close, linger)

@@ -1,0 +1,91 @@
+"""The devices that were chosen in the window, kept in a file of the user's."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from lifemusic.errors import InputError, LifeMusicError, check_keys
+from lifemusic.formats import files, toml_text
+from lifemusic.playback.clocks.clock import ClockSpec
+
+_HEADING = """\
+# What was chosen in lifemusic's window. Flags win over it, and `lifemusic play` ignores it.
+# An output is synth, virtual, silent, a SoundFont's path or a MIDI port's name.
+"""
+_LARGEST = 1 << 16
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """Its fields are the file's keys."""
+
+    output: str | None = None
+    midi_in: str | None = None
+    clock: str = ClockSpec().kind
+    clock_in: str | None = None
+    clock_options: tuple[str, ...] = ()
+    send_clock: bool = False
+    routes: Mapping[str, str] = field(default_factory=dict)
+
+
+def path() -> Path:
+    return platformdirs.user_config_path("lifemusic", appauthor=False) / "devices.toml"
+
+
+def _check(key: str, value: Any) -> None:
+    if key == "send_clock":
+        fits, wanted = isinstance(value, bool), "true or false"
+    elif key == "clock_options":
+        fits, wanted = isinstance(value, list) and all(map(_is_name, value)), "a list of names"
+    elif key == "routes":
+        fits = isinstance(value, dict) and all(map(_is_name, [*value, *value.values()]))
+        wanted = "a table of voices and outputs"
+    else:
+        fits, wanted = _is_name(value), "a name in quotes"
+    if not fits:
+        raise InputError(f"{key} must be {wanted}")
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def load() -> Remembered:
+    """A missing file remembers nothing, and a damaged one is refused."""
+    try:
+        if not path().exists():
+            return Remembered()
+        if not path().is_file() or path().stat().st_size > _LARGEST:
+            raise InputError("it is no small text file")
+        table = toml_text.parsed(files.exact_text(files.read_bytes(path())))
+        check_keys(table, [each.name for each in fields(Remembered)])
+        for key, value in table.items():
+            _check(key, value)
+    except (LifeMusicError, OSError, RecursionError, ValueError) as error:
+        raise InputError(
+            f"{path()} cannot be used ({error}); mend it, or choose the devices again"
+        ) from None
+    table["clock_options"] = tuple(table.get("clock_options", ()))
+    return Remembered(**table)
+
+
+def update(change: Callable[[Remembered], Remembered]) -> None:
+    """Change what the file holds now, so that what another window chose is kept."""
+    try:
+        before = load()
+    except InputError:
+        before = Remembered()
+    table = {key: value or None for key, value in vars(change(before)).items()}
+    routes = table.pop("routes")
+    text = toml_text.table_text(_HEADING, table)
+    if routes:
+        spelled = {toml_text.key_text(voice): output for voice, output in routes.items()}
+        text += toml_text.table_text("\n[routes]", spelled)
+    try:
+        path().parent.mkdir(parents=True, exist_ok=True)
+        files.write_bytes(path(), text.encode(errors="replace"))
+    except (OSError, LifeMusicError) as error:
+        raise LifeMusicError(f"this choice is in use, but is not remembered: {error}") from None
