@@ -11,10 +11,10 @@ from lifemusic.playback.clocks.clock import Clock, ClockSpec
 from lifemusic.playback.clocks.table import clock_from
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.playback.outputs.router import names_voice, routed
+from lifemusic.playback.outputs.router import routed
 from lifemusic.playback.outputs.silent import Silent
 from lifemusic.playback.outputs.table import output_name
-from lifemusic.studio import remembered
+from lifemusic.studio import remembered, route_words
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.recall import Recall, flags_choose_clock
 from lifemusic.studio.remembered import Remembered
@@ -36,7 +36,7 @@ class Connections:
         self._polled_s = devices.scheduler.now()
         self._to_recall, self._clock_is_flagged = config.remembers, flags_choose_clock(config)
         self._unchecked_routes = [*config.routes]
-        self._changing_output = 0
+        self._wanted: OutputSpec | None = None  # The output that is being opened.
         if not all(spec.kind.is_port for spec in config.routes.values()):
             self._submit(self._open_slow_routes)
 
@@ -46,7 +46,7 @@ class Connections:
 
     @property
     def output_name(self) -> str:
-        return "starting…" if self._changing_output else self._router.name
+        return "starting…" if self._wanted else self._router.name
 
     @property
     def input_name(self) -> str | None:
@@ -74,38 +74,44 @@ class Connections:
         all that is remembered is connected with it.
         """
         opening, self._to_recall = self._to_recall and spec is self._devices.config.output, False
-        self._changing_output += 1
+        self._wanted = spec
+        if opening:
+            self._submit(partial(self._recall, spec), self._recalled)
+        else:
+            self._submit(partial(self._choose_output, spec))
 
-        def work() -> tuple[Recall | None, bool, Exception | None]:
-            recall = Recall(self._devices) if opening else None
-            try:
-                heard = bool(recall and recall.has_output) or self._open_output(spec)
-                if heard and not opening and spec.kind is not Silent:
-                    self._remember(output=output_name(self.output))
-            except Exception as error:
-                return recall, True, error
-            return recall, heard, None
-
-        self._submit(work, self._output_changed)
+    def _choose_output(self, spec: OutputSpec) -> None:
+        heard = self._open_output(spec) and spec.kind is not Silent  # No window should open silent.
+        if heard and self._devices.config.remembers:
+            self._remember(output=output_name(self.output))
 
     def _open_output(self, spec: OutputSpec) -> bool:
         """Say whether there was a device for it."""
         try:
             self._devices.set_output(spec)
         except NoAudioError:
+            self._notices.say(NO_SOUND)
             self._devices.set_output(OutputSpec(Silent, midi_api=spec.midi_api))
             return False
+        finally:
+            if self._wanted is spec:
+                self._wanted = None
         return True
 
-    def _output_changed(self, result: tuple[Recall | None, bool, Exception | None]) -> None:
-        recall, heard, error = result
-        self._changing_output -= 1
-        if recall and recall.clock:
+    def _recall(self, spec: OutputSpec) -> Recall:
+        recall = Recall(self._devices)
+        with self._notices.reporting():
+            if recall.has_output:
+                self._wanted, heard = None, True
+            else:
+                heard = self._open_output(spec)
+            if recall.remark:
+                self._notices.warn(recall.remark if heard else f"{recall.remark}; {NO_SOUND}")
+        return recall
+
+    def _recalled(self, recall: Recall) -> None:
+        if recall.clock:
             self._player.set_clock(*recall.clock)
-        if remarks := [*filter(None, [recall and recall.remark, not heard and NO_SOUND])]:
-            self._notices.say("; ".join(map(str, remarks)))
-        if error:
-            raise error
 
     def _open_slow_routes(self) -> None:
         """All are set again, so that they count in the order of the flags."""
@@ -120,18 +126,9 @@ class Connections:
     def set_route(
         self, voice: ResolvedVoice, spec: OutputSpec | None, voices: Sequence[ResolvedVoice]
     ) -> None:
-        """Send one of `voices` to an output of its own, or with None to the main one.
-
-        The route holds its name if that is its alone and outlasts a change of instrument.
-        """
-        namesakes = [each for each in voices if each.name.casefold() == voice.name.casefold()]
-        by_name = (voice.settings.name or voice.drums) and not namesakes[1:]
-        word = voice.name.casefold() if by_name else str(voice.index + 1)
-
-        def stale(words: Collection[str]) -> list[str]:
-            """A name that others share stays theirs, unless the voice is to have no route."""
-            own = [each for each in words if names_voice(each, voice.index, voice.name)]
-            return [each for each in own if each == word or not (spec and namesakes[1:])]
+        """Send one of `voices` to an output of its own, or with None to the main one."""
+        word = route_words.word_for(voice, voices)
+        stale = partial(route_words.replaced, voice=voice, voices=voices, by_route=bool(spec))
 
         def change(before: Remembered) -> Remembered:
             gone = stale(before.routes)
@@ -167,7 +164,7 @@ class Connections:
 
     def choose_clock(self, spec: ClockSpec, then: Callable[[], object]) -> None:
         """Keep time by another clock. That stops the player, and `then` is called at once after."""
-        clock = clock_from(spec)
+        clock = self._player.clock if spec == self._player.clock.spec else clock_from(spec)
         send = self._player.send_clock and not (self._clock_is_flagged or clock.leader)
         self._clock_is_flagged = False
         self._set_clock(clock, send, then)
@@ -187,8 +184,9 @@ class Connections:
             self._devices.inputs.use_for_clock(clock.input_port)
 
         def use(_: None) -> None:
-            self._player.set_clock(clock, send)
-            then()
+            if (clock, send) != (self._player.clock, self._player.send_clock):
+                self._player.set_clock(clock, send)
+                then()
             if not self._clock_is_flagged:
                 keys = {"clock": kind, "clock_in": source, "clock_options": options}
                 self._submit(partial(self._remember, send_clock=send, **keys))
@@ -212,10 +210,10 @@ class Connections:
     def _check_routes(self) -> None:
         """Only the flags' routes: a remembered one may well be meant for another piece."""
         if self._unchecked_routes and (heard := self._player.position()):
-            voices = [(part.voice.index, part.voice.name) for part in heard.clip.parts]
+            voices = [part.voice for part in heard.clip.parts]
             words, self._unchecked_routes = self._unchecked_routes, []
-            if idle := [w for w in words if not any(names_voice(w, *each) for each in voices)]:
-                known = ", ".join(f"{index + 1} {name}" for index, name in voices)
+            if idle := route_words.unmatched(words, voices):
+                known = ", ".join(f"{voice.index + 1} {voice.name}" for voice in voices)
                 self._notices.warn(
                     f"--route names no voice of this piece: {', '.join(idle)}; "
                     f"use a number or a name from {known}"

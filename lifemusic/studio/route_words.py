@@ -1,0 +1,31 @@
+"""How a route names a voice: by its name, which suits many pieces, or by its number."""
+
+from collections.abc import Iterable, Sequence
+
+from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.playback.outputs.router import names_voice
+
+
+def _has_namesake(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> bool:
+    return sum(each.name.casefold() == voice.name.casefold() for each in voices) > 1
+
+
+def word_for(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> str:
+    """Return its name if that is its alone and outlasts a change of instrument."""
+    by_name = (voice.settings.name or voice.drums) and not _has_namesake(voice, voices)
+    return voice.name.casefold() if by_name else str(voice.index + 1)
+
+
+def replaced(
+    words: Iterable[str], voice: ResolvedVoice, voices: Sequence[ResolvedVoice], by_route: bool
+) -> list[str]:
+    """Return the routes that go when a voice gets a new one, or none.
+
+    A name that others share stays theirs if a new route outranks it.
+    """
+    name = "" if by_route and _has_namesake(voice, voices) else voice.name
+    return [word for word in words if names_voice(word, voice.index, name)]
+
+
+def unmatched(words: Iterable[str], voices: Sequence[ResolvedVoice]) -> list[str]:
+    return [word for word in words if not any(names_voice(word, v.index, v.name) for v in voices)]
