@@ -152,6 +152,8 @@ def _output(parser: _Parser) -> None:
     group.add_argument("--send-clock", action="store_true", help="send Start, clock and Stop")
     for clock in CLOCKS:
         _kind(group, clock)
+        for name, _, text in clock.offers:
+            group.add_argument(f"--{name}", action="store_true", help=text, dest=name)
     _option(group, "--midi-in PORT", str, "plant the keys of a keyboard at the playhead")
     _option(group, "--route VOICE=PORT", str, "send a voice to its own output", action="append")
     _option(group, "--map FILE", expanded, "the knobs and pads to use, in place of those learnt")

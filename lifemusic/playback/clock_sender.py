@@ -7,23 +7,38 @@ from lifemusic.midi import messages
 from lifemusic.music import timing
 
 _SIXTEENTH = timing.QUARTER // 4
+_AFTER_START_S = 0.002  # A follower needs a moment between Start and the first pulse.
 
 
 class ClockSender:
-    """Only the player's thread uses it. Until `start` is called, it sends nothing."""
+    """Only the player's thread uses it. It sends nothing but in `idle` until `start` is called."""
 
     def __init__(self, send: Callable[[bytes, float], object]) -> None:
         self._send = send
         self._start_tick: int | None = None
         self.next_tick = math.inf
         """When the next pulse is due."""
+        self._last_s = -math.inf
 
-    def start(self, tick: int, due_s: float) -> None:
+    def idle(self, period_s: float | None, soonest_s: float) -> float:
+        """While stopped, go on pulsing if there is a period. Returns when the next is due."""
+        if period_s is None or self._start_tick is not None:
+            return math.inf
+        if (due_s := self._last_s + period_s) <= soonest_s:
+            self.pulse(due_s if soonest_s - due_s < period_s else soonest_s)
+        return self._last_s + period_s
+
+    def start(self, tick: int, due_s: float, idle_period_s: float | None) -> float | None:
+        """If it was pulsing already, returns when the first pulse keeps in step with those."""
+        if self._start_tick is not None:
+            return None
         self.next_tick = self._start_tick = tick
         self._send(bytes([messages.START]), due_s)
+        return idle_period_s and max(self._last_s + idle_period_s, due_s + _AFTER_START_S)
 
     def pulse(self, due_s: float) -> None:
         self._send(bytes([messages.CLOCK]), due_s)
+        self._last_s = due_s
         self.next_tick += timing.PULSE
 
     def pause(self, due_s: float) -> None:

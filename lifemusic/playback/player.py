@@ -33,7 +33,7 @@ class Player:
     def __init__(
         self, output: Output, clock: Clock, scheduler: Scheduler, send_clock: bool = False
     ) -> None:
-        clock.open()
+        clock.open(scheduler.now)
         self.output, self.clock, self.send_clock = output, clock, send_clock
         self._scheduler, self._now = scheduler, scheduler.now
         self.error: BaseException | None = None
@@ -48,6 +48,7 @@ class Player:
         self.lookahead = self._new_lookahead()
         priority.switch_interval.shorten(self)
         self._loop = scheduler.loop("player", self._step, self._fail, realtime=True)
+        self._loop.wake()  # A clock may need polling from the first.
         atexit.register(self.close)
         halting.pauses.add(self.paused)
 
@@ -132,7 +133,7 @@ class Player:
 
     def set_clock(self, clock: Clock, send_clock: bool) -> None:
         """Stop playing, and keep time by a clock from now on. The one before is closed."""
-        clock.open()
+        clock.open(self._now)
         self.stop()
         old, old_lookahead = self.clock, self.lookahead
         self.clock, self.send_clock = clock, send_clock
@@ -165,6 +166,12 @@ class Player:
 
         self._post(switch)
         self._closer.submit(close)
+
+    def offer_tempo(self, bpm: float, insist: bool) -> None:
+        self._post(lambda now_s: self._sequencer.clock.offer_tempo(bpm, insist, now_s))
+
+    def share_stop(self, insist: bool) -> None:
+        self._post(lambda now_s: self._sequencer.clock.share_stop(insist, now_s))
 
     def receive(self, message: bytes, time_s: float) -> None:
         """Take a message for the clock, with the time that it came."""

@@ -74,6 +74,8 @@ class Sequencer:
         self.cursor = self._fed_to = self.clock.start(tick, quantised)
 
     def stop(self, now_s: float) -> None:
+        if self._clips:
+            self.clock.stop(self.cursor)
         self.active = False
         self._forget(now_s)
         self._clock_sender.stop(self._soonest(now_s))
@@ -196,9 +198,10 @@ class Sequencer:
         for tick, bpm in clip.tempos:
             self.clock.set_tempo(bpm, tick, soonest_s)
         if not self._clips:
-            self.clock.wait_for(self.cursor, soonest_s + _COUNT_IN_S)
-            if self._send_clock and self._clock_sender.next_tick == math.inf:
-                self._clock_sender.start(self.cursor, soonest_s)
+            first_s = None
+            if self._send_clock:
+                first_s = self._clock_sender.start(self.cursor, soonest_s, self.clock.idle_pulse_s)
+            self.clock.begin(self.cursor, clip.context, first_s or soonest_s + _COUNT_IN_S)
 
     def expect(self, revision: int) -> None:
         """Ignore clips of earlier revisions that are still on their way."""
@@ -232,6 +235,7 @@ class Sequencer:
     def run(self, now_s: float) -> float:
         """Send all that is due. Returns when to be called again, which may be infinity."""
         soonest, wake_s = self._soonest(now_s), math.inf
+        poll_s = self.clock.poll(now_s)
         if self.clock.deadline_s <= soonest:
             self.clock.time_out()
             self._interrupt(now_s)
@@ -250,7 +254,10 @@ class Sequencer:
         if self.active and self._final and self.cursor >= self._fed_to and not ringing:
             self.stop(now_s)
         ends = (each.end_s for each in self._auditions.values())
-        return min(wake_s, self.clock.deadline_s - self.output.lead_s, *ends)
+        pulse_s = self._clock_sender.idle(
+            self.clock.idle_pulse_s if self._send_clock else None, soonest
+        )
+        return min(wake_s, poll_s, min(self.clock.deadline_s, pulse_s) - self.output.lead_s, *ends)
 
     def _next_tick(self) -> int:
         ticks = [_NEVER, self._notes.next_end_tick]

@@ -13,6 +13,7 @@ from lifemusic.playback import warmup
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.studio.clock_sync import ClockSync
 from lifemusic.studio.compose_action import ComposeAction
 from lifemusic.studio.connections import Connections
 from lifemusic.studio.document import Document
@@ -54,6 +55,7 @@ class Studio:
         self.forecasts = ForecastCache(workers.forecast, now)
         self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
         self.compose = ComposeAction(document, inbox, workers.search, notices, self._play_new)
+        self.sync = ClockSync(self.player, document, transport, notices, self.play_on)
         if piece.form:
             self.song.select(0)
         devices.on_key = self.step_input.receive
@@ -88,6 +90,13 @@ class Studio:
     def play_song(self, place: int) -> None:
         self.transport.first_place = place
         self.play(Mode.SONG)
+
+    def play_on(self) -> None:
+        """Play the song from the card on show, or else generation after generation."""
+        if (place := self.song.place) is None:
+            self.play(Mode.ON)
+        else:
+            self.play_song(place)
 
     def launch(self, place: int) -> None:
         """Play the song from a place, at the next bar if music is playing."""
@@ -175,6 +184,7 @@ class Studio:
             self.launcher.update()
         self.mixer.update()
         self.song.update()
+        self.sync.update()
         self._start_if_ready()
         self.generations.update()
         self.connections.update()

@@ -35,6 +35,8 @@ class Transport:
         """Where playing on ends."""
         self.first_place = 0
         """Where in its form a song starts playing."""
+        self.stopped_by_user = False
+        """Whether it was told to stop, and did not just end or give way to an edit."""
         self._back_to_sketch = False
         self._bar_line: _BarLine | None = None
         self.on_song_stopped: Callable[[], object] = lambda: None
@@ -91,6 +93,7 @@ class Transport:
         self._player.stop()
         self.armed = None
         self._ended()
+        self.stopped_by_user = True
 
     def _ended(self) -> None:
         """A song that took over the grid from the sketch gives it back."""
@@ -99,13 +102,14 @@ class Transport:
         elif self.playing is Mode.SONG:
             self.on_song_stopped()
         self._request = self.position = self._bar_line = None
-        self._back_to_sketch = False
+        self._back_to_sketch = self.stopped_by_user = False
 
     def stop_song(self) -> None:
         """Stop a song, with the section that was playing still on the grid."""
         if self.playing is Mode.SONG:
             self._back_to_sketch = False
             self.stop()
+            self.stopped_by_user = False
 
     def revise(self, mode: Mode | None = None) -> None:
         """Let a change to the document be heard, from the step that is playing."""

@@ -2,8 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar, NamedTuple
+
+from lifemusic.music.timing import Context
 
 
 class Interruption(NamedTuple):
@@ -56,7 +58,7 @@ class Clock(ABC):
     def spec(self) -> ClockSpec:
         return ClockSpec(self.kind, self.source, self.options)
 
-    def open(self) -> None:
+    def open(self, now: Callable[[], float]) -> None:
         """Connect to whatever keeps the time. Any thread may call this and `close`."""
 
     def close(self) -> None:
@@ -76,6 +78,26 @@ class Clock(ABC):
     def waiting(self) -> bool:
         """Whether it stands still until its leader starts."""
         return False
+
+    @property
+    def waiting_for(self) -> str:
+        """What to tell the user while it is `waiting`."""
+        return "Waiting for the clock to start."
+
+    @property
+    def remark(self) -> str | None:
+        """What the user is told once, whenever it changes."""
+        return None
+
+    @property
+    def peers(self) -> int | None:
+        """How many others share its tempo, start and stop. None until it shares them."""
+        return None
+
+    @property
+    def idle_pulse_s(self) -> float | None:
+        """The time between pulses, if the clock that is sent goes on while stopped."""
+        return None
 
     @property
     def problem(self) -> str | None:
@@ -106,6 +128,27 @@ class Clock(ABC):
 
         Under a leader, `tick` maps to its song position 0, or to its next beat if `quantised`.
         """
+
+    def begin(self, tick: int, context: Context, time_s: float) -> None:
+        """The first notes after `start` are ready, and can sound at a time or later."""
+        self.wait_for(tick, time_s)
+
+    def stop(self, tick: int) -> None:
+        """The music has ended at a tick, or is about to start afresh."""
+
+    def poll(self, now_s: float) -> float:
+        """Look at a leader that sends no messages. Returns when to look again."""
+        return math.inf
+
+    def take_request(self) -> bool | None:
+        """Return, once, whether a peer has started or stopped. The main thread calls this."""
+        return None
+
+    def offer_tempo(self, bpm: float, insist: bool, time_s: float) -> None:
+        """Take the piece's tempo while stopped. Peers keep theirs, unless we `insist`."""
+
+    def share_stop(self, insist: bool, time_s: float) -> None:
+        """Stop the peers if it was we who started them, or if we `insist`."""
 
     def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
         """Take a tempo from a tick on, or from a time if that is later. A follower ignores it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lifemusic.music.timing import Context, TempoMap
+from lifemusic.music.timing import PULSE, Context, TempoMap, tick_seconds
 from lifemusic.playback.clocks.clock import Clock, Option
 
 KEEP_PULSING = Option(
@@ -18,6 +18,18 @@ class InternalClock(Clock):
         super().__init__(source, options)
         self._map = TempoMap.starting(0, 0, Context().bpm)
         self._start_tick: int | None = 0  # Set until time has started.
+        self._idle_bpm: float | None = None
+
+    @property
+    def idle_pulse_s(self) -> float | None:
+        bpm = self._idle_bpm
+        return PULSE * tick_seconds(bpm) if bpm and KEEP_PULSING.name in self.options else None
+
+    def stop(self, tick: int) -> None:
+        self._idle_bpm = self.bpm(tick)
+
+    def offer_tempo(self, bpm: float, insist: bool, time_s: float) -> None:
+        self._idle_bpm = bpm
 
     def bpm(self, tick: float) -> float:
         return self._map.bpm(tick)

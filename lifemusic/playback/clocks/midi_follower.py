@@ -12,6 +12,8 @@ from lifemusic.playback.clocks.clock import Clock, Interruption, Option
 START_ON_PULSE = Option(
     "start-on-pulse", "Start with no Start", "with --clock-in, play on a clock that sends no Start"
 )
+_BEAT = timing.QUARTER // timing.PULSE
+_TRANSPORT = (messages.START, messages.CONTINUE, messages.STOP, messages.SONG_POSITION)
 _PATIENCE_S = 1.2  # Several pulses at the slowest tempo.
 
 
@@ -36,6 +38,7 @@ class MidiClockFollower(Clock):
         self._origin_tick = 0  # The tick at song position 0.
         self._running = self._quantised = self._gone = False
         self._next_pulse = 0
+        self._told = False  # Whether the leader has ever sent more than pulses.
         self._arrivals: deque[float] = deque(maxlen=25)
         self._last = _Pulse(0, None, 0.5 / 24)
 
@@ -54,6 +57,19 @@ class MidiClockFollower(Clock):
     @property
     def waiting(self) -> bool:
         return self._gone or not self._running
+
+    @property
+    def waiting_for(self) -> str:
+        return self.remark or super().waiting_for
+
+    @property
+    def remark(self) -> str | None:
+        if self._told or self._running or len(self._arrivals) < _BEAT:
+            return None
+        return (
+            f"Waiting for Start: {self.source} sends only pulses. "
+            f"Press play there, or use --{START_ON_PULSE.name}"
+        )
 
     @property
     def problem(self) -> str | None:
@@ -87,13 +103,17 @@ class MidiClockFollower(Clock):
 
     def start(self, tick: int, quantised: bool) -> int:
         self._origin_tick, self._quantised = tick, quantised
-        if quantised:
+        if self._running and not self._told:  # With no song position, the next beat is the start.
+            self._next_pulse = -(-self._next_pulse % _BEAT)
+            self._hold()
+        elif quantised:
             self._origin_tick -= timing.rounded_up(self._next_tick - tick, timing.QUARTER)
         return max(tick, self._next_tick)
 
     def receive(self, message: bytes, time_s: float) -> Interruption | None:
         kind = messages.kind(message)
         self._gone = self._gone and kind not in (messages.CLOCK, messages.START, messages.STOP)
+        self._told = self._told or kind in _TRANSPORT
         if kind == messages.CLOCK:
             self._pulse(time_s)
         elif kind in (messages.START, messages.CONTINUE, messages.STOP):
@@ -122,6 +142,8 @@ class MidiClockFollower(Clock):
         number, last_s, period_s = self._last
         if self._arrivals and not 0 <= time_s - self._arrivals[-1] < 0.3:
             self._arrivals.clear()
+        if not self._arrivals and START_ON_PULSE.name in self.options:
+            self._running = True  # After a Stop, only once the pulses have ceased and come again.
         self._arrivals.append(time_s)
         if len(self._arrivals) > 1:
             period_s = max((time_s - self._arrivals[0]) / (len(self._arrivals) - 1), 1e-3)

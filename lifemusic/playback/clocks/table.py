@@ -3,9 +3,10 @@
 from lifemusic.errors import InputError, one_of
 from lifemusic.playback.clocks.clock import Clock, ClockSpec
 from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.link import LinkClock
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 
-CLOCKS: tuple[type[Clock], ...] = (InternalClock, MidiClockFollower)
+CLOCKS: tuple[type[Clock], ...] = (InternalClock, MidiClockFollower, LinkClock)
 
 
 def clock_from(spec: ClockSpec) -> Clock:

@@ -1,0 +1,72 @@
+"""Keeps the studio in step with its clock: the tempo while stopped, and Link's start and stop."""
+
+from collections.abc import Callable
+
+from lifemusic.playback.clocks.clock import Clock
+from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.player import Player
+from lifemusic.studio.document import Document
+from lifemusic.studio.notices import Notices
+from lifemusic.studio.transport import Transport
+
+
+class ClockSync:
+    """Only the main thread uses it. While music plays, the clock has the tempo from the clips."""
+
+    def __init__(
+        self,
+        player: Player,
+        document: Document,
+        transport: Transport,
+        notices: Notices,
+        play: Callable[[], object],
+    ) -> None:
+        """`play` starts the music when a peer does."""
+        self._player, self._document, self._transport = player, document, transport
+        self._notices, self._play = notices, play
+        self._clock: Clock | None = None
+        self._snapshot, self._was_playing = document.snapshot, False
+        self._remark: str | None = None
+        self.standing_by = False
+        """Whether a peer stopped the music, and so may start it again."""
+
+    @property
+    def bpm(self) -> float:
+        """The tempo that a nudge starts from: Link's, or else the piece's."""
+        clock = self._player.clock
+        is_shared = clock.peers is not None
+        return round(clock.bpm(self._transport.tick), 2) if is_shared else self._document.piece.bpm
+
+    @property
+    def _playing(self) -> bool:
+        """Trying out one generation is no concern of the peers."""
+        return (self._transport.armed or self._transport.playing) not in (None, Mode.ONCE)
+
+    def update(self) -> None:
+        clock = self._player.clock
+        self._offer_tempo(is_new=clock is not self._clock)
+        if clock is not self._clock:
+            self._clock, self._was_playing, self.standing_by = clock, False, False
+        if self._was_playing and not self._playing:
+            self._player.share_stop(insist=self._transport.stopped_by_user)
+        request = clock.take_request()
+        if request and not self._playing:
+            self._play()
+        elif request is False and self._playing:
+            self._transport.stop()
+            self.standing_by = True
+            self._notices.say(f"Stopped by {clock.label}; playing goes on when a peer starts")
+        self._was_playing = self._playing
+        self.standing_by = self.standing_by and not self._playing
+        if (remark := clock.remark) != self._remark:
+            self._remark = remark
+            if remark:
+                self._notices.say(remark)
+
+    def _offer_tempo(self, is_new: bool) -> None:
+        """Peers take a change to the piece on show, but not another card's or file's tempo."""
+        before, now = self._snapshot, self._document.snapshot
+        self._snapshot = now
+        if is_new or (now.piece.bpm != before.piece.bpm and self._transport.position is None):
+            is_same = now.section == before.section and now.piece.world is before.piece.world
+            self._player.offer_tempo(now.piece.bpm, insist=is_same and not is_new)

@@ -1,0 +1,139 @@
+"""Tempo, bars, start and stop between the studio and a Link that has no network."""
+
+import sys
+from dataclasses import replace
+
+import pytest
+
+from lifemusic import Piece, World
+from lifemusic.cli.main import main
+from lifemusic.midi import messages
+from lifemusic.playback.clocks import link as link_clock
+from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.lookahead import Mode
+from tests.helpers import Recorder, finish, left_on, make_studio, run_for
+from tests.playback.fake_link import FakeLink
+from tests.scheduler import ManualScheduler
+
+BLOCK = Piece(World([(0, 0), (1, 0), (0, 1), (1, 1)]), bpm=100)
+"""It sounds on every beat."""
+
+
+@pytest.fixture
+def join(monkeypatch):
+    studios = []
+
+    def join(peers=1, piece=BLOCK, lead_s=0.0):
+        scheduler = ManualScheduler()
+        link = FakeLink(scheduler.now, 60, peers)
+        monkeypatch.setattr(link_clock, "_new_link", lambda bpm: link)
+        monkeypatch.setattr(link_clock, "_DELIVERY_S", 0)
+        clock = link_clock.LinkClock()
+        assert not link.enabled
+        studios.append(make_studio(piece, Recorder(lead_s=lead_s), scheduler, clock=clock))
+        return studios[-1], link
+
+    yield join
+    for studio in studios:
+        assert not studio.notices.latest.error
+        studio.close()
+        assert not left_on(studio.player.output.messages)
+
+
+def beats(studio):
+    timed = studio.player.output.timed
+    return sorted({round(t, 3) for t, m in timed if messages.kind(m) == messages.NOTE_ON})
+
+
+def run_to(studio, time_s):
+    run_for(studio, time_s - studio.now())
+
+
+@pytest.mark.parametrize(("meter", "first_s"), [("4/4", 4), ("3/4", 3), ("7/8", 3.5)])
+def test_joining_keeps_the_peers_tempo_and_starts_on_their_bar(join, meter, first_s):
+    studio, link = join(piece=replace(BLOCK, meter=meter), lead_s=0.05)
+    studio.play(Mode.ON)
+    run_to(studio, 2)
+    assert studio.transport.waiting
+    assert (studio.notices.latest.text, link.state.isPlaying()) == ("Ableton Link: 1 peer", True)
+    run_to(studio, first_s + 2.5)
+    assert (beats(studio), link.state.tempo()) == ([first_s, first_s + 1, first_s + 2], 60)
+    assert not studio.transport.waiting
+    assert not studio.document.unsaved
+
+
+def test_alone_it_has_the_pieces_tempo_and_starts_at_once(join):
+    studio, link = join(peers=0)
+    run_to(studio, 1.5)
+    assert link.state.tempo() == 100
+    studio.play(Mode.ON)
+    run_for(studio, 1)
+    assert beats(studio) == pytest.approx([1.52, 2.12], abs=0.02)
+
+
+def test_tempo_goes_both_ways_stopped_and_playing(join):
+    studio, link = join()
+    run_to(studio, 2)
+    studio.settings.set_piece(bpm=90)
+    run_for(studio, 0.05)
+    assert link.state.tempo() == 90
+    studio.play(Mode.ON)
+    link.peer_sets(240)
+    run_for(studio, 4)
+    assert studio.sync.bpm == link.state.tempo() == 240
+    assert beats(studio)[-1] - beats(studio)[-2] == pytest.approx(0.25, abs=0.002)
+    studio.settings.set_piece(bpm=150)
+    run_for(studio, 1.5)
+    assert link.state.tempo() == 150
+    assert beats(studio)[-1] - beats(studio)[-2] == pytest.approx(0.4, abs=0.002)
+
+
+def test_start_and_stop_go_both_ways(join):
+    studio, link = join()
+    run_to(studio, 3.985)
+    link.peer_plays(True)  # So near the bar line that it has passed when our notes are ready.
+    run_to(studio, 5.5)
+    assert beats(studio) == [4, 5]
+    link.peer_plays(False)
+    run_for(studio, 0.1)
+    assert (studio.mode, studio.sync.standing_by) == (None, True)
+    assert not left_on(studio.player.output.messages)
+    link.peer_plays(True)
+    run_to(studio, 8.5)
+    assert (beats(studio), studio.sync.standing_by) == ([4, 5, 8], False)
+    studio.transport.stop()
+    run_for(studio, 0.1)
+    assert (link.state.isPlaying(), studio.mode, studio.sync.standing_by) == (False, None, False)
+
+
+def test_one_generation_starts_on_a_beat_and_leaves_the_peers_alone(join):
+    studio, link = join()
+    run_to(studio, 1.5)
+    studio.play(Mode.ONCE)
+    finish(studio)
+    assert (beats(studio), link.state.timeForIsPlaying()) == ([2, 3], 0)
+
+
+@pytest.mark.parametrize("theirs", [False, True])
+@pytest.mark.parametrize("ending", ["runs out", "quits", "leaves Link"])
+def test_an_ending_stops_the_peers_only_if_we_started_them(join, theirs, ending):
+    studio, link = join()
+    link.peer_plays(theirs)
+    studio.transport.last_generation = 0
+    studio.play(Mode.ON)
+    run_to(studio, 4.5)
+    if ending == "runs out":
+        finish(studio)
+    elif ending == "quits":
+        studio.player.close()
+    else:
+        studio.player.set_clock(InternalClock(), False)
+    run_for(studio, 0.1)
+    assert (link.state.isPlaying(), link.enabled) == (theirs, ending == "runs out")
+
+
+def test_without_the_extra_one_line_says_what_to_install(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "link", None)
+    assert main(["play", "glider", "--link"]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "pip install LinkPython-extern" in line
