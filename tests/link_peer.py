@@ -9,7 +9,9 @@ import time
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from tests.parts import missing, need, running, until
+import pytest
+
+from tests.parts import need, running, until
 
 _LOOPBACK_UP = ("sh", "-c", 'ip link set lo up && exec "$@"', "sh")
 
@@ -21,7 +23,7 @@ def private_network():
         words = ["unshare", flags, *_LOOPBACK_UP]
         if subprocess.run([*words, "true"], capture_output=True).returncode == 0:
             return words
-    return missing("a private network namespace, which `unshare -n` was refused")
+    return pytest.skip("`unshare -n` was refused, and Link runs only in a private network")
 
 
 class Status(NamedTuple):
@@ -55,12 +57,14 @@ def link_hut():
     ours, its = pty.openpty()
     hut = LinkHut(ours)
     try:
-        with running("LinkHut", stdin=its, stdout=its):
+        with running("LinkHut", stdin=its, stdout=its) as process:
             threading.Thread(target=hut.read, daemon=True).start()
             until(lambda: hut.status)
             hut.press("as")
             time.sleep(1)  # Of two sessions, the older keeps its tempo, if by half a second.
             yield hut
+            hut.press("q")  # JACK waits for a client that is killed.
+            process.wait(30)
     finally:
         os.close(its)
         os.close(ours)
