@@ -47,7 +47,7 @@ class MixerBar:
                 mixer.set_level(index, int(level), gesture)
 
         room = width - 2 * (_SIDE + 2) - 2
-        name = min(room * 2 // 5, 70)
+        name = min(room * 9 // 20 + 2, 70)
         Readout(group, (x, y, name, _SIDE), lambda: voice_name(voice()), "", palette.TEXT)
         slider = x + name + 2, y, room - name - 2, _SIDE
         Slider(group, slider, (0, 127, 1), lambda: voice().volume, set_level, "This voice's level")
@@ -56,12 +56,12 @@ class MixerBar:
             (x + width - 2 * _SIDE - 2, y, _SIDE, _SIDE),
             lambda: Face("M", lit=voice().mute),
             partial(shell.perform, "toggle_mute", index),
-            "Mute",
+            "Silence this voice, or bring it back",
         )
         Button(
             group,
             (x + width - _SIDE, y, _SIDE, _SIDE),
             lambda: Face("S", lit=mixer.is_solo(index)),
             partial(shell.perform, "toggle_solo", index),
-            "Solo",
+            "Hear only this voice, or all again",
         )
