@@ -180,7 +180,6 @@ class Connections:
         kind, source, options = clock.spec
 
         def connect() -> None:
-            clock.open()
             self._devices.inputs.use_for_clock(clock.input_port)
 
         def use(_: None) -> None:

@@ -63,7 +63,6 @@ class Recall:
             with self._or_else(spec.source or spec.kind, "the internal clock is used"):
                 source = spec.source and self._port(spec.source, inputs=True)
                 clock = clock_from(spec._replace(source=source))
-                clock.open()
                 devices.inputs.use_for_clock(clock.input_port)
                 self.clock = clock, before.send_clock and not clock.leader
 
