@@ -1,6 +1,7 @@
 """The window's logic, on SDL's invisible driver with posted events."""
 
 import random
+import sys
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -91,6 +92,7 @@ class User:
 @pytest.fixture
 def user(monkeypatch, request):
     monkeypatch.setattr("warnings.showwarning", None)  # The window puts its own there.
+    monkeypatch.setitem(sys.modules, "link", None)  # A random click must not join the network.
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     source, output = open_source("glider"), Recorder()
     app = App(Screen(), make_studio(source.piece, output, getattr(request, "param", None)), source)
