@@ -98,9 +98,11 @@ def open_source(
         options = replace(options, style=None, hold=False, piece=settings)
     piece = with_options(piece, options)
     of_world = [key for key in ("rule", "wrap", "at", "hold") if getattr(options, key)]
+    # Variations bring a backing of their own, which follows the chords.
+    flags = [key for key in options.piece if not (restyle and piece.theme and key == "chords")]
     idle = (
         *advice.idle_in_file(opened.piece),
-        *advice.idle_piece_settings(piece, options.piece),
+        *advice.idle_piece_settings(piece, flags),
         *advice.idle_settings(piece, 0, options.voice),
         *advice.overridden(piece, options.piece, options.voice, of_world),
     )

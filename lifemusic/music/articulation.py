@@ -35,10 +35,10 @@ def articulated(
             rows: Sequence[int] = [y for y in step.rows if pitches[y] == pitch] or step.rows
             if step.strokes:
                 stroke = step.strokes[place]
-                tail = next(s for s in steps[last].strokes if s.pitch == pitch)
-                start = _span(voice, context, step, stroke, steps[0].tick, end_tick)[0]
-                tail = stroke if last == index else tail
-                end = _span(voice, context, steps[last], tail, start, end_tick)[1]
+                start, end = _span(voice, context, step, stroke, steps[0].tick, end_tick)
+                if last > index:
+                    tail = next(s for s in steps[last].strokes if s.pitch == pitch)
+                    end = _span(voice, context, steps[last], tail, start, end_tick)[1]
                 velocity, rows = _scaled(stroke.velocity, velocity, AS_PLAYED), [stroke.row]
             else:
                 end = _end_tick(voice, context, steps[last], end_tick)

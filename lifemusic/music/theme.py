@@ -96,7 +96,8 @@ class ThemeMap:
             self._at.setdefault((note.x, note.y), []).insert(0, note)
             index[note.y, note.x] = number
         self._nearest = _nearest(index)
-        self._tracks = np.array([note.track for note in self.notes])[self._nearest]
+        self._places = np.array([(note.y, note.x) for note in self.notes])
+        self._tracks = np.array([note.track for note in self.notes])
 
     def at(self, x: int, y: int) -> list[ThemeNote]:
         """Return the notes that a live cell plays. A new one has no accidental."""
@@ -106,9 +107,9 @@ class ThemeMap:
 
     def cells_of(self, tracks: frozenset[int], new_too: bool) -> Array:
         """Return the cells of some tracks' notes, and perhaps those that take after them."""
-        cells = np.isin(self._tracks, list(tracks)) & new_too
-        for note in self.notes:
-            cells[note.y, note.x] |= note.track in tracks
+        own = np.isin(self._tracks, list(tracks))
+        cells: Array = own[self._nearest] & new_too
+        cells[tuple(self._places[own].T)] = True
         return cells
 
 

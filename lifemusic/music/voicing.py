@@ -35,7 +35,9 @@ def theme_step(voice: ResolvedVoice, step: Step, context: Context, before: Chord
     pitches = voice.row_pitches(context, step.tick)
     notes = (note for y in step.rows for note in voice.theme.at(step.playhead.column, y))
     strokes = [voice.stroke(note, pitches) for note in notes if note.track in voice.tracks]
-    chord = voiced(step.struck(strokes).chord, before, voice, context, step.tick)
+    step = step.struck(strokes)
+    if (chord := voiced(step.chord, before, voice, context, step.tick)) == step.chord:
+        return step
     return step.struck([stroke for stroke in strokes if stroke.pitch in chord])
 
 

@@ -1,13 +1,17 @@
 """A theme and variations."""
 
 from dataclasses import replace
+from itertools import pairwise
 
+import mido
 import pytest
 
 import lifemusic
 from benchmarks import variations
+from lifemusic.cli.main import main
 from lifemusic.errors import LifeMusicWarning
 from lifemusic.formats.sources import Options, open_source
+from lifemusic.music.tunes.tune import typed
 from tests.parts import ROOT
 
 CHORDS = ROOT / "tests" / "samples" / "melody-over-chords.mid"
@@ -106,3 +110,75 @@ def test_the_slightest_tunes_still_end(text, style):
 def test_cells_that_have_replaced_the_tune_are_a_doodle():
     scribble = replace(tune(), world=lifemusic.load("r-pentomino"))
     assert "Theme" not in lifemusic.compose(scribble).sections
+
+
+MINOR = "A4 B C5 D E:2 F E D C B4 A G#:2 E:2 A B C5 D E:2 F D C A4 B G# A:4"
+
+
+def midi_tune(*tracks, share=1, bpm=120, key=None):
+    """Each track is typed notes, and each note sounds for a share of its length."""
+    file = mido.MidiFile()
+    file.add_track().append(mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(bpm)))
+    if key:
+        file.tracks[0].append(mido.MetaMessage("key_signature", key=key))
+    for text in tracks:
+        track, now = file.add_track(), 0
+        for note in typed(text).notes:
+            rest, ticks = round(note.tick) - now, round(share * note.ticks)
+            track.append(mido.Message("note_on", note=note.pitch, time=rest))
+            track.append(mido.Message("note_off", note=note.pitch, time=ticks))
+            now += rest + ticks
+    file.save("tune.mid")
+    return lifemusic.load_piece("tune.mid")
+
+
+def test_added_notes_move_and_never_by_an_augmented_second():
+    parts = by_section(lifemusic.compose(tune(MINOR)))
+    for name in ("Variation 1", "Variation 2", "Coda"):
+        moves = [b.pitch - a.pitch for a, b in pairwise(parts[name][:-1])]
+        assert 0 not in moves
+    for part in parts.values():
+        assert {65, 68} not in [{a.pitch, b.pitch} for a, b in pairwise(part)]
+
+
+def test_a_leading_note_gives_its_whole_bar_the_dominant():
+    assert lifemusic.compose(tune(MINOR)).chords.split()[2] == "E"
+
+
+def test_broken_chords_under_the_tune_are_taken_as_they_are():
+    under = "C4 G E G C G E G B3 G4 D G C G E G".replace(" ", ":1/2 ") + ":1/2"
+    song = lifemusic.compose(midi_tune("C5:2 E G G F E:2", under))
+    assert song.chords == "C G:1/2 C:1/2"
+
+
+def test_a_staccato_tune_gets_staccato_ornaments():
+    parts = by_section(lifemusic.compose(midi_tune("C5 D E F G F E D C E G E C", share=1 / 4)))
+    assert {n.end_tick - n.tick for n in parts["Variation 2"]} == {120}
+
+
+def test_the_slow_variation_ends_on_a_long_note():
+    last = by_section(lifemusic.compose(tune("C5 D E F G A G F E G E C")))["Variation 5"][-1]
+    assert (last.pitch, last.end_tick - last.tick) == (72, 960)
+
+
+def test_quick_notes_among_slow_ones_keep_the_slow_variation_on_the_beat():
+    song = lifemusic.compose(tune("C5:2 E G B4:1.5 C5:1/4 D:1/4 C:2 A:2 G C6 G5 F E:2"))
+    assert {n.tick % 960 for n in by_section(song)["Variation 5"]} == {0}
+
+
+def test_a_very_slow_tune_is_slowed_only_a_little():
+    song = lifemusic.compose(midi_tune(ODE, bpm=40))
+    assert song.sections["Variation 5"].bpm == 36
+
+
+def test_a_silent_first_bar_is_not_waited_through():
+    assert by_section(lifemusic.compose(tune(f".:4 {ODE}")))["Theme"][0].tick == 0
+
+
+def test_a_minor_tune_under_its_major_signature_is_varied_in_the_minor():
+    assert lifemusic.compose(midi_tune("G4 A Bb C5 D C Bb4 A G:4", key="G")).key == "G minor"
+
+
+def test_chords_that_the_backing_follows_are_not_called_idle(capsys):
+    assert main(["compose", "--notes", "C5 E G E", "--chords", "C F", "-o", "x.mid"]) == 0
+    assert "no effect" not in capsys.readouterr().err

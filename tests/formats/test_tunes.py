@@ -293,6 +293,20 @@ def test_the_summary_is_of_the_piece_with_its_options():
     assert "4 notes in 4 steps" in said and "90 bpm" in said and "2 lost outside the strip" in said
 
 
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (Options(notes="C5"), "1 note in 1 step of"),
+        (Options(notes="C5 D E", voice={"repeats": 2}), "3 notes in 3 steps"),
+        (Options(notes="C5 D E", voice={"direction": "bounce"}), "3 notes in 3 steps"),
+        (Options(notes="C5 D E F G A B C6 " * 2, wrap=(8, 8)), "8 lost to the wrap"),
+        (Options(notes="C5 D E", piece={"chords": "C F"}), "chords take the place of its pitches"),
+    ],
+)
+def test_the_summary_counts_each_note_once_and_names_the_cause(options, words):
+    assert words in open_source(None, options).remarks[0]
+
+
 def test_typed_lengths():
     piece = open_source(None, Options(notes="C5:2 D:1/2 .:0.5 E+G:1.5")).piece
     spans = [(n.tick, n.end_tick, n.pitch) for n in notes(piece, 1)]

@@ -12,6 +12,7 @@ from lifemusic.life.world import universe_of, world_of
 from lifemusic.music import timing
 from lifemusic.music.piece import Piece, theme_of
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.roles.variation import strong_tick
 from lifemusic.music.theme import Theme, ThemeNote
 from lifemusic.music.tunes import grid, placing
 from lifemusic.music.tunes.key_finding import home_key
@@ -31,18 +32,29 @@ def theme_tune(piece: Piece) -> Tune:
     if not tune.notes:
         raise InputError("the tune has no notes that sound; unmute it, or open it again")
     bar = tune.meter.bar_ticks
+    silent = int((tune.notes[0].tick + _TOGETHER) // bar)  # Or each variation would wait as long.
+    tune = _from_bar(tune, silent)
     most = _MOST_SECONDS / (bar * timing.tick_seconds(tune.bpm))
     ends = max(note.tick + max(0.85 * note.ticks, 1) for note in tune.notes)
     if ends > bar * max(min(most, _MOST_BARS), _OPENING_BARS / 2):
         bars = _OPENING_BARS if most >= _OPENING_BARS else _OPENING_BARS // 2
-        first = int(next((n for n in tune.notes if n.track == 1), tune.notes[0]).tick // bar)
-        later = (n._replace(tick=n.tick - first * bar) for n in tune.notes if n.tick >= first * bar)
-        tune = tune._replace(notes=list(later)).until(bars * bar - _TOGETHER)
+        entry = next((n for n in tune.notes if n.track == 1), tune.notes[0])
+        first = int((entry.tick + _TOGETHER) // bar)
+        tune = _from_bar(tune, first).until(bars * bar - _TOGETHER)
+        first += silent
         remark = f"the theme is bars {first + 1}-{first + bars} of the tune; --bars picks others"
         warnings.warn(remark, LifeMusicWarning, 2)
         ends = max(note.tick + note.ticks for note in tune.notes)
     tune = _with_melody_apart(tune._replace(ticks=-(-ends // bar) * bar))
     return tune._replace(key=home_key(tune.notes, tune.key))
+
+
+def _from_bar(tune: Tune, bar: int) -> Tune:
+    """Bars count from 0. A note that is a little early for that one starts it."""
+    start = bar * tune.meter.bar_ticks
+    later = (note for note in tune.notes if note.tick + _TOGETHER >= start)
+    notes = [note._replace(tick=max(note.tick - start, 0)) for note in later]
+    return tune._replace(notes=notes, ticks=tune.ticks - start)
 
 
 def _with_melody_apart(tune: Tune) -> Tune:
@@ -86,14 +98,22 @@ def theme_piece(tune: Tune, like: Piece) -> Piece:
     """
     step = grid.fitting_step([n.tick for n in tune.notes if n.track == 1], tune.meter.bar_ticks)
     names = {ticks: name for name, ticks in timing.STEPS.items()}
-    while usual_gap(tune) < 1.75 * timing.STEPS[step] and timing.STEPS[step] >= 120:
+    gaps = [b.tick - a.tick for a, b in pairwise(n for n in tune.notes if n.track == 1)]
+    # There is room for a note between most, and any two a 1/16 apart have a column each.
+    shortest = max(min(gaps, default=timing.QUARTER), timing.STEPS["1/16"])
+    while timing.STEPS[step] > min(usual_gap(tune) / 1.75, 1.4 * shortest):
+        if timing.STEPS[step] < 120:
+            break
         step = names[timing.STEPS[step] // 2]
     piece = placing.placed(tune, step, margin=_SPARE_ROWS)
     notes = theme_of(piece).notes or [ThemeNote(x, y) for x, y in piece.theme]
     strip, line = resolved_voices(piece)[0].strip, [note for note in notes if note.track == 1]
     rule = universe_of(like.world).rule.wrapped(None)
-    drawings = (tiles_of([*piece.theme, *_drawn(line, run)]) for run in _SHORTEST_RUNS)
-    worlds = (Universe(cells).under(rule).pinned(cells) for cells in drawings)
+    ticks, last = timing.STEPS[step], line[-1]
+    # The slow variation starts its last note on a strong beat, and needs a cell there.
+    cells = [*piece.theme, (strong_tick(last.x * ticks, tune.meter) // ticks, last.y)]
+    drawings = (tiles_of([*cells, *_drawn(line, run)]) for run in _SHORTEST_RUNS)
+    worlds = (Universe(each).under(rule).pinned(each) for each in drawings)
     world = max(worlds, key=lambda each: _liveliness(each, strip, line))
     voices = [replace(voice, stray=0, chords="") for voice in piece.voices]
     return replace(

@@ -26,7 +26,7 @@ from lifemusic.music.voice import Voice
 THEME, CODA = "Theme", "Coda"
 _TRIED, _MOST_TRIED = 6, 40  # Generations for one variation.
 _LEAST_NEW, _MOST_SHARED = 0.27, 0.7
-_SHORTEST_NOTE_S = 0.09
+_SHORTEST_NOTE_S, _SLOWEST_BPM = 0.09, 48
 _MOST_VARIATIONS = 48
 
 Notes = frozenset[tuple[int, int]]
@@ -141,7 +141,7 @@ def _with_backing(piece: Piece, tune: Tune, band: Sequence[Voice]) -> Piece:
 def _varied(base: Piece, tune: Tune, kind: _Kind, has_band: bool) -> Piece:
     """Return the endless piece that plays a kind of variation."""
     step, key = timing.STEPS[base.voices[0].step], tonality.key_of(base)
-    pattern, bpm = kind.pattern, base.bpm * kind.tempo
+    pattern, bpm = kind.pattern, max(base.bpm * kind.tempo, min(0.9 * base.bpm, _SLOWEST_BPM))
     if pattern in ("ornamented", "running"):
         unit = step * figure_steps(round(theme_source.usual_gap(tune) / step), step, tune.meter)
         fastest = unit * timing.tick_seconds(1) / _SHORTEST_NOTE_S

@@ -22,6 +22,8 @@ _NEVER = 1000
 _LEAST_NEW = 0.28  # The share of notes that must not be the theme's.
 _REWARDS = (0, 3, 6, 10, 15, 22, 32, 48)  # For a new note, raised until there are enough of them.
 _LEAPS = (12, 0, 2, 6, 8, 13, 18, 14)  # By rows.
+_STUTTER = 50  # An added note that only repeats the one beside it.
+_AUGMENTED_SECOND = 80
 _UNRESOLVED = 12  # A note outside the chord that is reached or left by a leap.
 
 
@@ -46,12 +48,38 @@ class _Pick(NamedTuple):
     is_own: bool
     is_tense: bool
     """Whether it is a new note outside the chord."""
+    is_added: bool = False
+    """Whether it stands between the theme's notes."""
 
 
 def figure_steps(usual_gap: int, step_ticks: int, meter: Meter) -> int:
     """Return the steps of an ornament's note: a part of the beat, shorter than the tune's notes."""
     fitting = (n for n in (2, 3, 4, 6, 8) if meter.beat_ticks % (n * step_ticks) == 0)
     return max([1, *(n for n in fitting if 3 * n <= 2 * usual_gap)])
+
+
+def strong_tick(tick: int, meter: Meter) -> int:
+    """Return the last strong beat that is not after a tick."""
+    into = tick % meter.bar_ticks
+    strong = (each for n, each in enumerate(meter.pulses) if not meter.is_backbeat(n))
+    return tick - into + max(each for each in strong if each <= into)
+
+
+def _ending_long(
+    voice: ResolvedVoice, line: dict[int, ThemeNote], cells: Array, route: Route, context: Context
+) -> dict[int, ThemeNote]:
+    """Bring a last note forward to the strong beat before it, if its chord is there already."""
+    last, harmony = max(line), voice.tuning.harmony
+    assert harmony
+    if line[last].accidental is not None:  # It may sound only where the theme has it.
+        return line
+    into = context.ticks_into_bar(route[last][0])
+    at = max(last - (into - strong_tick(into, context.meter)) // voice.step_ticks, 0)
+    before, after = (harmony.chords[harmony.index_at(context, route[n][0])] for n in (at, last))
+    is_short = (len(route) - last) * voice.step_ticks < context.meter.bar_ticks
+    if at < last and is_short and before == after and cells[line[last].y, route[at][1].column]:
+        return {n: line[n] for n in line if n < at} | {at: line[last]._replace(offset=0)}
+    return line
 
 
 def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) -> tuple[Step, ...]:
@@ -67,6 +95,8 @@ def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) ->
         for at, (_, head) in enumerate(route)
         if head.column in own
     }
+    if line and voice.pattern == "thinned":
+        line = _ending_long(voice, line, cells, route, context)
     slots = list(_slots(voice, line, route, context))
     for reward in _REWARDS:
         path = _cheapest(voice, cells, route, context, slots, reward)
@@ -77,7 +107,8 @@ def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) ->
     for (slot, pick), end in zip(path, [*ends, len(route)], strict=False):
         if slot.at not in line:
             softer = max(slot.theme.velocity * 9 // 10, 1)
-            notes = [ThemeNote(0, pick.row, 0, max(slot.end - slot.at, 1), softer)]
+            length = min(max(slot.end - slot.at, 1), slot.theme.length)  # Staccato stays so.
+            notes = [ThemeNote(0, pick.row, 0, length, softer)]
         elif pick.is_own:
             notes = own[slot.theme.x] if voice.pattern != "thinned" else [slot.theme]
         else:
@@ -138,7 +169,7 @@ def _slots(
         end = at + gap if at + gap - end <= pulse / 2 else end
         for between in range(at + 1, at + gap):
             if pattern == "thinned":
-                if not into_bar(between) and not closes and between < end:
+                if not into_bar(between) and not closes and at + pulse <= between < end:
                     yield _Slot(between, note, end, _NEVER, 0, 20)
             elif pattern in ("ornamented", "running") and between - at >= unit:
                 breathes = closes and at + gap - between > pulse
@@ -168,7 +199,7 @@ def _picks(
         if live[y] and slot.new < _NEVER and not is_taken and bent[y] == pitches[y]:
             is_tense = pitches[y] % 12 not in chord.classes
             yield (
-                _Pick(y, pitches[y], False, is_tense),
+                _Pick(y, pitches[y], False, is_tense, slot.keep == _NEVER),
                 slot.new + abs(y - row) // 2 + weight * is_tense,
             )
 
@@ -177,7 +208,11 @@ def _move(before: _Pick | None, pick: _Pick) -> int:
     if before is None or (before.is_own and pick.is_own):
         return 0
     rows = abs(pick.row - before.row)
-    cost = _LEAPS[min(rows, len(_LEAPS) - 1)] + 10 * (abs(pick.pitch - before.pitch) == 6)
+    if not rows and (before.is_added or pick.is_added):
+        return _STUTTER + _UNRESOLVED * (before.is_tense + pick.is_tense)
+    semitones = abs(pick.pitch - before.pitch)
+    cost = _LEAPS[min(rows, len(_LEAPS) - 1)] + 10 * (semitones == 6)
+    cost += _AUGMENTED_SECOND * (rows == 1 and semitones == 3)
     return cost + _UNRESOLVED * (rows != 1) * (before.is_tense + pick.is_tense)
 
 

@@ -21,12 +21,13 @@ _CHORDS = [
 _USUAL = {0: 0.2, 7: 0.15, 5: 0.08}  # The tonic, dominant and subdominant, by semitones.
 _CHANGE_IN_BAR, _CHANGE_AT_BAR, _FIFTH_DOWN = -0.6, -0.05, 0.08
 _FORBIDDEN = -1000.0
+_ACCOMPANIED = 1.5  # How much more the notes count against a change, where there is a backing.
 
 
 def found_chords(tune: Tune, key: Key) -> str:
     """Notes under the melody count most, so a chord track is taken as it is.
 
-    A chord has a note from outside the key only where the tune has it.
+    A chord has a note from outside the key only in a bar where the tune has it.
     """
     meter = tune.meter
     per_bar = 2 if len(set(meter.groups)) == 1 and len(meter.groups) % 2 == 0 else 1
@@ -38,7 +39,11 @@ def found_chords(tune: Tune, key: Key) -> str:
     shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
     scores = shares @ np.where(members, 1, -0.7).T + [_liking(chord, key) for chord in _CHORDS]
     scores += 0.3 * (bass[:, None] == roots)
-    scores += _FORBIDDEN * ((shares < 0.02) & foreign) @ members.T
+    scores *= 1 + _ACCOMPANIED * _is_accompanied(tune, span, len(scores))[:, None]
+    in_bar = shares.reshape(-1, per_bar, 12).max(axis=1).repeat(per_bar, axis=0)
+    natural = np.roll(shares, 1, axis=1) + np.roll(shares, -1, axis=1)
+    unheard = (shares < 0.02) & ((in_bar < 0.02) | (natural > 0))
+    scores += _FORBIDDEN * (unheard & foreign) @ members.T
     is_home = np.array([c == ChordSymbol(key.tonic, (0, key.intervals[2], 7)) for c in _CHORDS])
     sounding = np.flatnonzero(weights.any(axis=1))
     scores[sounding[0]] += 0.3 * is_home
@@ -88,6 +93,15 @@ def _liking(chord: ChordSymbol, key: Key) -> float:
     plain = {_DIMINISHED: -0.3, _SEVENTH: -0.28}.get(chord.intervals, 0.0)
     foreign = sum((each - key.tonic) % 12 not in key.intervals for each in chord.classes)
     return _USUAL.get((chord.root - key.tonic) % 12, 0.0) + plain - 0.08 * foreign
+
+
+def _is_accompanied(tune: Tune, span: float, count: int) -> Array:
+    """Tell which spans have at least two pitch classes under the melody."""
+    classes = np.zeros((count, 12), bool)
+    for note in tune.notes:
+        if note.track > 1:
+            classes[min(int(note.tick / span + 1 / 16), count - 1), note.pitch % 12] = True
+    return np.asarray(classes.sum(axis=1) > 1)
 
 
 def _heard(tune: Tune, span: float, count: int) -> tuple[Array, Array]:

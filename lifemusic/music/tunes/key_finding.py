@@ -48,9 +48,10 @@ def suits(key: Key, notes: Sequence[TuneNote]) -> bool:
 
 
 def home_key(notes: Sequence[TuneNote], signature: Key | None) -> Key:
-    """Return the key to end in. A major signature may stand for its relative minor."""
+    """Return the key to end in. A major signature may stand for a minor key."""
     if signature is None:
         return found_key(notes)
     if signature.mode != "major":
         return signature
-    return found_key(notes, [signature, Key(signature.fifths + 3, "minor")])
+    minors = (Key(signature.fifths + 3, "minor"), Key(signature.fifths, "minor"))
+    return found_key(notes, [signature, *(key for key in minors if abs(key.sharps) <= 7)])
