@@ -182,3 +182,15 @@ def test_a_minor_tune_under_its_major_signature_is_varied_in_the_minor():
 def test_chords_that_the_backing_follows_are_not_called_idle(capsys):
     assert main(["compose", "--notes", "C5 E G E", "--chords", "C F", "-o", "x.mid"]) == 0
     assert "no effect" not in capsys.readouterr().err
+
+
+def test_the_slow_variation_moves_when_the_chord_does():
+    song = lifemusic.compose(tune("C5:2 E:2 F:2 E:2 D:2 B4:2 C5:4"), chords="C F:1/2 C:1/2 G C")
+    slow = by_section(song)["Variation 5"]
+    assert 2880 in [n.tick - slow[0].tick for n in slow]
+
+
+def test_the_slow_variation_of_a_syncopated_tune_has_no_empty_bar():
+    song = lifemusic.compose(tune("C5:1.5 E G C E G C E G C E G C E G:1/2 C:4"), chords="C")
+    slow = by_section(song)["Variation 5"]
+    assert max(b.tick - a.end_tick for a, b in pairwise(slow)) == 0

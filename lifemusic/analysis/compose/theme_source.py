@@ -12,10 +12,10 @@ from lifemusic.life.world import universe_of, world_of
 from lifemusic.music import timing
 from lifemusic.music.piece import Piece, theme_of
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.roles.variation import strong_tick
 from lifemusic.music.theme import Theme, ThemeNote
 from lifemusic.music.tunes import grid, placing
 from lifemusic.music.tunes.key_finding import home_key
+from lifemusic.music.tunes.slots import strong_tick
 from lifemusic.music.tunes.tune import Track, Tune, TuneNote, tune_of
 
 _MOST_BARS, _MOST_SECONDS, _OPENING_BARS = 32, 80, 16

@@ -17,9 +17,9 @@ from lifemusic.music.key import Key
 from lifemusic.music.piece import Piece, tune_voices, with_voice
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.roles.variation import figure_steps
 from lifemusic.music.section import Section
 from lifemusic.music.tunes.chord_finding import found_chords, kept_in_key
+from lifemusic.music.tunes.slots import figure_steps
 from lifemusic.music.tunes.tune import Tune
 from lifemusic.music.voice import Voice
 
