@@ -30,7 +30,7 @@ class _Event(ctypes.Structure):
 
 @contextmanager
 def listening():
-    """Yield two growing lists: the frames of LinkHut's clicks, and of the note-ons at ear:midi."""
+    """Yield growing lists: the frames of LinkHut's clicks, of our note-ons, and of JACK's xruns."""
     jack = ctypes.CDLL("libjack.so.0")
     for name in ("client_open", "port_register", "port_get_buffer", "port_by_name"):
         getattr(jack, f"jack_{name}").restype = c_void_p
@@ -42,7 +42,7 @@ def listening():
     latency, clicks, notes, event = (c_uint32 * 2)(), [], [], _Event()
     source = c_void_p(jack.jack_port_by_name(client, b"LinkHut:out_1"))
     jack.jack_port_get_latency_range(source, _PLAYBACK, latency)
-    quiet_since = 0
+    quiet_since, xruns = 0, []
 
     @ctypes.CFUNCTYPE(ctypes.c_int, c_uint32, c_void_p)
     def process(count, _):
@@ -60,11 +60,17 @@ def listening():
                 notes.append(first + event.frame)
         return 0
 
+    @ctypes.CFUNCTYPE(ctypes.c_int, c_void_p)
+    def xrun(_):
+        xruns.append(jack.jack_frame_time(client))
+        return 0
+
+    jack.jack_set_xrun_callback(client, xrun, None)
     jack.jack_set_process_callback(client, process, None)
     jack.jack_activate(client)
     jack.jack_connect(client, b"LinkHut:out_1", b"ear:audio")
     try:
-        yield clicks, notes
+        yield clicks, notes, xruns
     finally:
         jack.jack_client_close(client)
 
@@ -75,14 +81,17 @@ def measure(seconds):
     with jack_name() as name, running("jackd", "-R", "-n", name, *driver):
         os.environ["JACK_DEFAULT_SERVER"] = name
         until(lambda: "playback" in output_of("jack_lsp"))
-        with link_hut() as hut, listening() as (clicks, notes), running(*play):
+        with link_hut() as hut, listening() as (clicks, notes, xruns), running(*play):
             until(lambda: notes, 120)
             time.sleep(seconds / 2)
-            hut.press("e" * 13)
+            for _ in range(13):
+                hut.press("e")
+                time.sleep(0.05)
             time.sleep(seconds / 2)
             ours, theirs = np.unique(notes)[:-2], np.array(clicks)
     late_ms = (ours - theirs[np.abs(ours[:, None] - theirs).argmin(1)]) * 1000 / RATE
     error_ms = np.abs(late_ms)
+    print(f"{sum(frame > ours[0] for frame in xruns)} xruns while playing")
     print(f"{len(ours)} beats, late by {np.median(late_ms):.2f} ms in the median")
     print(f"{np.mean(error_ms <= 3):.0%} within 3 ms; 95% within {np.percentile(error_ms, 95):.2f}")
     verdict("every beat within 3 ms of LinkHut's", f"{error_ms.max():.2f} ms", error_ms.max() <= 3)

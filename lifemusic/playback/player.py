@@ -33,7 +33,8 @@ class Player:
     def __init__(
         self, output: Output, clock: Clock, scheduler: Scheduler, send_clock: bool = False
     ) -> None:
-        clock.open(scheduler.now)
+        clock.now = scheduler.now
+        clock.open()
         self.output, self.clock, self.send_clock = output, clock, send_clock
         self._scheduler, self._now = scheduler, scheduler.now
         self.error: BaseException | None = None
@@ -133,7 +134,8 @@ class Player:
 
     def set_clock(self, clock: Clock, send_clock: bool) -> None:
         """Stop playing, and keep time by a clock from now on. The one before is closed."""
-        clock.open(self._now)
+        clock.now = self._now
+        clock.open()
         self.stop()
         old, old_lookahead = self.clock, self.lookahead
         self.clock, self.send_clock = clock, send_clock

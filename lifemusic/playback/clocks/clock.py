@@ -1,6 +1,7 @@
 """The interface of a clock: the mapping between ticks and seconds while music plays."""
 
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar, NamedTuple
@@ -48,6 +49,8 @@ class Clock(ABC):
     def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
         """`source` is the value of its flag, and `options` are names from `offers`."""
         self.source, self.options = source, tuple(sorted(options))
+        self.now: Callable[[], float] = time.perf_counter
+        """The time that it is told things in. The player sets it."""
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:
@@ -58,7 +61,7 @@ class Clock(ABC):
     def spec(self) -> ClockSpec:
         return ClockSpec(self.kind, self.source, self.options)
 
-    def open(self, now: Callable[[], float]) -> None:
+    def open(self) -> None:
         """Connect to whatever keeps the time. Any thread may call this and `close`."""
 
     def close(self) -> None:

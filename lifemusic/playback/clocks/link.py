@@ -7,7 +7,7 @@ notes, and whole microseconds on a clock of its own.
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
@@ -41,28 +41,22 @@ class LinkClock(Clock):
         super().__init__(source, options)
         self._bpm = self._written_bpm = Context().bpm  # The session's, and the music's own.
         self._link = _new_link(self._bpm)
-        self._now: Callable[[], float] | None = None  # Set while it is open.
         self._offset_s, self._joined_s, self._polled_s = 0.0, math.inf, 0.0
         self._peers, self._playing, self._started_by_us = 0, False, False
         self._requests: deque[bool] = deque(maxlen=1)
-        self._offered_bpm: float | None = None
+        self._offer: tuple[float, bool] | None = None
         self._written: TempoMap | None = None
         self._start_tick, self._once = 0, False
         self._launch: tuple[Context, float] | None = None  # Waiting for `_joined_s`.
         self._origin_tick, self._quantum = 0.0, 4.0  # The tick at beat 0, and a bar in beats.
         self._map: TempoMap | None = None  # From the latest poll. None until a start is placed.
 
-    def open(self, now: Callable[[], float]) -> None:
-        if self._now is None:
-            self._offset_s = self._link.clock().micros() / 1e6 - now()
-            self._joined_s, self._now = now() + _JOINING_S, now
-            self._link.startStopSyncEnabled = self._link.enabled = True
+    def open(self) -> None:
+        self._link.startStopSyncEnabled = self._link.enabled = True
 
     def close(self) -> None:
-        now, self._now = self._now, None
-        if now and self._started_by_us:
-            self.share_stop(False, now())
-        if now and self._peers:
+        self.share_stop(False, self.now())
+        if self._link.numPeers():
             time.sleep(_DELIVERY_S)
         self._link.enabled = False
 
@@ -114,9 +108,7 @@ class LinkClock(Clock):
         self._written = written.since(self.tick(self._polled_s)).changed(tick, bpm)
 
     def offer_tempo(self, bpm: float, insist: bool, time_s: float) -> None:
-        self._offered_bpm = None if insist else bpm
-        if insist:
-            self._share_tempo(bpm, time_s)
+        self._offer = bpm, insist
 
     def share_stop(self, insist: bool, time_s: float) -> None:
         if insist or self._started_by_us:
@@ -129,11 +121,10 @@ class LinkClock(Clock):
         self._written = self._launch = None
 
     def poll(self, now_s: float) -> float:
-        if (now := self._now) is None:
-            return math.inf
-        before_s, micros, after_s = now(), self._link.clock().micros(), now()
-        if after_s - before_s < _STEADY_S:
+        before_s, micros, after_s = self.now(), self._link.clock().micros(), self.now()
+        if after_s - before_s < _STEADY_S or self._joined_s == math.inf:
             self._offset_s = micros / 1e6 - (before_s + after_s) / 2
+        self._joined_s = min(self._joined_s, now_s + _JOINING_S)
         self._peers, self._polled_s = self._link.numPeers(), now_s
         if (playing := self._link.captureSessionState().isPlaying()) != self._playing:
             self._playing, self._started_by_us = playing, False
@@ -149,9 +140,10 @@ class LinkClock(Clock):
 
     def _lead(self, now_s: float) -> None:
         """Pass on our start and our changes of tempo. Only if alone do we set the first tempo."""
-        if self._offered_bpm and not self._peers:
-            self._share_tempo(self._offered_bpm, now_s)
-        self._offered_bpm = None
+        if self._offer:
+            (bpm, insist), self._offer = self._offer, None
+            if insist or not self._peers:
+                self._share_tempo(bpm, now_s)
         if self._written is None:
             return
         if self._launch:
