@@ -1,8 +1,12 @@
 """The interface of a clock: the mapping between ticks and seconds while music plays."""
 
 import math
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from typing import ClassVar, NamedTuple
+
+from lifemusic.music.timing import Context
 
 
 class Interruption(NamedTuple):
@@ -11,16 +15,57 @@ class Interruption(NamedTuple):
     jump_tick: int | None = None
 
 
-class Clock(ABC):
-    """The player's thread calls the methods. Any thread may read `tick` and the properties."""
+class ClockSpec(NamedTuple):
+    """A clock in plain values, which can be stored. `table.clock_from` builds it again."""
 
+    kind: str = "internal"
+    source: str | None = None
+    options: tuple[str, ...] = ()
+
+
+class Option(NamedTuple):
+    """Something that a kind of clock can be asked to do. Its flag is its name after `--`."""
+
+    name: str
+    label: str
+    help: str
+
+
+class Clock(ABC):
+    """The player's thread calls the methods. Any thread may read `tick` and the properties.
+
+    Making one connects nothing: the player opens it and closes it.
+    """
+
+    kind: ClassVar[str]
+    """Its name in a `ClockSpec`."""
+    label: ClassVar[str]
+    """Its name in the window's menu."""
+    offers: ClassVar[tuple[Option, ...]] = ()
     flag: ClassVar[str] = ""
     """The option that asks for it, with the name of its value if it takes one."""
     help: ClassVar[str] = ""
 
-    def __init__(self, source: str | None = None) -> None:
-        """`source` is the value of its flag."""
-        self.source = source
+    def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
+        """`source` is the value of its flag, and `options` are names from `offers`."""
+        self.source, self.options = source, tuple(sorted(options))
+        self.now: Callable[[], float] = time.perf_counter
+        """The time that it is told things in. The player sets it."""
+
+    @classmethod
+    def targets(cls, midi_api: str | None) -> list[str | None]:
+        """Return the sources that the menu offers. None stands for the kind itself."""
+        return [None]
+
+    @property
+    def spec(self) -> ClockSpec:
+        return ClockSpec(self.kind, self.source, self.options)
+
+    def open(self) -> None:
+        """Connect to whatever keeps the time. Any thread may call this and `close`."""
+
+    def close(self) -> None:
+        """It may be called more than once."""
 
     @property
     def input_port(self) -> str | None:
@@ -36,6 +81,26 @@ class Clock(ABC):
     def waiting(self) -> bool:
         """Whether it stands still until its leader starts."""
         return False
+
+    @property
+    def waiting_for(self) -> str:
+        """What to tell the user while it is `waiting`."""
+        return "Waiting for the clock to start."
+
+    @property
+    def remark(self) -> str | None:
+        """What the user is told once, whenever it changes."""
+        return None
+
+    @property
+    def peers(self) -> int | None:
+        """How many others share its tempo, start and stop. None until it shares them."""
+        return None
+
+    @property
+    def idle_pulse_s(self) -> float | None:
+        """The time between pulses, if the clock that is sent goes on while stopped."""
+        return None
 
     @property
     def problem(self) -> str | None:
@@ -66,6 +131,27 @@ class Clock(ABC):
 
         Under a leader, `tick` maps to its song position 0, or to its next beat if `quantised`.
         """
+
+    def begin(self, tick: int, context: Context, time_s: float) -> None:
+        """The first notes after `start` are ready, and can sound at a time or later."""
+        self.wait_for(tick, time_s)
+
+    def stop(self, tick: int) -> None:
+        """The music has ended at a tick, or is about to start afresh."""
+
+    def poll(self, now_s: float) -> float:
+        """Look at a leader that sends no messages. Returns when to look again."""
+        return math.inf
+
+    def take_request(self) -> bool | None:
+        """Return, once, whether a peer has started or stopped. The main thread calls this."""
+        return None
+
+    def offer_tempo(self, bpm: float, insist: bool, time_s: float) -> None:
+        """Take the piece's tempo while stopped. Peers keep theirs, unless we `insist`."""
+
+    def share_stop(self, insist: bool, time_s: float) -> None:
+        """Stop the peers if it was we who started them, or if we `insist`."""
 
     def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
         """Take a tempo from a tick on, or from a time if that is later. A follower ignores it."""
