@@ -37,11 +37,11 @@ def join(monkeypatch):
     for studio in studios:
         assert not studio.notices.latest.error
         studio.close()
-        assert not left_on(studio.player.output.messages)
+        assert not left_on(studio.player.output.main.messages)
 
 
 def beats(studio):
-    timed = studio.player.output.timed
+    timed = studio.player.output.main.timed
     return sorted({round(t, 3) for t, m in timed if messages.kind(m) == messages.NOTE_ON})
 
 
@@ -97,7 +97,7 @@ def test_start_and_stop_go_both_ways(join):
     link.peer_plays(False)
     run_for(studio, 0.1)
     assert (studio.mode, studio.sync.standing_by) == (None, True)
-    assert not left_on(studio.player.output.messages)
+    assert not left_on(studio.player.output.main.messages)
     link.peer_plays(True)
     run_to(studio, 8.5)
     assert (beats(studio), studio.sync.standing_by) == ([4, 5, 8], False)
