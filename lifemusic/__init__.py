@@ -7,6 +7,7 @@ command line starts quickly.
 TYPE_CHECKING = False  # Importing `typing` takes long enough for a Ctrl-C to land in it.
 if TYPE_CHECKING:
     from lifemusic.api import compose, export, load, load_piece, notes, play, save
+    from lifemusic.control.background import Playback
     from lifemusic.errors import LifeMusicError
     from lifemusic.life.world import World
     from lifemusic.music.piece import Piece
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from lifemusic.music.styles import style
     from lifemusic.music.variation import Variation, variation
     from lifemusic.music.voice import Voice
-    from lifemusic.playback.background import Playback
 
 __all__ = [
     "LifeMusicError",
@@ -38,7 +38,7 @@ __all__ = [
 _HOMES = {
     "LifeMusicError": "errors",
     "Piece": "music.piece",
-    "Playback": "playback.background",
+    "Playback": "control.background",
     "Section": "music.section",
     "Variation": "music.variation",
     "Voice": "music.voice",

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 
 from lifemusic.analysis.compose import composer
+from lifemusic.control.background import Playback
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
@@ -17,7 +18,6 @@ from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.played_notes import PlayedNote, played_notes
 from lifemusic.music.tonality import with_implied_key
-from lifemusic.playback.background import Playback
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output

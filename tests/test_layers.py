@@ -19,9 +19,9 @@ LAYERS = [
     "audio",
     "formats",
     "playback",
-    "studio api notebook",
+    "studio notebook",
     "control",
-    "window terminal",
+    "window terminal api",
     "cli",
     "__init__ __main__",
 ]
@@ -40,6 +40,7 @@ ONLY_IN = {
     "mido": {"midi", "formats"},
     "rtmidi": {"midi"},
     "supriya_midi": {"midi"},
+    "pythonosc": {"control"},
     "miniaudio": {"audio"},
     "fluidsynth": {"audio"},
 }

@@ -13,6 +13,7 @@ from lifemusic.analysis.forecast import forecast
 from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
 from lifemusic.cli import start
 from lifemusic.cli.messages import progress, say
+from lifemusic.control import addresses
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
@@ -165,6 +166,11 @@ def patterns(_: Namespace) -> None:
 def styles(_: Namespace) -> None:
     for name, style in STYLES.items():
         print(f"{name:10}{style.about}")
+
+
+def controls(_: Namespace) -> None:
+    for address, takes, text in addresses.listing():
+        print(f"{address:22}{takes:36}{text}")
 
 
 def ports(args: Namespace) -> None:

@@ -3,11 +3,15 @@
 import os
 import sys
 from argparse import Namespace
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from lifemusic.cli import commands, signals, start
 from lifemusic.cli.device_options import device_config
 from lifemusic.cli.messages import say
+from lifemusic.control import map_file
+from lifemusic.control.osc import OscServer
+from lifemusic.control.remote import Remote
 from lifemusic.errors import InputError, NoAudioError
 from lifemusic.formats.patterns import library
 from lifemusic.music import timeline
@@ -22,16 +26,36 @@ from lifemusic.studio.connections import NO_SOUND
 from lifemusic.studio.studio import Studio
 from lifemusic.terminal import views
 
+Controls = tuple[map_file.KnobMap, OscServer | None]
 
-def _studio(piece: Piece, config: DeviceConfig, output: Output, args: Namespace) -> Studio:
-    studio = Studio(piece, Devices(config, output, Scheduler()))
+
+@contextmanager
+def _controls(args: Namespace, may_learn: bool) -> Iterator[Controls]:
+    """Lend the map and the OSC port. A mistake in either is found before anything sounds."""
+    knob_map = map_file.load(args.map, not may_learn) if args.map else map_file.remembered()
+    if knob_map.problem and (may_learn or args.midi_in is not None):
+        say(f"your knobs and pads are not in use: {knob_map.problem}")
+    if args.osc is None:
+        yield knob_map, None
+        return
+    with closing(OscServer(args.osc)) as osc:
+        yield knob_map, osc
+
+
+def _remote(
+    piece: Piece, config: DeviceConfig, output: Output, args: Namespace, controls: Controls
+) -> Remote:
+    devices = Devices(config, output, Scheduler())
+    studio = Studio(piece, devices)
+    remote = Remote(studio, *controls)
+    devices.on_control = remote.knobs.receive
     if piece.form:
         studio.transport.first_place = start.first_place(piece, args)
     else:
         studio.transport.last_generation = timeline.last_generation(
             args.first or 0, args.generations
         )
-    return studio
+    return remote
 
 
 def _silence(config: DeviceConfig) -> Output:
@@ -44,15 +68,16 @@ def play(args: Namespace) -> None:
 
 def _play(piece: Piece, args: Namespace) -> None:
     config, first = device_config(args), start.checked_first(piece, args)
-    if config.output.kind is Silent:
+    if args.map and args.midi_in is None:
+        say("--map has no effect without --midi-in, which names the controller's port")
+    if config.output.kind is Silent and args.osc is None:
         if config.clock.leader or args.midi_in is not None:
             raise InputError("--silent only animates; leave out --clock-in and --midi-in")
         views.animate(start.clips(piece, args, args.generations or min(10**18 - first + 1, 10**18)))
         return
-    with silence_native_stderr():
+    with silence_native_stderr(), _controls(args, may_learn=False) as controls:
         try:
-            output = config.output.open()
-            status = f"{piece.bpm:g} bpm, to {output.name}."
+            output, status = config.output.open(), ""
         except NoAudioError:
             if not views.in_terminal():
                 raise
@@ -60,11 +85,12 @@ def _play(piece: Piece, args: Namespace) -> None:
             output, status = _silence(config), "No audio device: playing silently."
         if config.clock.leader:
             status = f"Following {config.clock.leader}."
-        with closing(_studio(piece, config, output, args)) as studio:
+        remote = _remote(piece, config, output, args, controls)
+        with closing(remote.studio) as studio:
             if not piece.form:
                 studio.document.show(start.first_state(piece, first))
             warmup.warm_up()  # Its message must come before the terminal view does.
-            views.perform(studio, say, status)
+            views.perform(remote, say, lambda bpm: status or f"{bpm:g} bpm, to {output.name}.")
             studio.close(linger=True)
 
 
@@ -79,8 +105,10 @@ def window(args: Namespace) -> None:
             from lifemusic.window import app
 
             signals.watch_x_server()
-            output = config.output.open() if config.output.kind.is_port else _silence(config)
-            app.run(_studio(source.piece, config, output, args), source, first, config.output)
+            with _controls(args, may_learn=True) as controls:
+                output = config.output.open() if config.output.kind.is_port else _silence(config)
+                remote = _remote(source.piece, config, output, args, controls)
+                app.run(remote, source, first, config.output)
             return
     if views.in_terminal():
         say("there is no display for the window, so this plays in the terminal")

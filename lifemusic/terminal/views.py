@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from lifemusic.control.remote import Remote
 from lifemusic.errors import LifeMusicError
 from lifemusic.music.clip import Clip
 from lifemusic.playback.lookahead import Mode
 from lifemusic.runtime import halting
-from lifemusic.studio.studio import Studio
 from lifemusic.terminal.lines import described
 
 Draw = Callable[[Clip, float | None, str], None]
@@ -95,31 +95,40 @@ def animate(clips: Iterable[Clip]) -> None:
             draw(clip, None, "Silent.")
 
 
-def _frames(studio: Studio) -> Iterator[None]:
-    """Play on, and yield between updates until the end."""
+def _frames(remote: Remote) -> Iterator[None]:
+    """Play on, and yield between updates until the end. What a control does never ends it."""
+    studio = remote.studio
     studio.play(Mode.SONG if studio.document.song.form else Mode.ON)
-    while studio.mode:
-        studio.update()
-        if studio.notices.latest.error:
+    while not remote.finished:
+        before = studio.notices.latest
+        remote.update()
+        is_the_cause = remote.finished and studio.notices.latest is not before
+        if studio.notices.latest.error and (is_the_cause or not remote.used):
             raise LifeMusicError(studio.notices.latest.text)
         yield
         time.sleep(_FRAME_S)
 
 
-def perform(studio: Studio, warn: Callable[[str], None], status: str) -> None:
-    """Play a Studio to its end."""
+def perform(remote: Remote, warn: Callable[[str], None], status: Callable[[float], str]) -> None:
+    """Play a remote's Studio to its end. `status` gives the line to show for a tempo."""
+    studio, clip = remote.studio, None
     if not in_terminal():
-        _print_as_heard(studio, warn)
+        _print_as_heard(remote, warn)
         return
     with _screen() as draw:
-        for _ in _frames(studio):
+        for _ in _frames(remote):
             recent = studio.notices.age_s < _NOTICE_S and studio.notices.latest.text
+            waiting = studio.launcher.waiting and f"At the next bar: {studio.launcher.waiting}."
             if heard := studio.transport.position:
-                tick = None if studio.transport.waiting else heard.tick
-                draw(heard.clip, tick, studio.connections.problem or recent or status)
+                clip, tick = heard.clip, None if studio.transport.waiting else heard.tick
+                line = status(clip.context.bpm if remote.used else studio.document.song.bpm)
+                draw(clip, tick, studio.connections.problem or waiting or recent or line)
+            elif clip and not (studio.mode or remote.finished):
+                draw(clip, None, recent or "Stopped; /play goes on.")
 
 
-def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
+def _print_as_heard(remote: Remote, warn: Callable[[str], None]) -> None:
+    studio = remote.studio
     lines: dict[int, str] = {}  # Each clip's, by its tick, until it is heard.
     problem, notice = None, studio.notices.latest
 
@@ -132,7 +141,9 @@ def _print_as_heard(studio: Studio, warn: Callable[[str], None]) -> None:
                 print(lines.pop(tick), flush=True)
 
     studio.player.lookahead.on_clip = keep
-    for _ in _frames(studio):
+    for _ in _frames(remote):
+        if not (studio.mode or remote.finished):
+            lines.clear()
         if heard := studio.transport.position:
             print_until(heard.clip.state.tick)
         if problem != studio.connections.problem:

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pygame
 
+from lifemusic.control.remote import Remote
 from lifemusic.formats.sources import Opened
 from lifemusic.graphics import palette
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.runtime import halting
 from lifemusic.studio.recovery import Recovery
 from lifemusic.studio.studio import Studio
-from lifemusic.window import banners, bindings, file_dialogs
+from lifemusic.window import banners, bindings, file_dialogs, learn
 from lifemusic.window.icons import icon
 from lifemusic.window.keyboard import Keyboard
 from lifemusic.window.main_view import MainView
@@ -27,12 +28,22 @@ _INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
 _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 
+def _is_key(event: pygame.Event, key: int) -> bool:
+    return event.type == pygame.KEYDOWN and event.key == key
+
+
+def _is_right_click(event: pygame.Event) -> bool:
+    return event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_RIGHT
+
+
 class App:
     """An error appears in the window, and never closes it."""
 
-    def __init__(self, screen: Screen, studio: Studio, source: Opened) -> None:
+    def __init__(
+        self, screen: Screen, studio: Studio, source: Opened, remote: Remote | None = None
+    ) -> None:
         self.screen, self.studio, self.recovery = screen, studio, Recovery(studio)
-        self.shell = Shell(screen, studio)
+        self.shell = Shell(screen, remote or Remote(studio))
         self.view = MainView(self.shell)
         self._woken = threading.Event()
         studio.on_wake = self._woken.set
@@ -61,6 +72,10 @@ class App:
             file_dialogs.ask_to_quit(shell)
         elif event.type == pygame.DROPFILE:
             shell.open(Path(event.file))
+        elif shell.remote.knobs.learning and _is_key(event, pygame.K_ESCAPE):
+            shell.remote.knobs.learning = None
+        elif _is_right_click(event) and (target := shell.pointed_control()):
+            learn.menu(shell, target)
         elif repeated and event.key in (pygame.K_ESCAPE, pygame.K_RETURN) and shell.dialogs:
             pass
         elif shell.dialogs:
@@ -120,11 +135,11 @@ class App:
         woken = self._woken.is_set()
         self._woken.clear()
         with reporting():
-            studio.update()
+            self.shell.remote.update()
             studio.forecasts.update(studio.document.snapshot, studio.generations.evolving)
             self.recovery.update()
         activity = studio.mode, studio.generations.evolving, studio.workers.shown
-        shown = banners.message(studio), activity
+        shown = banners.message(studio), learn.hint(self.shell), activity
         lively = studio.now() < self.shell.input_s + _LIVELY_S or self.shell.grid.animating
         caret_blinks = self._typing and studio.now() > self.view.drawn_s + 0.2
         if not (woken or lively or any(activity) or shown != self._drawn or caret_blinks):
@@ -154,10 +169,11 @@ class App:
         self.screen.close()
 
 
-def run(studio: Studio, source: Opened, first: int, output: OutputSpec) -> None:
+def run(remote: Remote, source: Opened, first: int, output: OutputSpec) -> None:
     """Open the window on a Studio, at a generation or a song's card. It closes both at the end."""
+    studio = remote.studio
     try:
-        app = App(Screen(), studio, source)
+        app = App(Screen(), studio, source, remote)
     except BaseException:
         studio.close()
         raise

@@ -10,7 +10,7 @@ import pygame
 
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.studio.shapes import turned
-from lifemusic.window import banners, dialogs, export_dialog, file_dialogs, pattern_picker
+from lifemusic.window import banners, dialogs, export_dialog, file_dialogs, learn, pattern_picker
 from lifemusic.window.shell import Shell
 
 _PAN = 60
@@ -166,6 +166,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("O", "output", ask=dialogs.choose_output),
         _action("U", "rule", ask=dialogs.choose_rule),
         _action("W", "toggle_wrap"),
+        ("learn", _view("Ctrl+L", "MIDI learn, at the pointer", learn.toggle)),
     ],
     "Files": [
         _action("Ctrl+O", "open", "open", file_dialogs.open_file, label="Open"),

@@ -23,6 +23,7 @@ _AS_FIRST = "as voice 1"
 
 ButtonSpec = tuple[Face | Callable[[], Face], Callable[[], object], str]
 """What it shows, what it does, and its tooltip."""
+Address = str | Callable[[], str]
 
 
 def tip(text: str, *bindings: str) -> str:
@@ -53,13 +54,14 @@ class Form:
         self.y += ROW
         return FIELD, self.y - ROW, RIGHT - FIELD, TALL
 
-    def buttons(self, specs: Iterable[ButtonSpec], across: int = 3) -> None:
-        every, room = list(specs), RIGHT - LEFT + 3
+    def buttons(self, specs: Iterable[ButtonSpec], across: int = 3) -> list[Button]:
+        every, room, made = list(specs), RIGHT - LEFT + 3, []
         for row in (every[start : start + across] for start in range(0, len(every), across)):
             for i, (face, action, text) in enumerate(row):
                 rect = LEFT + i * room // len(row), self.y, room // len(row) - 3, TALL
-                Button(self.group, rect, face, action, text)
+                made.append(Button(self.group, rect, face, action, text))
             self.y += ROW - 3
+        return made
 
     def number(
         self,
@@ -68,35 +70,57 @@ class Form:
         get: Callable[[], float],
         put: Callable[[float, object], object],
         text: str,
+        address: Address = "",
     ) -> None:
         """Add a slider for the usual values, and a field for any."""
         x, y, width, height = self.row(label)
-        Slider(self.group, (x, y, width - 58, height), span, get, put, text)
+        Slider(self.group, (x, y, width - 58, height), span, get, put, text).stands_for(address)
         field = x + width - 52, y, 52, height
-        Entry(self.group, field, lambda: f"{get():g}", lambda new: put(parse_real(new), None), text)
+        Entry(
+            self.group, field, lambda: f"{get():g}", lambda new: put(parse_real(new), None), text
+        ).stands_for(address)
 
     def menu(
-        self, label: str, get: Callable[[], str], action: Callable[[], object], text: str
+        self,
+        label: str,
+        get: Callable[[], str],
+        action: Callable[[], object],
+        text: str,
+        address: Address = "",
     ) -> None:
-        Button(self.group, self.row(label), lambda: Face(get(), menu=True), action, text)
+        button = Button(self.group, self.row(label), lambda: Face(get(), menu=True), action, text)
+        button.stands_for(address)
 
     def settings(self, settings: Iterable[Setting], *more: ButtonSpec) -> None:
         """Add a row for each setting of the piece, voice or section. Switches come last."""
-        switches = []
+        switches = {}
         for setting in settings:
             label = setting.label or setting.key.replace("_", " ").capitalize()
             text = tip(setting.panel_help or setting.help, f"nudge_{setting.key}")
             if isinstance(setting, Switch):
-                switches.append(self._switch(setting, label, text))
+                switches[partial(self._address, setting)] = self._switch(setting, label, text)
             elif isinstance(setting, Number) and setting.slider:
                 self._number(setting, setting.slider, label, text)
             elif setting.choices:
                 self.menu(
-                    label, partial(self._shown, setting), partial(self._ask, setting, label), text
+                    label,
+                    partial(self._shown, setting),
+                    partial(self._ask, setting, label),
+                    text,
+                    partial(self._address, setting),
                 )
             else:
                 self._entry(setting, label, text)
-        self.buttons([*switches, *more])
+        buttons = self.buttons([*switches.values(), *more])
+        for address, button in zip(switches, buttons, strict=False):
+            button.stands_for(address)
+
+    def _address(self, setting: Setting) -> str:
+        if setting is SECTION_SETTINGS.get(setting.key):
+            return f"/section/{setting.key}"
+        if setting is PIECE_SETTINGS.get(setting.key):
+            return f"/{setting.key}"
+        return f"/voice/{self._studio.document.voice.index + 1}/{setting.key}"
 
     def _get(self, setting: Setting) -> Any:
         document, song = self._studio.document, self._studio.song
@@ -128,7 +152,12 @@ class Form:
             self._put(setting, value - plus, gesture)
 
         self.number(
-            label, (low + plus, high + plus, step), lambda: self._get(setting) + plus, put, text
+            label,
+            (low + plus, high + plus, step),
+            lambda: self._get(setting) + plus,
+            put,
+            text,
+            partial(self._address, setting),
         )
 
     def _switch(self, setting: Setting, label: str, text: str) -> ButtonSpec:

@@ -2,8 +2,9 @@
 
 import pygame
 
+from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
-from lifemusic.window import banners, forecast_row, song_strip, toolbars
+from lifemusic.window import banners, forecast_row, learn, song_strip, toolbars
 from lifemusic.window.form import PANEL_WIDTH
 from lifemusic.window.mixer import MixerBar
 from lifemusic.window.panel import Panel
@@ -45,6 +46,7 @@ class MainView:
         self._laid_out: object = None
         self._has_played = False
         self.frames, self.drawn_s = 0, self._studio.now()
+        shell.pointed_control = self._pointed_control
         self._lay_out()
 
     @property
@@ -59,6 +61,21 @@ class MainView:
     def listening(self) -> list[WidgetGroup]:
         """The groups that take input."""
         return [self._shell.dialogs[-1]] if self._shell.dialogs else self.groups
+
+    def _pointed_control(self) -> Target | None:
+        shell = self._shell
+        for group in self.listening:
+            if widget := group.under(shell.pointed):
+                return widget.target()
+        card = self.song_strip.card_at(self._screen.at(shell.pointed))
+        return None if card is None or shell.dialogs else self.song_strip.control(card)
+
+    def _draw_group(self, surface: pygame.Surface, group: WidgetGroup) -> None:
+        group.draw(surface)
+        if self._shell.remote.knobs.in_use:
+            for widget in group.widgets:
+                box = widget.rect.move(group.rect.topleft)
+                learn.mark(self._shell, surface, box, widget.target() if widget.shown else None)
 
     def _lay_out(self) -> None:
         px, size = self._screen.px, self._screen.surface.size
@@ -110,7 +127,7 @@ class MainView:
             box = banners.draw_progress(surface, screen, job, self._grid.rect)
             self._cancel.rect.midleft = box.right + screen.px(6), box.centery
         for group in self.groups:
-            group.draw(surface)
+            self._draw_group(surface, group)
         self._draw_words(surface)
         document = self._studio.document
         screen.set_title(f"{document.origin.name}{' •' if document.unsaved else ''} – lifemusic")
@@ -129,7 +146,7 @@ class MainView:
         if (message := banners.message(self._studio)) and not dialogs:
             banners.draw_banner(surface, screen, *message, widest, midbottom=(area.centerx, bottom))
         for dialog in dialogs:
-            dialog.draw(surface)
+            self._draw_group(surface, dialog)
         if message and dialogs and (edge := _beside(dialogs[-1].rect, surface, screen.px(48))):
             text, ink = message
             banners.draw_banner(surface, screen, text, ink, surface.width - screen.px(24), **edge)
@@ -144,6 +161,8 @@ class MainView:
             banners.draw_banner(surface, screen, tip, palette.TEXT, screen.px(380), topleft=where)
 
     def _hint(self) -> str:
+        if learning := learn.hint(self._shell):
+            return learning
         if waiting := self._studio.launcher.waiting:
             return f"At the next bar: {waiting}"
         if self._grid.stamp:
@@ -161,7 +180,8 @@ class MainView:
     def _tip(self, pixel: tuple[int, int], on_edge: bool) -> str:
         for group in self.listening:
             if widget := group.under(self._shell.pointed):
-                return "" if widget is group.focused else widget.tip
+                tip = learn.tip(self._shell, widget.tip, widget.target())
+                return "" if widget is group.focused else tip
         if (
             not self._shell.dialogs
             and (generation := self.forecast.generation_at(pixel)) is not None

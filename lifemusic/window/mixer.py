@@ -50,7 +50,9 @@ class MixerBar:
         name = min(room * 2 // 5, 70)
         Readout(group, (x, y, name, _SIDE), lambda: voice_name(voice()), "", palette.TEXT)
         slider = x + name + 2, y, room - name - 2, _SIDE
-        Slider(group, slider, (0, 127, 1), lambda: voice().volume, set_level, "This voice's level")
+        text = "This voice's level"
+        level = Slider(group, slider, (0, 127, 1), lambda: voice().volume, set_level, text)
+        level.stands_for(f"/voice/{index + 1}/volume")
         Button(
             group,
             (x + width - 2 * _SIDE - 2, y, _SIDE, _SIDE),

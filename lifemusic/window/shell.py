@@ -1,11 +1,13 @@
 """What the window's dialogs, panels and bindings share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from lifemusic.control.map_file import Target
+from lifemusic.control.remote import Remote
 from lifemusic.life.universe import Universe
 from lifemusic.studio import actions
-from lifemusic.studio.studio import Studio
 from lifemusic.window.grid_view import GridView
 from lifemusic.window.pointer import Pointer
 from lifemusic.window.screen import Screen
@@ -13,14 +15,17 @@ from lifemusic.window.widget_group import WidgetGroup
 
 
 class Shell:
-    def __init__(self, screen: Screen, studio: Studio) -> None:
-        self.screen, self.studio = screen, studio
+    def __init__(self, screen: Screen, remote: Remote) -> None:
+        studio = remote.studio
+        self.screen, self.studio, self.remote = screen, studio, remote
         self.grid = GridView(screen, studio)
         self.pointer = Pointer(self.grid, studio)
         self.dialogs: list[WidgetGroup] = []
         """Those that are open. The last takes all input."""
         self.pointed = 0, 0
         """Where the pointer last was, in points."""
+        self.pointed_control: Callable[[], Target | None] = lambda: None
+        """Returns what a knob could learn there."""
         self.input_s = studio.now()
         """When the user last did anything."""
         self.panel_shown = self.running = True

@@ -4,11 +4,13 @@ from functools import partial
 
 import pygame
 
+from lifemusic.control.addresses import CONTROLS
+from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text, shortened
 from lifemusic.music.section import SECTION_SETTINGS
 from lifemusic.studio.outline import Card
-from lifemusic.window import dialogs
+from lifemusic.window import dialogs, learn
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.cells import thumbnail
 from lifemusic.window.dialog import Dialog
@@ -97,6 +99,12 @@ class SongStrip:
         is_card = self.rect.collidepoint(pixel) and 0 <= number < len(self._song.entries)
         return number if is_card and self.box(number).collidepoint(pixel) else None
 
+    def control(self, number: int) -> Target:
+        """Return what a pad learns on a card: its name, or its place if another has that name."""
+        entries = self._song.entries
+        is_first = entries.index(entries[number]) == number
+        return Target(CONTROLS["/section"], str(entries[number] if is_first else number + 1))
+
     def _target(self, x: int) -> int:
         return min(max(self._slot(x), 0), len(self._song.entries) - 1)
 
@@ -147,6 +155,7 @@ class SongStrip:
             number = order[slot]
             lit = number == selected or (number == dragged and self._dragged_x is not None)
             self._draw_card(surface, self.box(slot), number, lit)
+            learn.mark(self._shell, surface, self.box(slot), self.control(number))
         surface.set_clip(None)
 
     def _draw_card(self, surface: pygame.Surface, box: pygame.Rect, number: int, lit: bool) -> None:

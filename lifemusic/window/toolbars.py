@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from lifemusic.control.map_file import target_of
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import font
 from lifemusic.studio.actions import ACTIONS
@@ -50,8 +51,8 @@ class Toolbar:
 
     def button(
         self, width: int, face: Callable[[], Face | None], run: Callable[[], object], text: str
-    ) -> None:
-        Button(self.group, self.room(width), face, run, text)
+    ) -> Button:
+        return Button(self.group, self.room(width), face, run, text)
 
     def bindings(self, names: str) -> None:
         """A bar among the names leaves a gap."""
@@ -61,7 +62,8 @@ class Toolbar:
                 continue
             binding, face = BINDINGS[name], partial(_face, self._shell, name, False)
             run = partial(binding.run, self._shell)
-            self.button(width_of(binding.label, binding.icon), face, run, binding.tip)
+            button = self.button(width_of(binding.label, binding.icon), face, run, binding.tip)
+            button.target = partial(target_of, name)
 
     def action(self, name: str, text: str, icon: str = "", *keys_of: str) -> None:
         """Add a button for an action that has no key of its own."""
@@ -128,7 +130,7 @@ def generation_buttons(shell: Shell) -> WidgetGroup:
         dialogs.menu(shell, items, _speed(RATES[rate.speed - 1]))
 
     text = "How many generations a second it evolves  (1 to 9, and 0)"
-    bar.button(96, lambda: Face(_speed(rate.rate), menu=True), choose, text)
+    bar.button(96, lambda: Face(_speed(rate.rate), menu=True), choose, text).stands_for("/speed")
     return bar.fitted()
 
 
@@ -138,7 +140,8 @@ def rail(shell: Shell) -> WidgetGroup:
     for names in (*tools, "open save save_take"):
         for name in names.split():
             binding, face = BINDINGS[name], partial(_face, shell, name, True)
-            Button(group, (7, y, RAIL - 12, SIDE), face, partial(binding.run, shell), binding.tip)
+            rect, run = (7, y, RAIL - 12, SIDE), partial(binding.run, shell)
+            Button(group, rect, face, run, binding.tip).target = partial(target_of, name)
             y += SIDE + GAP - 1
         y += _BREAK - GAP
     return group

@@ -1,6 +1,7 @@
 """A rectangle of widgets that can be moved as one, and is redrawn only when touched."""
 
 import time
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,8 @@ import pygame
 import pygame_gui
 from pygame.typing import RectLike
 
+from lifemusic.control.addresses import CONTROLS
+from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text
 from lifemusic.window.screen import Screen
@@ -42,7 +45,16 @@ class Widget:
     def __init__(self, group: "WidgetGroup", rect: RectLike, tip: str) -> None:
         self.group, self.rect, self.tip = group, group.screen.rect(rect), tip
         self.shown = True
+        self.target: Callable[[], Target | None] = lambda: None
+        """Returns the control that it stands for, which a knob can learn."""
         group.widgets.append(self)
+
+    def stands_for(self, address: str | Callable[[], str]) -> None:
+        def target() -> Target | None:
+            control = CONTROLS.get(address() if callable(address) else address)
+            return Target(control) if control else None
+
+        self.target = target
 
     def sync(self) -> None:
         pass

@@ -1,15 +1,18 @@
 """pygame_gui's widgets, each bound to what it shows."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import pygame
 from pygame.typing import RectLike
 from pygame_gui.elements import UIButton, UIHorizontalSlider, UITextEntryLine
 
+from lifemusic.control.map_file import target_of
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, printable, rendered_text, shortened
 from lifemusic.window.icons import icon
+from lifemusic.window.shell import Shell
 from lifemusic.window.theme import TEXT_SIZE
 from lifemusic.window.widget_group import Widget, WidgetGroup
 
@@ -30,7 +33,7 @@ class Face(NamedTuple):
 
 
 class Button(Widget):
-    """A button whose face is None is hidden."""
+    """A button whose face is None is hidden. One that performs an action can be learnt."""
 
     def __init__(
         self,
@@ -44,6 +47,8 @@ class Button(Widget):
         self._face_now = face if callable(face) else lambda: face
         self.element = UIButton(self.rect, "", group.manager, command=lambda: action())
         self.face: Face | None = Face()
+        if isinstance(action, partial) and getattr(action.func, "__func__", None) is Shell.perform:
+            self.target = partial(target_of, *action.args)
 
     def sync(self) -> None:
         face = self._face_now()

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from lifemusic import Piece, World
-from lifemusic.playback.background import Playback
+from lifemusic.control.background import Playback
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.runtime import halting, scheduler

@@ -1,0 +1,1 @@
+"""Playing a Studio from outside: addresses, knobs and pads, OSC, and Python programs."""

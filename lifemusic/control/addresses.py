@@ -1,0 +1,239 @@
+"""The table of addresses, made from the tables of settings and of actions.
+
+An action has an address only if it is named here, so none reads or writes a file, opens a device
+or quits. Values that could hold up the music have narrower limits here than elsewhere.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lifemusic import limits
+from lifemusic.control.control import Control
+from lifemusic.errors import InputError, one_of, suggestion
+from lifemusic.life.rule import NAMED, parse_rule, parse_wrap
+from lifemusic.life.world import universe_of
+from lifemusic.limits import Limit
+from lifemusic.music import arrangement
+from lifemusic.music.piece import PIECE_SETTINGS, Piece
+from lifemusic.music.section import SECTION_SETTINGS
+from lifemusic.music.settings import Number, Setting, Switch, Text, Whole
+from lifemusic.music.styles import STYLES, style_of
+from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.actions import ACTIONS, perform
+from lifemusic.studio.studio import Studio
+
+CELL = "/cell"
+"""It takes X, Y and 1 or 0, so it is no `Control`."""
+
+_ON_OFF = Switch("")
+_WRAP_SIDE = Limit("each side of a wrap", 1, 4096)
+_BUTTONS = """stop cancel play_next restart step_back step fill wider narrower discover clear undo
+    redo next_style next_voice add_voice remove_voice compose keep sketch repeat delete ending"""
+_SWITCHES = "loop evolve hold play_song whole_song"
+_NUDGES = {
+    "nudge_bpm": Whole("", Limit("the change of tempo", -100, 100), default=1),
+    "nudge_last_column": Whole("", Limit("the change of steps", -64, 64), default=1),
+    "nudge_master_volume": Number("", Limit("the change of volume", -1, 1), default=0.05),
+    "next_card": Whole("", Limit("the number of places", -64, 64), default=1),
+    "move_card": Whole("", Limit("the number of places", -64, 64), default=1),
+    "lengthen": Whole("", Limit("the way", -1, 1), default=1),
+}
+OF_ACTION: dict[str, Control] = {}
+"""The control that does what an action does."""
+
+
+def _action(
+    name: str,
+    takes: Setting | None = None,
+    get: Callable[[Studio], Any] | None = None,
+    address: str = "",
+    convert: Callable[[Any], Any] = lambda value: value,
+    **more: Any,
+) -> Control:
+    def put(studio: Studio, value: Any, _: object) -> None:
+        if not isinstance(takes, Switch | None):
+            perform(studio, name, convert(value))
+        elif not (takes and get) or value != get(studio):
+            perform(studio, name)
+
+    address = address or f"/{name}"
+    given: dict[str, Any] = {"help": ACTIONS[name].help, "is_action": True} | more
+    OF_ACTION[name] = Control(
+        address, put=put, takes=takes and replace(takes, key=address[1:]), get=get, **given
+    )
+    return OF_ACTION[name]
+
+
+def _is_active(name: str, studio: Studio) -> bool:
+    return bool(ACTIONS[name].active(studio))
+
+
+def _is_playing(studio: Studio) -> bool:
+    return studio.mode is not None
+
+
+def _play(studio: Studio, *_: object) -> None:
+    if studio.mode in (Mode.ON, Mode.SONG):
+        return
+    place, count = studio.song.place, len(studio.song.entries)
+    if count:
+        studio.play_song(min(studio.transport.first_place, count - 1) if place is None else place)
+    else:
+        studio.play(Mode.ON)
+
+
+def place_of(song: Piece, name: str, after: int = 0) -> int:
+    """Return the next place in the form that has a name, or else the one with that number."""
+    names = list(map(str, arrangement.entries_of(song)))
+    if name in names:
+        return names.index(name, after if name in names[after:] else 0)
+    if name in (numbers := [str(n + 1) for n in range(len(names))]):
+        return numbers.index(name)
+    known = f"choose from {', '.join(dict.fromkeys(names))}" if names else "this is not a song"
+    raise InputError(f"there is no section {name[:40]!r}{suggestion(name, names)}; {known}")
+
+
+def _launch(studio: Studio, name: str, _: object) -> None:
+    studio.launch(place_of(studio.document.song, name, studio.song.place or 0))
+
+
+def _rule(text: str) -> str:
+    for side in parse_rule(text).wrap or ():
+        _WRAP_SIDE.check(side)
+    return text
+
+
+def _wrap(text: str) -> tuple[int, int] | None:
+    if text.strip().lower() in ("", "off"):
+        return None
+    width, height = parse_wrap(text)
+    return _WRAP_SIDE.check(width), _WRAP_SIDE.check(height)
+
+
+def _wrap_text(size: tuple[int, int] | None) -> str:
+    return "{}x{}".format(*size) if size else "off"
+
+
+def _actions() -> Iterator[Control]:
+    generation = Whole("", Limit("the generation", 0, 10_000), slider=(0, 127, 1))
+    yield Control("/play", "Play on, or play the song", _play, None, _is_playing, is_action=True)
+    yield _action("play_on", _ON_OFF, _is_playing)
+    yield _action("play", address="/play_once")
+    yield from (_action(name, _ON_OFF, partial(_is_active, name)) for name in _SWITCHES.split())
+    yield from map(_action, _BUTTONS.split())
+    yield from (_action(name, takes) for name, takes in _NUDGES.items())
+    yield Control(
+        "/section",
+        "Play the song from a section, or from a place counted from 1",
+        _launch,
+        Text("", numeric=int, key="section"),
+        lambda s: str(s.document.entry or ""),
+        is_action=True,
+        choices=lambda s: list(dict.fromkeys(map(str, s.song.entries))),
+    )
+    yield _action("rename", Text(""), lambda s: s.document.section or "")
+    style = Text("", partial(one_of, "style", known=STYLES), choices=STYLES)
+    yield _action("style", style, lambda s: style_of(s.document.piece) or "")
+    yield _action(
+        "voice",
+        Whole("", replace(limits.VOICES, name="the voice")),
+        lambda s: s.document.voice.index + 1,
+        convert=lambda number: number - 1,
+        choices=lambda s: range(1, len(s.document.piece.voices) + 1),
+    )
+    for name, address, text in (
+        ("go_to", "/generation", "Go to a generation"),
+        ("play_from", "", ACTIONS["play_from"].help),
+    ):
+        yield _action(name, generation, lambda s: s.document.world.generation, address, help=text)
+    speed = Whole("", Limit("the speed", 1, 10))
+    yield _action("speed", speed, lambda s: s.generations.rate.speed, is_action=False)
+    diameter = Whole("", replace(limits.DIAMETER, high=100))
+    yield _action("diameter", diameter, lambda s: s.cells.diameter, is_action=False)
+    volume = Number("", Limit("the master volume", 0, 1), slider=(0, 1, 0.01))
+    yield _action("master_volume", volume, lambda s: s.player.volume, is_action=False)
+    rule = Text("", _rule, choices=NAMED)
+    yield _action("rule", rule, lambda s: universe_of(s.document.world).rule.name, "", parse_rule)
+    wrap = Text("", lambda text: _wrap_text(_wrap(text)))
+    yield _action("wrap", wrap, lambda s: _wrap_text(s.document.world.wrap), convert=_wrap)
+    yield _action("toggle_wrap", _ON_OFF, lambda s: bool(s.document.world.wrap))
+
+
+def _of_piece(key: str, takes: Setting) -> Control:
+    def put(studio: Studio, value: Any, gesture: object) -> None:
+        studio.settings.set_piece(gesture, **{key: value})
+
+    def get(studio: Studio) -> Any:
+        return getattr(studio.document.piece, key)
+
+    return Control(f"/{key}", takes.help, put, takes, get, resets=True)
+
+
+def _of_section(key: str, takes: Setting) -> Control:
+    def put(studio: Studio, value: Any, gesture: object) -> None:
+        studio.song.set_section(gesture, **{key: value})
+
+    def get(studio: Studio) -> Any:
+        return getattr(studio.song.section, key, takes.default)
+
+    text = f"The section on the grid: {takes.help[0].lower()}{takes.help[1:]}"
+    return Control(f"/section/{key}", text, put, takes, get, resets=key != "bars")
+
+
+def _of_voice(index: int, key: str, takes: Setting) -> Control:
+    def put(studio: Studio, value: Any, gesture: object) -> None:
+        if key == "volume":
+            studio.mixer.set_level(index, value, gesture)
+        elif key == "mute":
+            studio.mixer.set_mute(index, value)
+        elif key == "solo":
+            studio.mixer.set_solo(index, value)
+        else:
+            studio.settings.set_voice_at(index, gesture, **{key: value})
+
+    def get(studio: Studio) -> Any:
+        if key == "solo":
+            return studio.mixer.is_solo(index)
+        if key == "volume":
+            return studio.mixer.voice(index).volume
+        return getattr(studio.document.piece.voices[index], key)
+
+    return Control(f"/voice/{index + 1}/{key}", takes.help, put, takes, get, index, resets=True)
+
+
+def _all() -> Iterator[Control]:
+    yield from _actions()
+    yield from (_of_piece(*each) for each in PIECE_SETTINGS.items())
+    yield from (
+        _of_section(*each) for each in SECTION_SETTINGS.items() if each[1].page == "Section"
+    )
+    of_voice = VOICE_SETTINGS | {"solo": Switch("Hear only this voice", default=False)}
+    for index in range(int(limits.VOICES.high)):
+        yield from (_of_voice(index, *each) for each in of_voice.items())
+
+
+CONTROLS = {control.address: control for control in _all()}
+
+
+def find(address: object) -> Control:
+    if isinstance(address, str) and address in CONTROLS:
+        return CONTROLS[address]
+    text = str(address)[:40]
+    near = suggestion(text, (name for name, each in CONTROLS.items() if not each.voice))
+    raise InputError(f"there is no address {text!r}{near}; `lifemusic controls` lists them")
+
+
+def check_voice(control: Control, piece: Piece) -> None:
+    if control.voice is not None and control.voice >= len(piece.voices):
+        raise InputError(f"there is no voice {control.voice + 1}; the last is {len(piece.voices)}")
+
+
+def listing() -> Iterator[tuple[str, str, str]]:
+    """Yield each address, what it takes and what it does. N stands for a voice's number."""
+    for address, control in CONTROLS.items():
+        if not control.voice:
+            yield address.replace("/1/", "/N/"), control.range_text, control.help
+    yield CELL, "X Y, then 0 or 1", "Draw or erase a cell"

@@ -1,0 +1,125 @@
+"""One mapped knob or pad: from the values that it sends to those of its control."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from lifemusic.control import encoders
+from lifemusic.control.map_file import ENCODERS, TOGGLE, Link
+from lifemusic.control.requests import FLIP, Change
+from lifemusic.music.settings import Number
+from lifemusic.studio.studio import Studio
+
+_MOVING_S = 0.5
+_NEAR = 1.5  # Of a knob's 127 steps.
+
+
+def _index(positions: Sequence[Any], value: Any) -> int | None:
+    """Return the position of a value, or of a number the nearest."""
+    if value in positions:
+        return positions.index(value)
+    if not isinstance(value, int | float):
+        return None
+    distances = [math.inf if each is None else abs(each - value) for each in positions]
+    return distances.index(min(distances))
+
+
+class Knob:
+    """Only the main thread uses it."""
+
+    def __init__(self, link: Link, last: int | None = None) -> None:
+        self.link, self._last = link, last
+        self.wanted: int | None = None
+        """While it has not picked up: where it has to be turned to, from 0 to 127."""
+        self._sent: Any = None
+        self._sent_s = -math.inf
+
+    def moved(self, studio: Studio, values: list[int]) -> list[Change]:
+        """Return the changes for the values that have come since the last call."""
+        (control, fixed), mode = self.link.target, self.link.mode
+        if self.link.is_turned:
+            changes = self._turned(studio, values)
+        elif mode in ENCODERS and control.takes and not control.get:
+            steps = sum(encoders.steps(mode, value) for value in values)
+            assert isinstance(control.takes, Number)
+            amount = control.takes.limit.clamp(steps * (fixed or control.takes.default))
+            changes = [amount] if amount else []
+        elif (
+            control.is_switch and self.link.source.kind == "cc" and mode != TOGGLE and fixed is None
+        ):
+            changes = [values[-1] >= 64]
+        else:
+            changes = [each for value in self._presses(values) for each in self._hit(studio, value)]
+        self._last = values[-1]
+        return [Change(control, each) for each in changes]
+
+    def _presses(self, values: list[int]) -> list[int]:
+        if self.link.source.kind != "cc":
+            return values
+        before = [self._last or 0, *values]  # Some buttons send 127 each time, and no release.
+        return [
+            v for v, last in zip(values, before, strict=False) if last < 64 <= v or last == v == 127
+        ]
+
+    def _hit(self, studio: Studio, velocity: int) -> list[Any]:
+        control, fixed = self.link.target
+        if fixed is not None:
+            return [fixed]
+        if control.takes is None or control.is_switch:
+            return [FLIP if control.takes else True]
+        if not control.get:
+            return [control.takes.default]
+        if not (positions := control.positions(studio, self.link.span)):
+            return []
+        if isinstance(control.takes, Number) and control.takes.slider:
+            return self._send(studio, positions[round(velocity * (len(positions) - 1) / 127)])
+        index = _index(positions, self._value(studio))
+        return self._send(studio, positions[0 if index is None else (index + 1) % len(positions)])
+
+    def _value(self, studio: Studio) -> Any:
+        """A value that was just sent may still be waiting, for its turn or for the next bar."""
+        control = self.link.target.control
+        kind = {"/section": "launch"}.get(control.address, control.address[1:])
+        waits = self._sent_s > -math.inf and studio.launcher.is_waiting(kind)
+        if waits or studio.now() < self._sent_s + _MOVING_S or not control.get:
+            return self._sent
+        value = control.get(studio)
+        inherited = control.takes and control.takes.inherited
+        return inherited if value is None and inherited else value
+
+    def _send(self, studio: Studio, value: Any) -> list[Any]:
+        self._sent, self._sent_s = value, studio.now()
+        return [value]
+
+    def _turned(self, studio: Studio, values: list[int]) -> list[Any]:
+        if not (positions := self.link.target.control.positions(studio, self.link.span)):
+            return []
+        now = self._value(studio)
+        if self.link.mode in ENCODERS:
+            steps = sum(encoders.steps(self.link.mode, value) for value in values)
+            value = self._stepped(now, steps, positions)
+        elif self._picks_up(now, values, positions):
+            value = positions[round(values[-1] * (len(positions) - 1) / 127)]
+        else:
+            return []
+        changes = self._send(studio, value)
+        return [] if value == now else changes
+
+    def _stepped(self, now: Any, steps: int, positions: Sequence[Any]) -> Any:
+        """With no range of its own, an encoder goes on past the ends of the slider."""
+        takes = self.link.target.control.takes
+        if isinstance(takes, Number) and takes.slider and not self.link.span and now is not None:
+            return takes.check(takes.limit.clamp(round(float(now + steps * takes.slider[2]), 6)))
+        return positions[min(max((_index(positions, now) or 0) + steps, 0), len(positions) - 1)]
+
+    def _picks_up(self, now: Any, values: list[int], positions: Sequence[Any]) -> bool:
+        """A knob is ignored until it reaches its control's value, so that nothing jumps."""
+        index, last = _index(positions, now), len(positions) - 1
+        self.wanted = None
+        if index is None or not last or (self._sent_s > -math.inf and now == self._sent):
+            return True
+        passed = values if self._last is None else [self._last, *values]
+        place, reach = 127 * index / last, max(_NEAR, 127 / last / 2)
+        if not min(passed) - reach <= place <= max(passed) + reach:
+            self.wanted, self._sent_s = round(place), -math.inf
+        return self.wanted is None

@@ -1,0 +1,154 @@
+"""The MIDI input's knobs and pads: passing them on by the map, and MIDI learn."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from lifemusic.control import encoders, map_file
+from lifemusic.control.knob import Knob
+from lifemusic.control.map_file import ABSOLUTE, ENCODERS, TOGGLE, KnobMap, Link, Source, Target
+from lifemusic.control.requests import Requests
+from lifemusic.midi import messages
+from lifemusic.studio.studio import Studio
+
+_KINDS = {messages.CONTROL: "cc", messages.NOTE_ON: "note", messages.PROGRAM: "program"}
+_FIRST_MODE_MESSAGE = 120  # Controllers from here on, such as All Notes Off, are no knobs.
+_QUIET_S, _ENOUGH = 0.6, 16  # Learning ends on a pause, or after so many values.
+
+
+@dataclass
+class Learning:
+    target: Target
+    since_s: float
+    source: Source | None = None
+    values: list[int] = field(default_factory=list)
+
+
+class Knobs:
+    """Only the main thread uses it, but for `receive`."""
+
+    def __init__(self, studio: Studio, knob_map: KnobMap, requests: Requests) -> None:
+        self._studio, self._map, self._requests = studio, knob_map, requests
+        self.learning: Learning | None = None
+        self._knobs = [Knob(link) for link in knob_map.links]
+        self._sources = {link.source for link in knob_map.links}
+        self._guessed: set[Knob] = set()
+        self._come: deque[tuple[Source, int]] = deque(maxlen=1 << 12)
+        self._pads_down: set[tuple[int, int]] = set()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._come)
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self._knobs or self.learning)
+
+    def links(self, target: Target) -> list[Link]:
+        return [knob.link for knob in self._knobs if knob.link.target == target]
+
+    def receive(self, message: bytes) -> bool:
+        """Say whether a message is for a control, and so no key. The input's thread calls this."""
+        kind, channel = messages.kind(message), messages.channel(message)
+        if kind == messages.NOTE_OFF:  # A key that went down as a key must come up as one.
+            was_pad = (channel, message[1]) in self._pads_down
+            self._pads_down.discard((channel, message[1]))
+            return was_pad
+        if kind not in _KINDS:
+            return False
+        source = Source(_KINDS[kind], message[1], channel)
+        if not (self.learning or {source, source._replace(channel=None)} & self._sources):
+            return False
+        if kind == messages.NOTE_ON:
+            self._pads_down.add((channel, message[1]))
+        self._come.append((source, 127 if kind == messages.PROGRAM else message[-1]))
+        self._studio.wake()
+        return True
+
+    def update(self) -> None:
+        come = [self._come.popleft() for _ in range(len(self._come))]
+        if self.learning:
+            self._listen(self.learning, come)
+            return
+        # Pads keep their order. Between them, all that a knob has sent counts as one move.
+        turned = {knob.link.source[:2] for knob in self._knobs if knob.link.is_turned}
+        for is_turned, run in groupby(come, lambda each: each[0][:2] in turned):
+            moves: dict[Source, list[int]] = {}
+            for source, value in run:
+                if is_turned:
+                    moves.setdefault(source, []).append(value)
+                else:
+                    self._move(source, [value])
+            for source, values in moves.items():
+                self._move(source, values)
+
+    def _move(self, source: Source, values: list[int]) -> None:
+        studio, heard = self._studio, (source, source._replace(channel=None))
+        for knob in self._knobs:
+            if knob.link.source not in heard or not knob.link.target.control.exists(studio):
+                continue
+            if knob in self._guessed and encoders.is_really_1_65(knob.link.mode, values[-1]):
+                self.set_mode(knob.link, "1/65")
+            before = knob.wanted
+            for change in knob.moved(studio, values):
+                self._requests.post(change)
+            if knob.wanted is not None and before is None:
+                way = "up" if knob.wanted > values[-1] else "down"
+                studio.notices.say(f"Turn the knob {way} to pick up {knob.link.target}")
+            elif before is not None and knob.wanted is None:
+                studio.notices.say(f"Picked up {knob.link.target}")
+
+    def learn(self, target: Target) -> None:
+        """Give a control to the next knob that moves, or pad that is hit."""
+        self._come.clear()
+        self.learning = Learning(target, self._studio.now())
+
+    def _listen(self, learning: Learning, come: list[tuple[Source, int]]) -> None:
+        now_s, values = self._studio.now(), learning.values
+        for source, value in come:
+            if source.kind != "cc" or (value and source.number < _FIRST_MODE_MESSAGE):
+                learning.source = learning.source or source
+            if source == learning.source:
+                values.append(value)
+                learning.since_s = now_s
+        if not learning.source:
+            return
+        link, paused = Link(learning.source, learning.target), now_s > learning.since_s + _QUIET_S
+        is_plain = link.source.kind != "cc" or not all(map(encoders.could_send, values))
+        is_nudge = link.target.control.takes and not link.target.control.get
+        if not (is_plain or values[_ENOUGH:] or (paused and (values[1:] or not link.is_turned))):
+            return
+        if set(values) == {0, 127} and link.target.control.get and link.target.value is None:
+            link = link._replace(mode=TOGGLE if link.target.control.takes else ABSOLUTE)
+        elif link.is_turned or is_nudge:
+            link = link._replace(mode=encoders.mode_of(values))
+        self._adopt(Knob(link, values[-1]))
+
+    def _adopt(self, knob: Knob) -> None:
+        """It takes the place of the control's old knob, and of the knob's old control."""
+        source, target, mode, _ = knob.link
+        heard = source, source._replace(channel=None)
+        others = (k for k in self._knobs if k.link.source not in heard and k.link.target != target)
+        self._guessed.add(knob)
+        self._keep([*others, knob])
+        self.learning = None
+        kind = ", an endless encoder," if mode in ENCODERS else ""
+        unkept = self._map.problem and f", but it cannot be remembered: {self._map.problem}"
+        self._studio.notices.say(f"Learnt {source}{kind} for {target}{unkept}")
+
+    def forget(self, target: Target) -> None:
+        self._keep([knob for knob in self._knobs if knob.link.target != target])
+        self._studio.notices.say(f"Forgot the knob or pad of {target}")
+
+    def set_mode(self, link: Link, mode: str) -> None:
+        for knob in self._knobs:
+            if knob.link == link:
+                knob.link = link._replace(mode=mode)
+                self._guessed.discard(knob)
+        self._keep(self._knobs)
+
+    def _keep(self, knobs: list[Knob]) -> None:
+        links = [knob.link for knob in knobs]
+        self._knobs, self._sources = knobs, {link.source for link in links}
+        if path := self._map.path:
+            self._studio.workers.saving.submit(lambda _: map_file.save(links, path), lambda _: None)

@@ -1,0 +1,143 @@
+"""The map: which knob or pad reaches which address, and the TOML file that keeps it."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import platformdirs
+
+from lifemusic.control import addresses
+from lifemusic.control.control import Control
+from lifemusic.errors import InputError, check_keys, one_of, within
+from lifemusic.formats import files, toml_text
+from lifemusic.limits import Limit
+from lifemusic.music.settings import Number
+from lifemusic.values import whole
+
+ABSOLUTE, TOGGLE = "absolute", "toggle"
+ENCODERS = ("1/127", "65/63", "1/65")
+"""What each form of endless encoder sends for one step up, and for one step down."""
+MODES = (ABSOLUTE, TOGGLE, *ENCODERS)
+_KINDS = ("cc", "note", "program")
+_KEYS = ("address", *_KINDS, "channel", "mode", "range", "value")
+_HEADING = "# lifemusic's knobs and pads. `lifemusic controls` lists the addresses.\n"
+
+
+class Source(NamedTuple):
+    kind: str
+    number: int
+    channel: int | None = None
+    """With None it is heard on every channel."""
+
+    def __str__(self) -> str:
+        name = f"{'CC' if self.kind == 'cc' else self.kind} {self.number}"
+        return f"{name} on channel {self.channel}" if self.channel else name
+
+
+class Target(NamedTuple):
+    control: Control
+    value: Any = None
+    """The one value that a pad sets, such as a style's name."""
+
+    def __str__(self) -> str:
+        return self.control.address + ("" if self.value is None else f" {self.value}")
+
+
+def target_of(action: str, value: Any = None) -> Target | None:
+    """Return the control that does the same as an action with a value, if there is one."""
+    if action in ("toggle_mute", "toggle_solo"):
+        return Target(addresses.find(f"/voice/{value + 1}/{action.removeprefix('toggle_')}"))
+    control = addresses.OF_ACTION.get(action)
+    return Target(control, value) if control else None
+
+
+class Link(NamedTuple):
+    source: Source
+    target: Target
+    mode: str = ABSOLUTE
+    span: tuple[float, float] | None = None
+    """The values at a knob's left and right ends, where they are not the usual ones."""
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether it is a knob that goes through a control's values."""
+        control, value = self.target
+        has_values = control.get is not None and not control.is_button and value is None
+        return has_values and self.source.kind == "cc" and self.mode != TOGGLE
+
+
+@dataclass
+class KnobMap:
+    links: list[Link] = field(default_factory=list)
+    path: Path | None = None
+    """Where what is learnt is kept, if anywhere."""
+    problem: str = ""
+    """Why the remembered file is not in use."""
+
+
+def remembered() -> KnobMap:
+    """Return the user's own map. One that cannot be read stops nothing, and is left as it is."""
+    try:
+        return load(platformdirs.user_config_path("lifemusic", appauthor=False) / "map.toml")
+    except InputError as error:
+        return KnobMap(problem=str(error))
+
+
+def load(path: Path, must_exist: bool = False) -> KnobMap:
+    with within(str(path)):
+        try:
+            if not (must_exist or path.exists()):
+                return KnobMap([], path)
+            table = toml_text.parsed(files.read_bytes(path).removeprefix(b"\xef\xbb\xbf"))
+        except OSError as error:
+            raise InputError(f"cannot read it ({error.strerror}); check the path") from None
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"this is not TOML ({error}); mend it or delete it") from None
+        check_keys(table, ["control"])
+        if not isinstance(entries := table.get("control", []), list):
+            raise InputError("start each knob or pad with [[control]], in double brackets")
+        links = []
+        for number, entry in enumerate(entries, 1):
+            with within(f"control {number}"):
+                links.append(_link(entry))
+        return KnobMap(links, path)
+
+
+def _link(entry: Any) -> Link:
+    check_keys(entry, _KEYS)
+    kinds = [kind for kind in _KINDS if kind in entry]
+    if len(kinds) != 1 or "address" not in entry:
+        raise InputError("give an address, and one of cc, note and program")
+    if entry["address"] == addresses.CELL:
+        raise InputError("a knob or a pad cannot reach /cell; use OSC")
+    control, kind, channel = addresses.find(entry["address"]), kinds[0], entry.get("channel")
+    if channel is not None:
+        channel = Limit("the channel", 1, 16).check(whole(channel, "the channel"))
+    source = Source(kind, Limit(kind, 0, 127).check(whole(entry[kind], kind)), channel)
+    value = control.checked(entry["value"]) if "value" in entry else None
+    span = entry.get("range")
+    if span is not None:
+        if not (isinstance(control.takes, Number) and isinstance(span, list) and len(span) == 2):
+            raise InputError("a range is for a number, and is written like [80, 140]")
+        span = control.takes.check(span[0]), control.takes.check(span[1])
+    mode = one_of("mode", entry.get("mode", ABSOLUTE), MODES)
+    return Link(source, Target(control, value), mode, span)
+
+
+def save(links: list[Link], path: Path) -> None:
+    tables = (
+        toml_text.table_text(
+            "\n[[control]]",
+            {
+                "address": target.control.address,
+                "value": target.value,
+                source.kind: source.number,
+                "channel": source.channel,
+                "mode": None if mode == ABSOLUTE else mode,
+                "range": span,
+            },
+        )
+        for source, target, mode, span in links
+    )
+    files.write_bytes(path, "".join([_HEADING, *tables]).encode())

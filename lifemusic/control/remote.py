@@ -1,0 +1,123 @@
+"""The remote: applies what knobs, OSC and programs ask of a Studio, a little in each frame."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Hashable
+
+from lifemusic.control import addresses
+from lifemusic.control.control import Control
+from lifemusic.control.knobs import Knobs
+from lifemusic.control.map_file import KnobMap
+from lifemusic.control.osc import OscServer
+from lifemusic.control.requests import FLIP, Change, Request, Requests
+from lifemusic.errors import LifeMusicError, within
+from lifemusic.life.geometry import Cell
+from lifemusic.life.universe import tiles_of
+from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.inbox import Edit
+from lifemusic.studio.studio import Studio
+
+_BUDGET_S = 0.004  # Of one frame.
+_PACE_S = 0.03  # Each change makes the clips again, so those that follow one are gathered.
+_GESTURE_S = 0.7  # A longer pause ends a knob's sweep.
+_MOST_BEHIND = 32  # Of the changes that may queue up behind a slow edit.
+_MOST_REPORTS = 100
+
+
+class Remote:
+    """Only the main thread uses it. Other threads post to `requests`, or call `knobs.receive`."""
+
+    def __init__(
+        self,
+        studio: Studio,
+        knob_map: KnobMap | None = None,
+        osc: OscServer | None = None,
+        requests: Requests | None = None,
+        say: Callable[[str], object] | None = None,
+    ) -> None:
+        """`say` is told of messages that were refused, in place of the studio's notices."""
+        self.studio, self._osc, self._say = studio, osc, say or studio.notices.say
+        self.requests = Requests(studio.wake) if requests is None else requests
+        self.knobs = Knobs(studio, knob_map or KnobMap(), self.requests)
+        self.used = False
+        """Whether anything has been asked of it."""
+        self.finished = False
+        """Whether the music has come to its end, which being stopped by a control is not."""
+        self._applied_s, self._behind = -math.inf, 0
+        self._gesture, self._moved_s = object(), dict[Control | None, float]()
+        self._reported: set[Hashable] = set()
+        self._reports: deque[str] = deque()
+        if osc:
+            osc.start(self.requests, self._report, studio.notices.report, studio.wake)
+
+    def update(self) -> None:
+        """Update the studio, and apply what has come in. Call this every frame."""
+        studio = self.studio
+        self._update_studio()
+        if studio.now() >= self._applied_s + _PACE_S:
+            self.knobs.update()
+            self._apply_some()
+        if self.requests or self.knobs.busy or self._reports:
+            studio.wake()
+        if self._osc:
+            self._osc.answer(studio)
+        if self._reports:
+            self._say(self._reports.popleft())
+
+    def _update_studio(self) -> None:
+        studio, transport = self.studio, self.studio.transport
+        was_running, ran_out = transport.playing in (Mode.ON, Mode.SONG), not studio.player.playing
+        may_be_stopped = studio.inbox.busy or studio.launcher.waiting or studio.workers.search.jobs
+        studio.update()
+        if studio.mode is None:
+            self.finished = not self.used or (was_running and (ran_out or not may_be_stopped))
+        elif not transport.armed and (heard := transport.position) and heard.clip.placement:
+            transport.first_place = heard.clip.placement.number  # Where /play goes on after /stop.
+
+    def _apply_some(self) -> None:
+        studio, deadline_s = self.studio, self.studio.now() + _BUDGET_S
+        self._behind = self._behind if studio.inbox.busy else 0
+        while self._behind < _MOST_BEHIND and (request := self.requests.take()):
+            self.used = True
+            try:
+                self._apply(request)
+            except LifeMusicError as error:
+                self._report(request[0] if isinstance(request, Change) else None, str(error))
+            self._behind += studio.inbox.busy
+            self._applied_s = studio.now()
+            if self._applied_s > deadline_s:
+                break
+
+    def _apply(self, request: Request) -> None:
+        if not isinstance(request, Change):
+            self._draw(request)
+            return
+        control, value = request
+        with within(control.address):
+            addresses.check_voice(control, self.studio.document.piece)
+            if value is FLIP and control.get:
+                value = not control.get(self.studio)
+            gesture = None if control.is_button or control.is_action else self._gesture_of(control)
+            control.put(self.studio, value, gesture)
+
+    def _draw(self, cells: dict[Cell, bool]) -> None:
+        drawn = tiles_of([cell for cell, alive in cells.items() if alive])
+        erased = tiles_of([cell for cell, alive in cells.items() if not alive])
+        edit = Edit(lambda universe: universe.edited(drawn, erased), self._gesture_of(None))
+        self.studio.inbox.apply(edit)
+
+    def _gesture_of(self, control: Control | None) -> object:
+        """Knobs that turn together share one, or each would break up the other's sweep."""
+        now_s = self.studio.now()
+        if now_s > self._moved_s.get(control, -math.inf) + _GESTURE_S:
+            self._gesture = object()
+        self._moved_s[control] = now_s
+        return self._gesture
+
+    def _report(self, subject: Hashable, text: str) -> None:
+        """Tell the user once of each subject's mistakes. Any thread may call this."""
+        if subject not in self._reported and len(self._reported) < _MOST_REPORTS:
+            self._reported.add(subject)
+            last = len(self._reported) == _MOST_REPORTS
+            self._reports.append(f"{text}. No more will be reported" if last else text)
+            self.studio.wake()

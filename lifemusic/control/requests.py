@@ -1,0 +1,105 @@
+"""Messages that wait for the main thread. Each is checked as it comes, and a flood is thinned."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+from lifemusic import limits
+from lifemusic.control import addresses
+from lifemusic.control.control import Control, is_on
+from lifemusic.errors import InputError, within
+from lifemusic.life.geometry import Cell
+from lifemusic.values import native, real, whole
+
+FLIP = object()
+"""The value that turns a switch the other way."""
+_MOST_IN_ORDER, _MOST_CELLS = 64, 1 << 14
+
+
+class Change(NamedTuple):
+    control: Control
+    value: Any
+
+
+Request = Change | dict[Cell, bool]
+
+
+class Requests:
+    """Any thread may use it.
+
+    Between two actions, only a setting's latest value is kept, and all cells make one edit. Once
+    many are waiting, repeats of an action are merged too. So the latest message always counts.
+    """
+
+    def __init__(self, wake: Callable[[], object] = lambda: None) -> None:
+        self._wake, self._lock = wake, threading.Lock()
+        self._waiting: dict[tuple[int, Hashable], Request] = {}
+        self._run = 0  # Counts the stretches between actions.
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def send(
+        self,
+        address: object,
+        values: Sequence[Any],
+        check: Callable[[Change], object] = lambda change: None,
+    ) -> None:
+        """Take a message from outside, or refuse it. `check` may refuse it too."""
+        if isinstance(address, str) and address == addresses.CELL:
+            with within(address):
+                self._post_cell(values)
+        elif change := self._change(address, values):
+            with within(change.control.address):
+                check(change)
+            self.post(change)
+
+    @staticmethod
+    def _change(address: object, values: Sequence[Any]) -> Change | None:
+        """Return what a message asks of a control: nothing if it is a button's release."""
+        control = addresses.find(address)
+        is_nudge = control.takes and not control.get
+        with within(control.address):
+            if values[1:]:
+                raise InputError(f"it takes one value at most, not {len(values)}")
+            if values:
+                value = control.checked(values[0])
+            elif control.takes is None or control.is_switch:
+                value = FLIP if control.takes else True
+            elif is_nudge:
+                value = control.takes.default
+            else:
+                raise InputError(f"it needs a value: {control.range_text}")
+        return Change(control, value) if value or (control.takes and not is_nudge) else None
+
+    def post(self, change: Change) -> None:
+        with self._lock:
+            in_order = change.control.is_action or change.value is FLIP
+            in_order = in_order and len(self._waiting) < _MOST_IN_ORDER
+            self._run += in_order
+            self._waiting.pop((self._run, change.control), None)
+            self._waiting[self._run, change.control] = change
+            self._run += in_order
+        self._wake()
+
+    def _post_cell(self, values: Sequence[Any]) -> None:
+        if len(values) not in (2, 3):
+            raise InputError("it takes X, Y, and 1 to draw or 0 to erase")
+        x, y = (limits.COORDINATE.check(_coordinate(each)) for each in values[:2])
+        alive = is_on(values[2]) if values[2:] else True
+        with self._lock:
+            cells = self._waiting.setdefault((self._run, addresses.CELL), {})
+            assert isinstance(cells, dict)
+            if len(cells) >= _MOST_CELLS and (x, y) not in cells:
+                raise InputError(f"over {_MOST_CELLS:,} cells are waiting; send them more slowly")
+            cells[x, y] = alive
+        self._wake()
+
+    def take(self) -> Request | None:
+        with self._lock:
+            return self._waiting.pop(next(iter(self._waiting))) if self._waiting else None
+
+
+def _coordinate(value: Any) -> int:
+    what = "a coordinate"
+    return round(real(value, what)) if isinstance(native(value), float) else whole(value, what)

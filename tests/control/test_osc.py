@@ -1,0 +1,115 @@
+"""OSC on a loopback socket of the test's own."""
+
+import math
+import socket
+import time
+from contextlib import closing, suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lifemusic import LifeMusicError
+from lifemusic.control.osc import OscServer
+from lifemusic.control.osc_packets import decoded, encoded, messages
+from tests.parts import until
+
+BUNDLE = b"#bundle\0" + b"\xff" * 8  # It is dated far ahead.
+
+
+def bound():
+    udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    udp.bind(("127.0.0.1", 0))
+    udp.setblocking(False)
+    return udp
+
+
+def free_port():
+    with bound() as udp:
+        return udp.getsockname()[1]
+
+
+def bundle(*packets):
+    return BUNDLE + b"".join(len(each).to_bytes(4) + each for each in packets)
+
+
+class Client:
+    def __init__(self, rig, udp, port):
+        self.rig, self.udp, self.port, self.answers = rig, udp, port, {}
+
+    def send(self, *packets):
+        for packet in packets:
+            self.udp.sendto(packet, ("127.0.0.1", self.port))
+
+    def until(self, condition):
+        def met():
+            self.rig.run(0.05)
+            with suppress(BlockingIOError):
+                while True:
+                    address, (self.answers[address],) = decoded(self.udp.recv(2048))
+            return condition()
+
+        until(met)
+
+
+@pytest.fixture
+def client(rigs):
+    port = free_port()
+    with closing(OscServer(str(port))) as server, bound() as udp:
+        rig = rigs(osc=server)
+        rig.run()
+        assert server._socket.getsockname() == ("127.0.0.1", port)
+        yield Client(rig, udp, port)
+
+
+def test_it_answers_with_what_changes_and_what_is_asked(client):
+    client.send(bundle(encoded("/swing", 0.33), bundle(encoded("/voice/2/mute", 1.0))))
+    client.until(lambda: len(client.answers) == 2 or "/style" in client.answers)
+    client.rig.studio.settings.set_piece(bpm=77)
+    client.send(b"/meter\0\0")
+    client.until(lambda: {"/bpm", "/meter", "/voice/2/mute"} <= client.answers.keys())
+    wanted = {"/swing": 0.33, "/voice/2/mute": 1, "/bpm": 77, "/meter": "4/4"}
+    assert wanted.items() <= client.answers.items()
+    assert "/voice/1/gate" not in client.answers
+
+
+def test_bad_messages_change_nothing_and_are_reported_once(client, capfd):
+    bad = [
+        b"",
+        b"junk",
+        b"/\xff\xfe\0",
+        b"/swing\0\0,f\0\0",
+        b"/bpm\0\0\0\0,Z\0\0",
+        BUNDLE + (-4).to_bytes(4, signed=True),
+        encoded("/bpm", math.nan),
+        encoded("/save", "a.toml"),
+        encoded("/reply", client.port),
+    ]
+    client.send(*bad, *bad, b"/bpm\0\0\0\0")
+    client.until(lambda: client.answers)
+    client.rig.run(1)
+    assert len(client.rig.said) == 4
+    assert not client.rig.document.can_undo
+    assert capfd.readouterr().err == ""
+
+
+def test_a_floods_last_value_counts(client):
+    client.send(bundle(*(encoded("/bpm", 30 + n % 200) for n in range(400)), encoded("/bpm", 19)))
+    client.until(lambda: client.rig.piece.bpm == 19)
+    client.rig.send("/undo")
+    assert not client.rig.document.can_undo
+
+
+@given(st.sampled_from([b"/", b"/bpm\0\0\0\0,", BUNDLE]), st.binary(max_size=40))
+def test_packets_raise_only_our_own_errors(start, rest):
+    with suppress(LifeMusicError):
+        assert all(decoded(each)[0].startswith("/") for each in messages(start + rest))
+
+
+def test_a_wrong_or_taken_port_and_a_missing_map_get_one_line(cli):
+    for place in ("nine", "0", "70000"):
+        assert cli(f"play glider --silent --osc {place}", code=2)[1].count("\n") == 1
+    with bound() as udp:
+        _, said = cli(f"play glider --silent --osc {udp.getsockname()[1]}", code=1)
+    assert "cannot listen for OSC on 127.0.0.1" in said
+    assert "no.toml: cannot read it" in cli("play glider --map no.toml --midi-in a", code=2)[1]

@@ -1,0 +1,126 @@
+"""Knobs over JACK, and OSC from liblo's tools.
+
+LIFEMUSIC_KNOB_SECONDS=60 turns the knobs for a minute.
+"""
+
+import os
+import random
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+import lifemusic
+from lifemusic.control import map_file
+from lifemusic.control.addresses import CONTROLS
+from lifemusic.control.remote import Remote
+from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.outputs.output import OutputSpec
+from lifemusic.playback.outputs.port import Port
+from lifemusic.runtime.scheduler import Scheduler
+from lifemusic.studio.studio import Studio
+from tests.control.test_osc import free_port
+from tests.helpers import left_on, midi_notes, struck
+from tests.parts import LIFEMUSIC, missing, need, output_of, running, until
+
+_TURNED = "gate octave rows step scale root instrument channel volume mute solo tie direction role"
+KNOBS = ["/swing", "/key", "/meter", "/master_volume", "/bpm"]
+KNOBS += [f"/voice/{n}/{key}" for n in (1, 2, 3, 4) for key in _TURNED.split()]
+
+
+def test_play_follows_a_map_and_oscsend(ear, master):
+    need("oscsend")
+    Path("map.toml").write_text('[[control]]\naddress = "/voice/1/volume"\ncc = 7\n')
+    port = free_port()
+    line = f"play pulsar --bpm 600 --port ear --midi-in daw --map map.toml --osc {port}"
+    with running(*LIFEMUSIC, *line.split(), stderr=subprocess.PIPE, text=True) as process:
+        until(lambda: struck(ear.messages))
+        for value in (100, 70, 33):
+            master.send_message([0xB0, 7, value])
+        until(lambda: struck(ear.messages)[-1][2] == 33)
+        for message in ("/quit", "/quit", "/bpm f nan", "/stop", "/voice/1/channel f 5", "/play"):
+            output_of("oscsend", "127.0.0.1", port, *message.split())
+        until(lambda: struck(ear.messages)[-1][0] == 5)
+        process.terminate()
+        said = process.stderr.read()
+    assert (said.count("no address '/quit'"), said.count("not nan")) == (1, 1)
+    until(lambda: not left_on(ear.messages))
+
+
+def test_oscdump_gets_the_answers():
+    need("oscsend", "oscdump", "unshare", "ip")
+    if subprocess.run(["unshare", "-rn", "ip", "link", "set", "lo", "up"]).returncode:
+        missing("a private network namespace, as oscdump listens on every interface")
+    script = f"""
+        ip link set lo up
+        oscdump -L 9001 > dump & dump=$!
+        {shlex.join(LIFEMUSIC)} play pulsar --silent --osc 9000 > /dev/null & play=$!
+        trap 'kill $dump $play; wait' EXIT
+        ask() {{
+            for _ in $(seq 600); do
+                grep -q "$1" dump && return
+                oscsend 127.0.0.1 9000 $2; sleep 0.1
+            done
+            exit 1
+        }}
+        ask '/bpm f 120' '/reply i 9001'
+        ask '/bpm f 96' '/bpm i 96'
+        ask '/key s "D minor"' '/key s Dm'
+    """
+    subprocess.run(["unshare", "-rn", "sh", "-c", script], check=True)
+    assert "/voice/1/mute i 0" in Path("dump").read_text()
+
+
+def test_random_knobs_leave_no_note_on_lose_no_edit_and_the_take_is_what_was_sent(ear, master):
+    lines = (f'[[control]]\naddress = "{each}"\ncc = {n}\n' for n, each in enumerate(KNOBS))
+    Path("map.toml").write_text("".join(lines).replace('"/bpm"', '"/bpm"\nrange = [100, 400]'))
+    spec = OutputSpec(Port, "ear")
+    devices = Devices(DeviceConfig(spec, midi_in="daw"), spec.open(), Scheduler())
+    studio = Studio(lifemusic.style("ensemble", lifemusic.load("pulsar")), devices)
+    remote, chance = Remote(studio, map_file.load(Path("map.toml"))), random.Random(14)
+    devices.on_control = remote.knobs.receive
+    # Blocks lie far from the music and from each other, so each stays as it was drawn.
+    drawn, last = set(), {}
+
+    def wait(condition):
+        def met():
+            remote.update()
+            assert not studio.notices.latest.error, studio.notices.latest.text
+            return condition()
+
+        until(met)
+
+    def is_set(number):
+        control = CONTROLS[KNOBS[number]]
+        positions = control.positions(studio, (100, 400) if control.address == "/bpm" else None)
+        return control.get(studio) == positions[round(last[number] * (len(positions) - 1) / 127)]
+
+    try:
+        studio.play(Mode.ON)
+        wait(lambda: struck(ear.messages))
+        end_s = time.monotonic() + float(os.environ.get("LIFEMUSIC_KNOB_SECONDS", 3))
+        while time.monotonic() < end_s:
+            number = chance.randrange(len(KNOBS))
+            last[number] = chance.randrange(128)
+            for value in (0, 127, last[number]):  # The whole way, so that it picks up.
+                master.send_message([0xB0, number, value])
+            if chance.random() < 0.2:
+                block = {(-100 - len(drawn) + x, y) for x in (0, 1) for y in (-100, -99)}
+                for cell in block:
+                    remote.requests.send("/cell", [*cell, 1])
+                drawn |= block
+            wait(lambda: ear.messages)
+            time.sleep(0.02)
+        # A key or a meter rewrites some settings of the voices, so those are left out.
+        own = [n for n in last if KNOBS[n].split("/")[-1] not in ("root", "scale", "octave", "step")]
+        wait(lambda: all(map(is_set, own)) and drawn <= set(studio.document.world.cells()))
+        remote.requests.send("/stop", [])
+        wait(lambda: studio.mode is None and not left_on(ear.messages))
+    finally:
+        studio.close()
+    take = sorted(note[2:] for note in midi_notes(studio.player.capture.midi()))
+    until(lambda: len(struck(ear.messages)) >= len(take))
+    assert sorted(struck(ear.messages)) == take
+    assert not left_on(ear.messages)
+    print(f"{len(take)} notes, {len(drawn)} cells, {len(last)} knobs")
