@@ -87,7 +87,9 @@ def _play(piece: Piece, args: Namespace) -> None:
             status = f"Following {config.clock.leader}."
         remote = _remote(piece, config, output, args, controls)
         with closing(remote.studio) as studio:
-            if not piece.form:
+            if piece.form:  # Or a control's change would last only until the next section.
+                studio.settings.whole_song = True
+            else:
                 studio.document.show(start.first_state(piece, first))
             warmup.warm_up()  # Its message must come before the terminal view does.
             views.perform(remote, say, lambda bpm: status or f"{bpm:g} bpm, to {output.name}.")

@@ -162,6 +162,7 @@ class Playback:
                 studio.transport.last_generation = last
                 studio.play(Mode.ON)
             else:
+                studio.settings.whole_song = True
                 studio.play_song(first)
             self._perform(Remote(studio, requests=self._requests, say=rendering.warn))
         except Cancelled:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import lifemusic
-from lifemusic import LifeMusicError, Piece, Playback, World
+from lifemusic import LifeMusicError, Piece, Playback, Section, World
 from lifemusic.control.addresses import CONTROLS, OF_ACTION
 from lifemusic.music.piece import PIECE_SETTINGS
 from lifemusic.music.voice import VOICE_SETTINGS
@@ -30,13 +30,15 @@ def test_every_setting_and_musical_action_is_listed(cli):
 
 
 def test_every_control_takes_its_values_while_playing_and_writes_no_file(rigs):
-    rig = rigs(lifemusic.load_piece(SONG))
+    sections = {"A": Section(bars=1), "B": Section(start=1, bars=1)}
+    rig = rigs(Piece(World(GLIDER), sections=sections, form="A B"))
     for address, control in CONTROLS.items():
         if control.voice or address in ("/compose", "/discover"):
             continue
         rig.send("/play")
-        for value in list(control.positions(rig.studio))[-1:]:
+        for value in list(control.positions(rig.studio))[1:2]:
             rig.send(address, value)
+            rig.send("/undo")
     assert pitches(rig.output.messages)
     assert not list(Path().iterdir())
 
@@ -130,14 +132,29 @@ def test_a_flood_keeps_the_last_value_every_cell_and_the_order_of_actions(rigs):
     assert rig.document.song.sections["A"].bpm == 90
 
 
-def test_python_sets_what_is_playing():
-    outputs = []
+class Kept(Recorder):
+    latest = None
 
-    class Kept(Recorder):
-        def __init__(self, spec):
-            super().__init__(spec)
-            outputs.append(self)
+    def __init__(self, spec):
+        super().__init__(spec)
+        Kept.latest = self
 
+
+@pytest.fixture
+def sent():
+    Kept.latest = None
+    return lambda: list(Kept.latest.messages) if Kept.latest else []
+
+
+def test_python_changes_every_section_of_a_song(sent):
+    sections = {"A": Section(bars=1), "B": Section(start=1, bars=1)}
+    song = Piece(World(GLIDER), bpm=900, sections=sections, form="A B " * 200)
+    with Playback(song, 0, 0, OutputSpec(Kept)) as playback:
+        playback.set("/voice/1/octave", 1)
+        until(lambda: len(last := pitches(sent())[-16:]) == 16 and max(last) < 60)
+
+
+def test_python_sets_what_is_playing(sent):
     frozen = gc.get_freeze_count()
     with Playback(Piece(World(GLIDER), bpm=600), 0, 10**6, OutputSpec(Kept)) as playback:
         for wrong in (("/bpm", 0), ("/tempo", 90), ("/voice/2/mute", 1), ("/section", "B")):
@@ -145,11 +162,11 @@ def test_python_sets_what_is_playing():
                 playback.set(*wrong)
         playback.set("/voice/1/octave", 1)
         playback.set("/follow", True)
-        until(lambda: outputs and any(pitch < 60 for pitch in pitches(outputs[0].messages)))
+        until(lambda: any(pitch < 60 for pitch in pitches(sent())))
         playback.set("/stop")
-        until(lambda: outputs[0].messages[-1][0] == 0xB0 and not left_on(outputs[0].messages))
-        heard = len(pitches(outputs[0].messages))
+        until(lambda: sent()[-1][0] == 0xB0 and not left_on(sent()))
+        heard = len(pitches(sent()))
         playback.set("/play")
-        until(lambda: len(pitches(outputs[0].messages)) > heard)
+        until(lambda: len(pitches(sent())) > heard)
         assert playback.playing
     assert gc.get_freeze_count() <= frozen

@@ -14,7 +14,9 @@ BPM, MUTE = Target(CONTROLS["/bpm"]), Target(CONTROLS["/voice/2/mute"])
 
 
 def mapped(*entries):
-    Path("map.toml").write_text("".join(f"[[control]]\n{e.replace('; ', chr(10))}\n" for e in entries))
+    Path("map.toml").write_text(
+        "".join(f"[[control]]\n{e.replace('; ', chr(10))}\n" for e in entries)
+    )
     return map_file.load(Path("map.toml"))
 
 
@@ -70,7 +72,11 @@ def test_learning_replaces_and_forgetting_removes(rigs):
     rig.knobs.learn(BPM)
     rig.cc(21, 30)
     rig.run()
-    assert Path("map.toml").read_text().endswith('.\n\n[[control]]\naddress = "/bpm"\ncc = 21\nchannel = 1\n')
+    assert (
+        Path("map.toml")
+        .read_text()
+        .endswith('.\n\n[[control]]\naddress = "/bpm"\ncc = 21\nchannel = 1\n')
+    )
     rig.knobs.forget(BPM)
     rig.run()
     assert map_file.load(Path("map.toml")).links == []
@@ -131,6 +137,6 @@ def test_a_broken_remembered_map_is_left_alone(rigs, monkeypatch, tmp_path):
     Path("map.toml").write_text("[[control")
     rig = rigs(knob_map=map_file.remembered())
     rig.knobs.learn(BPM)
-    rig.cc(21, 30, 30)
+    rig.cc(21, 30)
     assert "cannot be remembered" in rig.studio.notices.latest.text
     assert Path("map.toml").read_text() == "[[control"

@@ -2,7 +2,6 @@
 
 import math
 import socket
-import time
 from contextlib import closing, suppress
 
 import pytest
@@ -64,7 +63,7 @@ def client(rigs):
 
 def test_it_answers_with_what_changes_and_what_is_asked(client):
     client.send(bundle(encoded("/swing", 0.33), bundle(encoded("/voice/2/mute", 1.0))))
-    client.until(lambda: len(client.answers) == 2 or "/style" in client.answers)
+    client.until(lambda: "/swing" in client.answers)
     client.rig.studio.settings.set_piece(bpm=77)
     client.send(b"/meter\0\0")
     client.until(lambda: {"/bpm", "/meter", "/voice/2/mute"} <= client.answers.keys())

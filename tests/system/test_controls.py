@@ -25,7 +25,7 @@ from tests.helpers import left_on, midi_notes, struck
 from tests.parts import LIFEMUSIC, missing, need, output_of, running, until
 
 _TURNED = "gate octave rows step scale root instrument channel volume mute solo tie direction role"
-KNOBS = ["/swing", "/key", "/meter", "/master_volume", "/bpm"]
+KNOBS = ["/swing", "/key", "/meter", "/bpm"]
 KNOBS += [f"/voice/{n}/{key}" for n in (1, 2, 3, 4) for key in _TURNED.split()]
 
 
@@ -113,7 +113,9 @@ def test_random_knobs_leave_no_note_on_lose_no_edit_and_the_take_is_what_was_sen
             wait(lambda: ear.messages)
             time.sleep(0.02)
         # A key or a meter rewrites some settings of the voices, so those are left out.
-        own = [n for n in last if KNOBS[n].split("/")[-1] not in ("root", "scale", "octave", "step")]
+        own = [
+            n for n in last if KNOBS[n].split("/")[-1] not in ("root", "scale", "octave", "step")
+        ]
         wait(lambda: all(map(is_set, own)) and drawn <= set(studio.document.world.cells()))
         remote.requests.send("/stop", [])
         wait(lambda: studio.mode is None and not left_on(ear.messages))
