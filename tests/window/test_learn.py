@@ -32,7 +32,9 @@ def test_the_key_learns_what_is_pointed_at_and_esc_only_cancels(user):
     user.click("Ensemble")
     user.keys("I")
     knobs, learnt = user.app.shell.remote.knobs, []
-    spots = [user.find(words).center for words in ("Play on", "Pop", "S", "This voice's level")]
+    spots = [
+        user.find(words).center for words in ("Play on", "Pop", "Hear only", "This voice's level")
+    ]
     for spot in (*spots, user.app.view.song_strip.box(0).center):
         user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
         user.keys("Ctrl+L")
