@@ -24,7 +24,10 @@ PATIENT_LIFEMUSIC = [
 ]
 """It skips no note for being late, so that the notes do not depend on the machine's load."""
 FONT = ROOT / "soundfonts" / "lifemusic.sf2"
-PACKAGES = "jackd2 fluidsynth golly midicsv xvfb xdotool x11-apps x11-xkb-utils"
+PACKAGES = (
+    "jackd2 fluidsynth golly liblo-tools ableton-link-utils iproute2 midicsv xvfb xdotool "
+    "x11-apps x11-xkb-utils"
+)
 
 
 def missing(what):

@@ -72,7 +72,7 @@ def _play(piece: Piece, args: Namespace) -> None:
         say("--map has no effect without --midi-in, which names the controller's port")
     if config.output.kind is Silent and args.osc is None:
         if config.clock.leader or args.midi_in is not None:
-            raise InputError("--silent only animates; leave out --clock-in and --midi-in")
+            raise InputError("--silent only animates; leave out --clock-in, --link and --midi-in")
         views.animate(start.clips(piece, args, args.generations or min(10**18 - first + 1, 10**18)))
         return
     with silence_native_stderr(), _controls(args, may_learn=False) as controls:

@@ -69,7 +69,7 @@ class Remote:
         was_running, ran_out = transport.playing in (Mode.ON, Mode.SONG), not studio.player.playing
         may_be_stopped = studio.inbox.busy or studio.launcher.waiting or studio.workers.search.jobs
         studio.update()
-        if studio.mode is None:
+        if studio.mode is None and not studio.sync.standing_by:
             self.finished = not self.used or (was_running and (ran_out or not may_be_stopped))
         elif not transport.armed and (heard := transport.position) and heard.clip.placement:
             transport.first_place = heard.clip.placement.number  # Where /play goes on after /stop.

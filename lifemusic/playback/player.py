@@ -116,8 +116,8 @@ class Player:
     def release(self, channel: int, pitch: int) -> None:
         self._post(lambda now_s: self._sequencer.release((channel, pitch), now_s))
 
-    def solo(self, names: frozenset[str]) -> None:
-        self._post(lambda now_s: self._sequencer.solo(names, now_s))
+    def solo(self, voices: frozenset[int]) -> None:
+        self._post(lambda now_s: self._sequencer.solo(voices, now_s))
 
     @property
     def volume(self) -> float:
@@ -126,11 +126,6 @@ class Player:
 
     def set_volume(self, volume: float) -> None:
         self._sequencer.volume = min(max(volume, 0), 1)
-
-    def switch(self, output: Output) -> None:
-        """Play to another output, and close this one."""
-        old, self.output = self.output, output
-        self._replace(lambda now_s: self._sequencer.switch(output, now_s), old.close)
 
     def set_clock(self, clock: Clock, send_clock: bool) -> None:
         """Stop playing, and keep time by a clock from now on. The one before is closed."""
@@ -142,32 +137,25 @@ class Player:
         self.lookahead = self._new_lookahead()
         self.lookahead.on_clip = old_lookahead.on_clip
 
-        def close() -> None:
-            old_lookahead.close()
-            if old is not self.clock:
-                old.close()
-
-        self._replace(lambda now_s: self._sequencer.set_clock(clock, send_clock, now_s), close)
-
-    def _replace(self, change: Command, close_old: Callable[[], object]) -> None:
-        """Have the player's thread let go of something, and then close that on another."""
         released = threading.Event()
 
         def switch(now_s: float) -> None:
             try:
-                change(now_s)
+                self._sequencer.set_clock(clock, send_clock, now_s)
             finally:
                 released.set()
 
-        def close() -> None:
+        def close_old() -> None:
             released.wait()
             try:
-                close_old()
+                old_lookahead.close()
+                if old is not self.clock:
+                    old.close()
             except Exception as error:
                 self.error = error
 
         self._post(switch)
-        self._closer.submit(close)
+        self._closer.submit(close_old)
 
     def offer_tempo(self, bpm: float, insist: bool) -> None:
         self._post(lambda now_s: self._sequencer.clock.offer_tempo(bpm, insist, now_s))

@@ -42,7 +42,7 @@ class Sequencer:
     def __init__(self, output: Output, clock: Clock, send_clock: bool = False) -> None:
         self.output, self.clock, self.capture = output, clock, MidiCapture()
         self.volume = 1.0
-        self._solo: frozenset[str] = frozenset()
+        self._solo: frozenset[int] = frozenset()
         self.cursor = 0
         """All before this tick has been sent."""
         self.active = False
@@ -95,13 +95,6 @@ class Sequencer:
         self._release(now_s)
         self.capture.pause()
 
-    def switch(self, output: Output, now_s: float) -> None:
-        """Go on playing to another output."""
-        self._release(now_s)
-        self._clock_sender.pause(now_s)
-        self.output = output
-        self._clock_sender.resume(now_s)
-
     def set_clock(self, clock: Clock, send_clock: bool, now_s: float) -> None:
         """Stop, and keep time by another clock from now on."""
         try:
@@ -121,14 +114,11 @@ class Sequencer:
             self.clock.wait_for(self.cursor, self._soonest(now_s))
         self._clock_sender.resume(now_s)
 
-    def solo(self, names: frozenset[str], now_s: float) -> None:
-        """Play only the voices with these names, or all if there is none."""
-        self._solo = names
-        heard = self.position(self._soonest(now_s))
-        voices = [part.voice for part in heard.clip.parts] if heard and names else []
-        silenced = {voice.index for voice in voices if voice.name not in names}
+    def solo(self, voices: frozenset[int], now_s: float) -> None:
+        """Play only the voices with these indices, or all if there is none."""
+        self._solo = voices
         for key, sounding in list(self._notes.sounding.items()):
-            if sounding.note.voice in silenced and key not in self._auditions:
+            if voices and sounding.note.voice not in voices and key not in self._auditions:
                 self._notes.end(key, self.cursor, self._soonest(now_s))
 
     def audition(
@@ -277,7 +267,7 @@ class Sequencer:
         while self._pending and self._pending[0][0].tick <= tick:
             note, clip = self._pending.popleft()
             name = clip.parts[note.voice].voice.name
-            if not late and (name in self._solo or not self._solo):
+            if not late and (note.voice in self._solo or not self._solo):
                 self._end_audition((note.channel, note.pitch), due_s - self.output.lead_s)
                 struck.append((self._strike(note, name, due_s), name, clip))
         for sounding, name, clip in struck:  # Only now, so that a chord's notes leave together.

@@ -40,10 +40,8 @@ def _play_from(studio: Studio, generation: int) -> None:
 def _play_on_or_stop(studio: Studio) -> None:
     if studio.mode:
         studio.transport.stop()
-    elif (place := studio.song.place) is None:
-        studio.play(Mode.ON)
     else:
-        studio.play_song(place)
+        studio.play_on()
 
 
 def _play_song_or_stop(studio: Studio) -> None:
@@ -93,7 +91,7 @@ def _loop_or_stop(studio: Studio) -> None:
 
 
 def _nudge_tempo(studio: Studio, change: int) -> None:
-    studio.settings.set_piece("tempo", bpm=limits.BPM.clamp(studio.document.piece.bpm + change))
+    studio.settings.set_piece("tempo", bpm=limits.BPM.clamp(studio.sync.bpm + change))
 
 
 def _nudge_strip(studio: Studio, change: int) -> None:

@@ -91,7 +91,7 @@ class Mixer:
         self._solo.pop(index, None)
         if on:
             self._solo[index] = voice_name(self._document.piece.voices[index])
-        self._player.solo(frozenset(self._solo.values()))
+        self._player.solo(frozenset(self._solo))
 
     def update(self) -> None:
         """A solo ends with its voice, or it would silence all the others."""

@@ -73,6 +73,8 @@ class SettingsEditor:
             gesture,
             lambda song: with_song_settings(song, self._document.section, changes),
         )
+        if "bpm" in changes:
+            self._transport.offer_tempo(self._document.piece.bpm)
         self._own |= {
             key: getattr(self._document.piece, key) for key in changes.keys() & {"bpm", "key"}
         }

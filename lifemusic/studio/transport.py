@@ -71,6 +71,10 @@ class Transport:
         self._request = replace(request, revision=self._player.play(request))
         self.armed, self.position, self.attached, self._bar_line = None, None, True, None
 
+    def offer_tempo(self, bpm: float) -> None:
+        """Peers take a tempo that the user sets, even if the piece had it already."""
+        self._player.offer_tempo(bpm, insist=True)
+
     def change_at(self, tick: int, afresh: bool) -> None:
         """Let changes be heard only from a tick. `afresh` starts the generation there."""
         before = (

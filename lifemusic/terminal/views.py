@@ -119,6 +119,7 @@ def perform(remote: Remote, warn: Callable[[str], None], status: Callable[[float
         for _ in _frames(remote):
             recent = studio.notices.age_s < _NOTICE_S and studio.notices.latest.text
             waiting = studio.launcher.waiting and f"At the next bar: {studio.launcher.waiting}."
+            waiting = studio.player.clock.waiting_for if studio.transport.waiting else waiting
             if heard := studio.transport.position:
                 clip, tick = heard.clip, None if studio.transport.waiting else heard.tick
                 line = status(clip.context.bpm if remote.used else studio.document.song.bpm)

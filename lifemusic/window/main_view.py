@@ -172,7 +172,7 @@ class MainView:
         if self._shell.pointer.pinning:
             return "Click to pin a cell, which then never dies, or to free it. K stops."
         if self._studio.mode and self._studio.transport.waiting:
-            return "Waiting for the clock to start."
+            return self._studio.player.clock.waiting_for
         if self._studio.document.song.form and not self._has_played:
             return "Press Q to play the song. H shows every key."
         return "" if self._has_played else _FIRST_HINT

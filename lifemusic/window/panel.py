@@ -78,6 +78,7 @@ def _piece(page: Form) -> None:
         lambda: round(100 * studio.player.volume),
         lambda percent, _: shell.perform("master_volume", percent / 100),
         tip(ACTIONS["master_volume"].help, "nudge_master_volume"),
+        "/master_volume",
     )
     output = BINDINGS["output"]
     page.menu(
@@ -95,7 +96,11 @@ def _world(page: Form) -> None:
 
     page.y += 8
     page.menu(
-        "Rule", lambda: universe_of(document.world).rule.name, partial(rule.run, shell), rule.tip
+        "Rule",
+        lambda: universe_of(document.world).rule.name,
+        partial(rule.run, shell),
+        rule.tip,
+        "/rule",
     )
     Entry(
         page.group,
@@ -111,6 +116,7 @@ def _world(page: Form) -> None:
         lambda: studio.cells.diameter,
         lambda diameter, _: shell.perform("diameter", int(diameter)),
         tip(ACTIONS["diameter"].help, "wider", "narrower"),
+        "/diameter",
     )
     hold = partial(action_face, shell, "hold", "Hold"), partial(shell.perform, "hold")
     page.settings(_on_page(PIECE_SETTINGS, "World"), (*hold, ACTIONS["hold"].help))

@@ -132,7 +132,8 @@ def test_a_follower_that_gets_only_pulses_says_what_it_waits_for():
 
 @pytest.mark.parametrize("lead_s", [0, 0.004])
 def test_a_pulses_notes_leave_as_it_arrives(rig, lead_s):
-    rig.player.switch(output := Recorder(lead_s=lead_s))
+    output = rig.output
+    output._lead_s = lead_s
     rig.player.set_clock(MidiClockFollower("daw"), False)
     rig.play(0.1)
     rig.hear(START)

@@ -125,14 +125,6 @@ def test_a_tied_note_goes_on_through_a_change_unless_it_is_muted():
         assert (bench.run().onsets, bench.releases) == ([(0, 72)], [(end_s, 72)])
 
 
-def test_switching_the_output_releases_the_old_and_sets_up_the_new():
-    bench, new = Bench(Piece(ROW, [Voice(instrument="bell")])).run(0.7), Recorder()
-    bench.sequencer.switch(new, 0.7)
-    bench.run()
-    assert not left_on(bench.output.messages)
-    assert new.messages[:2] == [bytes([0xC0, 14]), bytes([0x90, 76, 80])]
-
-
 def test_our_clock_has_24_pulses_a_beat():
     sent = Bench(Piece(World(GLIDER)), 3, send_clock=True).run().output.timed
     assert (sent[0][1], sent[-1][1]) == (START, STOP)
@@ -177,13 +169,6 @@ def test_a_take_holds_ten_minutes():
         sounding = SoundingNote(note._replace(tick=480 * beat), 480 * beat + 9)
         capture.record(sounding, "keys", beat / 2, Context())
     assert len(midi_notes(capture.midi())) == 1201
-
-
-def test_a_new_output_is_told_where_our_clock_is():
-    bench, new = Bench(Piece(ROW), send_clock=True).run(0.7), Recorder()
-    bench.sequencer.switch(new, 0.7)
-    bench.run()
-    assert new.timed[:3] == [(0.7, bytes([0xF2, 6, 0])), (0.7, CONTINUE), (0.75, CLOCK)]
 
 
 def test_a_clip_brings_its_own_tempo_and_meter_to_playback_and_exports():
