@@ -42,7 +42,7 @@ class Sequencer:
     def __init__(self, output: Output, clock: Clock, send_clock: bool = False) -> None:
         self.output, self.clock, self.capture = output, clock, MidiCapture()
         self.volume = 1.0
-        self._solo: frozenset[str] = frozenset()
+        self._solo: frozenset[int] = frozenset()
         self.cursor = 0
         """All before this tick has been sent."""
         self.active = False
@@ -74,6 +74,8 @@ class Sequencer:
         self.cursor = self._fed_to = self.clock.start(tick, quantised)
 
     def stop(self, now_s: float) -> None:
+        if self._clips:
+            self.clock.stop(self.cursor)
         self.active = False
         self._forget(now_s)
         self._clock_sender.stop(self._soonest(now_s))
@@ -93,12 +95,13 @@ class Sequencer:
         self._release(now_s)
         self.capture.pause()
 
-    def switch(self, output: Output, now_s: float) -> None:
-        """Go on playing to another output."""
-        self._release(now_s)
-        self._clock_sender.pause(now_s)
-        self.output = output
-        self._clock_sender.resume(now_s)
+    def set_clock(self, clock: Clock, send_clock: bool, now_s: float) -> None:
+        """Stop, and keep time by another clock from now on."""
+        try:
+            self.stop(now_s)
+        finally:
+            self.clock, self._send_clock, self._revision = clock, send_clock, 0
+            self._measured = clock.leader is not None
 
     def pause(self, now_s: float) -> None:
         """Fall silent. Nothing else may be called until `resume`."""
@@ -111,14 +114,11 @@ class Sequencer:
             self.clock.wait_for(self.cursor, self._soonest(now_s))
         self._clock_sender.resume(now_s)
 
-    def solo(self, names: frozenset[str], now_s: float) -> None:
-        """Play only the voices with these names, or all if there is none."""
-        self._solo = names
-        heard = self.position(self._soonest(now_s))
-        voices = [part.voice for part in heard.clip.parts] if heard and names else []
-        silenced = {voice.index for voice in voices if voice.name not in names}
+    def solo(self, voices: frozenset[int], now_s: float) -> None:
+        """Play only the voices with these indices, or all if there is none."""
+        self._solo = voices
         for key, sounding in list(self._notes.sounding.items()):
-            if sounding.note.voice in silenced and key not in self._auditions:
+            if voices and sounding.note.voice not in voices and key not in self._auditions:
                 self._notes.end(key, self.cursor, self._soonest(now_s))
 
     def audition(
@@ -188,9 +188,10 @@ class Sequencer:
         for tick, bpm in clip.tempos:
             self.clock.set_tempo(bpm, tick, soonest_s)
         if not self._clips:
-            self.clock.wait_for(self.cursor, soonest_s + _COUNT_IN_S)
-            if self._send_clock and self._clock_sender.next_tick == math.inf:
-                self._clock_sender.start(self.cursor, soonest_s)
+            first_s = None
+            if self._send_clock:
+                first_s = self._clock_sender.start(self.cursor, soonest_s, self.clock.idle_pulse_s)
+            self.clock.begin(self.cursor, clip.context, first_s or soonest_s + _COUNT_IN_S)
 
     def expect(self, revision: int) -> None:
         """Ignore clips of earlier revisions that are still on their way."""
@@ -224,6 +225,7 @@ class Sequencer:
     def run(self, now_s: float) -> float:
         """Send all that is due. Returns when to be called again, which may be infinity."""
         soonest, wake_s = self._soonest(now_s), math.inf
+        poll_s = self.clock.poll(now_s)
         if self.clock.deadline_s <= soonest:
             self.clock.time_out()
             self._interrupt(now_s)
@@ -242,7 +244,10 @@ class Sequencer:
         if self.active and self._final and self.cursor >= self._fed_to and not ringing:
             self.stop(now_s)
         ends = (each.end_s for each in self._auditions.values())
-        return min(wake_s, self.clock.deadline_s - self.output.lead_s, *ends)
+        pulse_s = self._clock_sender.idle(
+            self.clock.idle_pulse_s if self._send_clock else None, soonest
+        )
+        return min(wake_s, poll_s, min(self.clock.deadline_s, pulse_s) - self.output.lead_s, *ends)
 
     def _next_tick(self) -> int:
         ticks = [_NEVER, self._notes.next_end_tick]
@@ -262,7 +267,7 @@ class Sequencer:
         while self._pending and self._pending[0][0].tick <= tick:
             note, clip = self._pending.popleft()
             name = clip.parts[note.voice].voice.name
-            if not late and (name in self._solo or not self._solo):
+            if not late and (note.voice in self._solo or not self._solo):
                 self._end_audition((note.channel, note.pitch), due_s - self.output.lead_s)
                 struck.append((self._strike(note, name, due_s), name, clip))
         for sounding, name, clip in struck:  # Only now, so that a chord's notes leave together.

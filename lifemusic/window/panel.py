@@ -13,6 +13,7 @@ from lifemusic.studio.actions import ACTIONS
 from lifemusic.values import parse_point
 from lifemusic.window import dialogs
 from lifemusic.window.bindings import BINDINGS
+from lifemusic.window.connections_dialog import TIP, ConnectionsDialog
 from lifemusic.window.form import LEFT, RIGHT, ROW, TALL, ButtonSpec, Form, action_face, tip
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
@@ -77,11 +78,13 @@ def _piece(page: Form) -> None:
         lambda: round(100 * studio.player.volume),
         lambda percent, _: shell.perform("master_volume", percent / 100),
         tip(ACTIONS["master_volume"].help, "nudge_master_volume"),
+        "/master_volume",
     )
     output = BINDINGS["output"]
     page.menu(
         "Output", lambda: studio.connections.output_name, partial(output.run, shell), output.tip
     )
+    page.buttons([(Face("Input, clock and routes…"), partial(ConnectionsDialog, shell), TIP)])
 
 
 def _world(page: Form) -> None:
@@ -93,7 +96,11 @@ def _world(page: Form) -> None:
 
     page.y += 8
     page.menu(
-        "Rule", lambda: universe_of(document.world).rule.name, partial(rule.run, shell), rule.tip
+        "Rule",
+        lambda: universe_of(document.world).rule.name,
+        partial(rule.run, shell),
+        rule.tip,
+        "/rule",
     )
     Entry(
         page.group,
@@ -109,6 +116,7 @@ def _world(page: Form) -> None:
         lambda: studio.cells.diameter,
         lambda diameter, _: shell.perform("diameter", int(diameter)),
         tip(ACTIONS["diameter"].help, "wider", "narrower"),
+        "/diameter",
     )
     hold = partial(action_face, shell, "hold", "Hold"), partial(shell.perform, "hold")
     page.settings(_on_page(PIECE_SETTINGS, "World"), (*hold, ACTIONS["hold"].help))

@@ -1,6 +1,7 @@
 """The window's logic, on SDL's invisible driver with posted events."""
 
 import random
+import sys
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -91,6 +92,7 @@ class User:
 @pytest.fixture
 def user(monkeypatch, request):
     monkeypatch.setattr("warnings.showwarning", None)  # The window puts its own there.
+    monkeypatch.setitem(sys.modules, "link", None)  # A random click must not join the network.
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     source, output = open_source("glider"), Recorder()
     app = App(Screen(), make_studio(source.piece, output, getattr(request, "param", None)), source)
@@ -275,7 +277,7 @@ def test_random_inputs_while_playing(user, count, monkeypatch):
     }.items():
         monkeypatch.setattr(f"lifemusic.{name}", size)
     monkeypatch.setattr(user.app.shell, "quit", lambda: None)
-    monkeypatch.setattr("lifemusic.midi.ports.names", lambda api: [])
+    monkeypatch.setattr("lifemusic.midi.ports.names", lambda api, inputs=False: [])
     monkeypatch.setattr(type(user.studio.connections.output), "open", lambda choice: user.output)
     here = Path.cwd()
 
