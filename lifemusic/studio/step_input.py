@@ -1,36 +1,82 @@
-"""Step input: keys of a MIDI keyboard become cells."""
+"""Step input: keys of a MIDI keyboard sound at once, and become cells."""
 
 from collections import deque
 
 from lifemusic.life.geometry import Cell
 from lifemusic.life.universe import Universe, tiles_of
 from lifemusic.midi import messages
+from lifemusic.midi.events import Key
+from lifemusic.music.note import Note
 from lifemusic.playback.lookahead import Mode
-from lifemusic.studio.cell_editor import CellEditor
+from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Edit, Inbox
 from lifemusic.studio.transport import Transport
 
-_MOST_AT_ONCE = 512
+_MOST_AT_ONCE = 256
+
+
+def _nearest_row(pitches: tuple[int, ...], pitch: int, any_octave: bool) -> int:
+    while any_octave and pitch < min(pitches) - 1:
+        pitch += 12
+    while any_octave and pitch > max(pitches) + 1:
+        pitch -= 12
+    return min(range(len(pitches)), key=lambda row: abs(pitches[row] - pitch))
 
 
 class StepInput:
-    """Each key goes into the playhead's column. While nothing plays, each chord takes the next."""
+    """Each key goes into the playhead's column. While nothing plays, each chord takes the next.
+
+    The input's thread sounds a key, from values that the main thread replaces and never alters.
+    Only the cell waits for the main thread.
+    """
 
     def __init__(
-        self, document: Document, transport: Transport, inbox: Inbox, editor: CellEditor
+        self, document: Document, transport: Transport, inbox: Inbox, player: Player
     ) -> None:
         self._document, self._transport = document, transport
-        self._inbox, self._editor = inbox, editor
-        self._keys_down: set[int] = set()
+        self._inbox, self._player = inbox, player
+        self._down: dict[Key, Key] = {}  # Each key that is down, and what it sounds as.
         self._column = 0
-        self._messages: deque[bytes] = deque(maxlen=1 << 16)
+        self._cells: deque[Cell] = deque(maxlen=1 << 15)
         self._posted = False
 
     def receive(self, message: bytes) -> None:
-        """Take a note-on or a note-off. Any thread may call this."""
-        self._messages.append(message)
+        """Take a note-on, a note-off or All Notes Off, on the input's thread."""
+        kind, channel = messages.kind(message), messages.channel(message)
+        if kind == messages.NOTE_ON:
+            self._lift((channel, message[1]))
+            self._press((channel, message[1]), message[2])
+            return
+        was_down = bool(self._down)
+        if kind == messages.NOTE_OFF:
+            self._lift((channel, message[1]))
+        elif message == messages.all_notes_off(channel):
+            for key in list(self._down):
+                self._lift(key)
+        if was_down and not (self._down or self._transport.playing or self._transport.armed):
+            self._column += 1
+
+    def _press(self, key: Key, velocity: int) -> None:
+        (piece, state, *_), voice = self._document.snapshot, self._document.voice
+        heard, context = self._player.position(), state.context(piece)
+        pitches = voice.row_pitches(context, int(heard.tick) if heard else state.tick)
+        row = _nearest_row(pitches, key[1], any_octave=not voice.drums)
+        self._down[key] = voice.channel, pitches[row]
+        if voice.settings.volume:
+            note = Note(0, 0, voice.channel, pitches[row], velocity, voice.program, voice.index)
+            self._player.audition(note, voice.name, context, held=True)
+        column, strip = self._column % voice.strip.width, state.strip(voice)
+        if heard and voice.index < len(heard.clip.parts):
+            step = heard.clip.parts[voice.index].step_at(heard.tick)
+            column = step.playhead.column if step else 0
+        self._cells.append((strip.x + column, strip.y + row))
         self._post()
+
+    def _lift(self, key: Key) -> None:
+        """Keys that share a row share its note, which lasts until the last of them is up."""
+        if (sounded := self._down.pop(key, None)) and sounded not in self._down.values():
+            self._player.release(*sounded)
 
     def _post(self) -> None:
         """All the keys that have come by its turn make one edit, so a flood costs little."""
@@ -39,37 +85,10 @@ class StepInput:
             self._inbox.post(Edit(self._planted))
 
     def _planted(self, universe: Universe) -> Universe:
-        self._posted, cells = False, dict[Cell, None]()
-        for _ in range(min(len(self._messages), _MOST_AT_ONCE)):
-            message = self._messages.popleft()
-            if messages.kind(message) == messages.NOTE_ON:
-                self._keys_down.add(message[1])
-                cells[self._cell(message[1])] = None
-            else:
-                stopped = not (self._transport.playing or self._transport.armed)
-                if stopped and self._keys_down == {message[1]}:
-                    self._column += 1
-                self._keys_down.discard(message[1])
-        if self._messages:
+        self._posted = False
+        cells = {self._cells.popleft() for _ in range(min(len(self._cells), _MOST_AT_ONCE))}
+        if self._cells:
             self._post()
-        planting = (
-            cells and self._transport.playing is not Mode.SONG
-        )  # Keys only play along to one.
-        for cell in {y: (x, y) for x, y in cells}.values():
-            self._editor.audition(cell)
-        return universe.edited(tiles_of(cells)) if planting else universe
-
-    def _cell(self, pitch: int) -> Cell:
-        voice, state, heard = self._document.voice, self._document.state, self._transport.position
-        column = self._column % voice.strip.width
-        if heard and voice.index < len(heard.clip.parts):
-            step = heard.clip.parts[voice.index].step_at(heard.tick)
-            column = step.playhead.column if step else 0
-        pitches = voice.row_pitches(state.context(self._document.piece), self._transport.tick)
-        while not voice.drums and pitch < min(pitches) - 1:
-            pitch += 12
-        while not voice.drums and pitch > max(pitches) + 1:
-            pitch -= 12
-        row = min(range(len(pitches)), key=lambda row: abs(pitches[row] - pitch))
-        strip = state.strip(voice)
-        return strip.x + column, strip.y + row
+        if not cells or self._transport.playing is Mode.SONG:  # Keys only play along to a song.
+            return universe
+        return universe.edited(tiles_of(cells))

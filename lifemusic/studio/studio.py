@@ -45,7 +45,7 @@ class Studio:
         self.song = SongEditor(
             document, transport, self.generations, inbox, workers.outline, notices
         )
-        self.step_input = StepInput(document, transport, inbox, self.cells)
+        self.step_input = StepInput(document, transport, inbox, self.player)
         self.forecasts = ForecastCache(workers.forecast, now)
         self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
         self.compose = ComposeAction(document, inbox, workers.search, notices, self._play_new)
