@@ -1,28 +1,21 @@
-"""The audio device, fed from a ring of frames.
-
-The device's callback is compiled and never takes the GIL, so a busy Python thread cannot make it
-miss a period. It is given only the device's address, so the ring lies in one block with the device.
-"""
+"""The audio device, whose buffer starts short and can be made longer."""
 
 import math
+import time
 from typing import Any
 
-import numba
 import numpy as np
-from numba import types
 
+from lifemusic.audio import device_kernel as dk
+from lifemusic.audio import frame_clock, shared_words
 from lifemusic.errors import NoAudioError
 from lifemusic.runtime.arrays import Array, aligned_zeros
-from lifemusic.runtime.atomics import load_acquire, store_release
-from lifemusic.runtime.jit import brief_kernel, callback
 from lifemusic.runtime.native_stderr import silence_native_stderr
 
-RING_FRAMES = 1 << 16
 _FASTEST_RATE = 96000  # FluidSynth goes no faster. For a device that does, miniaudio resamples.
-_DEVICE_WORDS = 1 << 13
-_PLAYED, _WRITTEN, _PERIOD = range(_DEVICE_WORDS, _DEVICE_WORDS + 3)
-_RING = _DEVICE_WORDS + 8  # A frame is two float32, and so one word.
-_WORDS = _RING + RING_FRAMES
+_PERIODS = 3
+_SHORTEST_PERIOD_MS, _LONGEST_PERIOD_MS = 5, 80
+_FIRST_PERIOD_S = 0.5  # How long to wait for it.
 
 # One at a time: given a list, miniaudio stops at the first that starts, even if it has no device.
 # The null backend is left out, as it would swallow the sound without a word.
@@ -31,76 +24,60 @@ _BACKENDS = ("wasapi", "dsound", "winmm", "coreaudio", "pulseaudio", "alsa", "ja
 _left_to_jack: list["Device"] = []
 
 
-def _feed(device: Any, output: Any, _: Any, count: int) -> None:
-    block, frames = numba.carray(device, _WORDS), numba.carray(output, count)
-    played, written = block[_PLAYED], load_acquire(block, _WRITTEN)
-    for i in range(count):
-        frames[i] = block[_RING + (played + i) % RING_FRAMES] if played + i < written else 0
-    block[_PERIOD] = max(block[_PERIOD], count)
-    store_release(block, _PLAYED, played + count)
-
-
-@brief_kernel
-def _read_played(block: Array) -> int:
-    return load_acquire(block, _PLAYED)
-
-
-@brief_kernel
-def _set_written(block: Array, count: int) -> None:
-    store_release(block, _WRITTEN, count)
-
-
-_WORD = types.CPointer(types.int64)
-_callback = callback(types.void(_WORD, _WORD, _WORD, types.uint32), _feed)
-
-
-def load_kernels() -> None:
-    block = np.zeros(_RING, np.int64)
-    _set_written(block, _read_played(block))
-
-
 class Device:
-    """The default playback device. One thread writes frames; the device's own thread reads them."""
-
-    capacity = RING_FRAMES
+    """The default playback device. One thread opens, grows and closes it, and any may read."""
 
     def __init__(self, backend: str | None = None) -> None:
         """With no `backend`, take the first sound system that has a device."""
         from miniaudio import ffi, lib
 
-        load_kernels()
-        assert ffi.sizeof("ma_device") <= 8 * _DEVICE_WORDS
-        self._lib, self._block = lib, aligned_zeros((_WORDS,), np.int64)
-        self._ring = self._block[_RING:].view(np.float32).reshape(-1, 2)
+        shared_words.load_kernels()
+        assert ffi.sizeof("ma_device") <= 8 * dk.DEVICE_WORDS
+        self._lib, self._block = lib, aligned_zeros((dk.WORDS,), np.int64)
+        self._clock = self._block[dk.CLOCK :].view(np.float64)
         self._device = ffi.cast("ma_device *", self._block.ctypes.data)
         self._context, self._name = ffi.new("ma_context *"), ffi.new("char[]", b"lifemusic-synth")
         context = lib.ma_context_config_init()
         context.pulse.pApplicationName = context.jack.pClientName = self._name
-        config = lib.ma_device_config_init(lib.ma_device_type_playback)
+        self._config = config = ffi.new(
+            "ma_device_config *", lib.ma_device_config_init(lib.ma_device_type_playback)
+        )
         config.playback.channels, config.playback.format = 2, lib.ma_format_f32
-        config.periodSizeInMilliseconds, config.noFixedSizedCallback = 10, True
-        config.dataCallback = ffi.cast(ffi.typeof(config.dataCallback), _callback.address)
+        config.periodSizeInMilliseconds, config.periods = _SHORTEST_PERIOD_MS, _PERIODS
+        config.noFixedSizedCallback = True
+        config.dataCallback = ffi.cast(ffi.typeof(config.dataCallback), dk.feed.address)
         with silence_native_stderr():
             for self.backend in [backend] if backend else _BACKENDS:
                 choice = ffi.new("ma_backend[]", [getattr(lib, f"ma_backend_{self.backend}")])
                 if lib.ma_context_init(choice, 1, ffi.addressof(context), self._context):
                     continue
-                if self._start(ffi.addressof(config)):
+                config.sampleRate = 0  # The device's own.
+                if self._start():
                     return
                 lib.ma_context_uninit(self._context)
         raise NoAudioError("no audio device was found; play to a synth with --port, or use export")
 
-    def _start(self, config: Any) -> bool:
-        config.sampleRate = 0  # The device's own.
-        while not self._lib.ma_device_init(self._context, config, self._device):
-            self.rate = int(self._device.sampleRate)
+    def _start(self) -> bool:
+        self._block[dk.PERIOD] = 0
+        frame_clock.restart(self._clock)
+        while not self._lib.ma_device_init(self._context, self._config, self._device):
+            self._block[dk.RATE] = self.rate = int(self._device.sampleRate)
+            played = self.played
             if self.rate <= _FASTEST_RATE and not self._lib.ma_device_start(self._device):
+                deadline_s = time.perf_counter() + _FIRST_PERIOD_S
+                while self.played == played and time.perf_counter() < deadline_s:
+                    time.sleep(0.002)
                 return True
             self._lib.ma_device_uninit(self._device)
             if self.rate <= _FASTEST_RATE:
                 break
-            config.sampleRate = self.rate // math.ceil(self.rate / _FASTEST_RATE)
+            self._config.sampleRate = self.rate // math.ceil(self.rate / _FASTEST_RATE)
         return False
+
+    def play(self, source: Any, state: Array, owner: object) -> None:
+        """Take frames from a `SOURCE` from now on. `owner` holds all the memory that it uses."""
+        self._owner, self._block[dk.STATE] = owner, state.ctypes.data
+        shared_words.release(self._block, dk.FUNCTION, source.address)
 
     @property
     def running(self) -> bool:
@@ -110,22 +87,48 @@ class Device:
     @property
     def played(self) -> int:
         """How many frames the device has taken."""
-        return _read_played(self._block)
+        return shared_words.acquire(self._block, dk.PLAYED)
 
     @property
     def period(self) -> int:
         """The most frames that it has taken at once."""
-        return int(self._block[_PERIOD])
+        return int(self._block[dk.PERIOD])
 
-    def write(self, first: int, frames: Array) -> None:
-        self._ring[(first + np.arange(len(frames))) % RING_FRAMES] = frames
-        _set_written(self._block, first + len(frames))
+    @property
+    def dropouts(self) -> int:
+        """How often it has lost time while something sounded."""
+        return int(self._block[dk.DROPOUTS])
+
+    @property
+    def latency_s(self) -> float:
+        """How long a frame spends in the buffer. Under JACK, that is until it reaches our port."""
+        if self.backend == "jack":
+            return self.period / self.rate
+        return max(_PERIODS * self._config.periodSizeInMilliseconds / 1000, self.period / self.rate)
+
+    def frame(self, time_s: float) -> int:
+        """Return the frame that is heard at a time on `perf_counter`."""
+        return round(frame_clock.played_s(self._clock, time_s - self.latency_s) * self.rate)
+
+    def grow(self) -> None:
+        """Double the buffer, and go on from the same frame. JACK's is for its server to set."""
+        if self.backend != "jack" and self._config.periodSizeInMilliseconds < _LONGEST_PERIOD_MS:
+            self._config.periodSizeInMilliseconds *= 2
+            self._config.sampleRate = self.rate
+            with silence_native_stderr():
+                self._lib.ma_device_uninit(self._device)
+                self._start()  # If it fails, the device is no longer `running`.
 
     def close(self) -> None:
+        """Whatever still sounds is faded out."""
         if self.backend == "jack" and not self.running:
             # libjack frees the clients of a dead server when any other opens, and may have by now.
             _left_to_jack.append(self)
             return
+        if self._block[dk.SOUNDING]:
+            self._block[dk.FADE_END] = self.played + self.period + round(dk.FADE_S * self.rate)
+            time.sleep(dk.FADE_S + 3 * self.latency_s)
         with silence_native_stderr():
             self._lib.ma_device_uninit(self._device)
             self._lib.ma_context_uninit(self._context)
+        self._owner = None

@@ -1,34 +1,46 @@
-"""The mapping from `perf_counter` to an audio device's frames."""
+"""The mapping from `perf_counter` to an audio device's frames, kept by the device's callback.
 
-from collections import deque
+A callback can come late but never early, so the truth is the best of those in a short stretch. The
+mapping drifts toward that too slowly to be heard, and jumps only when the device has lost time.
+A clock is an array of `SIZE` floats, all in seconds.
+"""
+
+from lifemusic.runtime.arrays import Array
+from lifemusic.runtime.jit import kernel
+
+SIZE = 3
+_OFFSET, _BEST, _STRETCH_END = range(SIZE)
+_STRETCH_S, _STRETCH_PERIODS = 0.1, 4
+_DRIFT = 3e-4
+_NOISE_S, _FAULT_S = 0.0002, 0.002
 
 
-class FrameClock:
-    """Says which frame the device takes at a time on `perf_counter`.
+@kernel
+def observe(clock: Array, now_s: float, played_s: float, period_s: float) -> float:
+    """Note how much the device has taken by now. Returns the time that it has lost, if any."""
+    seen_s, lost_s = played_s - now_s, 0.0
+    fault_s, stretch_s = max(_FAULT_S, period_s / 2), max(_STRETCH_S, _STRETCH_PERIODS * period_s)
+    if not clock[_STRETCH_END] or seen_s > clock[_OFFSET] + fault_s:
+        clock[_OFFSET] = clock[_BEST] = seen_s
+        clock[_STRETCH_END] = now_s + stretch_s
+    elif now_s < clock[_STRETCH_END]:
+        clock[_BEST] = max(clock[_BEST], seen_s)
+    else:
+        error_s, step_s = max(clock[_BEST], seen_s) - clock[_OFFSET], _DRIFT * stretch_s
+        if error_s < -fault_s:
+            clock[_OFFSET] += error_s
+            lost_s = -error_s
+        elif abs(error_s) > _NOISE_S:
+            clock[_OFFSET] += min(max(error_s, -step_s), step_s)
+        clock[_BEST], clock[_STRETCH_END] = seen_s, now_s + stretch_s
+    return lost_s
 
-    The count of frames jumps a period at a time, so the truth is the upper edge of what is seen.
-    The answer drifts toward that edge too slowly to be heard, and jumps only after a fault.
-    """
 
-    _DRIFT = 3e-4
-    _FAULT_S = 0.03
-    _STALL_S = 0.3  # More than any period.
+def restart(clock: Array) -> None:
+    """Believe the next callback. For while the device is stopped."""
+    clock[_STRETCH_END] = 0
 
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
-        self._seen: deque[tuple[float, float]] = deque(maxlen=128)
-        self._offset_s = 0.0
 
-    def observe(self, now_s: float, played: int, steady: bool) -> None:
-        """`steady` is for while notes are sounding."""
-        step = self._DRIFT * (now_s - self._seen[-1][0]) if self._seen else 0
-        offset_s = played / self._rate - now_s
-        if offset_s < self._offset_s - self._STALL_S:  # The device stood still: the edge has moved.
-            self._seen.clear()
-        self._seen.append((now_s, offset_s))
-        error = max(offset for _, offset in self._seen) - self._offset_s
-        calm = steady and abs(error) < self._FAULT_S
-        self._offset_s += min(max(error, -step), step) if calm else error
-
-    def frame(self, time_s: float) -> int:
-        return round((time_s + self._offset_s) * self._rate)
+def played_s(clock: Array, time_s: float) -> float:
+    """Return the point in the sound that is still just to be taken at a time."""
+    return time_s + float(clock[_OFFSET])

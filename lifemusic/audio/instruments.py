@@ -9,7 +9,6 @@ import numpy as np
 from lifemusic.music.drums import stand_in
 from lifemusic.runtime.arrays import Array
 
-MOST_MODES = 16
 NOISE_BANDS_HZ = ((150, 2500), (1200, 9000), (6500, 16000))
 _DULL, _SNAPPY, _BRIGHT = range(3)
 

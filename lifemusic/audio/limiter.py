@@ -3,9 +3,6 @@
 from lifemusic.audio import synth_kernel
 from lifemusic.runtime.arrays import Array
 
-_QUIET = 1e-4
-_QUIET_S = 0.1
-
 
 class Limiter:
     """Keeps frames from clipping, and notices when they have died away."""
@@ -15,8 +12,8 @@ class Limiter:
 
     @property
     def quiet(self) -> bool:
-        return self._quiet_frames >= _QUIET_S * self._rate
+        return self._quiet_frames >= synth_kernel.QUIET_S * self._rate
 
     def apply(self, frames: Array) -> None:
         self._gain, peak = synth_kernel.limit(frames, self._gain, self._rate)
-        self._quiet_frames = self._quiet_frames + len(frames) if peak < _QUIET else 0
+        self._quiet_frames = self._quiet_frames + len(frames) if peak < synth_kernel.QUIET else 0

@@ -11,28 +11,73 @@ from lifemusic.midi import messages
 from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.runtime.arrays import Array, aligned_zeros
 
-_VOICES = 256
 _LOUDEST = 0.32
+
+
+def new_arrays(rate: int) -> sk.Arrays:
+    return sk.Arrays(
+        voices=np.zeros(sk.VOICES_SHAPE),
+        z=np.zeros(sk.Z_SHAPE, np.float32),
+        powers=aligned_zeros(sk.POWERS_SHAPE, np.float32),
+        noise=instruments.noise(rate),
+        wave=aligned_zeros(sk.WAVE_SHAPE, np.float32),
+        lines=np.zeros(sk.LINES_SHAPE, np.float32),
+        delays=(np.array(sk.ROOM_DELAYS_S) * rate).astype(np.int64) % sk.ROOM_FRAMES,
+        echoes=np.zeros(sk.LINES_SHAPE[1]),
+    )
+
+
+class Events:
+    """Turns MIDI messages into the events that the kernels take."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate, self._instruments = float(rate), {DRUM_CHANNEL: "drums"}
+
+    def of(self, message: bytes) -> Array | None:
+        """Return the event for a note-on or a note-off. A program change is remembered."""
+        kind, channel = messages.kind(message), messages.channel(message)
+        if kind == messages.PROGRAM and channel != DRUM_CHANNEL:
+            self._instruments[channel] = instruments.family(message[1])
+        if kind not in (messages.NOTE_ON, messages.NOTE_OFF):
+            return None
+        event = np.zeros(sk.EVENT_COLUMNS)
+        event[sk.KEY] = 128 * channel + message[1]
+        if kind == messages.NOTE_ON:
+            self._describe(event, channel, message[1], message[2])
+        return event
+
+    def _describe(self, event: Array, channel: int, pitch: int, velocity: int) -> None:
+        timbre = instruments.timbre(self._instruments.get(channel, "keys"), pitch, velocity)
+        level, angle, rate = Synth.level(velocity), (timbre.pan + 1) * math.pi / 4, self._rate
+        band, hiss, hiss_s = timbre.noise
+        event[: sk.KEY] = (
+            level,
+            0,
+            timbre.attack_s * rate,
+            max(timbre.release_s * rate, 1),
+            sk.HELD,
+            len(timbre.modes),
+            math.cos(angle),
+            math.sin(angle),
+            level * hiss,
+            math.exp(-1 / (hiss_s * rate)),
+            band,
+        )
+        if timbre.release_s:
+            event[sk.PHASE] = instruments.phase(pitch)
+        else:
+            event[sk.KEY] = sk.NO_KEY
+        event[sk.FIRST_MODE :][: timbre.modes.size] = timbre.modes.ravel()
 
 
 class Synth:
     """A `Renderer` that needs no system package, SoundFont or download."""
 
     def __init__(self, rate: int, room: bool = True) -> None:
-        self._rate, self._room, self._frame, self._sounding = rate, room, 0, 0
-        self._voices = np.zeros((_VOICES, sk.VOICE_COLUMNS))
-        self._z = np.zeros((_VOICES, instruments.MOST_MODES, 2), np.float32)
-        self._powers = aligned_zeros((*self._z.shape, sk.BLOCK), np.float32)
-        self._wave = aligned_zeros((3, sk.BLOCK), np.float32)
-        self._noise = instruments.noise(rate)
-        self._lines = np.zeros((sk.ROOM_FRAMES, 8), np.float32)
-        self._delays = (np.array(sk.ROOM_DELAYS_S) * rate).astype(np.int64) % sk.ROOM_FRAMES
-        self._echoes = np.zeros(8)
-        self._limiter = Limiter(rate)
-        self._instruments = {DRUM_CHANNEL: "drums"}
-        self._down: dict[int, tuple[int, int]] = {}  # The channel and pitch that hold each voice.
+        self._rate, self._room, self._frame, self._sounding = float(rate), room, 0, False
+        self._arrays, self._events, self._limiter = new_arrays(rate), Events(rate), Limiter(rate)
         # Load the kernels now, and not at the first note.
-        sk.strike(np.zeros((0, 3)), 0.0, 0.0, 1.0, self._z[0], self._powers[0])
+        self.handle(messages.note_off(1, 0))
         self.render(np.zeros((0, 2), np.float32))
 
     @staticmethod
@@ -44,46 +89,17 @@ class Synth:
         return not self._sounding and self._limiter.quiet
 
     def handle(self, message: bytes) -> None:
-        kind, channel = messages.kind(message), messages.channel(message)
-        if kind == messages.NOTE_ON:
-            self._strike(channel, message[1], message[2])
-        elif kind == messages.NOTE_OFF:
-            for index in [i for i, key in self._down.items() if key == (channel, message[1])]:
-                self._voices[index, sk.RELEASED_AT] = self._voices[index, sk.AGE]
-                del self._down[index]
-        elif kind == messages.PROGRAM and channel != DRUM_CHANNEL:
-            self._instruments[channel] = instruments.family(message[1])
-
-    def _strike(self, channel: int, pitch: int, velocity: int) -> None:
-        timbre = instruments.timbre(self._instruments.get(channel, "keys"), pitch, velocity)
-        index, rate = int(self._voices[:, sk.LEVEL].argmin()), float(self._rate)
-        level, angle = self.level(velocity), (timbre.pan + 1) * math.pi / 4
-        phase = instruments.phase(pitch) if timbre.release_s else 0.0
-        band, hiss, hiss_s = timbre.noise
-        self._voices[index] = (
-            level,
-            0,
-            timbre.attack_s * rate,
-            max(timbre.release_s * rate, 1),
-            sk.HELD,
-            sk.strike(timbre.modes, level, phase, rate, self._z[index], self._powers[index]),
-            math.cos(angle),
-            math.sin(angle),
-            level * hiss,
-            math.exp(-1 / (hiss_s * rate)),
-            band,
-        )
-        self._sounding += 1
-        self._down.pop(index, None)
-        if timbre.release_s:
-            self._down[index] = channel, pitch
+        if (event := self._events.of(message)) is not None:
+            sk.handle(event, self._rate, self._arrays.voices, self._arrays.z, self._arrays.powers)
+            self._sounding |= bool(event[sk.LEVEL])
 
     def render(self, frames: Array) -> None:
-        sounding = sk.mix(frames, self._voices, self._z, self._powers, self._noise, self._wave)
+        voices, z, powers, noise, wave, lines, delays, echoes = self._arrays
+        sounding = sk.mix(frames, voices, z, powers, noise, wave)
         if len(frames):
-            self._sounding = sounding
+            self._sounding = bool(sounding)
         if self._room:
-            sk.add_room(frames, self._lines, self._delays, self._echoes, self._frame)
+            sk.add_room(frames, lines, delays, echoes, self._frame)
         self._limiter.apply(frames)
         self._frame += len(frames)
 

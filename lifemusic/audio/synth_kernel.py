@@ -5,6 +5,7 @@ the next 64 frames are Im(z * w**t), which have no dependencies and so vectorise
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,34 +13,74 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import sound_kernel
 
 BLOCK = 64
+_MOST_MODES = 16
 
 # The columns of `voices`. Times are in frames, and a voice with no LEVEL is free.
 LEVEL, AGE, ATTACK, RELEASE, RELEASED_AT, MODES, LEFT, RIGHT, NOISE, NOISE_FALL, BAND = range(11)
-VOICE_COLUMNS = 11
+KEY, VOICE_COLUMNS = 11, 12
+NO_KEY = 0  # KEY when no note-off is awaited.
 HELD = 1e15  # RELEASED_AT while the key is down.
+
+# An event is a row of `voices` followed by these columns. With no LEVEL, it releases its KEY.
+FRAME, PHASE, FIRST_MODE = range(VOICE_COLUMNS, VOICE_COLUMNS + 3)
+EVENT_COLUMNS = FIRST_MODE + 3 * _MOST_MODES
 
 ROOM_DELAYS_S = (0.0233, 0.0297, 0.0371, 0.0411, 0.0479, 0.0563, 0.0617, 0.0727)
 ROOM_FRAMES = 1 << 14
 _ROOM_FEEDBACK, _ROOM_DAMPING, _ROOM_LEVEL = 0.8, 0.45, 0.05
 _INAUDIBLE = 2e-5
 _KNEE, _CEILING = 0.6, 0.95
+QUIET, QUIET_S = 1e-4, 0.1  # A sound has died away when it has been below this for so long.
+
+_VOICES = 256
+VOICES_SHAPE, Z_SHAPE = (_VOICES, VOICE_COLUMNS), (_VOICES, _MOST_MODES, 2)
+POWERS_SHAPE, WAVE_SHAPE, LINES_SHAPE = (*Z_SHAPE, BLOCK), (3, BLOCK), (ROOM_FRAMES, 8)
+
+
+class Arrays(NamedTuple):
+    """The memory of one synth."""
+
+    voices: Array
+    z: Array
+    powers: Array
+    noise: Array
+    wave: Array
+    lines: Array
+    delays: Array
+    echoes: Array
 
 
 @sound_kernel
-def strike(modes: Array, level: float, phase: float, rate: float, z: Array, powers: Array) -> int:
+def _strike(event: Array, rate: float, z: Array, powers: Array) -> int:
     """Set up one voice's modes, and return how many are low enough to play."""
-    count = 0
-    for i in range(len(modes)):
-        if modes[i, 0] < 0.45 * rate:
-            turn, fall = 2 * math.pi * modes[i, 0] / rate, math.exp(-1 / (modes[i, 2] * rate))
+    count, level, phase = 0, event[LEVEL], event[PHASE]
+    for i in range(int(event[MODES])):
+        mode = event[FIRST_MODE + 3 * i :]
+        if mode[0] < 0.45 * rate:
+            turn, fall = 2 * math.pi * mode[0] / rate, math.exp(-1 / (mode[2] * rate))
             w, power = complex(fall * math.cos(turn), fall * math.sin(turn)), complex(1, 0)
             for t in range(BLOCK):
                 power *= w
                 powers[count, 0, t], powers[count, 1, t] = power.real, power.imag
-            z[count, 0] = level * modes[i, 1] * math.cos(phase)
-            z[count, 1] = level * modes[i, 1] * math.sin(phase)
+            z[count, 0] = level * mode[1] * math.cos(phase)
+            z[count, 1] = level * mode[1] * math.sin(phase)
             count += 1
     return count
+
+
+@sound_kernel
+def handle(event: Array, rate: float, voices: Array, z: Array, powers: Array) -> None:
+    """Release a key's voices, or start a note in the quietest voice."""
+    quietest = 0
+    for v in range(len(voices)):
+        if not event[LEVEL] and voices[v, KEY] == event[KEY]:
+            voices[v, RELEASED_AT], voices[v, KEY] = voices[v, AGE], NO_KEY
+        if voices[v, LEVEL] < voices[quietest, LEVEL]:
+            quietest = v
+    if event[LEVEL]:
+        for column in range(VOICE_COLUMNS):
+            voices[quietest, column] = event[column]
+        voices[quietest, MODES] = _strike(event, rate, z[quietest], powers[quietest])
 
 
 @sound_kernel

@@ -1,6 +1,7 @@
 """Running each kernel once, so that none is compiled or loaded in the middle of the music."""
 
 import math
+from importlib import import_module
 
 import numpy as np
 
@@ -29,11 +30,13 @@ def compile_the_rest() -> None:
     """After a first compilation, do all the others too, so that the wait comes only once."""
     if compiling.happened and compiling.cacheable:
         from lifemusic.analysis import metrics
-        from lifemusic.audio import device, synth
+        from lifemusic.audio import shared_words, synth
         from lifemusic.formats.patterns import runs
 
         load_engines()
-        device.load_kernels()
+        shared_words.load_kernels()
+        for callbacks in ("live_kernel", "ring_stream"):  # These are compiled on import.
+            import_module(f"lifemusic.audio.{callbacks}")
         runs.load_kernels()
         metrics.measured(np.zeros((1, 1, 1), np.uint64), 1, True, [0])
         synth.Synth(48000)

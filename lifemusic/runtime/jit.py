@@ -7,6 +7,7 @@ imported late. A kernel has one signature, so nothing is compiled again in the m
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -22,7 +23,7 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 # numba notices a change only in a kernel's own file. Kernels also hold code from these modules,
 # so their checksum goes into the name that they are cached under.
-_SHARED_FILES = ("life/vectors.py", "runtime/atomics.py")
+_SHARED_FILES = ("life/vectors.py", "runtime/atomics.py", "runtime/native.py")
 _SHARED_CODE = zlib.crc32(
     b"".join((Path(__file__).parents[1] / name).read_bytes() for name in _SHARED_FILES)
 )
@@ -71,8 +72,13 @@ def brief_kernel(function: Function) -> Function:
     return _kernel(function, nogil=False)
 
 
-def callback(signature: Any, function: Callable[..., Any]) -> Any:
-    """Compile a function for C code to call, at the `address` of the result."""
+def callback(signature: Any, function: Callable[..., Any], *uses: ModuleType) -> Any:
+    """Compile a function for C code to call, at the `address` of the result.
+
+    `uses` are the other modules whose kernels it calls, so that a change to them is noticed.
+    """
+    for module in uses:
+        function.__qualname__ += f"_{zlib.crc32(Path(str(module.__file__)).read_bytes()):08x}"
     compiled = ccallback.CFunc(function, (signature.args, signature.return_type), {}, {})
     _cached(compiled, function).compile()
     return compiled

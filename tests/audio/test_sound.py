@@ -10,7 +10,6 @@ import pytest
 import lifemusic
 from lifemusic import Piece, Voice, World
 from lifemusic.audio import rendering
-from lifemusic.audio.frame_clock import FrameClock
 from lifemusic.midi import messages
 from lifemusic.music.drums import KIT, stand_in
 from lifemusic.music.voice import PROGRAMS
@@ -123,12 +122,3 @@ def test_the_soundfont_is_what_its_script_builds_and_loads_without_warnings():
     run = subprocess.run(["fluidsynth", "-niq", "-F", "a.wav", FONT, "a.mid"], capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
     assert np.abs(wav_frames("a.wav")[0]).max() > 0.02
-
-
-def test_the_frame_clock_follows_a_card_that_runs_fast_in_large_periods():
-    clock, rng, errors = FrameClock(RATE), np.random.default_rng(0), []
-    for now_s in np.cumsum(rng.uniform(0.008, 0.009, 20000)):
-        true = now_s * RATE * 1.0001
-        clock.observe(now_s, int(true // 1024 * 1024), steady=now_s > 1)
-        errors.append(clock.frame(now_s) - true)
-    assert np.abs(errors[200:]).max() < RATE / 500

@@ -7,8 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from lifemusic.audio import device, rendering
-from lifemusic.audio.frame_clock import FrameClock
+from lifemusic.audio import device, device_kernel, live_kernel, rendering, ring_stream, shared_words
 from lifemusic.errors import InputError, NoAudioError
 from lifemusic.midi import messages
 from lifemusic.playback.outputs import speaker
@@ -19,7 +18,8 @@ from tests.parts import until
 class Card:
     """Stands for a sound card, for the devices opened on it, and for their renderers."""
 
-    rate, period, capacity, backend, running, silent = 48000, 480, 1 << 16, "alsa", True, True
+    rate, period, backend, running, silent = 48000, 480, "alsa", True, True
+    latency_s, dropouts = 0.01, 0
 
     def __init__(self):
         self.plugged, self.asked, self.heard = True, [], []
@@ -43,13 +43,16 @@ class Card:
     def played(self):
         return round(time.perf_counter() * self.rate) if self.plugged else 0
 
+    def frame(self, time_s):
+        return round(time_s * self.rate)
+
     def handle(self, message):
         self.heard.append(message)
 
     def ignore(self, *_):
         pass
 
-    write = render = close = ignore
+    play = render = close = ignore
 
 
 @pytest.fixture
@@ -57,13 +60,14 @@ def card(monkeypatch):
     card = Card()
     monkeypatch.setattr(device, "Device", card.open)
     monkeypatch.setattr(rendering, "renderer", card.renderer)
+    monkeypatch.setattr("lifemusic.audio.soundfont.check", card.ignore)
     monkeypatch.setattr(speaker, "_LOOK_S", 0.005)
     monkeypatch.setattr(speaker, "_RETRY_S", 0.005)
     return card
 
 
 def test_a_lost_device_is_opened_again_in_the_background_with_its_instruments(card):
-    output = OutputSpec(speaker.Speaker).open()
+    output = OutputSpec(speaker.SoundFontSpeaker, "a.sf2").open()
     output.send(messages.program_change(1, 14), time.perf_counter())
     card.answering.clear()
     card.plugged = False
@@ -83,14 +87,7 @@ def test_a_lost_device_is_opened_again_in_the_background_with_its_instruments(ca
     assert set(card.asked[1:]) == {"alsa"}
 
 
-def test_the_frame_clock_forgets_the_time_for_which_the_device_stood_still():
-    clock = FrameClock(1000)
-    clock.observe(1, 1000, steady=False)
-    clock.observe(61, 1010, steady=True)
-    assert clock.frame(61) == 1010
-
-
-def test_both_ends_of_the_ring_acquire_and_release():
+def test_both_ends_of_the_ring_and_the_queue_acquire_and_release():
     def code(function, *arguments):
         compiled = numba.njit(function)
         compiled(*arguments)
@@ -100,8 +97,11 @@ def test_both_ends_of_the_ring_acquire_and_release():
         atomic = [line for line in lines if "load atomic i64" in line or "store atomic i64" in line]
         return {word for word in ("acquire", "release") if any(word in line for line in atomic)}
 
-    block = np.zeros(device._WORDS, np.int64)
-    feed = numba.cfunc(device._callback._sig)(device._feed).inspect_llvm().splitlines()
-    assert orders(feed) == {"acquire", "release"}
-    assert orders(code(device._read_played.py_func, block)) == {"acquire"}
-    assert orders(code(device._set_written.py_func, block, 1)) == {"release"}
+    def callback_code(function):
+        return numba.cfunc(device_kernel.SOURCE)(function).inspect_llvm().splitlines()
+
+    words = np.zeros(1, np.int64)
+    assert orders(callback_code(ring_stream._copy)) == {"acquire"}
+    assert orders(callback_code(live_kernel._play)) == {"acquire", "release"}
+    assert orders(code(shared_words.acquire.py_func, words, 0)) == {"acquire"}
+    assert orders(code(shared_words.release.py_func, words, 0, 1)) == {"release"}

@@ -242,6 +242,7 @@ def test_a_watcher_that_closes_just_after_another_client_does_not_hang(jack):
 
 
 def test_the_death_of_the_render_thread_is_reported(jack, monkeypatch):
+    need("fluidsynth")
     monkeypatch.setattr("lifemusic.audio.rendering.fill", lambda *_: 1 / 0)
     with pytest.raises(lifemusic.LifeMusicError, match=r"sound has stopped.*ZeroDivision"):
-        lifemusic.play(lifemusic.load("pulsar")).wait(60)
+        lifemusic.play(lifemusic.load("pulsar"), soundfont=FONT).wait(60)

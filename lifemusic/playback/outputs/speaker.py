@@ -22,7 +22,7 @@ _LONGEST_TAIL_S, _LONGEST_CLOSE_S = 4, 2
 
 
 class Speaker(Output):
-    """A thread of its own watches, reopens and closes the device, as any of that may block."""
+    """A thread of its own watches, grows, reopens and closes the device, as all that may block."""
 
     label = "built-in synth"
 
@@ -40,9 +40,17 @@ class Speaker(Output):
 
     def _open(self, backend: str | None) -> "Stream":
         from lifemusic.audio.device import Device
-        from lifemusic.audio.stream import Stream
+        from lifemusic.audio.live_stream import LiveStream
+        from lifemusic.audio.ring_stream import RingStream
 
-        return Stream(Device(backend), self.spec.soundfont, self._remarks.append, self._fail)
+        device = Device(backend)
+        try:
+            if soundfont := self.spec.soundfont:
+                return RingStream(device, soundfont, self._remarks.append, self._fail)
+            return LiveStream(device)
+        except BaseException:
+            device.close()
+            raise
 
     @property
     def dropouts(self) -> int:
@@ -85,6 +93,7 @@ class Speaker(Output):
         while device.running and still < _STILL_LOOKS and not self._closing.wait(_LOOK_S):
             before, played = played, device.played
             still = still + 1 if played == before else 0
+            self._stream.adapt(time.perf_counter())
 
     def _reconnect(self) -> None:
         """Keep to the same sound system: ALSA would seize the card that JACK needs to restart."""
