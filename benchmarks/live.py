@@ -1,9 +1,10 @@
-"""Timing, frames, dropouts and memory in the real window: python -m benchmarks.live [SECONDS]
+"""Timing, frames, dropouts and memory in the real window: python -m benchmarks.live
 
 It starts its own Xvfb and JACK. The load is a soup of a million live cells, fitted to the window
 and evolving at top speed. It is filled afresh whenever it has thinned, so that it stays a load.
 """
 
+import argparse
 import os
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from unittest.mock import Mock
 
 import numpy as np
 
+from benchmarks import jack_probe
 from benchmarks.common import in_fresh_process, memory_mb, soup_world, verdict
 from lifemusic import Piece, Voice, World, style
 from lifemusic.formats.sources import Opened
@@ -26,7 +28,7 @@ from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
 from tests.helpers import GLIDER, make_studio
-from tests.parts import jack_server, x_server
+from tests.parts import x_server
 
 SIDE = 2400  # Two million cells at first, and one million after a dozen generations.
 STEP_S = 0.125
@@ -42,8 +44,8 @@ class Stopwatch(Output):
             self.onsets.append(time.perf_counter())
 
 
-def window(piece, output):
-    studio = make_studio(piece, output, Scheduler())
+def window(piece, output, **devices):
+    studio = make_studio(piece, output, Scheduler(), **devices)
     app = App(Screen(), studio, Opened(piece, "benchmark"))
     while not studio.settled:
         app.frame()
@@ -97,9 +99,13 @@ def errors(onsets):
     return [*np.percentile(np.abs(late - np.median(late)), (50, 99)), drift]
 
 
+def refuse_real_time():
+    os.sched_setscheduler = Mock(side_effect=PermissionError)
+
+
 def our_timing(seconds, real_time):
     if not real_time:
-        os.sched_setscheduler = Mock(side_effect=PermissionError)
+        refuse_real_time()
     app = window(melody(), stopwatch := Stopwatch())
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
@@ -134,12 +140,15 @@ def empty_frames(seconds):
     return frames
 
 
-def dropouts(seconds):
+def dropouts(seconds, real_time):
+    if not real_time:
+        refuse_real_time()
     app = window(style("ensemble", soup_world(64)), speaker := OutputSpec(Speaker).open())
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
+    count, lead_s = speaker.dropouts, speaker.lead_s
     app.close()
-    return speaker.dropouts, frames
+    return count, lead_s * 1000, frames
 
 
 def idle_share(seconds):
@@ -152,49 +161,70 @@ def idle_share(seconds):
     return share
 
 
-def memory_on_a_torus():
+def memory_on_a_torus(last):
     """Every generation goes through the window, as it does when playing on."""
     app, sizes = (
         window(Piece(World(soup_world(64).cells(), wrap=(64, 64))), Silent(OutputSpec(Silent))),
         [],
     )
-    for generation in range(100_001):
+    for generation in range(last + 1):
         app.studio.generations.step()
         while app.studio.document.world.generation <= generation:
             app.studio.update()
             time.sleep(0)
         if generation % 100 == 0:
             app.frame()
-        if generation in (10_000, 100_000):
+        if generation in (last // 10, last):
             sizes.append(memory_mb("VmRSS"))
     app.close()
     return sizes
 
 
-def main(seconds):
+def timing(seconds):
     peer = in_fresh_process(isobar_timing, seconds)
     for real_time, how in ((True, "where real time is allowed"), (False, "where it is refused")):
         median, worst, drift, frames = in_fresh_process(our_timing, seconds, real_time)
         figure = f"99th percentile {worst:.2f} ms (median {median:.2f}) against {peer[1]:.2f} ms"
         verdict(f"half of isobar's onset error {how}", figure, worst <= peer[1] / 2)
         verdict(f"no drift over {seconds} s", f"{drift:+.3f} ms", abs(drift) < 0.5)
-    empty = in_fresh_process(empty_frames, 10)
+    empty = in_fresh_process(empty_frames, min(seconds, 10))
     figure = f"{frames:.1f} frames a second against {empty:.1f}"
     verdict("90% of the empty grid's frame rate", figure, frames >= 0.9 * empty)
-    count, frames = in_fresh_process(dropouts, min(seconds, 60))
-    verdict("ensemble without a dropout", f"{count}, at {frames:.1f} frames a second", count == 0)
-    share = in_fresh_process(idle_share, 10)
+
+
+def sound(seconds):
+    for ours, jacks, who in (
+        (True, True, "both"),
+        (False, True, "JACK alone"),
+        (False, False, "neither"),
+    ):
+        with jack_probe.server(real_time=jacks):
+            count, lead_ms, frames = in_fresh_process(dropouts, min(seconds, 60), ours)
+        figure = f"{count}, with a lead of {lead_ms:.1f} ms, at {frames:.1f} frames a second"
+        verdict(f"ensemble without a dropout, real time for {who}", figure, count == 0)
+
+
+def idle(seconds):
+    with jack_probe.server(real_time=True):
+        share = in_fresh_process(idle_share, min(seconds, 10))
     verdict("an idle window uses next to no CPU", f"{share:.1%} of a core", share < 0.03)
-    early, late = in_fresh_process(memory_on_a_torus)
-    figure = f"{early:.0f} MB at generation 10,000 and {late:.0f} MB at 100,000"
+
+
+def memory(seconds):
+    last = 100_000 if seconds >= 60 else 5_000
+    early, late = in_fresh_process(memory_on_a_torus, last)
+    figure = f"{early:.0f} MB at generation {last // 10:,} and {late:.0f} MB at {last:,}"
     verdict("flat memory on a torus", figure, late < early + 5)
 
 
 if __name__ == "__main__":
-    with (
-        x_server() as display,
-        jack_server() as server,
-        tempfile.TemporaryDirectory() as state,
-    ):
-        os.environ |= {"DISPLAY": display, "JACK_DEFAULT_SERVER": server, "XDG_STATE_HOME": state}
-        main(int(sys.argv[1]) if sys.argv[1:] else 300)
+    parts = {part.__name__: part for part in (timing, sound, idle, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seconds", nargs="?", type=int, default=300, help="of each timing")
+    parser.add_argument("--short", action="store_true", help="the same as 5 seconds")
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    with x_server() as display, tempfile.TemporaryDirectory() as state:
+        os.environ |= {"DISPLAY": display, "XDG_STATE_HOME": state}
+        for name in [arguments.only] if arguments.only else parts:
+            parts[name](5 if arguments.short else arguments.seconds)
