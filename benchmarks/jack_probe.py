@@ -5,28 +5,33 @@ Their callbacks are compiled, so that Python adds nothing to what they measure.
 
 import ctypes
 import os
+import signal
+import sys
 import time
 from contextlib import contextmanager
-from ctypes import c_char_p, c_uint32, c_ulong, c_void_p
+from ctypes import c_char_p, c_ulong, c_void_p
 
 import numba
 import numpy as np
 
-from lifemusic.runtime.native import call, pointer
-from tests.parts import jack_name, output_of, running, until
+from lifemusic.runtime.native import call, perf_counter_ns, pointer
+from tests.parts import output_of, running, until
 
 RATE, PERIOD = 48000, 128
 _ONSET, _SILENCE = 1e-3, 2.5e-4
 _IS_INPUT, _IS_OUTPUT = 1, 2
 _CALLED = "last_frame_time", "port_get_buffer", "midi_clear_buffer", "midi_event_write"
-_NOW, _BUFFER, _CLEAR, _WRITE, _CLIENT, _PORT, _FRAME, _LOUD_FRAME, _SIZE, _MESSAGE = range(10)
+_NOW, _BUFFER, _CLEAR, _WRITE, _CLIENT, _PORT = range(6)
+_FRAME, _LOUD_FRAME, _ORIGIN_NS, _SIZE, _MESSAGE = range(6, 11)
 
 
 @contextmanager
 def server(real_time):
     """Run JACK as the default server. As on stage, it does not wait for a client that is late."""
     driver = "-d", "dummy", "-r", RATE, "-p", PERIOD
-    with jack_name() as name, running("jackd", "-R" if real_time else "-r", "-n", name, *driver):
+    name = "lifemusic-benchmark"
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # Or jackd would outlive us.
+    with running("jackd", "-R" if real_time else "-r", "-n", name, *driver):
         until(lambda: "playback" in output_of("jack_lsp", "-s", name))
         os.environ |= {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1"}
         yield
@@ -37,10 +42,12 @@ def _send(count, state):
     words = numba.carray(state, _MESSAGE + 1, np.int64)
     buffer = call(words[_BUFFER], (words[_PORT], np.int64(count)))
     call(words[_CLEAR], (buffer,))
+    first = call(words[_NOW], (words[_CLIENT],)) & 0xFFFFFFFF
+    words[_ORIGIN_NS] = perf_counter_ns() - int(first * (1e9 / RATE))
     if words[_SIZE]:
         message = np.int64(words.ctypes.data) + 8 * _MESSAGE
         call(words[_WRITE], (buffer, np.int64(0), message, words[_SIZE]))
-        words[_FRAME], words[_SIZE] = call(words[_NOW], (words[_CLIENT],)) & 0xFFFFFFFF, 0
+        words[_FRAME], words[_SIZE] = first, 0
     return 0
 
 
@@ -65,7 +72,6 @@ class Probe:
         self._jack = jack = ctypes.CDLL("libjack.so.0")
         jack.jack_client_open.restype = jack.jack_port_register.restype = c_void_p
         jack.jack_port_register.argtypes = c_void_p, c_char_p, c_char_p, c_ulong, c_ulong
-        jack.jack_frame_time.restype = c_uint32
         self._sender = self._open(b"probe", b"out", b"8 bit raw midi", _IS_OUTPUT, _send)
         self._ear = self._open(b"ear", b"in", b"32 bit float mono audio", _IS_INPUT, _listen)
 
@@ -85,7 +91,8 @@ class Probe:
         until(lambda: not self._jack.jack_connect(client, source.encode(), target.encode()))
 
     def now(self):
-        return self._jack.jack_frame_time(c_void_p(int(self._ear[_CLIENT])))
+        """Count on from the last period. JACK's own estimate is far off after an xrun."""
+        return (time.perf_counter_ns() - int(self._sender[_ORIGIN_NS])) * RATE / 1e9
 
     def send(self, message):
         """Returns the frame that it was sent on."""

@@ -88,7 +88,7 @@ def keys(probe, count):
 
 
 def clicks(probe, count, pixel):
-    """A click has no frame of its own, so JACK is asked for the time just before X gets it."""
+    """A click has no frame of its own, so it takes the one in which X is given it."""
     x11, xtest = ctypes.CDLL("libX11.so.6"), ctypes.CDLL("libXtst.so.6")
     x11.XOpenDisplay.restype = ctypes.c_void_p
     display = ctypes.c_void_p(x11.XOpenDisplay(None))

@@ -23,12 +23,12 @@ from lifemusic.midi import messages
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.outputs.silent import Silent
-from lifemusic.playback.outputs.speaker import Speaker
+from lifemusic.playback.outputs.speaker import SoundFontSpeaker, Speaker
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
 from tests.helpers import GLIDER, make_studio
-from tests.parts import x_server
+from tests.parts import FONT, x_server
 
 SIDE = 2400  # Two million cells at first, and one million after a dozen generations.
 STEP_S = 0.125
@@ -140,10 +140,11 @@ def empty_frames(seconds):
     return frames
 
 
-def dropouts(seconds, real_time):
+def dropouts(seconds, real_time, font=None):
     if not real_time:
         refuse_real_time()
-    app = window(style("ensemble", soup_world(64)), speaker := OutputSpec(Speaker).open())
+    speaker = OutputSpec(SoundFontSpeaker if font else Speaker, font).open()
+    app = window(style("ensemble", soup_world(64)), speaker)
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
     count, lead_s = speaker.dropouts, speaker.lead_s
@@ -193,6 +194,7 @@ def timing(seconds):
 
 
 def sound(seconds):
+    """A SoundFont is rendered 60 ms ahead, so its dropouts show what no buffer of ours can mend."""
     for ours, jacks, who in (
         (True, True, "both"),
         (False, True, "JACK alone"),
@@ -200,7 +202,8 @@ def sound(seconds):
     ):
         with jack_probe.server(real_time=jacks):
             count, lead_ms, frames = in_fresh_process(dropouts, min(seconds, 60), ours)
-        figure = f"{count}, with a lead of {lead_ms:.1f} ms, at {frames:.1f} frames a second"
+            ahead = in_fresh_process(dropouts, min(seconds, 60), ours, str(FONT))[0]
+        figure = f"{count} (SoundFont {ahead}), lead {lead_ms:.1f} ms, {frames:.1f} frames a second"
         verdict(f"ensemble without a dropout, real time for {who}", figure, count == 0)
 
 

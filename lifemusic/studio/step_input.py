@@ -42,19 +42,12 @@ class StepInput:
         self._posted = False
 
     def receive(self, message: bytes) -> None:
-        """Take a note-on, a note-off or All Notes Off, on the input's thread."""
-        kind, channel = messages.kind(message), messages.channel(message)
-        if kind == messages.NOTE_ON:
-            self._lift((channel, message[1]))
-            self._press((channel, message[1]), message[2])
-            return
-        was_down = bool(self._down)
-        if kind == messages.NOTE_OFF:
-            self._lift((channel, message[1]))
-        elif message == messages.all_notes_off(channel):
-            for key in list(self._down):
-                self._lift(key)
-        if was_down and not (self._down or self._transport.playing or self._transport.armed):
+        """Take a note-on or a note-off, on the input's thread."""
+        key, was_down = (messages.channel(message), message[1]), bool(self._down)
+        self._lift(key)
+        if messages.kind(message) == messages.NOTE_ON:
+            self._press(key, message[2])
+        elif was_down and not (self._down or self._transport.playing or self._transport.armed):
             self._column += 1
 
     def _press(self, key: Key, velocity: int) -> None:

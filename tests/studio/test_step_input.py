@@ -55,13 +55,6 @@ def test_keys_that_share_a_row_hold_its_note_until_both_are_up(studio, output):
     assert not left_on(output.messages)
 
 
-def test_all_notes_off_lifts_every_key(studio, output):
-    play(studio, messages.note_on(1, 72, 90), messages.note_on(2, 76, 90))
-    assert len(left_on(output.messages)) == 2
-    play(studio, messages.all_notes_off(1))
-    assert not left_on(output.messages)
-
-
 def test_no_key_is_left_sounding_whatever_changes_while_it_is_down(studio, output):
     rng, keys = random.Random(0), range(60, 68)
     for _ in range(150):
