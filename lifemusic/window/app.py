@@ -25,6 +25,7 @@ from lifemusic.window.shell import Shell
 
 _FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
 _INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
+_LISTEN_S, _IN_USE_S = 0.0005, 10.0  # Between looks for a click, and for how long after any input.
 _MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 
@@ -84,9 +85,13 @@ class App:
             self._press(self._keyboard.command(event), repeated)
         else:
             on_widget = any(group.under(shell.pointed) for group in self.view.groups)
+            grid_first = event.type == pygame.MOUSEBUTTONDOWN and not (on_widget or self._typing)
+            if grid_first:  # The widgets take over a millisecond, and a click may sound a note.
+                self._point(event, on_widget)
             for group in self.view.groups:
                 group.handle(event)
-            self._point(event, on_widget)
+            if not grid_first:
+                self._point(event, on_widget)
         if shell.grid.camera is not camera:
             shell.pointer.view_moved()
 
@@ -126,7 +131,8 @@ class App:
         studio, reporting = self.studio, self.studio.notices.reporting
         if self.screen.measure_density():
             self._rescale()
-        self._events += self.screen.events()
+        if not self._events:
+            self._events += self.screen.events()
         deadline_s = studio.now() + _INPUT_S
         while self._events and studio.now() < deadline_s:
             with reporting():
@@ -154,9 +160,24 @@ class App:
         while self.shell.running:
             if self.frame():
                 due_s = max(due_s + _FRAME_S, time.perf_counter())
-                time.sleep(max(due_s - time.perf_counter(), 0))
+                self._wait(due_s, idle=False)
             else:
-                self._woken.wait(_IDLE_S)
+                self._wait(time.perf_counter() + _IDLE_S, idle=True)
+
+    def _wait(self, until_s: float, idle: bool) -> None:
+        """Wait for the next frame. A click may sound a note, so it cuts the wait short."""
+        in_use = self.studio.now() < self.shell.input_s + _IN_USE_S
+        while (left_s := until_s - time.perf_counter()) > 0:
+            listening = in_use and left_s > _LISTEN_S
+            nap_s = _LISTEN_S if listening else left_s
+            if not idle:
+                time.sleep(nap_s)
+            elif self._woken.wait(nap_s):
+                return
+            if listening:
+                self._events += self.screen.events()
+                if any(idle or each.type == pygame.MOUSEBUTTONDOWN for each in self._events):
+                    return
 
     def close_studio(self) -> None:
         """If the user did not choose to quit, unsaved work is kept to be recovered."""
