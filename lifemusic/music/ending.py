@@ -17,6 +17,8 @@ from lifemusic.music.roles.chords import close_voicing
 from lifemusic.music.step import Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
 
+_LOWEST_THIRD = 45  # Under A2, a close triad is muddy.
+
 
 def final_chord(piece: Piece, state: PlayState, end_tick: int) -> Clip:
     """Each voice takes its part of the chord near where it was. These notes have no cells."""
@@ -52,6 +54,8 @@ def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Ch
     if not as_chord:
         return (tonic,)
     if voice.index or voice.is_bass:
+        if tonic < _LOWEST_THIRD:
+            return tonic, tonic + 7, tonic + 12 + third
         return tonic, tonic + third, tonic + 7
     return tonic - 12, tonic - 12 + third, tonic - 5, tonic
 

@@ -190,3 +190,10 @@ def test_a_section_with_another_root_moves_its_backing_once():
     assert section_piece(blues, Section(voices={"solo": {"root": "E"}})) == in_e
     for wanted in (in_e, replace(blues, voices=[in_e.voices[0], *blues.voices[1:]])):
         assert section_piece(blues, arrangement.sounding_like(blues, Section(), wanted)) == wanted
+
+
+def test_a_low_closing_chord_is_spread_out():
+    voices = [Voice(max_notes=1), Voice(name="low", octave=2, octaves=1)]
+    song = Piece(World([(0, 0)]), voices, sections={"end": Section(ending=True)}, form="end")
+    last = [n.pitch for n in lifemusic.notes(song) if n.voice == "low" and n.cell is None]
+    assert last == [36, 43, 52]
