@@ -4,6 +4,7 @@ import random
 import warnings
 from xml.etree import ElementTree
 
+import mido
 import pytest
 from hypothesis import Phase, given, settings
 
@@ -27,6 +28,10 @@ def tune(text, **settings):
 
 def texts(root, path):
     return [each.text for each in root.findall(f".//{path}")]
+
+
+def altered(root):
+    return {p.findtext("step") + p.findtext("alter") for p in root.findall(".//pitch[alter]")}
 
 
 def values(root):
@@ -66,6 +71,20 @@ def test_notes_are_spelled_in_the_key():
     assert texts(root, "accidental") == ["natural", "natural", "flat"]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("C4 E G G# A G E C", "G1"), ("C4 E G Gb F G E C", "G-1"), ("C4 D D# E G G E C", "D1")],
+)
+def test_a_note_outside_the_key_is_sharp_going_up_and_flat_going_down(text, expected):
+    assert altered(score(tune(text))) == {expected}
+
+
+def test_a_chords_notes_are_spelled_from_its_root():
+    column = World((0, y) for y in range(4))
+    for chord, expected in {"E7": {"G1"}, "Fm": {"A-1"}, "B": {"D1", "F1"}}.items():
+        assert altered(score(Piece(column, key="C", chords=chord))) == expected
+
+
 def test_the_classic_mapping_fits_two_hands():
     root = score(Piece(World((x, y) for x in range(4) for y in range(0, 15, 2))))
     hands = [[n for n in root.iter("note") if n.findtext("staff") == s] for s in "12"]
@@ -78,7 +97,9 @@ def test_swing_is_written_straight_and_named():
     assert texts(root, "words") == ["Swing"]
     assert texts(root, "rehearsal") == [f"Gen {n}" for n in range(8)]
     assert {tick % 240 for part in written("a.musicxml") for tick, *_ in part} == {0}
-    assert texts(root, "sign")[-2:] == ["F", "percussion"]
+    assert texts(root, "sign")[-3:] == ["G", "F", "percussion"]
+    assert texts(root.findall("part")[1], "clef-octave-change") == ["-1"], "the guitar's clef"
+    assert texts(root, "part-abbreviation") == ["solo", "guitar", "bass", "drums"]
     assert texts(root, "root-step")[:5] == list("CFCGF") and set(texts(root, "kind")) == {
         "dominant"
     }
@@ -92,6 +113,33 @@ def test_a_song_has_its_sections_keys_tempos_and_last_chord():
     assert texts(first, "fifths") == ["0", "-3", "0"]
     assert texts(first, "per-minute")[:2] == ["120", "144"] and "rit." in texts(first, "words")
     assert texts(first, "root-step")[-1] == "C"
+    assert texts(first, "sign") == ["G", "F", "G"], "the tune goes to the bass and back"
+    assert len(first.findall(".//sound")) == len(texts(first, "per-minute"))
+
+
+def test_the_tempo_is_named_again_after_slowing_down():
+    sections = {"A": lifemusic.Section(bars=1, end_bpm=60)}
+    root = score(Piece(lifemusic.load("blinker"), sections=sections, form="A A"))
+    assert (texts(root, "per-minute"), texts(root, "words")) == (["120"] * 2, ["rit."] * 2)
+
+
+def test_a_compound_meter_counts_its_tempo_in_dotted_quarters():
+    root = score(tune("C5:1.5 D:1.5", meter="6/8", bpm=132))
+    assert (texts(root, "per-minute"), texts(root, "beat-unit-dot")) == (["88"], [None])
+    assert root.find(".//sound").get("tempo") == "132"
+
+
+def test_each_hand_of_a_piano_tune_has_one_staff():
+    file = mido.MidiFile(ticks_per_beat=480)
+    for pitches in ([72, 76, 79, 84] * 3, [36, 43, 60, 69] * 3):
+        file.add_track().extend(
+            mido.Message(kind, note=pitch, time=time)
+            for pitch in pitches
+            for kind, time in (("note_on", 0), ("note_off", 480))
+        )
+    file.save("a.mid")
+    root = score(lifemusic.load_piece("a.mid"))
+    assert (texts(root, "staves"), texts(root, "sign")) == ([], ["G", "F"])
 
 
 def test_names_stay_text():

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from lifemusic.formats.scores.spelling import named
 from lifemusic.formats.scores.written import Written, one_at_a_time, swings, written_notes
 from lifemusic.music import timing, tonality
 from lifemusic.music.chords import ChordSymbol
@@ -22,8 +23,6 @@ class Mark(NamedTuple):
     rehearsal: str | None = None
     words: str | None = None
     bpm: float | None = None
-    passing_bpm: float | None = None
-    """A tempo on the way to another, which is played but not shown."""
     chord: ChordSymbol | None = None
 
 
@@ -61,9 +60,11 @@ def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
             yield next_bar()
         key = _plain_key(tonality.key_of(clip.placement.piece if clip.placement else piece))
         line, meter = clip.state.tick if line is None else line, clip.context.meter
+        chords = list(_chords(clip, piece, key))
         for index, part in enumerate(clip.voices):
-            notes[part] = one_at_a_time([*notes[part], *written_notes(clip, index)])
-        marks += marker.marks(clip, key)
+            new = named(written_notes(clip, index), key, chords)
+            notes[part] = one_at_a_time([*notes[part], *new])
+        marks += marker.marks(clip, chords)
         ends = (note.end_tick for each in notes.values() for note in each)
         last_tick = clip.end_tick if clip.placement else max([clip.end_tick, *ends])
         while line < last_tick:
@@ -87,7 +88,7 @@ class _Marker:
         self._feel = "Straight"
         self._chord: ChordSymbol | None = None
 
-    def marks(self, clip: Clip, key: Key) -> Iterator[Mark]:
+    def marks(self, clip: Clip, chords: Iterable[tuple[int, ChordSymbol]]) -> Iterator[Mark]:
         tick, place = clip.state.tick, clip.placement
         section = place and self._piece.sections[place.entry.name]
         opens = place is None or clip.opens_section
@@ -95,22 +96,18 @@ class _Marker:
             name = str(place.entry) if place else f"Gen {clip.state.world.generation}"
             yield Mark(tick, rehearsal=name)
             self._chord = None if place else self._chord
-        for at, bpm in clip.tempos:
-            if bpm != self._bpm:
-                yield Mark(at, bpm=bpm) if opens and at == tick else Mark(at, passing_bpm=bpm)
-                self._bpm = bpm
+        if opens and clip.context.bpm != self._bpm:
+            self._bpm = clip.context.bpm
+            yield Mark(tick, bpm=self._bpm)
         if opens and section and section.end_bpm not in (None, clip.context.bpm):
+            self._bpm = None  # The tempos on the way are left out, as MuseScore prints them all.
             yield Mark(
                 tick, words="rit." if (section.end_bpm or 0) < clip.context.bpm else "accel."
             )
         if (feel := _feel(clip)) != self._feel:
             self._feel = feel
             yield Mark(tick, words=feel)
-        closes = place and section and section.ending and clip.end_tick == place.end_tick
-        tonic = ChordSymbol(key.tonic, (0, key.intervals[2], 7))
-        for at, chord in (
-            [(tick, tonic)] if closes else _chords(clip, place.piece if place else self._piece)
-        ):
+        for at, chord in chords:
             if chord != self._chord:
                 self._chord = chord
                 yield Mark(at, chord=chord)
@@ -123,8 +120,13 @@ def _feel(clip: Clip) -> str:
     return "Straight"
 
 
-def _chords(clip: Clip, piece: Piece) -> Iterator[tuple[int, ChordSymbol]]:
+def _chords(clip: Clip, piece: Piece, key: Key) -> Iterator[tuple[int, ChordSymbol]]:
     """Yield the changes of the voice that plays the chords, or else of any that follows some."""
+    if place := clip.placement:
+        if piece.sections[place.entry.name].ending and clip.end_tick == place.end_tick:
+            yield clip.state.tick, ChordSymbol(key.tonic, (0, key.intervals[2], 7))
+            return
+        piece = place.piece
     if not (piece.chords or any(voice.chords for voice in piece.voices)):
         return
     voices = sorted((part.voice for part in clip.parts), key=lambda voice: not voice.plays_chords)

@@ -4,7 +4,7 @@ import re
 from xml.etree.ElementTree import Element, SubElement
 
 from lifemusic.formats.scores.bars import Bar, Mark
-from lifemusic.formats.scores.parts import ScorePart, Staff
+from lifemusic.formats.scores.parts import Clef, ScorePart
 from lifemusic.music import chords, pitch, timing
 from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.key import Key
@@ -53,6 +53,7 @@ def score_part(name: str, part: ScorePart) -> Element:
     """`name` is its id. Each drum is an instrument of its own."""
     voice, element = part.voice, Element("score-part", id=name)
     add(element, "part-name", voice.name)
+    add(element, "part-abbreviation", voice.name)  # Else only the first line names its staves.
     sounds = sorted(part.pitches) if voice.drums and part.pitches else [0]
     for each in sounds:
         instrument = add(element, "score-instrument", id=f"{name}-{each}")
@@ -66,8 +67,10 @@ def score_part(name: str, part: ScorePart) -> Element:
     return element
 
 
-def add_signatures(measure: Element, bar: Bar, before: Bar | None, staves: list[Staff]) -> None:
-    attributes, is_drums = Element("attributes"), staves[0].clef.sign == "percussion"
+def add_signatures(
+    measure: Element, bar: Bar, before: Bar | None, clefs: list[Clef], clefs_before: list[Clef]
+) -> None:
+    attributes, is_drums = Element("attributes"), clefs[0].sign == "percussion"
     if not before:
         add(attributes, "divisions", timing.QUARTER)
     if not (is_drums or (before and before.key == bar.key)):
@@ -78,9 +81,9 @@ def add_signatures(measure: Element, bar: Bar, before: Bar | None, staves: list[
         time = add(attributes, "time")
         add(time, "beats", str(bar.meter).partition("/")[0])
         add(time, "beat-type", bar.meter.unit)
-    if not before and staves[1:]:
-        add(attributes, "staves", len(staves))
-    for number, (clef, _) in enumerate(() if before else staves, 1):
+    if not before and clefs[1:]:
+        add(attributes, "staves", len(clefs))
+    for number, clef in enumerate(() if clefs == clefs_before else clefs, 1):
         element = add(attributes, "clef", number=number)
         add(element, "sign", clef.sign)
         add(element, "line", clef.line)
@@ -90,10 +93,10 @@ def add_signatures(measure: Element, bar: Bar, before: Bar | None, staves: list[
         measure.append(attributes)
 
 
-def add_mark(measure: Element, mark: Mark, key: Key, offset: int) -> None:
+def add_mark(measure: Element, mark: Mark, bar: Bar, offset: int) -> None:
     """`offset` is how long after the next note's start it stands."""
     if mark.chord:
-        _add_chord(measure, mark.chord, key, offset)
+        _add_chord(measure, mark.chord, bar.key, offset)
         return
     direction = add(measure, "direction", placement="above")
     kind = add(direction, "direction-type")
@@ -102,13 +105,15 @@ def add_mark(measure: Element, mark: Mark, key: Key, offset: int) -> None:
     elif mark.bpm:
         metronome = add(kind, "metronome")
         add(metronome, "beat-unit", "quarter")
-        add(metronome, "per-minute", f"{mark.bpm:g}")
+        if is_compound := bar.meter.unit == 8 and set(bar.meter.groups) == {3}:
+            add(metronome, "beat-unit-dot")
+        add(metronome, "per-minute", round(mark.bpm / (1.5 if is_compound else 1)))
     else:
         add(kind, "words", mark.words)
     if offset:
         add(direction, "offset", offset, sound="yes")
-    if bpm := mark.bpm or mark.passing_bpm:
-        add(direction, "sound", tempo=f"{bpm:g}")
+    if mark.bpm:
+        add(direction, "sound", tempo=f"{mark.bpm:g}")
 
 
 def _add_chord(measure: Element, chord: ChordSymbol, key: Key, offset: int) -> None:

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 from lifemusic.formats.scores import elements, rhythm
 from lifemusic.formats.scores.bars import Bar, Mark
 from lifemusic.formats.scores.elements import add, alteration
-from lifemusic.formats.scores.parts import Staff
+from lifemusic.formats.scores.parts import Clef, Staff, clef_for
 from lifemusic.formats.scores.rhythm import Symbol
 from lifemusic.formats.scores.written import Written
 from lifemusic.music import drums
@@ -40,12 +40,16 @@ class PartWriter:
         self._is_drums = staves[0].clef.sign == "percussion"
         self._number = 0
         self._before: Bar | None = None
+        self._clefs: list[Clef] = []
 
     def measure(self, bar: Bar, notes: list[Written], marks: list[Mark]) -> Element:
         self._number += 1
         measure = Element("measure", number=str(self._number))
-        elements.add_signatures(measure, bar, self._before, self._staves)
-        self._before = bar
+        clefs = [staff.clef for staff in self._staves]
+        if len(clefs) == 1:
+            clefs = [clef_for([note.pitch for note in notes], (self._clefs or clefs)[0], clefs[0])]
+        elements.add_signatures(measure, bar, self._before, clefs, self._clefs)
+        self._before, self._clefs = bar, clefs
         for number, staff in enumerate(self._staves, 1):
             if number > 1:
                 add(add(measure, "backup"), "duration", bar.meter.bar_ticks)
@@ -58,13 +62,13 @@ class PartWriter:
     def _add_staff(
         self, measure: Element, bar: Bar, staff: int, notes: list[Written], marks: list[Mark]
     ) -> None:
-        breaks = [mark.tick for mark in marks if mark.tick and not mark.passing_bpm]
+        breaks = [mark.tick for mark in marks if mark.tick]
         whole_rest = [Symbol(0, bar.meter.bar_ticks, (), 0)]
         altered: dict[tuple[str, int], int] = {}
         for symbol in rhythm.symbols(notes, bar.meter, breaks) if notes or breaks else whole_rest:
             for mark in marks:
                 if 0 <= mark.tick - symbol.tick < symbol.ticks:
-                    elements.add_mark(measure, mark, bar.key, mark.tick - symbol.tick)
+                    elements.add_mark(measure, mark, bar, mark.tick - symbol.tick)
             chord = sorted(symbol.notes, key=lambda note: note.pitch)
             for index, note in enumerate(chord or [None]):
                 self._add_note(
@@ -93,9 +97,7 @@ class PartWriter:
             if self._is_drums:
                 head = _add_drum(element, note.pitch)
             else:
-                accidental = _add_pitch(
-                    element, note.pitch, key, None if "stop" in ties else altered
-                )
+                accidental = _add_pitch(element, note, key, None if "stop" in ties else altered)
         add(element, "duration", symbol.ticks)
         for tie in ties:
             add(element, "tie", type=tie)
@@ -143,12 +145,11 @@ def _add_drum(element: Element, number: int) -> str | None:
 
 
 def _add_pitch(
-    element: Element, number: int, key: Key, altered: dict[tuple[str, int], int] | None
+    element: Element, note: Written, key: Key, altered: dict[tuple[str, int], int] | None
 ) -> str | None:
     """Returns the accidental that it needs, after the signature and those in `altered`."""
-    name = key.names[number % 12]
-    letter, alter = name[0], alteration(name)
-    octave = max((number - alter) // 12 - 1, 0)
+    letter, alter = note.name[0], alteration(note.name)
+    octave = max((note.pitch - alter) // 12 - 1, 0)
     pitch = add(element, "pitch")
     add(pitch, "step", letter)
     if alter:

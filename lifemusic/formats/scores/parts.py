@@ -1,16 +1,20 @@
 """The parts of a score, and the staves and clefs that their notes need."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.timing import Context
 
 _MIDDLE_C, _HAND = 60, 12
 _KEYBOARDS = (*range(-1, 8), *range(16, 21))  # Pianos and organs, by program.
+_GUITARS, _GUITAR_PITCHES = range(24, 32), range(40, 82)
+_BELOW_TREBLE, _ABOVE_BASS = 53, 67
 
 
 class Clef(NamedTuple):
@@ -31,14 +35,42 @@ _CLEFS = {  # By the pitch of the middle line.
     38: Clef("F", 4, -1),
     95: Clef("G", 2, 2),
 }
+_GUITAR_CLEF = Clef("G", 2, -1)
+_MIDDLES = {clef: middle for middle, clef in _CLEFS.items()} | {_GUITAR_CLEF: 59}
 _OCTAVE_CLEF_COST = 7  # An unusual clef must be this many semitones nearer.
+_THREE_LEDGER_LINES = 17  # In semitones from the middle line.
+
+
+def clef_for(pitches: Sequence[int], now: Clef, usual: Clef) -> Clef:
+    """Return the clef for a bar of a part with one staff. It changes only to save ledger lines."""
+
+    def reach(clef: Clef) -> int:
+        return max(abs(pitch - _MIDDLES[clef]) for pitch in pitches)
+
+    if not pitches or usual not in _CLEFS.values():
+        return now
+    best = min((usual, _CLEFS[71], _CLEFS[50]), key=reach)
+    is_far = reach(now) > _THREE_LEDGER_LINES and reach(best) + 5 <= reach(now)
+    return best if is_far or (best == usual and reach(best) < reach(now)) else now
 
 
 @dataclass
 class ScorePart:
     voice: ResolvedVoice
     pitches: Counter[int] = field(default_factory=Counter)
-    needs_two_hands: bool = False
+    chords: Counter[bool] = field(default_factory=Counter)
+    """How many are wider than a hand, and how many are not."""
+    bars: Counter[bool] = field(default_factory=Counter)
+    """How many fit neither the treble nor the bass staff, and how many fit one."""
+    may_be_one_hand: bool = False
+    """Whether it is one of a tune's several keyboard tracks."""
+
+    @property
+    def _needs_two_staves(self) -> bool:
+        if self.may_be_one_hand:
+            return self.chords[True] > self.chords.total() / 10
+        needs_two_hands = self.voice.program in _KEYBOARDS and self.chords[True] > 0
+        return needs_two_hands or self.bars[True] > self.bars.total() / 5
 
     @property
     def staves(self) -> list[Staff]:
@@ -46,8 +78,9 @@ class ScorePart:
         if self.voice.drums:
             return [Staff(Clef("percussion", 2), range(128))]
         low, high = min(self.pitches, default=71), max(self.pitches, default=71)
-        is_wide = high - low > 30 and low < 53 and high > 67
-        if not (is_wide or (self.needs_two_hands and self.voice.program in _KEYBOARDS)):
+        if self.voice.program in _GUITARS and low in _GUITAR_PITCHES and high in _GUITAR_PITCHES:
+            return [Staff(_GUITAR_CLEF, range(128))]
+        if not self._needs_two_staves:
             return [self._staff(range(128))]
         split = _MIDDLE_C if low < _MIDDLE_C - 5 and high > _MIDDLE_C + 5 else (low + high + 1) // 2
         split = next(
@@ -66,6 +99,10 @@ class ScorePart:
         return Staff(_CLEFS[middle], pitches)
 
 
+def _voice_and_bar(context: Context, note: tuple[int, int, int]) -> tuple[int, int]:
+    return note[0], note[1] - context.ticks_into_bar(note[1])
+
+
 def score_parts(clips: Iterable[Clip]) -> dict[VoiceKey, ScorePart]:
     found: dict[VoiceKey, ScorePart] = {}
     for clip in clips:
@@ -74,5 +111,11 @@ def score_parts(clips: Iterable[Clip]) -> dict[VoiceKey, ScorePart]:
         for (index, _), chord in groupby(in_order, key=lambda each: each[:2]):
             pitches = [each[2] for each in chord]
             parts[index].pitches.update(pitches)
-            parts[index].needs_two_hands |= pitches[-1] - pitches[0] > _HAND
+            parts[index].chords[pitches[-1] - pitches[0] > _HAND] += 1
+        for (index, _), bar in groupby(in_order, key=partial(_voice_and_bar, clip.context)):
+            pitches = [each[2] for each in bar]
+            parts[index].bars[min(pitches) < _BELOW_TREBLE and max(pitches) > _ABOVE_BASS] += 1
+    hands = [p for p in found.values() if p.voice.tracks and p.voice.program in _KEYBOARDS]
+    for part in hands:
+        part.may_be_one_hand = len(hands) > 1
     return found

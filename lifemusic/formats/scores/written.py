@@ -18,6 +18,8 @@ class Written(NamedTuple):
     pitch: int
     velocity: int
     staccato: bool = False
+    name: str = ""
+    """Such as F# or Gb, once it is spelled."""
 
 
 def swings(part: Part) -> bool:
