@@ -110,8 +110,10 @@ def write(piece: Piece) -> bytes:
     own = {key: getattr(piece, key) for key in _FIRST_SETTINGS} | settings.changed(piece)
     is_old = len(own) == len(_FIRST_SETTINGS) and all(map(_is_of_version_1, piece.voices))
     is_old = is_old and len(piece.voices) <= 8 and not (piece.sections or theme_of(piece).notes)
+    rule = universe_of(piece.world).rule
+    is_old = is_old and rule.is_life_like
     top = {"version": 1 if is_old else VERSION, **own, "form": piece.form}
-    top |= piece_worlds.rule_keys(universe_of(piece.world).rule)
+    top |= piece_worlds.rule_keys(rule)
     tables = [table_text("# A lifemusic piece.", top), *_voice_tables(piece.voices, "")]
     for name, section in piece.sections.items():
         tables += _section_tables(f"sections.{key_text(name)}", section, piece.world)

@@ -1,10 +1,13 @@
-"""Life-like rules, and the many ways that people spell them."""
+"""Life-like and isotropic rules, and the many ways that people spell them."""
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from lifemusic import limits
-from lifemusic.errors import InputError, suggestion
+from lifemusic.errors import InputError, suggestion, within
+from lifemusic.life import families, hensel
 
 NAMED = {
     "Life": "B3/S23",
@@ -24,36 +27,27 @@ NAMED = {
     "Morley": "B368/S245",
     "Pedestrian Life": "B38/S23",
     "Replicator": "B1357/S1357",
+    "tlife": "B3/S2-i34q",
+    "Just Friends": "B2-a/S12",
 }
-_ALIASES = {"Conway": "Life", "Conway's Life": "Life", "LifeHistory": "Life", "Move": "Morley"}
+_ALIASES = {"Conway": "Life", "Conway's Life": "Life", "Move": "Morley"}
 
+_BIRTHS, _SURVIVALS = f"(?P<b>{hensel.HALF})", f"(?P<s>{hensel.HALF})"
 _NOTATIONS = (
-    r"b(?P<b>[0-8]*)[/_]?s(?P<s>[0-8]*)",
-    r"s(?P<s>[0-8]*)[/_]?b(?P<b>[0-8]*)",
-    r"b(?P<b>[0-8]*)(/(?P<s>[0-8]*))?",
-    r"s?(?P<s>[0-8]*)/b?(?P<b>[0-8]*)",
+    f"b{_BIRTHS}[/_]?s{_SURVIVALS}",
+    f"s{_SURVIVALS}[/_]?b{_BIRTHS}",
+    f"b{_BIRTHS}(/{_SURVIVALS})?",
+    f"s?{_SURVIVALS}/b?{_BIRTHS}",
 )
-_OTHER_FAMILIES = {
-    r"[bs]?\d*/[bs]?\d*/[cg]?\d+|g\d+/?b\d*/?s\d*": "a Generations rule",
-    r"[bs\d/_].*\d.*h|b\d*/s\d*h": "a hexagonal rule",
-    r"[bs\d/_]+v": "a von Neumann rule",
-    r"[bs\d/_]*[0-8]-?[aceijknqrtwyz][-bs0-8/_aceijknqrtwyz]*|map.{20,}": "a non-totalistic rule",
-    r"r\d+,c\d+,.*": "a Larger than Life rule",
-    r"w\d+": "a one-dimensional rule",
-}
-_OTHER_GRIDS = {
-    "p": "a bounded plane",
-    "k": "a Klein bottle",
-    "c": "a cross-surface",
-    "s": "a sphere",
-    "t": "a shifted or endless torus",
-}
+_MARKED_STATES = {"history": 7, "super": 26}
+_WHAT_RUNS = "only Life-like and isotropic rules run, such as B36/S23, HighLife or B3/S2-i34q"
 
 
 @dataclass(frozen=True)
 class Rule:
     """Bit n of `births` or `survivals` is set when a cell with n neighbours is born or survives.
 
+    An isotropic rule also has higher bits, for single shapes of neighbours: see `hensel`.
     `wrap` is the width and height of a torus, or None for the plane.
     """
 
@@ -66,22 +60,40 @@ class Rule:
             limits.WRAP.check(side)
 
     @property
+    def is_life_like(self) -> bool:
+        """Whether only the number of neighbours matters, and not their shape."""
+        return not (self.births | self.survivals) >> hensel.COUNTS
+
+    @property
     def code(self) -> int:
-        """The births and survivals as the one number that kernels take."""
-        return self.births | self.survivals << 9
+        """The one number that kernels take. Keep this rule for as long as that is in use.
+
+        It is the births and survivals of a Life-like rule. Any other is compiled on first use, and
+        its number is negative and means nothing outside this process.
+        """
+        if self.is_life_like:
+            return self.births | self.survivals << hensel.COUNTS
+        return int(self._steppers.code)
+
+    @cached_property
+    def _steppers(self) -> Any:
+        from lifemusic.life import steppers
+
+        return steppers.of_rule(self.births, self.survivals)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle leaves the machine code behind."""
+        return Rule, (self.births, self.survivals, self.wrap)
 
     @property
     def notation(self) -> str:
-        births, survivals = (
-            "".join(str(n) for n in range(9) if mask >> n & 1)
-            for mask in (self.births, self.survivals)
-        )
-        return f"B{births}/S{survivals}"
+        return f"B{hensel.spelt(self.births)}/S{hensel.spelt(self.survivals)}"
 
     @property
     def name(self) -> str:
         """The common name, or the notation where there is none."""
-        return next((name for name, each in NAMED.items() if each == self.notation), self.notation)
+        notation = self.notation
+        return next((name for name, each in NAMED.items() if each == notation), notation)
 
     def wrapped(self, wrap: tuple[int, int] | None) -> "Rule":
         return replace(self, wrap=wrap)
@@ -94,25 +106,27 @@ CONWAY = Rule()
 
 
 def parse_rule(text: str) -> Rule:
-    """Read B3/S23, 23/3, a common name and the like, with or without a torus such as :T30,20."""
-    text = text.strip()
-    shown = repr(text[:60])
-    spelling, _, grid = "".join(text[:200].lower().split()).partition(":")
+    """Read B3/S23, 23/3, B2-a/S12, a name and the like, with or without a torus such as :T30,20."""
+    shown = repr(text.strip()[:60])
+    spelling, _, grid = _parts(text)
     names = {_key(name): NAMED[_ALIASES.get(name, name)].lower() for name in NAMED | _ALIASES}
     spelling = names.get(_key(spelling), spelling) if spelling else "b3/s23"
     match = next(filter(None, (re.fullmatch(each, spelling) for each in _NOTATIONS)), None)
     if match is None:
-        for pattern, family in _OTHER_FAMILIES.items():
-            if re.fullmatch(pattern, spelling):
-                raise InputError(f"{shown} is {family}; only Life-like rules such as B3/S23 run")
-        raise InputError(
-            f"unknown rule {shown}{suggestion(spelling, map(str.lower, NAMED))}; "
-            "only Life-like rules such as B36/S23 or HighLife run"
-        )
-    births, survivals = (sum(1 << int(n) for n in set(match[half] or "")) for half in "bs")
+        raise InputError(f"{_what_it_is(spelling, shown)}; {_WHAT_RUNS}")
+    with within(f"rule {shown}"):
+        births, survivals = (hensel.parsed(match[half] or "") for half in "bs")
     if births & 1:
         raise InputError(f"{shown} is a B0 rule, which fills the plane; use a rule without B0")
     return Rule(births, survivals, _torus(grid, shown) if grid else None)
+
+
+def states_in_file(text: str) -> int:
+    """Return how many states the cells have in a file that names this rule. The odd are alive.
+
+    A rule's History and Super forms have more than two, to mark cells and leave trails.
+    """
+    return _parts(text)[1]
 
 
 def parse_wrap(text: str) -> tuple[int, int]:
@@ -123,6 +137,24 @@ def parse_wrap(text: str) -> tuple[int, int]:
     return limits.WRAP.check(int(match[1])), limits.WRAP.check(int(match[2]))
 
 
+def _parts(text: str) -> tuple[str, int, str]:
+    """Return the rule itself, its number of states, and its grid."""
+    spelling, _, grid = "".join(text.strip()[:200].lower().split()).partition(":")
+    if marked := re.fullmatch(f"(.+?)[-_]?({'|'.join(_MARKED_STATES)})", spelling):
+        return marked[1], _MARKED_STATES[marked[2]], grid
+    return spelling, 2, grid
+
+
+def _what_it_is(spelling: str, shown: str) -> str:
+    if family := families.of_rule(spelling):
+        return f"{shown} is {family}"
+    if not re.match(r"[a-z][a-z_-]|\d+[a-z]{4}", spelling):
+        return f"unknown rule {shown}"
+    # Golly looks for any other name among its .rule files.
+    near = suggestion(spelling, map(str.lower, NAMED))
+    return f"{shown} is a rule table or an unknown rule name{near}"
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\s'_-]", "", name.lower().replace("&", "and"))
 
@@ -130,6 +162,6 @@ def _key(name: str) -> str:
 def _torus(grid: str, shown: str) -> tuple[int, int]:
     match = re.fullmatch(r"t0*([1-9]\d*)(?:,0*([1-9]\d*))?", grid)
     if match is None:
-        kind = _OTHER_GRIDS.get(grid[0], "an unknown grid")
+        kind = families.of_grid(grid)
         raise InputError(f"{shown} is on {kind}; only the plane and a plain torus (:T30,20) run")
     return int(match[1]), int(match[2] or match[1])

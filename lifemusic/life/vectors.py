@@ -5,9 +5,10 @@ in an order that keeps few values alive, and LLVM turns that into AVX-512, AVX2 
 functions here run at compile time: each operator on `Bits` emits an instruction.
 
 Neighbours are counted with adders, one bit of the count at a time, for all cells in parallel.
+An isotropic rule has functions of its own, made in `steppers.py`, which are called from here.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,7 +111,7 @@ def _next(alive: Bits, west: Bits, east: Bits, below: Sum, above: Sum, rule: Bit
     return _either(fours & twos & carry, fates[0], eight)
 
 
-def _workers(context: Any) -> int:
+def lanes_of(context: Any) -> int:
     """Return how many rows make a band on the processor that is being compiled for."""
     return 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 4
 
@@ -140,13 +141,47 @@ class _Memory:
         )
 
 
+def _or_stepper(emit: Callable[..., Any], which: int) -> Callable[..., Any]:
+    """Wrap an intrinsic, so that a negative rule calls that rule's own function in its place.
+
+    Such a rule is minus the address of a table of functions. Each takes the intrinsic's
+    arguments as words: a tuple is spread out, and an array is the address of its data.
+    """
+
+    def either(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        rule, words = args[4], []
+        for kind, value in zip(signature.args, args, strict=True):
+            if isinstance(kind, types.Array):
+                data = context.make_array(kind)(context, builder, value).data
+                words.append(builder.ptrtoint(data, I64))
+            elif isinstance(kind, types.UniTuple):
+                words += cgutils.unpack_tuple(builder, value)
+            else:
+                words.append(value)
+        function = ir.FunctionType(I64, [I64] * len(words)).as_pointer()
+        result = cgutils.alloca_once(builder, I64)
+        is_own = builder.icmp_signed("<", rule, I64(0))
+        with builder.if_else(is_own, likely=False) as (own, life_like):
+            with own:
+                table = builder.inttoptr(builder.neg(rule), I64.as_pointer())
+                address = builder.load(builder.gep(table, [I64(which)]))
+                builder.store(builder.call(builder.inttoptr(address, function), words), result)
+            with life_like:
+                value = emit(context, builder, signature, args)
+                if signature.return_type != types.void:
+                    builder.store(value, result)
+        return value if signature.return_type == types.void else builder.load(result)
+
+    return either
+
+
 def _words(count: int) -> Any:
     return types.UniTuple(types.int64, count)
 
 
 def _step_tile(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     old, new = (_Memory(context, builder, signature.args[i], args[i], 64) for i in (0, 1))
-    near, lanes = cgutils.unpack_tuple(builder, args[2]), _workers(context)
+    near, lanes = cgutils.unpack_tuple(builder, args[2]), lanes_of(context)
     band, plain = ir.VectorType(I64, lanes), len(args) == 3
     edges = [I64(63)] * 4 if plain else cgutils.unpack_tuple(builder, args[3])
     last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
@@ -203,7 +238,8 @@ def step_any_tile(
     `edges` is this tile's last column and row, its west neighbour's last column, and its south
     neighbour's last row.
     """
-    return types.uint64(old, new, _words(9), _words(4), types.int64, held, types.int64), _step_tile
+    signature = types.uint64(old, new, _words(9), _words(4), types.int64, held, types.int64)
+    return signature, _or_stepper(_step_tile, 0)
 
 
 def _step_leaves(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -211,7 +247,7 @@ def _step_leaves(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
     A row's neighbours are then whole other bands, and a generation needs few shuffles.
     """
-    leaves, lanes = _Memory(context, builder, signature.args[0], args[0], 32), _workers(context)
+    leaves, lanes = _Memory(context, builder, signature.args[0], args[0], 32), lanes_of(context)
     bands, leaf = 64 // lanes, ir.VectorType(I32, 32)
     sw, se, nw, ne = (leaves.load(n, 0, leaf) for n in cgutils.unpack_tuple(builder, args[1]))
     square = cgutils.alloca_once(builder, ir.VectorType(I64, lanes), bands)
@@ -261,7 +297,8 @@ def step_any_leaves(
     _: Any, leaves: Any, four: Any, target: Any, generations: Any, rule: Any
 ) -> Any:
     """Do the same under any rule."""
-    return types.void(leaves, _words(4), types.int64, types.int64, types.int64), _step_leaves
+    signature = types.void(leaves, _words(4), types.int64, types.int64, types.int64)
+    return signature, _or_stepper(_step_leaves, 1)
 
 
 @intrinsic

@@ -50,7 +50,7 @@ class World:
 
     @property
     def rule(self) -> str:
-        """The rule in B/S notation."""
+        """The rule in B/S notation, as Golly spells it."""
         return self._universe.rule.notation
 
     @property

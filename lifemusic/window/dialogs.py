@@ -98,7 +98,7 @@ def choose_rule(shell: Shell) -> None:
 
     now, hint = (
         universe_of(shell.studio.document.world).rule,
-        "Births and survivals, such as B36/S23",
+        "Births and survivals, such as B36/S23 or B3/S2-i34q",
     )
     other = partial(prompt, shell, "Rule", hint, now.notation, put)
     menu(shell, [*((name, partial(put, name)) for name in NAMED), ("other…", other)], now.name)

@@ -120,8 +120,6 @@ def test_rules_are_read_however_they_are_spelt(spelling, notation):
     ("spelling", "named"),
     [
         ("/2/3", "Generations"),
-        ("B2c3c/S", "non-totalistic"),
-        ("B3_S23-a4ei6", "non-totalistic"),
         ("B2/S34H", "hexagonal"),
         ("B2/S013V", "von Neumann"),
         ("B03/S23", "B0"),

@@ -14,9 +14,14 @@ import numpy as np
 
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats.files import check_size, quoted
-from lifemusic.formats.patterns.pattern import Pattern, golly_corner
+from lifemusic.formats.patterns.pattern import (
+    BOUNDARY_STATE,
+    Pattern,
+    golly_corner,
+    warn_of_boundary,
+)
 from lifemusic.life import memory
-from lifemusic.life.rule import parse_rule
+from lifemusic.life.rule import parse_rule, states_in_file
 from lifemusic.life.tiles import EMPTY, LEVEL
 from lifemusic.life.tree import LEAF_SIDE, Tree
 from lifemusic.life.universe import Universe
@@ -79,10 +84,10 @@ class _Squares:
 def read(text: bytes) -> Pattern:
     spelling = re.search(rb"(?m)^[ \t]*+#R[ \t]+(.*)", text)
     named = spelling[1].decode(errors="replace") if spelling else ""
-    rule, states = parse_rule(named), 7 if "history" in named.lower() else 2
+    rule, states = parse_rule(named), states_in_file(named)
     memory.require(250 * text.count(b"\n"))
     squares, levels, known = _Squares(), [0], [0]
-    used = bytearray(text.count(b"\n") + 2)
+    used, has_boundary = bytearray(text.count(b"\n") + 2), False
     for number, line in enumerate(map(bytes.strip, text.split(b"\n")), 1):
         if not line or line.startswith((b"#", b"[M2]")):
             continue
@@ -91,6 +96,7 @@ def read(text: bytes) -> Pattern:
             parts = sw, se, nw, ne
             if level == 1 and max(parts) < states:
                 quarters = [state & 1 for state in parts]
+                has_boundary |= BOUNDARY_STATE in parts
             elif level > 1 and all(n < len(known) and levels[n] in (0, level - 1) for n in parts):
                 quarters = [known[n] for n in parts]
                 used[nw] = used[ne] = used[sw] = used[se] = True
@@ -108,6 +114,8 @@ def read(text: bytes) -> Pattern:
             )
         levels.append(level)
         known.append(square)
+    if has_boundary:
+        warn_of_boundary()
     if _seems_cut(text, used[1 : len(known)]):
         warnings.warn(
             "the macrocell file lacks its last squares, so it seems cut short; fetch it again",

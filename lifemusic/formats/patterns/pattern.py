@@ -1,10 +1,15 @@
 """What every pattern format is read into."""
 
+import warnings
 from typing import NamedTuple
 
+from lifemusic.errors import LifeMusicWarning
 from lifemusic.life.geometry import Cell
 from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.universe import Universe
+
+BOUNDARY_STATE = 6
+"""In History and Super, the one state that is more than a mark: it kills its neighbours."""
 
 
 class Pattern(NamedTuple):
@@ -35,6 +40,10 @@ def lost_to_wrap(flat: Universe, folded: Universe) -> list[str]:
         + f"which leaves {after:,} of {before:,}; "
         f"a wrap of {flat.bounds.width}x{flat.bounds.height} or more keeps them all"
     ]
+
+
+def warn_of_boundary() -> None:
+    warnings.warn("boundary cells (state 6) are read as ordinary dead cells", LifeMusicWarning, 3)
 
 
 def golly_corner(wrap: tuple[int, int]) -> tuple[int, int]:

@@ -25,7 +25,9 @@ def read(text: bytes) -> Pattern:
     if opening.startswith(b"[m2]"):
         return macrocell.read(text)
     if opening.startswith(b"#mcell"):
-        raise InputError("this is an MCell file, which is not read; save it from Golly as RLE")
+        raise InputError(_mcell_refusal(text))
+    if opening.startswith(b"@rule"):
+        raise InputError("this is a rule table, which does not run; give a pattern file")
     if rle.HEADER.search(text):
         return rle.read(text)
     if re.match(rb"#life\s*1\.06", opening):
@@ -44,6 +46,14 @@ def read(text: bytes) -> Pattern:
         return plaintext.read_life_105(text) if life_105 else plaintext.read_plaintext(text)
     problem = f"{files.quoted(first[1])} is not RLE, plaintext, Life 1.0x or macrocell"
     raise files.error_at(text, first.start(), f"{problem}; give a pattern file")
+
+
+def _mcell_refusal(text: bytes) -> str:
+    game = re.search(rb"(?m)^#GAME[ \t]+(\S.*)", text)
+    if game is None or game[1].strip().lower() == b"life":
+        return "this is an MCell file, which is not read; save it from Golly as RLE"
+    family = files.quoted(game[1].strip())
+    return f"this is an MCell file of the family {family}; only Life-like and isotropic rules run"
 
 
 def suffix(path: Path) -> str:

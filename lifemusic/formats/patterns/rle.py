@@ -7,8 +7,8 @@ from lifemusic import limits
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats.files import error_at, quoted
 from lifemusic.formats.patterns import runs
-from lifemusic.formats.patterns.pattern import Pattern, from_place, golly_corner
-from lifemusic.life.rule import Rule, parse_rule
+from lifemusic.formats.patterns.pattern import Pattern, from_place, golly_corner, warn_of_boundary
+from lifemusic.life.rule import Rule, parse_rule, states_in_file
 from lifemusic.life.universe import Universe
 
 HEADER = re.compile(
@@ -21,7 +21,7 @@ HEADER = re.compile(
 COMMENT = re.compile(rb"(?m)^[ \t]*+#.*")
 
 _RULE = re.compile(rb"(?i)rule\s*=\s*(.*?)[\s,]*(?:,\s*[a-z]+\s*=.*|\s#.*)?$")
-_OLD_RULE = re.compile(rb"(?m)^[ \t]*+#[rR][ \t]+([bBsS0-8]*/[bBsS0-8]*)[ \t]*$")
+_OLD_RULE = re.compile(rb"(?m)^[ \t]*+#[rR][ \t]+((?:[bBsS]?|[bBsS]?\d[-\w]*)/\S*)[ \t]*$")
 _POSITION = re.compile(rb"(?im)^[ \t]*+#CXRLE\b.*?Pos\s*=\s*([-+]?\d{1,40})\s*,\s*([-+]?\d{1,40})")
 _OLD_POSITION = re.compile(rb"(?m)^[ \t]*+#[PR][ \t]+([-+]?\d{1,17})[ \t]+([-+]?\d{1,17})[ \t]*$")
 _SPACE = b" \t\n\f\v"
@@ -29,7 +29,7 @@ _SPACE = b" \t\n\f\v"
 # The dead and the live letters of each way to write cells.
 _TWO_STATES = b"b.", b"oAxyz"
 _CAPITALS = b"B", b"O"
-_HISTORY = b"b.BDF", b"oACE"
+_MARKED = {7: (b"b.BDF", b"oACE"), 26: (b"b.BDFHJLNPRTVX", b"oACEGIKMOQSUW")}
 
 
 def is_bare(data: bytes) -> bool:
@@ -56,8 +56,9 @@ def read(text: bytes, start: int = 0) -> Pattern:
     body = text[start:]
     body, end, _ = (COMMENT.sub(b"", body) if b"#" in body else body).partition(b"!")
     dead, alive = _TWO_STATES
-    if "history" in named.lower():
-        dead, alive = _HISTORY
+    if (states := states_in_file(named)) in _MARKED:
+        dead, alive = _MARKED[states]
+        body = body.replace(b"pA", b"A") if states > 25 else body  # State 25 takes two letters.
     elif b"O" in body and not re.search(rb"[a-zA]", body):
         dead, alive = _CAPITALS
     lines_before = b"\n" * text.count(b"\n", 0, start)
@@ -74,7 +75,7 @@ def read(text: bytes, start: int = 0) -> Pattern:
             )
         warnings.warn("the RLE has no closing !, so it may be cut short", LifeMusicWarning, 2)
     if b"F" in body:
-        warnings.warn("LifeHistory's boundary cells are read as dead", LifeMusicWarning, 2)
+        warn_of_boundary()
 
     cells = Universe(runs.decode([(data, 0, 0)]))
     if position := _POSITION.search(text, 0, start):

@@ -1,0 +1,201 @@
+"""The two functions that step an isotropic rule, as LLVM source with the rule's circuit in them.
+
+They do what `step_any_tile` and `step_any_leaves` in `vectors.py` do, and take their arguments. A
+circuit costs several times what Conway's adders do, so here it pays to skip rows that cannot
+change. Bands are looped over and not written out, so that a rule compiles quickly.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from lifemusic.life.circuit import ALWAYS, INPUTS, Circuit
+from lifemusic.life.vectors import I32, I64, Bits
+
+FUNCTIONS = ("step_tile", "step_leaves")
+
+# Each of a circuit's inputs, as a row from -1 to 1, and as the cell's own column, west or east.
+_PLACES = ((1, 0), (1, 2), (0, 2), (-1, 2), (-1, 0), (-1, 1), (0, 1), (1, 1), (0, 0))
+
+
+def source(circuit: Circuit, lanes: int) -> str:
+    """`lanes` is the number of rows in a band."""
+    module = ir.Module()
+    _step_tile(_Function(module, FUNCTIONS[0], 18, lanes), circuit)
+    _step_leaves(_Function(module, FUNCTIONS[1], 8, lanes), circuit)
+    return str(module)
+
+
+class _Function:
+    """A function of words, being written. Memory is reached by addresses that are words too."""
+
+    def __init__(self, module: Any, name: str, arguments: int, lanes: int) -> None:
+        function = ir.Function(module, ir.FunctionType(I64, [I64] * arguments), name)
+        function.attributes.add("nounwind")
+        self.builder = ir.IRBuilder(function.append_basic_block())
+        self.arguments = [Bits(self.builder, each) for each in function.args]
+        self.lanes, self.band = lanes, ir.VectorType(I64, lanes)
+
+    def constant(self, value: int | None, kind: Any = I64) -> Bits:
+        return Bits(self.builder, kind(value))
+
+    def scratch(self, words: int) -> Bits:
+        memory = self.builder.alloca(ir.ArrayType(I64, words))
+        memory.align = 64
+        return Bits(self.builder, self.builder.ptrtoint(memory, I64))
+
+    def load(self, address: Bits, kind: Any) -> Bits:
+        pointer = self.builder.inttoptr(address.value, kind.as_pointer())
+        return Bits(self.builder, self.builder.load(pointer, align=4))
+
+    def store(self, address: Bits, bits: Bits) -> None:
+        pointer = self.builder.inttoptr(address.value, bits.value.type.as_pointer())
+        self.builder.store(bits.value, pointer, align=4)
+
+    def cast(self, how: str, bits: Bits, kind: Any) -> Bits:
+        return Bits(self.builder, getattr(self.builder, how)(bits.value, kind))
+
+    def is_set(self, word: Bits) -> Any:
+        return self.builder.icmp_unsigned("!=", word.value, word.value.type(None))
+
+    def rows_set(self, band: Bits) -> Bits:
+        """Return a bit for each row of a band that is not empty."""
+        flags = self.builder.bitcast(self.is_set(band), ir.IntType(self.lanes))
+        return Bits(self.builder, self.builder.zext(flags, I64))
+
+    @contextmanager
+    def bands(self, rows: int = 64) -> Iterator[Bits]:
+        """Loop over the first row of each band."""
+        with cgutils.for_range(self.builder, I64(rows // self.lanes)) as loop:
+            yield Bits(self.builder, loop.index).apply("mul", self.lanes)
+
+    @contextmanager
+    def carrying(self, *first: Bits) -> Iterator[list[Bits]]:
+        """Loop while the first of some values is not 0. The body replaces them in the list."""
+        builder, before = self.builder, self.builder.block
+        test, body, after = (builder.append_basic_block() for _ in range(3))
+        builder.branch(test)
+        builder.position_at_end(test)
+        joins = [builder.phi(each.value.type) for each in first]
+        values = [Bits(builder, each) for each in joins]
+        builder.cbranch(self.is_set(values[0]), body, after)
+        builder.position_at_end(body)
+        yield values
+        for join, start, later in zip(joins, first, values, strict=True):
+            join.add_incoming(start.value, before)
+            join.add_incoming(later.value, builder.block)
+        builder.branch(test)
+        builder.position_at_end(after)
+        values[:] = [Bits(builder, each) for each in joins]
+
+    def lowest(self, word: Bits) -> Bits:
+        return Bits(self.builder, self.builder.cttz(word.value, ir.IntType(1)(1)))
+
+
+def _at(address: Bits, words: Bits | int) -> Bits:
+    return address.apply("add", words << 3)
+
+
+def _next(circuit: Circuit, rows: Mapping[int, Sequence[Bits]]) -> Bits:
+    """`rows` has the bands a row below, level and a row above: cells, west and east of each."""
+    cells = zip(INPUTS, _PLACES, strict=True)
+    signals = {0: rows[0][0] & 0} | {each: rows[row][column] for each, (row, column) in cells}
+    for output, operation, left, right in circuit.gates:
+        a, b = signals[left], signals[right]
+        signals[output] = a & ~b if operation == "and_not" else a.apply(operation, b)
+    result = circuit.result
+    return signals[result] if result in signals else ~signals[result ^ ALWAYS]
+
+
+def _step_tile(f: _Function, circuit: Circuit) -> None:
+    """The cells, their west neighbours and their east ones are first laid out as three planes,
+    with the rows of the tiles to the south and north at their ends."""
+    old, new, *near, last_x, last_y, west_last_x, south_last_y, _, held, held_row = f.arguments
+    planes = [_at(f.scratch(80), 8) for _ in range(3)]
+    changed = f.scratch(f.lanes)
+    tiles = [_at(old, tile << 6) for tile in near]
+    new, held = _at(new, near[4] << 6), _at(held, held_row << 6)
+
+    def lay_out(three: Sequence[Bits], row: Bits | int, kind: Any, place: Bits | int) -> None:
+        west, middle, east = (f.load(_at(tile, row), kind) for tile in three)
+        shifted = middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
+        for plane, bits in zip(planes, (middle, *shifted), strict=True):
+            f.store(_at(plane, place), bits)
+
+    lay_out(tiles[:3], south_last_y, I64, -1)
+    with f.bands() as row:
+        lay_out(tiles[3:6], row, f.band, row)
+    for place in (64, last_y.apply("add", 1)):
+        lay_out(tiles[6:], 0, I64, place)
+
+    empty, columns = f.constant(None, f.band), f.constant(-1) >> (last_x ^ 63)
+    f.store(changed, empty)
+    with f.bands() as row:
+        rows = {
+            step: [f.load(_at(_at(plane, row), step), f.band) for plane in planes]
+            for step in (-1, 0, 1)
+        }
+        around = empty
+        for bits in (*rows[-1], *rows[0], *rows[1]):
+            around |= bits
+        skipped = f.builder.block
+        with f.builder.if_then(f.is_set(f.rows_set(around))):
+            stepped = _next(circuit, rows) & columns
+            stepped, worked = (
+                stepped.from_row(last_y.apply("sub", row).apply("add", 1), 0),
+                f.builder.block,
+            )
+        join = f.builder.phi(f.band)
+        join.add_incoming(empty.value, skipped)
+        join.add_incoming(stepped.value, worked)
+        after = Bits(f.builder, join) | f.load(_at(held, row), f.band)
+        f.store(changed, f.load(changed, f.band) | after ^ f.load(_at(new, row), f.band))
+        f.store(_at(new, row), after)
+    f.builder.ret(f.load(changed, f.band).merged())
+
+
+def _step_leaves(f: _Function, circuit: Circuit) -> None:
+    """Two squares take the even and the odd generations, so a step overwrites the state of two
+    generations ago. A row needs no step if it and those beside it are as they were then. Nor does
+    whatever is too far out to reach the centre in the generations that are left."""
+    leaves, *four, target, generations, _ = f.arguments
+    even, odd = (_at(f.scratch(80), 8) for _ in range(2))
+    half, lanes = ir.VectorType(I32, f.lanes), f.lanes
+    empty, live = f.constant(None, f.band), f.constant(0)
+
+    def leaf_rows(leaf: Bits, row: int) -> Bits:
+        return _at(leaves, leaf << 4).apply("add", 4 * row)
+
+    for row in range(0, 64, lanes):
+        sides = four[2:] if row >= 32 else four[:2]
+        west, east = (f.cast("zext", f.load(leaf_rows(n, row % 32), half), f.band) for n in sides)
+        f.store(_at(even, row), cells := west | east << 32)
+        f.store(_at(odd, row), empty)
+        live |= f.rows_set(cells) << row
+    for square in (even, odd):
+        f.store(_at(square, 64), empty)
+
+    # Before the start, all is taken to have been empty. That accounts for the odd square, but not
+    # for the even one, so its live rows are stepped in the second generation too.
+    with f.carrying(generations, even, odd, live, live, f.constant(0)) as outer:
+        left, old, new, changed, due_next, due = outer
+        margin = f.constant(17).apply("sub", left)
+        reach = f.constant(-1) << margin & f.constant(-1) >> margin
+        due = (due | changed | changed << 1 | changed >> 1) & reach
+        with f.carrying(due, f.constant(0)) as inner:
+            first = f.lowest(inner[0])
+            cells_by_step = {s: f.load(_at(_at(old, first), s), f.band) for s in (-1, 0, 1)}
+            after = _next(circuit, {s: (c, c << 1, c >> 1) for s, c in cells_by_step.items()})
+            difference = (after ^ f.load(_at(new, first), f.band)) & reach
+            f.store(_at(new, first), after)
+            inner[0] &= f.constant(-1 << lanes) << first
+            inner[1] |= f.rows_set(difference) << first
+        outer[:] = left.apply("sub", 1), new, old, inner[1], f.constant(0), due_next
+
+    for row in range(0, 32, lanes):
+        centre = f.load(_at(outer[1], row + 16), f.band) >> 16
+        f.store(leaf_rows(target, row), f.cast("trunc", centre, half))
+    f.builder.ret(I64(0))

@@ -1,0 +1,61 @@
+"""Compiles an isotropic rule to machine code of its own, which the kernels call by its address.
+
+The code lives for as long as a `Rule` that has used it, and a few recent rules are kept besides.
+Nothing of it is written to disk. Any thread may ask for it.
+"""
+
+import threading
+from functools import lru_cache
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+from llvmlite import binding
+from numba.core.registry import cpu_target
+
+from lifemusic.life import circuit, stepper_source
+from lifemusic.life.vectors import lanes_of
+from lifemusic.runtime import jit  # noqa: F401  It sets numba up safely for threads.
+
+_KEPT_RULES = 32
+
+
+class Steppers:
+    """Owns the functions of one rule. `code` is what `vectors.py` takes for them."""
+
+    def __init__(self, births: int, survivals: int) -> None:
+        context = cpu_target.target_context
+        triple, processor, features = context.codegen().magic_tuple()
+        source = stepper_source.source(circuit.of_rule(births, survivals), lanes_of(context))
+        target = binding.Target.from_triple(triple)
+
+        def machine() -> Any:
+            return target.create_target_machine(processor, features, jit=True)
+
+        # An engine keeps all that it has compiled with, so it is given only the finished code.
+        with (
+            binding.create_context() as scratch,
+            machine() as compiler,
+            binding.parse_assembly(source, scratch) as module,
+        ):
+            module.triple, module.data_layout = triple, str(compiler.target_data)
+            compiled = compiler.emit_object(module)
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine())
+        self._engine.add_object_file(binding.ObjectFileRef.from_data(compiled))
+        self._engine.finalize_object()
+        addresses = map(self._engine.get_function_address, stepper_source.FUNCTIONS)
+        self._table = np.array(list(addresses), np.uint64)
+        self.code = -self._table.ctypes.data
+
+
+_lock = threading.Lock()
+_in_use: WeakValueDictionary[tuple[int, int], Steppers] = WeakValueDictionary()
+
+
+@lru_cache(_KEPT_RULES)
+def of_rule(births: int, survivals: int) -> Steppers:
+    """Threads that ask at once get the same object, so none is left with code that is freed."""
+    with _lock:
+        steppers = _in_use.get((births, survivals)) or Steppers(births, survivals)
+        _in_use[births, survivals] = steppers
+        return steppers
