@@ -63,12 +63,13 @@ class Keyboard:
         """Return the name of a key that was pressed outside a text field."""
         self._command_key = event.key
         name, typed = pygame.key.name(event.key).title(), event.unicode
-        shift = event.mod & pygame.KMOD_SHIFT
+        shift, by_place = event.mod & pygame.KMOD_SHIFT, getattr(event, "by_place", False)
+        typed = "" if by_place and name.isalpha() else typed
         if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not event.mod & pygame.KMOD_ALT:
             name = f"Ctrl+Shift+{name}" if shift else f"Ctrl+{name}"
         elif typed.isascii() and typed.strip() and not typed.isalpha() and not self._input_method:
             name = typed if typed.isprintable() else name
-        elif shift and (self._input_method or getattr(event, "by_place", False)):
+        elif shift and (self._input_method or by_place):
             name = _US_SHIFTED.get(name, name)
         return _ALIASES.get(name) or _KEY_NAMES.get(name, name)
 
