@@ -46,6 +46,8 @@ def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
         start, meter, key = waiting.popleft()
         end, own = start + meter.bar_ticks, {}
         for part, each in notes.items():
+            if is_last:  # Rounding may have made a note end after the song does.
+                each[:] = [note._replace(end_tick=min(note.end_tick, end)) for note in each]
             inside = [note for note in each if note.tick < end and note.end_tick > start]
             own[part] = [
                 n._replace(tick=n.tick - start, end_tick=n.end_tick - start) for n in inside
