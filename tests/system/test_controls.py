@@ -42,8 +42,11 @@ def test_play_follows_a_map_and_oscsend(ear, master):
         for message in ("/quit", "/quit", "/bpm f nan", "/stop", "/voice/1/channel f 5", "/play"):
             output_of("oscsend", "127.0.0.1", port, *message.split())
         until(lambda: struck(ear.messages)[-1][0] == 5)
+        said = ""
+        while "not nan" not in said:  # One mistake is reported a frame, and this is the last.
+            said += next(process.stderr)
         process.terminate()
-        said = process.stderr.read()
+        said += process.stderr.read()
     assert (said.count("no address '/quit'"), said.count("not nan")) == (1, 1)
     until(lambda: not left_on(ear.messages))
 
