@@ -5,7 +5,6 @@ world, so that Python has little to do for each. Where a piece does more than re
 best are then played through in full and measured again.
 """
 
-import os
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -24,6 +23,7 @@ from lifemusic.music import timeline
 from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.settings import Effect, has
+from lifemusic.runtime import cores
 from lifemusic.runtime.arrays import Array
 
 _SEED_SIDE = 8
@@ -56,7 +56,7 @@ class Search:
     def run(self, tries: int, progress: Progress, workers: int | None = None) -> None:
         """If this is interrupted, `best` still has the best so far."""
         limits.TRIES.check(tries)
-        workers = workers or os.cpu_count() or 1
+        workers = workers or cores.usable()
         share = 1 if self._strip_is_the_music else 0.5
         size = 1 if self._rule.wrap else _BATCH
         running: deque[Future[list[Find]]] = deque()

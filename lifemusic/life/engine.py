@@ -17,6 +17,7 @@ Body = Tiles | Tree
 
 _SHORT_JUMP = 2048  # Generations within which HashLife seldom learns enough to win.
 _SMALL_JOB = 50_000  # Work that is over before a change of engine would pay.
+_SMALL_STEP = 20_000  # Work after which HashLife's next step may be much longer.
 _FIRST_TURN = 5_000
 _TRIAL_SHARE = 0.1
 _FEW_TILES = 4096  # A tree of more tiles than this is not unpacked for a short step.
@@ -31,17 +32,24 @@ def advance(body: Body, rule: Rule, generations: int, report: Callable[[int], No
         generations < _SHORT_JUMP and body.tile_count < _FEW_TILES
     )
 
+    def pause() -> None:
+        report(done)
+
     def by_tiles() -> None:
         nonlocal body, done, pace
-        work = 0
+        work, batch = 0, tile_engine.Batch.at_start(body.tiles())
         while done < generations:
             budget = turn if generations - done > _SHORT_JUMP else tile_engine.BUDGET
-            batch = tile_engine.run_batch(
-                body.tiles(), rule, generations - done, min(budget, tile_engine.BUDGET)
+            batch = tile_engine.next_batch(
+                batch,
+                rule,
+                generations - done,
+                min(budget, tile_engine.BUDGET),
+                pause,
             )
             body, done, pace = batch.tiles, done + batch.generations, batch.work_per_generation
             work += batch.work
-            report(done)
+            pause()
             left = generations - done
             if work >= turn and left > _SHORT_JUMP and left * pace > _SMALL_JOB:
                 return
@@ -79,11 +87,12 @@ def by_hashlife(
         while done < generations and store.work - start <= (grace + done - first) * pace:
             left = generations - done
             step = min(exponent, (left & -left).bit_length() - 1)
-            before = store.collections
+            before, work = store.collections, store.work
             enough = before + (_COLLECTIONS_PER_STEP if step > 4 else math.inf)
             if store.step(step, lambda enough=enough: store.collections > enough):  # type: ignore[misc]
                 done += 1 << step
-                exponent += step == exponent and store.collections == before
+                if store.collections == before:
+                    exponent = max(exponent, step + (3 if store.work - work < _SMALL_STEP else 1))
             else:
                 exponent = max(step - 2, 4)
         return store.tree(), done, store.work - start

@@ -1,315 +1,285 @@
-"""The kernels of HashLife.
+"""The kernel of HashLife.
 
-A square is named by an id: positive for a row of `nodes`, negative for a row of `leaves`, and 0 for
-the empty square of any size. Equal squares have one id, found through two hash tables. A square's
-*result* is its centre half some generations later, and is remembered in its node. A node of level
-k (2**k cells a side) can look 2**(k-2) generations ahead: that is its full result. It also
+A square's *result* is its centre half some generations later, and is remembered in its node. A node
+of level k (2**k cells a side) can look 2**(k-2) generations ahead: that is its full result. It also
 remembers one result for a shorter step.
 
-Leaves are 32×32. That is large for HashLife, but vectors step four leaves through 16 generations
-in the time of a cache miss or two, and it removes the levels at which most look-ups happen.
-
-The recursion keeps its stack in `frames`, one row a level. So the kernel can return at any moment,
-to report, be cancelled, grow the tables or collect garbage, and then go on where it was.
+The time goes in waiting for memory. So the recursion takes a batch of nodes of one level at a time,
+and all their look-ups are started before any is used. Its stack is an array, with a frame for each
+level. So the kernel can return at any moment, to report, be cancelled, grow the tables or collect
+garbage, and then go on where it was.
 """
+
+from typing import Any
 
 import numpy as np
 
+from lifemusic.life.hash_tables import (
+    FULL,
+    ID,
+    LEAVES_USED,
+    LEVEL,
+    NODES_USED,
+    NORTH,
+    SHORT,
+    SOUTH,
+    UNKNOWN,
+    WORK,
+    Store,
+    candidate,
+    first_slot,
+    leaf_hash,
+    leaf_id,
+    node_hash,
+    node_id,
+    word,
+)
+from lifemusic.life.leaf_vectors import prefetch, step_any_leaves, step_conway_leaves
 from lifemusic.life.rule import CONWAY
-from lifemusic.life.vectors import prefetch, step_any_leaves, step_conway_leaves
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import inlined, kernel
 
-# The columns of `nodes`: 0..3 are the quarters (SW, SE, NW, NE). A row is half a cache line.
-FULL, SHORT, SHORT_STEP = 4, 5, 6
-NODE_COLUMNS = 8
-UNKNOWN = 2**31 - 1
+BATCH = 64
+SPARE = 9 * BATCH + 1  # More rows than one turn of the main loop can add.
 
-# The columns of `frames`: 0..8 are nine overlapping squares, and 9..12 the four made of their
-# results. Each is replaced by its own result, and NEXT is the one to do next.
-NODE, NEXT = 13, 14
-FRAME_COLUMNS = 16
+# A frame starts with 16 places for each node of its batch. 0..8 are nine overlapping squares, and
+# 9..12 the four made of their results. Each is replaced by its own result.
+NODE, _RESULT, _PLACES = 13, 14, 16
+IDS = _PLACES * BATCH
+# Then come the batch's size, its stage, and the places whose results are due. Of these, those from
+# _FIRST up to _NEXT wait for the batch in the frame below.
+SIZE, STAGE, _FIRST, _NEXT, _LAST, _DUE = range(IDS, IDS + 6)
+FRAME_COLUMNS = _DUE + 9 * BATCH + 1
+_OPEN, _CENTRES, _REGROUP, _CLOSE = range(4)
 
-# The entries of `state`.
-NODES_USED, LEAVES_USED, LEVEL, WORK = range(4)
+# A row of `joins` is a square to look up: its south and north halves, its hash, and its place.
+_CODE, _PLACE = 2, 3
+JOINS_WORDS = 4 * 9 * BATCH
 
-SPARE = 16  # More rows than one turn of the main loop can add.
 _NODE_WORK, _LEAF_WORK = 3, 6  # Measured costs, in steps of one tile.
 _CONWAY = CONWAY.code
-_LEAF_KEYS = np.array([pow(0x9E3779B97F4A7C15, n + 1, 2**63 - 25) | 1 for n in range(32)])
-
-# A hash table holds a row number in the bits that its size needs, and hash bits in the rest. So a
-# wrong row is seldom read.
-Store = tuple[Array, Array, Array, Array, Array]  # nodes, node table, leaves, leaf table, state
+_NO_STEP = -2  # The step under which a centre is remembered.
+_ABOVE_LEAVES = 7  # The level whose nine squares are each four leaves.
+_wide: Any = np.int64  # Frames hold 32 bits, and sums take 64.
 
 
 @inlined
-def _mixed(value: int) -> int:
-    value = (value ^ value >> 32) * 0x2545F4914F6CDD1D
-    return value ^ value >> 32
+def _across(west: int, east: int) -> int:
+    """Return the middle two of four ids that stand side by side."""
+    return west >> 32 & ID | east << 32
 
 
 @inlined
-def _node_hash(a: int, b: int, c: int, d: int) -> int:
-    south = a * 0x5851F42D4C957F2D + b * 0x14057B7EF767814F
-    return _mixed(south + c * 0x369DEA0F31A53F85 + d * 0x27BB2EE687B0B0FD)
+def _pair(frame: Array, place: int) -> int:
+    return _wide(frame[np.uint64(place)]) | _wide(frame[np.uint64(place + 1)]) << 32
 
 
 @inlined
-def _leaf_hash(leaves: Array, row: int) -> int:
-    total = 0
-    for i in range(32):
-        total += leaves[np.uint64(row), i] * _LEAF_KEYS[i]
-    return _mixed(total)
+def _ask(joins: Array, table: Array, row: int, place: int, south: int, north: int) -> None:
+    code = node_hash(south, north)
+    prefetch(table, first_slot(table, code))
+    joins[np.uint64(4 * row + SOUTH)], joins[np.uint64(4 * row + NORTH)] = south, north
+    joins[np.uint64(4 * row + _CODE)], joins[np.uint64(4 * row + _PLACE)] = code, place
 
 
 @inlined
-def _expect(table: Array, a: int, b: int, c: int, d: int) -> None:
-    prefetch(table, _node_hash(a, b, c, d) >> 32 & len(table) - 1)
+def _put(words: Array, frame: Array, last: int, place: int, node: int, is_due: bool) -> int:
+    """Put a square's full result in its place. Failing that, put the square and list it as due.
+
+    Returns the new end of that list.
+    """
+    result = word(words, node, FULL)
+    is_due |= result == UNKNOWN
+    frame[np.uint64(place)] = node if is_due else result
+    frame[np.uint64(last)] = place
+    return last + is_due
 
 
 @inlined
-def _node(nodes: Array, table: Array, state: Array, a: int, b: int, c: int, d: int) -> int:
-    """Return the id of the square with these quarters, adding it if it is new."""
-    if a | b | c | d == 0:
-        return 0
-    code, mask = _node_hash(a, b, c, d), len(table) - 1
-    slot, tag = code >> 32 & mask, code & 0xFFFFFFFF & ~mask
-    while table[np.uint64(slot)]:
-        entry = table[np.uint64(slot)]
-        if entry & ~mask == tag:
-            row = nodes[np.uint64(entry & mask)]
-            if (row[0] ^ a) | (row[1] ^ b) | (row[2] ^ c) | (row[3] ^ d) == 0:
-                return entry & mask
-        slot = slot + 1 & mask
-    new = state[NODES_USED]
-    state[NODES_USED] = new + 1
-    table[np.uint64(slot)] = tag | new
-    row = nodes[np.uint64(new)]
-    row[0], row[1], row[2], row[3] = a, b, c, d
-    row[FULL], row[SHORT], row[SHORT_STEP] = UNKNOWN, UNKNOWN, -1
-    return new
+def _quarters(words: Array, node: int) -> tuple[int, int, int, int]:
+    south, north = word(words, node, SOUTH), word(words, node, NORTH)
+    return south & ID, south >> 32 & ID, north & ID, north >> 32 & ID
 
 
 @inlined
-def _leaf(leaves: Array, table: Array, state: Array) -> int:
-    """Return the id of the leaf that was written to the first free row, keeping it if it is new."""
-    new = state[LEAVES_USED]
-    cells, live = leaves[np.uint64(new)], 0
-    for i in range(32):
-        live |= cells[i]
-    if live == 0:
-        return 0
-    code, mask = _leaf_hash(leaves, new), len(table) - 1
-    slot, tag = code >> 32 & mask, code & 0xFFFFFFFF & ~mask
-    while table[np.uint64(slot)]:
-        entry = table[np.uint64(slot)]
-        if entry & ~mask == tag:
-            other, difference = leaves[np.uint64(entry & mask)], 0
-            for i in range(32):
-                difference |= cells[i] ^ other[i]
-            if difference == 0:
-                return -(entry & mask)
-        slot = slot + 1 & mask
-    state[LEAVES_USED] = new + 1
-    table[np.uint64(slot)] = tag | new
-    return -new
+def _open(words: Array, table: Array, frame: Array, joins: Array, is_short: bool) -> int:
+    """Put each node's four quarters, and ask for the five squares between them."""
+    last = _DUE
+    for i in range(frame[SIZE]):
+        at = _PLACES * i
+        a, b, c, d = _quarters(words, _wide(frame[at + NODE]))
+        an, bn = word(words, a, NORTH), word(words, b, NORTH)
+        cs, ds = word(words, c, SOUTH), word(words, d, SOUTH)
+        bottom = _across(word(words, a, SOUTH), word(words, b, SOUTH))
+        top = _across(word(words, c, NORTH), word(words, d, NORTH))
+        lower, upper = _across(an, bn), _across(cs, ds)
+        _ask(joins, table, 5 * i, at + 1, bottom, lower)
+        _ask(joins, table, 5 * i + 1, at + 3, an, cs)
+        _ask(joins, table, 5 * i + 2, at + 4, lower, upper)
+        _ask(joins, table, 5 * i + 3, at + 5, bn, ds)
+        _ask(joins, table, 5 * i + 4, at + 7, upper, top)
+        last = _put(words, frame, last, at, a, is_short)
+        last = _put(words, frame, last, at + 2, b, is_short)
+        last = _put(words, frame, last, at + 6, c, is_short)
+        last = _put(words, frame, last, at + 8, d, is_short)
+    return last
 
 
 @inlined
-def _quarters(nodes: Array, node: int) -> tuple[int, int, int, int]:
-    row = nodes[np.uint64(node)]
-    return np.int64(row[0]), np.int64(row[1]), np.int64(row[2]), np.int64(row[3])  # type: ignore[return-value]
+def _ask_for_stage(words: Array, table: Array, frame: Array, joins: Array, stage: int) -> int:
+    """Ask for the squares that a stage after the first needs. Returns how many they are."""
+    size = _wide(frame[SIZE])
+    if stage == _REGROUP:
+        for i in range(size):
+            at = _PLACES * i
+            west, east = _pair(frame, at + 3), _pair(frame, at + 4)
+            _ask(joins, table, 4 * i, at + 9, _pair(frame, at), west)
+            _ask(joins, table, 4 * i + 1, at + 10, _pair(frame, at + 1), east)
+            _ask(joins, table, 4 * i + 2, at + 11, west, _pair(frame, at + 6))
+            _ask(joins, table, 4 * i + 3, at + 12, east, _pair(frame, at + 7))
+        return 4 * size
+    if stage == _CLOSE:
+        for i in range(size):
+            at = _PLACES * i
+            _ask(joins, table, i, at + _RESULT, _pair(frame, at + 9), _pair(frame, at + 11))
+        return size
+    for row in range(9 * size):
+        place = row // 9 * _PLACES + row % 9
+        a, b, c, d = _quarters(words, _wide(frame[place]))
+        lower = _across(word(words, a, NORTH), word(words, b, NORTH))
+        _ask(joins, table, row, place, lower, _across(word(words, c, SOUTH), word(words, d, SOUTH)))
+    return 9 * size
 
 
 @inlined
-def _open(nodes: Array, table: Array, state: Array, frame: Array) -> None:
-    """Fill a frame with the nine half-size squares of its node."""
-    frame[0], frame[2], frame[6], frame[8] = _quarters(nodes, frame[NODE])
-    _, a1, a2, a3 = _quarters(nodes, frame[0])
-    b0, _, b2, b3 = _quarters(nodes, frame[2])
-    c0, c1, _, c3 = _quarters(nodes, frame[6])
-    d0, d1, d2, _ = _quarters(nodes, frame[8])
-    _expect(table, a1, b0, a3, b2)
-    _expect(table, a2, a3, c0, c1)
-    _expect(table, a3, b2, c1, d0)
-    _expect(table, b2, b3, d0, d1)
-    _expect(table, c1, d0, c3, d2)
-    frame[1] = _node(nodes, table, state, a1, b0, a3, b2)
-    frame[3] = _node(nodes, table, state, a2, a3, c0, c1)
-    frame[4] = _node(nodes, table, state, a3, b2, c1, d0)
-    frame[5] = _node(nodes, table, state, b2, b3, d0, d1)
-    frame[7] = _node(nodes, table, state, c1, d0, c3, d2)
+def _join(store: Store, frame: Array, joins: Array, count: int, last: int, is_due: bool) -> int:
+    """Look up and put the squares that were asked for."""
+    words, table, _, _, state = store
+    for row in range(count):
+        code = word(joins, row, _CODE)
+        prefetch(words, 4 * candidate(table, code, first_slot(table, code)))
+    for row in range(count):
+        south, north = word(joins, row, SOUTH), word(joins, row, NORTH)
+        node = node_id(words, table, state, south, north, word(joins, row, _CODE))
+        last = _put(words, frame, last, word(joins, row, _PLACE), node, is_due)
+    return last
 
 
 @inlined
-def _regroup(nodes: Array, table: Array, state: Array, frame: Array) -> None:
-    """Join a frame's nine results into four overlapping squares."""
-    for i in range(4):
-        at = i + (i >> 1)
-        _expect(table, frame[at], frame[at + 1], frame[at + 3], frame[at + 4])
-    for i in range(4):
-        at = i + (i >> 1)
-        frame[9 + i] = _node(
-            nodes, table, state, frame[at], frame[at + 1], frame[at + 3], frame[at + 4]
-        )
+def _recalled(words: Array, node: int, level: int, step: int) -> int:
+    if step >= level - 2 or node == 0:
+        return word(words, node, FULL)
+    short = word(words, node, SHORT)
+    return short & ID if short >> 32 == step else UNKNOWN
 
 
 @inlined
-def _remember(nodes: Array, node: int, level: int, step: int, result: int) -> None:
-    row = nodes[np.uint64(node)]
+def _remember(words: Array, node: int, level: int, step: int, result: int) -> None:
     if step >= level - 2:
-        row[FULL] = result
+        words[np.uint64(4 * node + FULL)] = result
     else:
-        row[SHORT], row[SHORT_STEP] = result, step
+        words[np.uint64(4 * node + SHORT)] = result | step << 32
+
+
+@inlined
+def _take_batch(words: Array, frame: Array, below: Array, level: int, step: int) -> int:
+    """Copy the next due squares that have no result to the frame below, each once.
+
+    Meanwhile each has 0 for a result, so that its copies are passed over.
+    """
+    size, at = 0, _wide(frame[_NEXT])
+    frame[_FIRST] = at
+    while size < BATCH and at < frame[_LAST]:
+        node = _wide(frame[frame[np.uint64(at)]])
+        result = _recalled(words, node, level - 1, step)
+        below[np.uint64(_PLACES * size + NODE)] = node
+        size += result == UNKNOWN
+        _remember(words, node, level - 1, step, 0 if result == UNKNOWN else result)
+        at += 1
+    for i in range(size):
+        _remember(words, _wide(below[_PLACES * i + NODE]), level - 1, step, UNKNOWN)
+    frame[_NEXT], below[SIZE], below[STAGE], below[_NEXT], below[_LAST] = at, size, _OPEN, 0, 0
+    return size
+
+
+@inlined
+def _step_leaves(store: Store, frame: Array, joins: Array, generations: int, rule: int) -> None:
+    """Find the results of a batch of squares that are each four leaves."""
+    words, _, leaves, table, state = store
+    free = state[LEAVES_USED]
+    for i in range(frame[SIZE]):
+        a, b, c, d = _quarters(words, _wide(frame[_PLACES * i + NODE]))
+        four = -a & ID, -b & ID, -c & ID, -d & ID
+        if rule == _CONWAY:
+            step_conway_leaves(leaves, four, free + i, generations)
+        else:
+            step_any_leaves(leaves, four, free + i, generations, rule)
+        joins[i] = leaf_hash(leaves, free + i)
+        prefetch(table, first_slot(table, joins[i]))
+    for i in range(frame[SIZE]):
+        frame[_PLACES * i + _RESULT] = leaf_id(leaves, table, state, free + i, joins[i])
+    state[WORK] += _LEAF_WORK * frame[SIZE]
+
+
+@inlined
+def _hand_up(words: Array, frame: Array, below: Array, level: int, step: int) -> None:
+    """Remember the results of the batch below, and put them in the places that wait."""
+    for i in range(below[SIZE]):
+        node, result = below[_PLACES * i + NODE], below[_PLACES * i + _RESULT]
+        _remember(words, _wide(node), level - 1, step, _wide(result))
+    for at in range(frame[_NEXT] - 1, frame[_FIRST] - 1, -1):
+        place = frame[np.uint64(at)]
+        result = _recalled(words, _wide(frame[place]), level - 1, step)
+        if result == UNKNOWN:  # It was known, but a collection has dropped it.
+            frame[_NEXT] -= 1
+            frame[frame[_NEXT]] = place
+        else:
+            frame[place] = result
 
 
 @kernel
-def run(store: Store, frames: Array, top: int, step: int, rule: int, budget: int) -> int:
-    """Work on the result, 2**step generations ahead, of the node in `frames[top]`.
+def run(
+    store: Store, frames: Array, joins: Array, top: int, step: int, rule: int, budget: int
+) -> int:
+    """Work on the result, 2**step generations ahead, of the one node in `frames[top]`.
 
     Returns UNKNOWN once the work done reaches `budget` or a table is full.
     """
-    nodes, table, leaves, leaf_table, state = store
-    level = state[LEVEL]
+    words, table, leaves, _, state = store
     while (
         state[WORK] < budget
-        and state[NODES_USED] + SPARE <= len(nodes)
+        and state[NODES_USED] + SPARE <= len(words) >> 2
         and state[LEAVES_USED] + SPARE <= len(leaves)
     ):
-        frame = frames[np.uint64(level)]
-        i = frame[NEXT]
-        if i < 0:
-            _open(nodes, table, state, frame)
-            state[WORK] += _NODE_WORK
-            i = 0
-        while i < 13:
-            node = frame[np.uint64(i)]
-            row = nodes[np.uint64(node)]
+        level = state[LEVEL]
+        frame, below = frames[np.uint64(level)], frames[np.uint64(level - 1)]
+        stage, is_short = _wide(frame[STAGE]), step < level - 2
+        if frame[_NEXT] < frame[_LAST]:
             # A short step spends all its time in the second half: the first only takes centres.
-            resting = i < 9 and step < level - 2
-            if resting and node:
-                result = UNKNOWN
-            elif step >= level - 3 or node == 0:
-                result = row[FULL]
-            else:
-                result = row[SHORT] if row[SHORT_STEP] == step else UNKNOWN
-            if result == UNKNOWN:
-                a, b, c, d = _quarters(nodes, node)
-                if level == 7:
-                    four, free = (-a, -b, -c, -d), state[LEAVES_USED]
-                    generations = 0 if resting else 1 << min(step, 4)
-                    if rule == _CONWAY:
-                        step_conway_leaves(leaves, four, free, generations)
-                    else:
-                        step_any_leaves(leaves, four, free, generations, rule)
-                    result = _leaf(leaves, leaf_table, state)
-                    state[WORK] += _LEAF_WORK
-                    if not resting:
-                        _remember(nodes, node, level - 1, step, result)
-                elif resting:
-                    a, b = _quarters(nodes, a)[3], _quarters(nodes, b)[2]
-                    c, d = _quarters(nodes, c)[1], _quarters(nodes, d)[0]
-                    result = _node(nodes, table, state, a, b, c, d)
-                else:
-                    break
-            frame[np.uint64(i)] = result
-            i += 1
-            if i == 9:
-                _regroup(nodes, table, state, frame)
-        frame[NEXT] = i
-        if i < 13:
-            level -= 1
-            frames[np.uint64(level), NODE], frames[np.uint64(level), NEXT] = frame[i], -1
+            # For leaves that is a step of no generations.
+            resting = is_short and stage == _REGROUP
+            if _take_batch(words, frame, below, level, _NO_STEP if resting else step):
+                if level > _ABOVE_LEAVES:
+                    state[LEVEL] = level - 1
+                    continue
+                _step_leaves(store, below, joins, 0 if resting else 1 << min(step, 4), rule)
+            _hand_up(words, frame, below, level, _NO_STEP if resting else step)
             continue
-        result = _node(nodes, table, state, frame[9], frame[10], frame[11], frame[12])
-        _remember(nodes, frame[NODE], level, step, result)
-        if level == top:
-            return result
-        level += 1  # The frame above finds the result in its node.
-    state[LEVEL] = level
-    return UNKNOWN
-
-
-@kernel
-def add_nodes(store: Store, quarters: Array, ids: Array) -> None:
-    """Set `ids` to those of the squares with these quarters."""
-    for i in range(len(quarters)):
-        a, b, c, d = _quarters(quarters, i)
-        ids[i] = _node(store[0], store[1], store[4], a, b, c, d)
-
-
-@kernel
-def add_leaves(store: Store, cells: Array, ids: Array) -> None:
-    """Set `ids` to those of the leaves with these cells."""
-    _, _, leaves, table, state = store
-    for i in range(len(cells)):
-        for row in range(32):
-            leaves[state[LEAVES_USED], row] = cells[i, row]
-        ids[i] = _leaf(leaves, table, state)
-
-
-@kernel
-def rehash(store: Store, of_leaves: bool, start: int, stop: int) -> None:
-    """Enter a range of the nodes or leaves in a table that lacks them."""
-    nodes, node_table, leaves, leaf_table, _ = store
-    table = leaf_table if of_leaves else node_table
-    mask = len(table) - 1
-    for row in range(start, stop):
-        a, b, c, d = _quarters(nodes, 0 if of_leaves else row)
-        code = _leaf_hash(leaves, row) if of_leaves else _node_hash(a, b, c, d)
-        if not of_leaves and row + 16 < stop:
-            a, b, c, d = _quarters(nodes, row + 16)
-            _expect(table, a, b, c, d)
-        slot = code >> 32 & mask
-        while table[slot]:
-            slot = slot + 1 & mask
-        table[slot] = code & 0xFFFFFFFF & ~mask | row
-
-
-@kernel
-def mark(nodes: Array, marks: Array, stack: Array, depth: int, columns: int) -> int:
-    """Mark what the ids on the stack reach through a node's first `columns`.
-
-    `marks` is indexed by id, so leaves count from its end. Returns the depth of the stack, which is
-    not 0 if there is more to do.
-    """
-    for _ in range(2_000_000):
-        if depth == 0:
-            break
-        depth -= 1
-        node = stack[depth]
-        if node != UNKNOWN and not marks[node]:
-            marks[node] = 1
-            for column in range(columns if node > 0 else 0):
-                stack[depth] = nodes[node, column]
-                depth += 1
-    return depth
-
-
-@kernel
-def compact(store: Store, marks: Array) -> None:
-    """Move the marked rows to the front, and turn each mark into its new id."""
-    nodes, _, leaves, _, state = store
-    kept = 1
-    for leaf in range(1, state[LEAVES_USED]):
-        if marks[-leaf]:
-            for row in range(32):
-                leaves[kept, row] = leaves[leaf, row]
-            marks[-leaf] = -kept
-            kept += 1
+        if stage == _OPEN:
+            last, count = _open(words, table, frame, joins, is_short), 5 * _wide(frame[SIZE])
+            state[WORK] += _NODE_WORK * frame[SIZE]
         else:
-            marks[-leaf] = UNKNOWN
-    state[LEAVES_USED] = kept
-    kept, marks[0] = 1, 0
-    for node in range(1, state[NODES_USED]):
-        live = marks[node]
-        marks[node] = kept if live else UNKNOWN
-        kept += live
-    for node in range(1, state[NODES_USED]):
-        if marks[node] != UNKNOWN:
-            for column in range(SHORT_STEP):
-                old = nodes[node, column]
-                nodes[marks[node], column] = old if old == UNKNOWN else marks[old]
-            nodes[marks[node], SHORT_STEP] = nodes[node, SHORT_STEP]
-    state[NODES_USED] = kept
+            last, count = _DUE, _ask_for_stage(words, table, frame, joins, stage)
+        last = _join(store, frame, joins, count, last, is_short or stage == _CLOSE)
+        if stage == _CLOSE:
+            if level == top:
+                _remember(words, _wide(frame[NODE]), level, step, _wide(frame[_RESULT]))
+                return _wide(frame[_RESULT])
+            _hand_up(words, frames[np.uint64(level + 1)], frame, level + 1, step)
+            state[LEVEL] = level + 1
+        elif stage == _OPEN and is_short and level > _ABOVE_LEAVES:
+            frame[STAGE] = _CENTRES
+        else:
+            frame[STAGE] = _CLOSE if stage == _REGROUP else _REGROUP
+            frame[_NEXT], frame[_LAST] = _DUE, _DUE if stage == _CENTRES else last
+    return UNKNOWN

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from lifemusic.life import hash_kernel as hk
+from lifemusic.life import hash_tables as ht
 from lifemusic.life import memory
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import LEVEL
@@ -19,8 +20,9 @@ from lifemusic.runtime.arrays import Array, aligned_zeros
 
 _BUDGET = 500_000  # Work between chances to report and cancel: some tens of milliseconds.
 _BATCH = 1 << 20  # Rows added or rehashed between such chances.
-_NODES, _LEAVES = hk.NODES_USED, hk.LEAVES_USED
-_ROW_BYTES = (4 * hk.NODE_COLUMNS, 4 * LEAF_SIDE)
+_FIRST_NODES = 1 << 17
+_NODES, _LEAVES = ht.NODES_USED, ht.LEAVES_USED
+_ROW_BYTES = (4 * ht.NODE_COLUMNS, 4 * LEAF_SIDE)
 _ROW_OVERHEAD = 16  # A row's share of its hash table, and its mark in a collection.
 
 
@@ -33,37 +35,41 @@ class Store:
         self.collections = 0
         self.pause: Callable[[], None] = lambda: None
         """Called often during long work. It may raise, and the store must then be dropped."""
+        nodes = min(_FIRST_NODES, 1 << (self.limit_bytes // 2048).bit_length())
         self._rows = [
-            aligned_zeros((1024, hk.NODE_COLUMNS), np.int32),
-            aligned_zeros((256, LEAF_SIDE), np.uint32),
+            aligned_zeros((nodes, ht.NODE_COLUMNS), np.int32, scattered=True),
+            aligned_zeros((nodes // 4, LEAF_SIDE), np.uint32, scattered=True),
         ]
-        self._tables = [np.zeros(2 * len(rows), np.uint32) for rows in self._rows]
+        self._tables = [
+            aligned_zeros((2 * len(rows),), np.uint32, scattered=True) for rows in self._rows
+        ]
         self._state = np.array([1, 1, 0, 0], np.int64)
-        self._frames = np.zeros((80, hk.FRAME_COLUMNS), np.int64)
+        self._frames = np.zeros((80, hk.FRAME_COLUMNS), np.uint32)
+        self._joins = np.zeros(hk.JOINS_WORDS, np.int64)
         self._root, self._level = 0, LEVEL + 1
 
     @property
     def work(self) -> int:
         """The work done so far, in units that cost about as much as stepping one tile."""
-        return int(self._state[hk.WORK])
+        return int(self._state[ht.WORK])
 
     @property
     def nbytes(self) -> int:
         return sum(len(self._rows[kind]) * (_ROW_BYTES[kind] + _ROW_OVERHEAD) for kind in (0, 1))
 
     @property
-    def _arrays(self) -> hk.Store:
-        return self._rows[0], self._tables[0], self._rows[1], self._tables[1], self._state
+    def _arrays(self) -> ht.Store:
+        words = self._rows[_NODES].reshape(-1).view(np.int64)
+        return words, self._tables[0], self._rows[1], self._tables[1], self._state
 
     def load(self, tree: Tree) -> None:
         self._root = 0
-        self._frames[:] = 0
         ids = np.zeros(len(tree.leaves), np.int32)
         for start in range(0, len(ids), 4096):
             # Equal leaves take one row, so room is asked for little by little.
             batch = slice(start, start + min(4096, len(ids) - start))
             self._make_room(_LEAVES, len(ids[batch]), ids)
-            hk.add_leaves(self._arrays, tree.leaves[batch], ids[batch])
+            ht.add_leaves(self._arrays, tree.leaves[batch], ids[batch])
         for level in tree.levels:
             self._make_room(_NODES, len(level), ids)
             ids = self._add(ids[level])
@@ -85,23 +91,25 @@ class Store:
         while self._level < exponent + 2 or not self._has_margin():
             self._surround()
         self._surround()
-        top = self._state[hk.LEVEL] = self._level
-        self._frames[top, [hk.NODE, hk.NEXT]] = self._root, -1
-        result = hk.UNKNOWN
-        while result == hk.UNKNOWN and not give_up():
+        top = self._state[ht.LEVEL] = self._level
+        self._frames[top, [hk.NODE, hk.SIZE]] = self._root, 1
+        result = ht.UNKNOWN
+        while result == ht.UNKNOWN and not give_up():
             for kind in (_NODES, _LEAVES):
                 self._make_room(kind, 0)
             budget = self.work + _BUDGET
-            result = hk.run(self._arrays, self._frames, top, exponent, self.rule.code, budget)
+            result = hk.run(
+                self._arrays, self._frames, self._joins, top, exponent, self.rule.code, budget
+            )
             self.pause()
-        self._frames[:] = 0
-        if result != hk.UNKNOWN:
+        self._frames[: top + 1] = 0
+        if result != ht.UNKNOWN:
             self._root, self._level = result, top - 1
-        return result != hk.UNKNOWN
+        return result != ht.UNKNOWN
 
     def _add(self, quarters: Array) -> Array:
         ids = np.empty(len(quarters), np.int32)
-        hk.add_nodes(self._arrays, np.ascontiguousarray(quarters, np.int32), ids)
+        ht.add_nodes(self._arrays, np.ascontiguousarray(quarters, np.int32).view(np.int64), ids)
         return ids
 
     def _sixteenths(self) -> Array:
@@ -159,16 +167,18 @@ class Store:
 
     def _resize(self, kind: int, size: int) -> None:
         old, used = self._rows[kind], int(self._state[kind])
-        self._rows[kind] = aligned_zeros((size, old.shape[1]), old.dtype)
+        self._rows[kind] = aligned_zeros((size, old.shape[1]), old.dtype, scattered=True)
         self._rows[kind][:used] = old[:used]
         del old
-        self._tables[kind] = np.zeros(1 << (size * 3 // 2).bit_length(), np.uint32)
+        self._tables[kind] = aligned_zeros(
+            (1 << (size * 3 // 2).bit_length(),), np.uint32, scattered=True
+        )
         self._rehash(kind)
 
     def _rehash(self, kind: int) -> None:
         used = int(self._state[kind])
         for start in range(1, used, _BATCH):
-            hk.rehash(self._arrays, kind == _LEAVES, start, min(start + _BATCH, used))
+            ht.rehash(self._arrays, kind == _LEAVES, start, min(start + _BATCH, used))
             self.pause()
 
     def collect(self) -> None:
@@ -176,15 +186,15 @@ class Store:
         self._collect(True, np.zeros(0, np.int32))
 
     def _collect(self, keep_results: bool, ids: Array) -> None:
-        self._frames[: self._state[hk.LEVEL]] = 0  # Finished frames hold stale ids.
-        frames = self._frames[:, : hk.NEXT]
-        roots = np.concatenate(([self._root], frames.ravel(), ids))
+        self._frames[: self._state[ht.LEVEL]] = 0  # Finished frames hold stale ids.
+        frames = self._frames.view(np.int32)[:, : hk.IDS]
+        roots = np.concatenate(([self._root], frames[frames != 0], ids))
         marks = np.zeros(int(self._state[_NODES] + self._state[_LEAVES]), np.int32)
-        stack = np.concatenate((roots, np.zeros(hk.NODE_COLUMNS * len(self._frames), np.int64)))
-        depth, columns = len(roots), hk.SHORT_STEP if keep_results else hk.FULL
-        while depth := hk.mark(self._rows[_NODES], marks, stack, depth, columns):
+        stack = np.concatenate((roots, np.zeros(ht.NODE_COLUMNS * len(self._frames), np.int64)))
+        depth, columns = len(roots), ht.ID_COLUMNS if keep_results else ht.QUARTER_COLUMNS
+        while depth := ht.mark(self._rows[_NODES], marks, stack, depth, columns):
             self.pause()
-        hk.compact(self._arrays, marks)
+        ht.compact(self._rows[_NODES], self._rows[_LEAVES], self._state, marks)
         self._root, frames[:], ids[:] = int(marks[self._root]), marks[frames], marks[ids]
         for kind in (_NODES, _LEAVES):
             self._tables[kind][:] = 0

@@ -1,6 +1,6 @@
 """The two functions that step an isotropic rule, as LLVM source with the rule's circuit in them.
 
-They do what `step_any_tile` and `step_any_leaves` in `vectors.py` do, and take their arguments. A
+They do what `step_any_tile` and `step_any_leaves` do, and take their arguments. A
 circuit costs several times what Conway's adders do, so here it pays to skip rows that cannot
 change. Bands are looped over and not written out, so that a rule compiles quickly.
 """
@@ -33,7 +33,7 @@ class _Function:
     """A function of words, being written. Memory is reached by addresses that are words too."""
 
     def __init__(self, module: Any, name: str, arguments: int, lanes: int) -> None:
-        function = ir.Function(module, ir.FunctionType(I64, [I64] * arguments), name)
+        function = ir.Function(module, ir.FunctionType(ir.VoidType(), [I64] * arguments), name)
         function.attributes.add("nounwind")
         self.builder = ir.IRBuilder(function.append_basic_block())
         self.arguments = [Bits(self.builder, each) for each in function.args]
@@ -115,7 +115,6 @@ def _step_tile(f: _Function, circuit: Circuit) -> None:
     with the rows of the tiles to the south and north at their ends."""
     old, new, *near, last_x, last_y, west_last_x, south_last_y, _, held, held_row = f.arguments
     planes = [_at(f.scratch(80), 8) for _ in range(3)]
-    changed = f.scratch(f.lanes)
     tiles = [_at(old, tile << 6) for tile in near]
     new, held = _at(new, near[4] << 6), _at(held, held_row << 6)
 
@@ -132,7 +131,6 @@ def _step_tile(f: _Function, circuit: Circuit) -> None:
         lay_out(tiles[6:], 0, I64, place)
 
     empty, columns = f.constant(None, f.band), f.constant(-1) >> (last_x ^ 63)
-    f.store(changed, empty)
     with f.bands() as row:
         rows = {
             step: [f.load(_at(_at(plane, row), step), f.band) for plane in planes]
@@ -152,9 +150,8 @@ def _step_tile(f: _Function, circuit: Circuit) -> None:
         join.add_incoming(empty.value, skipped)
         join.add_incoming(stepped.value, worked)
         after = Bits(f.builder, join) | f.load(_at(held, row), f.band)
-        f.store(changed, f.load(changed, f.band) | after ^ f.load(_at(new, row), f.band))
         f.store(_at(new, row), after)
-    f.builder.ret(f.load(changed, f.band).merged())
+    f.builder.ret_void()
 
 
 def _step_leaves(f: _Function, circuit: Circuit) -> None:
@@ -198,4 +195,4 @@ def _step_leaves(f: _Function, circuit: Circuit) -> None:
     for row in range(0, 32, lanes):
         centre = f.load(_at(outer[1], row + 16), f.band) >> 16
         f.store(leaf_rows(target, row), f.cast("trunc", centre, half))
-    f.builder.ret(I64(0))
+    f.builder.ret_void()

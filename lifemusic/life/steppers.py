@@ -13,8 +13,7 @@ import numpy as np
 from llvmlite import binding
 from numba.core.registry import cpu_target
 
-from lifemusic.life import circuit, stepper_source
-from lifemusic.life.vectors import lanes_of
+from lifemusic.life import circuit, stepper_source, vectors
 from lifemusic.runtime import jit  # noqa: F401  It sets numba up safely for threads.
 
 _KEPT_RULES = 32
@@ -26,7 +25,7 @@ class Steppers:
     def __init__(self, births: int, survivals: int) -> None:
         context = cpu_target.target_context
         triple, processor, features = context.codegen().magic_tuple()
-        source = stepper_source.source(circuit.of_rule(births, survivals), lanes_of(context))
+        source = stepper_source.source(circuit.of_rule(births, survivals), vectors.lane_count())
         target = binding.Target.from_triple(triple)
 
         def machine() -> Any:

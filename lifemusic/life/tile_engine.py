@@ -1,27 +1,41 @@
-"""The tile engine: steps every generation, at a cost that follows the active area."""
+"""The tile engine: steps every generation, at a cost that follows the active area.
+
+A large and busy world is cut into regions, which advance up to 64 generations each on their own.
+So a region stays in the cache for all of those, and threads meet only once in that time.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from lifemusic.life import memory
+from lifemusic.life import memory, regions
+from lifemusic.life.regions import Region
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import EMPTY, SIDE, TILE_BYTES, Tiles
+from lifemusic.runtime import cores
 from lifemusic.runtime.arrays import Array, aligned_zeros
 
 BUDGET = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
 _WORKING_BYTES = 3 * TILE_BYTES + 160  # For each tile: two buffers, the result and the links.
+_REGION_TILES = 1000  # About as many as stay in a core's cache.
+_THREAD_TILES = 120  # The fewest active tiles that are worth a thread.
 _NO_HISTORY = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
 
 
 class Batch(NamedTuple):
-    """What one call of the kernel did. Work is counted in tile steps."""
+    """Some generations that were done in one go. Work is counted in tile steps."""
 
     tiles: Tiles
     generations: int
     work: int
     work_per_generation: int
+
+    @classmethod
+    def at_start(cls, tiles: Tiles) -> "Batch":
+        """Return a batch to go on from, in which all tiles count as active."""
+        return cls(tiles, 0, 0, tiles.tile_count)
 
 
 def fits(tile_count: int) -> bool:
@@ -37,31 +51,41 @@ def run_batch(
     held: Tiles = EMPTY,
     seen: Tiles = EMPTY,
     history: tuple[Array, Array] = _NO_HISTORY,
+    region: Region | None = None,
 ) -> Batch:
-    """Advance by at least one generation and at most `generations`."""
-    from lifemusic.life import hashlife, tile_kernel
+    """Advance by at least one generation and at most `generations`, on this thread.
 
-    count = tiles.tile_count + 1
+    With a `region`, only its tiles are taken.
+    """
+    from lifemusic.life import tile_kernel
+
+    taken = region.tiles if region else np.arange(tiles.tile_count)
+    count = len(taken) + 1
     most = memory.limit_bytes() // _WORKING_BYTES
     room = min(2 * count + min(8 + generations, 200), most)
-    if room > most // 16:  # HashLife's idle store counts toward the same limit.
-        hashlife.forget()
+    _make_way(room)
     held_rows = (
         np.concatenate((np.zeros((1, 2), np.int64), held.keys)),
         np.concatenate((np.zeros((1, SIDE), np.uint64), held.bits)),
     )
     while room >= count:
         keys = np.empty((room, 2), np.int64)
+        keys[1:count] = tiles.keys.take(taken, axis=0)
         buffers = aligned_zeros((2, room, SIDE), np.uint64)
-        keys[1:count], buffers[0, 1:count] = tiles.keys, tiles.bits
-        done, used, work, pace = tile_kernel.run(
+        store = (
             keys,
             buffers,
-            count,
             np.zeros((room, tile_kernel.LINK_COLUMNS), np.int64),
             np.zeros(2 << room.bit_length(), np.int32),
             np.empty((2, room), np.int64),
+            np.zeros(SIDE, np.uint64),
+        )
+        done, alive, work, pace = tile_kernel.run(
+            (np.ascontiguousarray(tiles.bits), taken),
+            store,
             (rule.code, *(rule.wrap or (0, 0))),
+            tile_kernel.plan(rule),
+            region.fence if region else regions.EVERYWHERE,
             held_rows,
             (np.ascontiguousarray(seen.keys), seen.bits),
             history,
@@ -69,11 +93,60 @@ def run_batch(
             max(budget, 8 * count),
         )
         if done:
-            return Batch(Tiles.of(keys[1:used], buffers[done % 2, 1:used]), done, work, pace)
+            keys, bits = keys[:alive], buffers[1 - done % 2, :alive]
+            return Batch(Tiles(keys.copy(), bits.copy()), done, work, pace)
         if room == most:
             break
         room = min(2 * room, most)
     raise memory.MemoryLimitError
+
+
+def _make_way(room: int) -> None:
+    """Drop HashLife's idle store before a large job, as both count toward the same limit."""
+    if room * _WORKING_BYTES > memory.limit_bytes() // 16:
+        from lifemusic.life import hashlife
+
+        hashlife.forget()
+
+
+def next_batch(
+    last: Batch,
+    rule: Rule,
+    generations: int,
+    budget: int,
+    pause: Callable[[], None],
+    held: Tiles = EMPTY,
+    seen: Tiles = EMPTY,
+) -> Batch:
+    """Go on from a batch in the quickest way. `pause` is called often, and may raise."""
+    tiles, pace = last.tiles, last.work_per_generation
+    threads = min(cores.usable(), pace // _THREAD_TILES) if pace >= 2 * _THREAD_TILES else 1
+    # Regions are set up anew for each batch, which pays only where much is going on.
+    busy = pace * min(generations, SIDE) >= 8 * tiles.tile_count
+    if not busy or (threads == 1 and pace < 2 * _REGION_TILES) or not fits(tiles.tile_count):
+        return run_batch(tiles, rule, generations, budget, held, seen)
+    _make_way(2 * tiles.tile_count)
+    generations = min(generations, SIDE)
+    count = threads * -(-tiles.tile_count // (threads * _REGION_TILES))
+    jobs = [
+        partial(_run_region, tiles, rule, generations, held, region)
+        for region in regions.divided(tiles.keys, count, rule.wrap)
+    ]
+    parts, _, works, paces = zip(*cores.shared(jobs, threads, pause), strict=True)
+    keys, bits = np.concatenate([p.keys for p in parts]), np.concatenate([p.bits for p in parts])
+    return Batch(Tiles(keys, bits), generations, sum(works), sum(paces))
+
+
+def _run_region(tiles: Tiles, rule: Rule, generations: int, held: Tiles, region: Region) -> Batch:
+    done = work = pace = 0
+    while done < generations:
+        tiles, more, spent, pace = run_batch(
+            tiles, rule, generations - done, BUDGET, held, region=region
+        )
+        done, work = done + more, work + spent
+        region = region._replace(tiles=np.arange(tiles.tile_count))
+    own = region.owns(tiles.keys)
+    return Batch(Tiles(tiles.keys[own], tiles.bits[own]), done, work, pace)
 
 
 def recorded(
@@ -108,9 +181,15 @@ def advance_to_cycle(
     """
     left = generations % period if period else generations
     seen, since, interval = tiles, 0, 256
+    batch = Batch.at_start(tiles)
+
+    def pause() -> None:
+        report(generations - left)
+
     while left:
         step = left if period else min(left, interval - since)
-        tiles, done, _, _ = run_batch(tiles, rule, step, BUDGET, held, EMPTY if period else seen)
+        batch = next_batch(batch, rule, step, BUDGET, pause, held, EMPTY if period else seen)
+        tiles, done = batch.tiles, batch.generations
         left -= done
         since += done
         if period is None and tiles.same(seen):
@@ -118,5 +197,5 @@ def advance_to_cycle(
             left %= period
         elif since == interval:
             seen, since, interval = tiles, 0, 2 * interval
-        report(generations - left)
+        pause()
     return tiles, period

@@ -1,29 +1,45 @@
 """The kernel of the tile engine.
 
 It keeps two buffers of tiles, for even and odd generations, so each step overwrites the state of
-two generations ago. If a tile and the facing edges of its neighbours equal that older state, its
-next state is already in the buffer and it is skipped. Still lifes and blinkers then cost nothing.
+two generations ago. Where nothing differs from that older state, the next one is already in the
+buffer, so still lifes and blinkers cost nothing. A difference spreads by one cell a generation. So
+the kernel looks for differences only once in a *stride* of generations, and for the next stride
+steps just the tiles that are within that many cells of one.
 
-Tile 0 is always empty and stands for every tile that is absent. A tile is added when a neighbour's
-facing edge changes. None is removed: the kernel returns when it runs out of room, and the caller
-starts it again on the tiles that are still alive.
+Tile 0 is always empty and stands for every tile that is absent. A tile is added when a difference
+comes near it. None is removed: the kernel returns when it runs out of room, and the caller starts
+it again on the tiles that are still alive.
 """
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from lifemusic.life.rule import CONWAY
-from lifemusic.life.vectors import step_any_tile, step_conway_tile
+from lifemusic.life.rule import CONWAY, Rule
+from lifemusic.life.tile_vectors import (
+    changed_columns,
+    copy_tile,
+    dealt_order,
+    step_any_tile,
+    step_dealt_tile,
+)
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import inlined, kernel
 
-_CONWAY = CONWAY.code
-_ZERO, _ONE = np.uint64(0), np.uint64(1)
+_STRIDE = 6
+_DEALT, _IN_ORDER = dealt_order(), np.arange(64, dtype=np.uint8)
+_ZERO = np.uint64(0)
 
 # The columns of `links`: 0..8 are the 3×3 tiles around a tile, from the south-west, so 4 is itself.
 _QUEUED = 9  # The last generation that the tile was queued for.
 _HELD = 10  # Its row in the held cells, or 0.
 LINK_COLUMNS = 11
+
+
+def plan(rule: Rule) -> tuple[bool, Array, int]:
+    """Return whether rows are dealt out, which word of a tile each row is, and the stride."""
+    seams = [(size - 1) % 64 + 1 for size in rule.wrap or (64, 64)]
+    dealt = rule.code == CONWAY.code and seams == [64, 64]
+    return dealt, _DEALT if dealt else _IN_ORDER, min(_STRIDE, *seams)
 
 
 @inlined
@@ -60,117 +76,138 @@ def _link(table: Array, keys: Array, links: Array, tile: int, width: int, height
 
 
 @inlined
-def _sides(word: np.uint64, last: int) -> int:
-    """Return three bits: whether `word` touches the west tile, this one and the east one."""
-    return int(np.int64(word & _ONE) | (word != _ZERO) << 1 | np.int64(word >> last & _ONE) << 2)
-
-
-@inlined
-def _first_change(
-    table: Array, keys: Array, bits: Array, seen_keys: Array, seen_bits: Array, start: int
-) -> int:
-    """Return a seen tile that is different now, trying from `start` on, or -1 if none is."""
-    for i in range(start, start + len(seen_keys)):
-        seen = i % len(seen_keys)
-        tile = table[_slot(table, keys, seen_keys[seen, 0], seen_keys[seen, 1])]
-        for row in range(64):
-            if bits[tile, row] != seen_bits[seen, row]:
-                return seen
-    return -1
-
-
-@inlined
-def _record(table: Array, keys: Array, bits: Array, watched: Array, frame: Array) -> None:
-    for i in range(len(watched)):
-        tile = table[_slot(table, keys, watched[i, 0], watched[i, 1])]
-        for row in range(frame.shape[1]):
-            frame[i, row] = bits[tile, row]
+def _sides(word: np.uint64, last: int, reach: int) -> int:
+    """Return three bits: whether `word` comes near the west tile, this one and the east one."""
+    west, east = word << (64 - reach), word >> (last + 1 - reach)
+    return (west != _ZERO) | (word != _ZERO) << 1 | (east != _ZERO) << 2
 
 
 @kernel
 def run(
-    keys: Array,
-    buffers: Array,
-    count: int,
-    links: Array,
-    table: Array,
-    queues: Array,
+    cells: tuple[Array, Array],
+    store: tuple[Array, Array, Array, Array, Array, Array],
     rule_and_wrap: tuple[int, int, int],
+    layout: tuple[bool, Array, int],
+    fence: tuple[int, int, int, int],
     held: tuple[Array, Array],
     seen: tuple[Array, Array],
     history: tuple[Array, Array],
     generations: int,
     budget: int,
 ) -> tuple[int, int, int, int]:
-    """Advance tiles 1..count-1 of `buffers[0]`. `rule_and_wrap` is a code and a size, or 0, 0.
+    """Advance tiles. `cells` is an array of bits and which of them to take, and `keys` has theirs.
+
+    `rule_and_wrap` is a code and a size, or 0, 0. `layout` is the rule's `plan`. No tile is added
+    outside the left, bottom, right and top of `fence`. `history` is the keys of some tiles, and
+    frames that get their lowest rows in each generation.
 
     Stops early when `budget` tiles have been stepped, when room runs out, or when all `seen` tiles
-    are back. Returns the generations done, the new count, the tiles stepped, and how many of those
-    were in the last generation. The result is in `buffers[done % 2]`.
-
-    `history` is the keys of some tiles, and frames that get their lowest rows in each generation.
+    are back. Returns the generations done, how many tiles are alive, the tiles stepped, and how
+    many of those in the last generation. The live ones lead `keys` and `buffers[1 - done % 2]`.
     """
+    bits, taken = cells
+    keys, buffers, links, table, queues, before = store
     rule, width, height = rule_and_wrap
+    dealt, order, stride = layout
+    held_keys, held_bits = held
+    seen_keys, seen_bits = seen
+    watched, frames = history
+    count = len(taken) + 1
     for tile in range(1, count):
         _link(table, keys, links, tile, width, height)
         queues[0, tile - 1] = tile
-    for row in range(1, len(held[0])):
-        links[table[_slot(table, keys, held[0][row, 0], held[0][row, 1])], _HELD] = row
+        source = np.uint64(taken[tile - 1])
+        for row in range(64):
+            buffers[0, tile, order[row]] = bits[source, row]
+    for i in range(1, len(held_keys)):
+        links[table[_slot(table, keys, held_keys[i, 0], held_keys[i, 1])], _HELD] = i
 
-    # The pass for generation 0 steps nothing: it only adds the tiles that live edges touch.
-    active, work, changed_at, done = count - 1, 0, 0, 0
+    # The pass for generation 0 steps nothing: it only adds the tiles that live cells come near.
+    queue, coming = queues[0], queues[1]
+    active, work, differing, done, due = count - 1, 0, 0, 0, 0
     while True:
-        now = done & 1
-        old, new = buffers[1 - now], buffers[now]
+        old, new = buffers[1 - (done & 1)], buffers[done & 1]
         queued, full = 0, False
         for i in range(active):
-            tile = queues[now, i]
+            tile = queue[i]
+            at = links[np.uint64(tile)]
+            if done:
+                if done == due:
+                    copy_tile(new, tile, before)
+                near = (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], at[8])
+                if dealt:
+                    step_dealt_tile(old, new, near)
+                    if at[_HELD]:
+                        for row in range(64):
+                            new[tile, order[row]] |= held_bits[at[_HELD], row]
+                else:
+                    x, y = keys[tile, 0], keys[tile, 1]
+                    west, south = _last(_beside(x, -1, width), width), _beside(y, -1, height)
+                    edges = (_last(x, width), _last(y, height), west, _last(south, height))
+                    step_any_tile(old, new, near, edges, rule, held_bits, at[_HELD])
+            if done != due:
+                continue
             x, y = keys[tile, 0], keys[tile, 1]
             last_x, last_y = _last(x, width), _last(y, height)
-            bottom, top = new[tile, 0], new[tile, last_y]
-            at = links[tile]
-            near = (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], at[8])
-            if done == 0:
-                changed = _ZERO
-                for row in range(64):
-                    changed |= new[tile, row]
-            else:
-                if rule == _CONWAY and width == 0 and at[_HELD] == 0:
-                    changed = step_conway_tile(old, new, near)
-                else:
-                    west, south = _beside(x, -1, width), _beside(y, -1, height)
-                    edges = (last_x, last_y, _last(west, width), _last(south, height))
-                    changed = step_any_tile(old, new, near, edges, rule, held[1], at[_HELD])
-                bottom ^= new[tile, 0]
-                top ^= new[tile, last_y]
-            wake = _sides(bottom, last_x) | _sides(changed, last_x) << 3 | _sides(top, last_x) << 6
-            if done < 2:  # There is no state of two generations ago to compare with yet.
-                wake |= 1 << 4
+            bottom = top = _ZERO
+            for row in range(stride):
+                low, high = order[row], order[last_y - row]
+                bottom |= new[tile, low] ^ before[low]
+                top |= new[tile, high] ^ before[high]
+            wake = _sides(changed_columns(new, tile, before), last_x, stride) << 3
+            wake |= _sides(bottom, last_x, stride) | _sides(top, last_x, stride) << 6
+            wake |= (done < 2) << 4  # There is no state of two generations ago to compare with yet.
             while wake:
                 side = trailing_zeros(wake)
                 wake &= wake - 1
                 other = at[side]
                 if other == 0:
+                    key = _beside(x, side % 3 - 1, width), _beside(y, side // 3 - 1, height)
+                    if not (fence[0] <= key[0] <= fence[2] and fence[1] <= key[1] <= fence[3]):
+                        continue
                     if count == len(keys):
                         full = True
                         continue
                     other = count
                     count += 1
-                    keys[other, 0] = _beside(x, side % 3 - 1, width)
-                    keys[other, 1] = _beside(y, side // 3 - 1, height)
+                    keys[other, 0], keys[other, 1] = key
                     _link(table, keys, links, other, width, height)
-                queues[1 - now, queued] = other  # It stays only if it was not yet queued.
+                coming[queued] = other  # It stays only if it was not yet queued.
                 queued += links[other, _QUEUED] <= done
                 links[other, _QUEUED] = done + 1
         work += active
+        if done == due:
+            queue, coming, active = coming, queue, queued
+            due += stride if done else min(stride, 2)
+
         # Once all has settled, the two buffers hold every generation to come.
-        for frame in range(done, min(done + 1 if queued else generations + 1, len(history[1]))):
-            _record(table, keys, buffers[frame & 1], history[0], history[1][frame])
-        if queued == 0:
-            return generations, count, work, 0
-        if done and len(seen[0]):
-            changed_at = _first_change(table, keys, new, seen[0], seen[1], changed_at)
-        if full or done == generations or changed_at < 0 or (done and work >= budget):
-            return done, count, work, active
-        active = queued
+        for frame in range(done, min(done + 1 if active else generations + 1, len(frames))):
+            for i in range(len(watched)):
+                found = table[_slot(table, keys, watched[i, 0], watched[i, 1])]
+                for row in range(frames.shape[2]):
+                    frames[frame, i, row] = buffers[frame & 1, found, order[row]]
+        if active == 0:
+            done = generations
+        # The seen tile that differed last time is tried first.
+        alike = 0
+        while done and alike < len(seen_keys):
+            found = table[_slot(table, keys, seen_keys[differing, 0], seen_keys[differing, 1])]
+            difference = _ZERO
+            for row in range(64):
+                difference |= new[found, order[row]] ^ seen_bits[differing, row]
+            if difference:
+                break
+            alike, differing = alike + 1, (differing + 1) % len(seen_keys)
+        if full or done == generations or 0 < alike == len(seen_keys) or (done and work >= budget):
+            break
         done += 1
+
+    result, last, alive = buffers[1 - (done & 1)], buffers[done & 1], 0
+    for tile in range(1, count):
+        live = _ZERO
+        for row in range(64):
+            result[alive, row] = word = last[tile, order[row]]
+            live |= word
+        keys[alive, 0], keys[alive, 1] = keys[tile, 0], keys[tile, 1]
+        alive += live != _ZERO
+    return done, alive, work, active

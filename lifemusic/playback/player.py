@@ -15,7 +15,7 @@ from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.lookahead import Lookahead, Mode, PlayRequest
 from lifemusic.playback.outputs.output import Output
 from lifemusic.playback.sequencer import Position, Sequencer
-from lifemusic.runtime import halting, priority
+from lifemusic.runtime import cores, halting, priority
 from lifemusic.runtime.scheduler import Scheduler
 
 Command = Callable[[float], object]
@@ -217,6 +217,7 @@ class Player:
             except Exception as error:  # Later commands still count: one may be the last stop.
                 self._fail(error)
                 wake_s = math.inf
+            cores.keep_one_free(self, self._sequencer.active)
             if not self._sequencer.active:
                 self._playing.set()
             if not self._commands:

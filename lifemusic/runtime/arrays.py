@@ -7,13 +7,18 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
+_HUGE_PAGE = 1 << 21
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """Return zeros that start on a cache line, so that no vector load straddles two."""
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike, scattered: bool = False) -> Array:
+    """Return zeros that start on a cache line, so that no vector load straddles two.
+
+    With `scattered`, they fill huge pages where the system has those, which are quicker to reach.
+    """
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.__array_interface__["data"][0] % 64
+    unit = _HUGE_PAGE if scattered and size >= _HUGE_PAGE // 4 else 64
+    raw = np.zeros(-(-size // unit) * unit + 2 * unit, np.uint8)
+    start = -raw.__array_interface__["data"][0] % unit
     return raw[start : start + size].view(dtype).reshape(shape)
 
 

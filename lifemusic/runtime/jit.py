@@ -23,7 +23,14 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 # numba notices a change only in a kernel's own file. Kernels also hold code from these modules,
 # so their checksum goes into the name that they are cached under.
-_SHARED_FILES = ("life/vectors.py", "runtime/atomics.py", "runtime/native.py")
+_SHARED_FILES = (
+    "life/vectors.py",
+    "life/tile_vectors.py",
+    "life/leaf_vectors.py",
+    "life/hash_tables.py",
+    "runtime/atomics.py",
+    "runtime/native.py",
+)
 _SHARED_CODE = zlib.crc32(
     b"".join((Path(__file__).parents[1] / name).read_bytes() for name in _SHARED_FILES)
 )
@@ -60,6 +67,11 @@ def _kernel(function: Function, **options: Any) -> Function:
 def kernel(function: Function) -> Function:
     """Make a kernel that Python calls."""
     return _kernel(function)
+
+
+def is_cached(compiled: Any) -> bool:
+    """Say whether a kernel is on disk, without loading it."""
+    return isinstance(compiled._cache, KernelCache) and compiled._cache.is_filled()
 
 
 def sound_kernel(function: Function) -> Function:

@@ -22,6 +22,7 @@ from lifemusic.life.world import Progress, universe_of
 from lifemusic.music import arrangement, timeline
 from lifemusic.music.piece import Piece
 from lifemusic.playback.player import Player
+from lifemusic.runtime import cores
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
@@ -206,7 +207,7 @@ class FileActions:
         search = Search(arrangement.endless(self._document.song), secrets.randbelow(10**6), top=1)
 
         def work(progress: Progress) -> None:
-            search.run(_TRIES, progress, workers=max((os.cpu_count() or 1) - 1, 1))
+            search.run(_TRIES, progress, workers=max(cores.count() - 1, 1))
 
         def arrive(_: None) -> None:
             find = search.best()[0]

@@ -183,7 +183,7 @@ def test_threads_may_advance_at_once():
 def test_kernels_stay_within_their_arrays_at_either_vector_width(tmp_path, lanes):
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     code = (
-        f"import pytest, lifemusic.life.vectors as v; v._lanes = lambda context: {lanes}; "
+        f"import pytest, lifemusic.life.vectors as v; v.lane_count = lambda: {lanes}; "
         f"raise SystemExit(pytest.main(['-qx', '-k', 'not vector_width', {__file__!r}]))"
     )
     run = subprocess.run([sys.executable, "-c", code], env=checked, capture_output=True)

@@ -1,0 +1,62 @@
+"""Cuts tiles into regions that can advance on their own.
+
+Nothing travels faster than a cell a generation. So with a margin of one tile around it, a region
+comes out exactly right for 64 generations, however the world was cut.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lifemusic.life.tiles import SIDE
+from lifemusic.runtime.arrays import Array
+
+Box = tuple[int, int, int, int]  # The left, bottom, right and top tiles.
+_FAR = 2**61
+EVERYWHERE: Box = (-_FAR, -_FAR, _FAR, _FAR)
+
+
+class Region(NamedTuple):
+    box: Box
+    """What the region answers for. The boxes of all regions cover the plane once."""
+    fence: Box
+    """Nothing outside this matters to it."""
+    tiles: Array
+    """Which tiles are in the box or its margin."""
+
+    def owns(self, keys: Array) -> Array:
+        left, bottom, right, top = self.box
+        x, y = keys.T
+        return (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+
+
+def divided(keys: Array, count: int, wrap: tuple[int, int] | None) -> list[Region]:
+    """Return at most `count` regions, with about as many tiles in each."""
+    axes = np.ascontiguousarray(keys.T)
+    sizes = [-(-side // SIDE) for side in wrap or (0, 0)]
+    # The last tile of a torus may be too narrow to be a margin on its own.
+    margins = [2 if side % SIDE else 1 for side in wrap or (0, 0)]
+
+    def part(
+        box: Box, tiles: Array, at: Array, axis: int, low: int, high: int
+    ) -> tuple[Box, Array]:
+        start, span = low - margins[axis], high - low + 2 * margins[axis]
+        offsets = (at - start) % sizes[axis] if wrap else at - start
+        box = (box[0], low, box[2], high) if axis else (low, box[1], high, box[3])
+        return box, tiles[(offsets >= 0) & (offsets <= span)]
+
+    def cut(box: Box, tiles: Array, count: int) -> list[Region]:
+        if count > 1 and len(tiles):
+            both = axes.take(tiles, axis=1)
+            axis = int(np.argmax(both.std(axis=1)))
+            at, low, high = both[axis], box[axis], box[axis + 2]
+            rank = len(at) * (count // 2) // count
+            middle = int(np.partition(at, rank)[rank])
+            if low < middle <= high:
+                first = cut(*part(box, tiles, at, axis, low, middle - 1), count // 2)
+                return first + cut(*part(box, tiles, at, axis, middle, high), count - count // 2)
+        fence = EVERYWHERE if wrap else (box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1)
+        return [Region(box, fence, tiles)]
+
+    whole = (0, 0, sizes[0] - 1, sizes[1] - 1) if wrap else EVERYWHERE
+    return cut(whole, np.arange(len(keys)), count)

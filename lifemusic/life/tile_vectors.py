@@ -1,0 +1,135 @@
+"""Vector instructions for the tile kernel: stepping, copying and comparing tiles."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from lifemusic.life import vectors
+from lifemusic.life.vectors import I64, Bits, Memory, Row, Sum, added, shifted, words
+from lifemusic.runtime.arrays import Array
+
+
+def dealt_order() -> Array:
+    """Return which word of a dealt tile each row is."""
+    return np.arange(64, dtype=np.uint8).reshape(-1, vectors.lane_count()).T.ravel()
+
+
+def _arrays(context: Any, builder: Any, signature: Any, args: Any, *which: int) -> list[Memory]:
+    return [Memory(context, builder, signature.args[i], args[i], 64) for i in which]
+
+
+def _step_dealt(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    old, new = _arrays(context, builder, signature, args, 0, 1)
+    near, lanes = cgutils.unpack_tuple(builder, args[2]), vectors.lane_count()
+    bands, kind = 64 // lanes, ir.VectorType(I64, lanes)
+
+    def across(west: Bits, middle: Bits, east: Bits) -> Sum:
+        return added(middle, middle << 1 | west >> 63, middle >> 1 | east << 63)
+
+    def counts(band: int) -> Sum:
+        return across(*(old.load(tile, band * lanes, kind) for tile in near[3:6]))
+
+    def joined(band: Sum, order: range | list[int], tiles: list[Any], word: int) -> Sum:
+        ones, twos = across(*(old.word(tile, I64(word)) for tile in tiles))
+        return band[0].rows(order, ones), band[1].rows(order, twos)
+
+    first, last = counts(0), counts(bands - 1)
+    below, lower = joined(last, [lanes, *range(lanes - 1)], near[:3], 63), first
+    for band in range(0, bands, 2):
+        if band + 2 < bands:
+            upper, above = counts(band + 1), counts(band + 2)
+        else:
+            upper, above = last, joined(first, range(1, lanes + 1), near[6:], 0)
+        pair = {
+            word: vectors.next_by_conway(old.load(near[4], word, kind), lower, upper, third)
+            for word, third in ((band * lanes, below), ((band + 1) * lanes, above))
+        }
+        for word, after in pair.items():
+            new.store(near[4], word, after)
+        below, lower = upper, above
+    return context.get_dummy_value()
+
+
+@intrinsic
+def step_dealt_tile(_: Any, old: Any, new: Any, near: Any) -> Any:
+    """Step the middle one of the 3×3 tiles `near`, listed from the south-west, into `new`.
+
+    The rule is Conway's, and the rows are dealt.
+    """
+    return types.void(old, new, words(9)), _step_dealt
+
+
+def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    old, new, held = _arrays(context, builder, signature, args, 0, 1, 5)
+    near, lanes = cgutils.unpack_tuple(builder, args[2]), vectors.lane_count()
+    band, edges = ir.VectorType(I64, lanes), cgutils.unpack_tuple(builder, args[3])
+    last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
+
+    def across(west: Bits, middle: Bits, east: Bits) -> Row:
+        return middle, middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
+
+    def band_at(row: int) -> Row:
+        return across(*(old.load(tile, row, band) for tile in near[3:6]))
+
+    def edge(tiles: list[Any], row: Any) -> Sum:
+        ones, twos = added(*across(*(old.word(tile, row) for tile in tiles)))
+        return Bits(builder, band(None)) | ones, Bits(builder, band(None)) | twos
+
+    lower, north = edge(near[:3], south_last_y.value), edge(near[6:], I64(0))
+    cells = band_at(0)
+    sums = added(*cells)
+    for row in range(0, 64, lanes):
+        coming = band_at(row + lanes) if row + lanes < 64 else cells
+        upper = added(*coming) if row + lanes < 64 else north
+        below, above = shifted(lower, sums, lanes - 1), shifted(sums, upper, 1)
+        top = last_y.apply("sub", row)
+        above = above[0].from_row(top, north[0]), above[1].from_row(top, north[1])
+        after = vectors.next_by_rule(cells, below, above, Bits(builder, args[4]))
+        after &= Bits(builder, I64(-1)) >> (last_x ^ 63)
+        new.store(
+            near[4], row, after.from_row(top.apply("add", 1), 0) | held.load(args[6], row, band)
+        )
+        lower, cells, sums = sums, coming, upper
+    return context.get_dummy_value()
+
+
+@intrinsic
+def step_any_tile(
+    _: Any, old: Any, new: Any, near: Any, edges: Any, rule: Any, held: Any, held_row: Any
+) -> Any:
+    """Step a tile whose rows are in order, under any rule and with held cells. It may be cut by a
+    torus's seam.
+
+    `edges` is this tile's last column and row, its west neighbour's last column, and its south
+    neighbour's last row.
+    """
+    signature = types.void(old, new, words(9), words(4), types.int64, held, types.int64)
+    return signature, vectors.or_stepper(_step_any, 0)
+
+
+@intrinsic
+def copy_tile(_: Any, tiles: Any, tile: Any, copy: Any) -> Any:
+    """Copy a tile into an array of 64 words."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        source, target = _arrays(context, builder, signature, args, 0, 2)
+        target.store(I64(0), 0, source.load(args[1], 0, ir.VectorType(I64, 64)))
+        return context.get_dummy_value()
+
+    return types.void(tiles, types.int64, copy), emit
+
+
+@intrinsic
+def changed_columns(_: Any, tiles: Any, tile: Any, copy: Any) -> Any:
+    """Return the columns in which a tile differs from a copy."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        after, before = _arrays(context, builder, signature, args, 0, 2)
+        whole = ir.VectorType(I64, 64)
+        return (after.load(args[1], 0, whole) ^ before.load(I64(0), 0, whole)).merged()
+
+    return types.uint64(tiles, types.int64, copy), emit
