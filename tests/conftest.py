@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,6 +29,12 @@ os.environ |= {
     "ALSA_CONFIG_PATH": os.devnull,
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
 }
+
+
+def pytest_sessionstart(session):
+    """Fill the kernels' cache, so that no test depends on which ran before it."""
+    if not hasattr(session.config, "workerinput") and "NUMBA_BOUNDSCHECK" not in os.environ:
+        subprocess.run([sys.executable, "-m", "lifemusic.playback.warmup"], check=True)
 
 
 @pytest.fixture(autouse=True)

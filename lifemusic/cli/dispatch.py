@@ -52,13 +52,11 @@ def _dispatch(argv: Sequence[str]) -> None:
         return
     from lifemusic.cli import commands, live
     from lifemusic.life import memory
-    from lifemusic.playback import warmup
 
     memory.set_max_memory(getattr(args, "max_memory", None) or memory.DEFAULT_MB)
     plays = args.command in ("play", arguments.WINDOW)
     getattr(live if plays else commands, args.command)(args)
     sys.stdout.flush()
-    warmup.compile_the_rest()
 
 
 def _report_thread(died: threading.ExceptHookArgs) -> None:

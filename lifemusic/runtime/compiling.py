@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-MESSAGE = "compiling for this machine; this happens once and takes some seconds"
+MESSAGE = "compiling for this machine; each part does this once, for some seconds"
 
 happened = False
 """Whether this process has had to compile anything."""

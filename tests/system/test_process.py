@@ -71,15 +71,32 @@ def test_only_what_is_needed_is_imported(line):
     assert ("numba" in loaded) == (line != "--help")
 
 
-def test_the_first_run_says_once_that_it_compiles(tmp_path):
-    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    lines = [
-        "show glider",
-        "evolve acorn --to 1e9",
-        "export glider -o a.wav",
-        "discover -o d --tries 9",
-    ]
-    assert [command(line, env=fresh).stderr.count("compiling") for line in lines] == [1, 0, 0, 0]
+@pytest.fixture
+def first_run(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+
+
+def cached(name):
+    return list(Path("cache").rglob(f"{name}*.nbc"))
+
+
+def test_a_command_compiles_only_what_it_needs_and_says_so_once(first_run):
+    lines = ["show glider", "show glider", "export pulsar -o a.mid"]
+    assert [command(line).stderr.count("compiling") for line in lines] == [1, 0, 0]
+    assert cached("tile_kernel") and not cached("hash_") and not cached("synth_kernel")
+
+
+def test_the_rest_is_compiled_while_the_first_music_plays(first_run):
+    with terminal("play pulsar") as term:
+        until(lambda: term.read() and cached("metrics_kernel"), 200)
+    lines = ["evolve acorn --to 1e9", "export glider -o a.wav", "discover -o d --tries 9"]
+    assert [command(line).stderr.count("compiling") for line in lines] == [0, 0, 0]
+
+
+def test_that_compiling_ends_with_its_parent(first_run):
+    child = [sys.executable, "-m", "lifemusic.playback.warmup", "--with-parent"]
+    subprocess.run(child, input=b"", check=True)
+    assert not cached("metrics_kernel")
 
 
 def test_a_closed_pipe_ends_quietly():
