@@ -9,8 +9,15 @@ from lifemusic import limits
 from lifemusic.errors import InputError, suggestion, within
 from lifemusic.life import families, hensel
 
+FOR_MUSIC = {
+    "Open Chords": "B2acn4iy/S2-e3ck4t",
+    "Recurring Chords": "B2a3r4inz5ce6c/S12c3cejkr4entz",
+    "Full Chords": "B2in3-jkr4cy/S012-in3ajq4y",
+}
+"""Our own, found by discovery's measures. docs/benchmarks.md has the method."""
 NAMED = {
     "Life": "B3/S23",
+    **FOR_MUSIC,
     "HighLife": "B36/S23",
     "Seeds": "B2/S",
     "Day & Night": "B3678/S34678",
