@@ -13,9 +13,10 @@ import tempfile
 import time
 import timeit
 import tracemalloc
+from functools import partial
 from itertools import product
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import lifemusic
 from benchmarks.common import in_fresh_process, memory_mb, soup_world, verdict
@@ -40,6 +41,7 @@ IRREGULAR = {  # These are slow to hash, and are left out of the means.
     "Life/Methuselahs/ark1.rle": 2**16,
 }
 SOUPS = {"soup-1024.rle": (1024, 1000), "soup-256.rle": (256, 2**16)}
+SIDES = (1024, 3238, 10240)
 PEERS = ("golly", "lifelib")
 TRIALS = 3
 PATIENCE_S = 8  # After this Golly's HashLife is stopped, and QuickLife has as long as it needs.
@@ -64,14 +66,26 @@ def ours(path, generations, one_core=False):
     return seconds, population, memory_mb("VmHWM"), loaded - start
 
 
-def scaled(side, one_core):
-    """Return the seconds that a soup takes, and the most memory that is allocated meanwhile."""
+def scaled(one_core):
+    """Return the seconds that each of three soups takes, and the most memory that it allocates.
+
+    They take turns, and a small one is repeated to make up the area of the largest. So all are
+    timed for as long, and a moment's luck favours none.
+    """
     prepare(one_core)
-    world = soup_world(side)
-    seconds = min(timeit.repeat(lambda: world.advance(1000), number=1, repeat=TRIALS))
-    tracemalloc.start()
-    world.advance(1000)
-    return seconds, tracemalloc.get_traced_memory()[1] / 2**20
+    jobs = [partial(soup_world(side).advance, 1000) for side in SIDES]
+    repeats = [round((SIDES[-1] / side) ** 2) for side in SIDES]
+    rounds = [
+        [timeit.timeit(job, number=n) / n for job, n in zip(jobs, repeats, strict=True)]
+        for _ in range(7)
+    ]
+    found = []
+    for job, times in zip(jobs, zip(*rounds, strict=True), strict=True):
+        tracemalloc.start()
+        job()
+        found.append((median(times), tracemalloc.get_traced_memory()[1] / 2**20))
+        tracemalloc.stop()
+    return found
 
 
 def lifelibs(path, generations):
@@ -156,8 +170,8 @@ def scaling(folder):
     print(f"2,000 cells for 10 generations: {seconds * 1000:.2f} ms, {peak:.0f} MB")
     for cores in ("one core", "all cores"):
         costs = []
-        for side in (1024, 3238, 10240):
-            seconds, added = in_fresh_process(scaled, side, cores == "one core")
+        found = in_fresh_process(scaled, cores == "one core")
+        for side, (seconds, added) in zip(SIDES, found, strict=True):
             print(f"{cores}, {side}² for 1,000 generations: {seconds:.3f} s, {added:.1f} MB")
             costs.append(seconds / side**2)
         ratio = costs[-1] / costs[0]

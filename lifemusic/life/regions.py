@@ -12,6 +12,7 @@ from lifemusic.life.tiles import SIDE
 from lifemusic.runtime.arrays import Array
 
 Box = tuple[int, int, int, int]  # The left, bottom, right and top tiles.
+_SAMPLE = 1024  # Tiles that are enough to place a cut by.
 _FAR = 2**61
 EVERYWHERE: Box = (-_FAR, -_FAR, _FAR, _FAR)
 
@@ -47,11 +48,12 @@ def divided(keys: Array, count: int, wrap: tuple[int, int] | None) -> list[Regio
 
     def cut(box: Box, tiles: Array, count: int) -> list[Region]:
         if count > 1 and len(tiles):
-            both = axes.take(tiles, axis=1)
-            axis = int(np.argmax(both.std(axis=1)))
-            at, low, high = both[axis], box[axis], box[axis + 2]
-            rank = len(at) * (count // 2) // count
-            middle = int(np.partition(at, rank)[rank])
+            sample = axes.take(tiles[:: len(tiles) // _SAMPLE | 1], axis=1)
+            sample.sort()
+            size = sample.shape[1]
+            axis = int(np.argmax(sample[:, ~(size // 8)] - sample[:, size // 8]))
+            at, low, high = axes[axis].take(tiles), box[axis], box[axis + 2]
+            middle = int(sample[axis, size * (count // 2) // count])
             if low < middle <= high:
                 first = cut(*part(box, tiles, at, axis, low, middle - 1), count // 2)
                 return first + cut(*part(box, tiles, at, axis, middle, high), count - count // 2)

@@ -19,8 +19,8 @@ from lifemusic.runtime.arrays import Array, aligned_zeros
 
 BUDGET = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
 _WORKING_BYTES = 3 * TILE_BYTES + 160  # For each tile: two buffers, the result and the links.
-_REGION_TILES = 1000  # About as many as stay in a core's cache.
-_THREAD_TILES = 120  # The fewest active tiles that are worth a thread.
+_REGION_TILES = 800  # About as many as stay in a core's cache.
+_THREAD_TILES = 200  # The fewest active tiles that are worth a thread.
 _NO_HISTORY = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
 
 
@@ -55,7 +55,7 @@ def run_batch(
 ) -> Batch:
     """Advance by at least one generation and at most `generations`, on this thread.
 
-    With a `region`, only its tiles are taken.
+    With a `region`, only its tiles are taken, and the last generation drops its margin.
     """
     from lifemusic.life import tile_kernel
 
@@ -94,7 +94,10 @@ def run_batch(
         )
         if done:
             keys, bits = keys[:alive], buffers[1 - done % 2, :alive]
-            return Batch(Tiles(keys.copy(), bits.copy()), done, work, pace)
+            kept = np.arange(alive)
+            if region and done == generations:
+                kept = kept[region.owns(keys)]
+            return Batch(Tiles(keys.take(kept, axis=0), bits.take(kept, axis=0)), done, work, pace)
         if room == most:
             break
         room = min(2 * room, most)
@@ -145,8 +148,7 @@ def _run_region(tiles: Tiles, rule: Rule, generations: int, held: Tiles, region:
         )
         done, work = done + more, work + spent
         region = region._replace(tiles=np.arange(tiles.tile_count))
-    own = region.owns(tiles.keys)
-    return Batch(Tiles(tiles.keys[own], tiles.bits[own]), done, work, pace)
+    return Batch(tiles, done, work, pace)
 
 
 def recorded(

@@ -61,7 +61,7 @@ def test_one_core_is_left_free_for_as_long_as_music_plays(monkeypatch):
     assert cores.usable() == 8
     studio.play(Mode.ON)
     run_until(studio, lambda: cores.usable() == 7)
-    studio.stop()
+    studio.transport.stop()
     run_until(studio, lambda: cores.usable() == 8)
     studio.play(Mode.ON)
     run_until(studio, lambda: cores.usable() == 7)
