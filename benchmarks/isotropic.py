@@ -1,7 +1,7 @@
 """Isotropic rules beside bgolly: python -m benchmarks.isotropic
 
 Each figure is `advance` plus population from an empty cache, in a fresh process, the best of
-three. Compiling the rule is timed apart, as bgolly's start-up and loading are left out too.
+three, on one core. Compiling the rule is timed apart, as bgolly's start-up is left out too.
 """
 
 import tempfile
@@ -38,7 +38,7 @@ def ours(path, generations):
     rule, start = universe_of(lifemusic.load(Path(path))).rule, time.perf_counter()
     assert rule.code < 0
     compiling_s = time.perf_counter() - start
-    return *engine.ours(path, generations)[:2], compiling_s
+    return *engine.ours(path, generations, one_core=True)[:2], compiling_s
 
 
 def main(folder):
@@ -50,7 +50,7 @@ def main(folder):
     ratios = []
     for path, generations in jobs:
         seconds, population, compiling_s = best(in_fresh_process, ours, str(path), generations)
-        hashed = best(bgollys, path, generations, "HashLife")
+        hashed = best(bgollys, path, generations, "HashLife", engine.PATIENCE_S)
         quick = best(bgollys, path, generations, "QuickLife", 2 * hashed[0] + 1)
         assert {hashed[1], quick[1]} - {None} == {population}, "the populations differ"
         ratios.append(min(quick[0], hashed[0]) / seconds)

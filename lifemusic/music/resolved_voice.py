@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 import numpy as np
 
@@ -110,13 +110,14 @@ class ResolvedVoice:
         return cells if self.audible is None else cells & self.audible
 
 
-_resolved = WeakKeyDictionary[Piece, tuple[ResolvedVoice, ...]]()
+_resolved: dict[int, tuple[ResolvedVoice, ...]] = {}  # By id: to compare worlds can take seconds.
 
 
 def resolved_voices(piece: Piece) -> tuple[ResolvedVoice, ...]:
     """The result is kept for as long as the piece is."""
-    if (voices := _resolved.get(piece)) is None:
-        voices = _resolved[piece] = tuple(_resolve(piece))
+    if (voices := _resolved.get(id(piece))) is None:
+        voices = _resolved[id(piece)] = tuple(_resolve(piece))
+        finalize(piece, _resolved.pop, id(piece), None)
     return voices
 
 

@@ -34,3 +34,10 @@ def test_a_generation_is_measured_by_what_its_voices_play(monkeypatch):
     monkeypatch.setattr("lifemusic.limits.CELLS_PLAYED", count - 2)
     with pytest.raises(InputError, match="in one generation"):
         clips(piece, 1)
+
+
+def test_opening_a_file_again_never_compares_its_cells(monkeypatch):
+    lifemusic.save(lifemusic.load("gosper-glider-gun").advance(10**6), "a.mc")
+    monkeypatch.delattr("lifemusic.life.tree.Tree.fingerprint")
+    pieces = [lifemusic.load_piece("a.mc") for _ in range(2)]
+    assert [piece.world.population for piece in pieces] == [166_713] * 2
