@@ -1,7 +1,7 @@
 """Isotropic rules beside bgolly: python -m benchmarks.isotropic
 
 Each figure is `advance` plus population from an empty cache, in a fresh process, the best of
-three, on one core. Compiling the rule is timed apart, as bgolly's start-up is left out too.
+three. Compiling the rule is timed apart, as bgolly's start-up is left out too.
 """
 
 import tempfile
@@ -32,13 +32,13 @@ FILES = {
 }
 
 
-def ours(path, generations):
+def ours(path, generations, one_core):
     """Return seconds, population, and the seconds that compiling the rule took."""
     warmup.load_engines()
     rule, start = universe_of(lifemusic.load(Path(path))).rule, time.perf_counter()
     assert rule.code < 0
     compiling_s = time.perf_counter() - start
-    return *engine.ours(path, generations, one_core=True)[:2], compiling_s
+    return *engine.ours(path, generations, one_core)[:2], compiling_s
 
 
 def main(folder):
@@ -46,18 +46,24 @@ def main(folder):
     for name, (rule, side, generations) in SOUPS.items():
         world = world_of(universe_of(soup_world(side)).under(parse_rule(rule)))
         jobs.append((saved(world, folder / f"{name}-soup-{side}.rle"), generations))
-    print(f"{'pattern':32}{'generations':>12}{'compile':>9}{'ours':>9}{'Quick':>9}{'Hash':>9}")
-    ratios = []
+    columns = ("compile", "one core", "all cores", "Quick", "Hash")
+    print(f"{'pattern':32}{'generations':>12}" + "".join(f"{each:>10}" for each in columns))
+    ratios = {"one core": [], "all cores": []}
     for path, generations in jobs:
-        seconds, population, compiling_s = best(in_fresh_process, ours, str(path), generations)
+        one, every = (
+            best(in_fresh_process, ours, str(path), generations, n) for n in (True, False)
+        )
         hashed = best(bgollys, path, generations, "HashLife", engine.PATIENCE_S)
         quick = best(bgollys, path, generations, "QuickLife", 2 * hashed[0] + 1)
-        assert {hashed[1], quick[1]} - {None} == {population}, "the populations differ"
-        ratios.append(min(quick[0], hashed[0]) / seconds)
-        times = "".join(f"{each:9.3f}" for each in (compiling_s, seconds, quick[0], hashed[0]))
+        assert len({one[1], every[1], hashed[1], quick[1]} - {None}) == 1, "the populations differ"
+        for cores, found in zip(ratios, (one, every), strict=True):
+            ratios[cores].append(min(quick[0], hashed[0]) / found[0])
+        times = "".join(f"{each:10.4f}" for each in (one[2], one[0], every[0], quick[0], hashed[0]))
         print(f"{path.name[:31]:32}{generations:12,}{times}", flush=True)
-    mean = geometric_mean(ratios)
-    verdict("2 times Golly", f"{mean:.1f} times, and at least {min(ratios):.1f}", mean >= 2)
+    for cores, found in ratios.items():
+        mean = geometric_mean(found)
+        figure = f"{mean:.1f} times, and at least {min(found):.1f}"
+        verdict(f"{cores}, 2 times Golly", figure, mean >= 2)
 
 
 if __name__ == "__main__":

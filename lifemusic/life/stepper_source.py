@@ -1,8 +1,8 @@
 """The two functions that step an isotropic rule, as LLVM source with the rule's circuit in them.
 
-They do what `step_any_tile` and `step_any_leaves` do, and take their arguments. A
-circuit costs several times what Conway's adders do, so here it pays to skip rows that cannot
-change. Bands are looped over and not written out, so that a rule compiles quickly.
+They do what `step_any_tile` and `step_any_leaves` do, and take their arguments. A circuit costs
+several times what Conway's adders do, so in leaves it pays to skip rows that cannot change. The
+circuit stands in a loop and is not written out for each band, so that a rule compiles quickly.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from lifemusic.life.circuit import ALWAYS, INPUTS, Circuit
-from lifemusic.life.vectors import I32, I64, Bits
+from lifemusic.life.vectors import I32, I64, Bits, Row
 
 FUNCTIONS = ("step_tile", "step_leaves")
 
@@ -24,7 +24,7 @@ _PLACES = ((1, 0), (1, 2), (0, 2), (-1, 2), (-1, 0), (-1, 1), (0, 1), (1, 1), (0
 def source(circuit: Circuit, lanes: int) -> str:
     """`lanes` is the number of rows in a band."""
     module = ir.Module()
-    _step_tile(_Function(module, FUNCTIONS[0], 18, lanes), circuit)
+    _step_tile(_Function(module, FUNCTIONS[0], 16, lanes), circuit)
     _step_leaves(_Function(module, FUNCTIONS[1], 8, lanes), circuit)
     return str(module)
 
@@ -67,9 +67,9 @@ class _Function:
         return Bits(self.builder, self.builder.zext(flags, I64))
 
     @contextmanager
-    def bands(self, rows: int = 64) -> Iterator[Bits]:
-        """Loop over the first row of each band."""
-        with cgutils.for_range(self.builder, I64(rows // self.lanes)) as loop:
+    def bands(self) -> Iterator[Bits]:
+        """Loop over the first word of each band."""
+        with cgutils.for_range(self.builder, I64(64 // self.lanes)) as loop:
             yield Bits(self.builder, loop.index).apply("mul", self.lanes)
 
     @contextmanager
@@ -111,46 +111,42 @@ def _next(circuit: Circuit, rows: Mapping[int, Sequence[Bits]]) -> Bits:
 
 
 def _step_tile(f: _Function, circuit: Circuit) -> None:
-    """The cells, their west neighbours and their east ones are first laid out as three planes,
-    with the rows of the tiles to the south and north at their ends."""
-    old, new, *near, last_x, last_y, west_last_x, south_last_y, _, held, held_row = f.arguments
-    planes = [_at(f.scratch(80), 8) for _ in range(3)]
+    """The rows are dealt. The cells, their west neighbours and their east ones are first laid out
+    as three planes, each with one band more below and above."""
+    old, new, *near, last_x, last_y, west_last_x, south_last_y, _ = f.arguments
+    lanes, bands = f.lanes, 64 // f.lanes
+    planes = [_at(f.scratch(64 + 2 * lanes), lanes) for _ in range(3)]
     tiles = [_at(old, tile << 6) for tile in near]
-    new, held = _at(new, near[4] << 6), _at(held, held_row << 6)
 
-    def lay_out(three: Sequence[Bits], row: Bits | int, kind: Any, place: Bits | int) -> None:
-        west, middle, east = (f.load(_at(tile, row), kind) for tile in three)
-        shifted = middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
-        for plane, bits in zip(planes, (middle, *shifted), strict=True):
-            f.store(_at(plane, place), bits)
+    def word_of(row: Bits) -> Bits:
+        return (row & bands - 1).apply("mul", lanes) | row.apply("udiv", bands)
 
-    lay_out(tiles[:3], south_last_y, I64, -1)
-    with f.bands() as row:
-        lay_out(tiles[3:6], row, f.band, row)
-    for place in (64, last_y.apply("add", 1)):
-        lay_out(tiles[6:], 0, I64, place)
+    def across(three: Sequence[Bits], word: Bits | int, kind: Any) -> Row:
+        west, middle, east = (f.load(_at(tile, word), kind) for tile in three)
+        return middle, middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
 
-    empty, columns = f.constant(None, f.band), f.constant(-1) >> (last_x ^ 63)
-    with f.bands() as row:
+    for start in range(0, 64, lanes):
+        for plane, bits in zip(planes, across(tiles[3:6], start, f.band), strict=True):
+            f.store(_at(plane, start), bits)
+    south, north = across(tiles[:3], word_of(south_last_y), I64), across(tiles[6:], 0, I64)
+    with f.builder.if_then(f.is_set(last_y ^ 63), likely=False):
+        for plane, bits in zip(planes, north, strict=True):
+            f.store(_at(plane, word_of(last_y.apply("add", 1))), bits)
+    for plane, below, above in zip(planes, south, north, strict=True):
+        first, last = f.load(plane, f.band), f.load(_at(plane, 64 - lanes), f.band)
+        f.store(_at(plane, -lanes), last.rows([lanes, *range(lanes - 1)], below))
+        f.store(_at(plane, 64), first.rows(range(1, lanes + 1), above))
+
+    new, columns = _at(new, near[4] << 6), f.constant(-1) >> (last_x ^ 63)
+    with f.bands() as word:
         rows = {
-            step: [f.load(_at(_at(plane, row), step), f.band) for plane in planes]
+            step: [f.load(_at(_at(plane, word), step * lanes), f.band) for plane in planes]
             for step in (-1, 0, 1)
         }
-        around = empty
-        for bits in (*rows[-1], *rows[0], *rows[1]):
-            around |= bits
-        skipped = f.builder.block
-        with f.builder.if_then(f.is_set(f.rows_set(around))):
-            stepped = _next(circuit, rows) & columns
-            stepped, worked = (
-                stepped.from_row(last_y.apply("sub", row).apply("add", 1), 0),
-                f.builder.block,
-            )
-        join = f.builder.phi(f.band)
-        join.add_incoming(empty.value, skipped)
-        join.add_incoming(stepped.value, worked)
-        after = Bits(f.builder, join) | f.load(_at(held, row), f.band)
-        f.store(_at(new, row), after)
+        f.store(_at(new, word), _next(circuit, rows) & columns)
+    with f.carrying(last_y ^ 63) as beyond_seam:
+        f.store(_at(new, word_of(beyond_seam[0].apply("add", last_y))), f.constant(0))
+        beyond_seam[0] = beyond_seam[0].apply("sub", 1)
     f.builder.ret_void()
 
 

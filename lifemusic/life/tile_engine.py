@@ -12,7 +12,7 @@ import numpy as np
 
 from lifemusic.life import memory, regions
 from lifemusic.life.regions import Region
-from lifemusic.life.rule import Rule
+from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.tiles import EMPTY, SIDE, TILE_BYTES, Tiles
 from lifemusic.runtime import cores
 from lifemusic.runtime.arrays import Array, aligned_zeros
@@ -20,7 +20,7 @@ from lifemusic.runtime.arrays import Array, aligned_zeros
 BUDGET = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
 _WORKING_BYTES = 3 * TILE_BYTES + 160  # For each tile: two buffers, the result and the links.
 _REGION_TILES = 800  # About as many as stay in a core's cache.
-_THREAD_TILES = 200  # The fewest active tiles that are worth a thread.
+_THREAD_TILES = 200  # The fewest active tiles that are worth a thread. Other rules need half.
 _NO_HISTORY = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
 
 
@@ -123,7 +123,8 @@ def next_batch(
 ) -> Batch:
     """Go on from a batch in the quickest way. `pause` is called often, and may raise."""
     tiles, pace = last.tiles, last.work_per_generation
-    threads = min(cores.usable(), pace // _THREAD_TILES) if pace >= 2 * _THREAD_TILES else 1
+    shares = pace * (1 if rule.code == CONWAY.code else 2) // _THREAD_TILES
+    threads = min(cores.usable(), shares) if shares > 1 else 1
     # Regions are set up anew for each batch, which pays only where much is going on.
     busy = pace * min(generations, SIDE) >= 8 * tiles.tile_count
     if not busy or (threads == 1 and pace < 2 * _REGION_TILES) or not fits(tiles.tile_count):

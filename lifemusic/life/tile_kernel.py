@@ -36,10 +36,10 @@ LINK_COLUMNS = 11
 
 
 def plan(rule: Rule) -> tuple[bool, Array, int]:
-    """Return whether rows are dealt out, which word of a tile each row is, and the stride."""
+    """Return whether Conway's own stepper fits, the word of a tile for each row, and the stride."""
     seams = [(size - 1) % 64 + 1 for size in rule.wrap or (64, 64)]
-    dealt = rule.code == CONWAY.code and seams == [64, 64]
-    return dealt, _DEALT if dealt else _IN_ORDER, min(_STRIDE, *seams)
+    is_plain = rule.code == CONWAY.code and seams == [64, 64]
+    return is_plain, _DEALT if is_plain or rule.code < 0 else _IN_ORDER, min(_STRIDE, *seams)
 
 
 @inlined
@@ -108,7 +108,7 @@ def run(
     bits, taken = cells
     keys, buffers, links, table, queues, before = store
     rule, width, height = rule_and_wrap
-    dealt, order, stride = layout
+    is_plain, order, stride = layout
     held_keys, held_bits = held
     seen_keys, seen_bits = seen
     watched, frames = history
@@ -135,16 +135,16 @@ def run(
                 if done == due:
                     copy_tile(new, tile, before)
                 near = (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], at[8])
-                if dealt:
+                if is_plain:
                     step_dealt_tile(old, new, near)
-                    if at[_HELD]:
-                        for row in range(64):
-                            new[tile, order[row]] |= held_bits[at[_HELD], row]
                 else:
                     x, y = keys[tile, 0], keys[tile, 1]
                     west, south = _last(_beside(x, -1, width), width), _beside(y, -1, height)
                     edges = (_last(x, width), _last(y, height), west, _last(south, height))
-                    step_any_tile(old, new, near, edges, rule, held_bits, at[_HELD])
+                    step_any_tile(old, new, near, edges, rule)
+                if at[_HELD]:
+                    for row in range(64):
+                        new[tile, order[row]] |= held_bits[at[_HELD], row]
             if done != due:
                 continue
             x, y = keys[tile, 0], keys[tile, 1]

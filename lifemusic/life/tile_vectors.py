@@ -64,7 +64,7 @@ def step_dealt_tile(_: Any, old: Any, new: Any, near: Any) -> Any:
 
 
 def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    old, new, held = _arrays(context, builder, signature, args, 0, 1, 5)
+    old, new = _arrays(context, builder, signature, args, 0, 1)
     near, lanes = cgutils.unpack_tuple(builder, args[2]), vectors.lane_count()
     band, edges = ir.VectorType(I64, lanes), cgutils.unpack_tuple(builder, args[3])
     last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
@@ -90,24 +90,20 @@ def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         above = above[0].from_row(top, north[0]), above[1].from_row(top, north[1])
         after = vectors.next_by_rule(cells, below, above, Bits(builder, args[4]))
         after &= Bits(builder, I64(-1)) >> (last_x ^ 63)
-        new.store(
-            near[4], row, after.from_row(top.apply("add", 1), 0) | held.load(args[6], row, band)
-        )
+        new.store(near[4], row, after.from_row(top.apply("add", 1), 0))
         lower, cells, sums = sums, coming, upper
     return context.get_dummy_value()
 
 
 @intrinsic
-def step_any_tile(
-    _: Any, old: Any, new: Any, near: Any, edges: Any, rule: Any, held: Any, held_row: Any
-) -> Any:
-    """Step a tile whose rows are in order, under any rule and with held cells. It may be cut by a
-    torus's seam.
+def step_any_tile(_: Any, old: Any, new: Any, near: Any, edges: Any, rule: Any) -> Any:
+    """Step a tile under any rule. It may be cut by a torus's seam. Its rows are dealt for an
+    isotropic rule, and otherwise in order.
 
     `edges` is this tile's last column and row, its west neighbour's last column, and its south
     neighbour's last row.
     """
-    signature = types.void(old, new, words(9), words(4), types.int64, held, types.int64)
+    signature = types.void(old, new, words(9), words(4), types.int64)
     return signature, vectors.or_stepper(_step_any, 0)
 
 

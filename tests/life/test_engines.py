@@ -182,9 +182,10 @@ def test_threads_may_advance_at_once():
 @pytest.mark.parametrize("lanes", [4, 8])
 def test_kernels_stay_within_their_arrays_at_either_vector_width(tmp_path, lanes):
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    files = [__file__, __file__.replace("engines", "isotropic")]
     code = (
         f"import pytest, lifemusic.life.vectors as v; v.lane_count = lambda: {lanes}; "
-        f"raise SystemExit(pytest.main(['-qx', '-k', 'not vector_width', {__file__!r}]))"
+        f"raise SystemExit(pytest.main(['-qx', '-k', 'not vector_width', *{files!r}]))"
     )
     run = subprocess.run([sys.executable, "-c", code], env=checked, capture_output=True)
     assert run.returncode == 0, run.stdout.decode()
