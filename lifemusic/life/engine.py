@@ -38,21 +38,18 @@ def advance(body: Body, rule: Rule, generations: int, report: Callable[[int], No
     def by_tiles() -> None:
         nonlocal body, done, pace
         work, batch = 0, tile_engine.Batch.at_start(body.tiles())
-        while done < generations:
+        end = generations
+        while done < end:
             budget = turn if generations - done > _SHORT_JUMP else tile_engine.BUDGET
-            batch = tile_engine.next_batch(
-                batch,
-                rule,
-                generations - done,
-                min(budget, tile_engine.BUDGET),
-                pause,
-            )
+            budget = min(budget, tile_engine.BUDGET)
+            batch = tile_engine.next_batch(batch, rule, end - done, budget, pause)
             body, done, pace = batch.tiles, done + batch.generations, batch.work_per_generation
             work += batch.work
             pause()
             left = generations - done
             if work >= turn and left > _SHORT_JUMP and left * pace > _SMALL_JOB:
-                return
+                # HashLife learns nothing from very short steps, so those are done here if cheap.
+                end = done + (left % 32 if left % 32 * pace <= turn else 0)
 
     while done < generations:
         if tiles_next and tile_engine.fits(body.tile_count):

@@ -105,6 +105,37 @@ def add_nodes(store: Store, halves: Array, ids: Array) -> None:
 
 
 @kernel
+def surrounded(store: Store, node: int) -> int:
+    """Return the empty square of twice the size that has a node at its centre."""
+    words, table, _, _, state = store
+    south = north = 0
+    for quarter in range(4):
+        inner = word(words, node, quarter >> 1) >> 32 * (quarter & 1) & ID
+        half = inner << 32 * (~quarter & 1)  # It goes to the opposite corner of its new quarter.
+        low, high = (0, half) if quarter < 2 else (half, 0)
+        outer = node_id(words, table, state, low, high, node_hash(low, high)) << 32 * (quarter & 1)
+        south, north = (south | outer, north) if quarter < 2 else (south, north | outer)
+    return node_id(words, table, state, south, north, node_hash(south, north))
+
+
+@kernel
+def number_quarters(nodes: Array, ids: Array, marks: Array, rows: Array, below: Array) -> int:
+    """List the distinct quarters of some nodes in `below`, the empty one first, and count them.
+
+    `rows` gets each node's quarters as places in that list, and `marks` has those places by id.
+    """
+    count, below[0] = 1, 0
+    for i in range(len(ids)):
+        for column in range(4):
+            quarter = nodes[ids[i], column]
+            if quarter and not marks[quarter]:
+                marks[quarter], below[count] = count, quarter
+                count += 1
+            rows[i, column] = marks[quarter]
+    return count
+
+
+@kernel
 def add_leaves(store: Store, cells: Array, ids: Array) -> None:
     """Set `ids` to those of the leaves with these cells."""
     _, _, leaves, table, state = store

@@ -16,11 +16,13 @@ from lifemusic.life import memory
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import LEVEL
 from lifemusic.life.tree import LEAF_SIDE, Tree
-from lifemusic.runtime.arrays import Array, aligned_zeros
+from lifemusic.runtime.arrays import Array, in_huge_pages
 
 _BUDGET = 500_000  # Work between chances to report and cancel: some tens of milliseconds.
 _BATCH = 1 << 20  # Rows added or rehashed between such chances.
-_FIRST_NODES = 1 << 17
+_FIRST_NODES = 1 << 13  # Enough for a small job, which is over before a huge page is cleared.
+_SECOND_BYTES = 1 << 22
+_INNER = slice(3, 13, 3)  # The middle four of a square's sixteenths.
 _NODES, _LEAVES = ht.NODES_USED, ht.LEAVES_USED
 _ROW_BYTES = (4 * ht.NODE_COLUMNS, 4 * LEAF_SIDE)
 _ROW_OVERHEAD = 16  # A row's share of its hash table, and its mark in a collection.
@@ -37,12 +39,12 @@ class Store:
         """Called often during long work. It may raise, and the store must then be dropped."""
         nodes = min(_FIRST_NODES, 1 << (self.limit_bytes // 2048).bit_length())
         self._rows = [
-            aligned_zeros((nodes, ht.NODE_COLUMNS), np.int32, scattered=True),
-            aligned_zeros((nodes // 4, LEAF_SIDE), np.uint32, scattered=True),
+            in_huge_pages((nodes, ht.NODE_COLUMNS), np.int32),
+            in_huge_pages((nodes // 4, LEAF_SIDE), np.uint32),
         ]
-        self._tables = [
-            aligned_zeros((2 * len(rows),), np.uint32, scattered=True) for rows in self._rows
-        ]
+        self._tables = [in_huge_pages((2 * len(rows),), np.uint32) for rows in self._rows]
+        for rows, table in zip(self._rows, self._tables, strict=True):
+            rows[0] = table[:] = 0
         self._state = np.array([1, 1, 0, 0], np.int64)
         self._frames = np.zeros((80, hk.FRAME_COLUMNS), np.uint32)
         self._joins = np.zeros(hk.JOINS_WORDS, np.int64)
@@ -76,15 +78,17 @@ class Store:
         self._root, self._level = int(ids[-1]), tree.level
 
     def tree(self) -> Tree:
-        nodes = self._rows[_NODES]
         while self._level > LEVEL + 1 and self._has_margin():
             self._make_room(_NODES, 1)
-            self._root = int(self._add(self._inner()[None, :])[0])
+            self._root = int(self._add(self._sixteenths()[None, _INNER])[0])
             self._level -= 1
-            nodes = self._rows[_NODES]
-        return Tree.gathered(
-            self._root, self._level, lambda _, ids: np.abs(nodes[ids, :4]), self._rows[_LEAVES]
-        )
+        marks = np.zeros(int(self._state[_NODES] + self._state[_LEAVES]), np.int32)
+        ids, levels = np.array([0, self._root] if self._root else [0], np.int32), []
+        for _ in range(LEVEL, self._level + 1):
+            rows, below = np.empty((len(ids), 4), np.int32), np.empty(4 * len(ids), np.int32)
+            ids = below[: ht.number_quarters(self._rows[_NODES], ids, marks, rows, below)]
+            levels.append(rows)
+        return Tree(self._rows[_LEAVES].take(-ids, axis=0), tuple(reversed(levels)))
 
     def step(self, exponent: int, give_up: Callable[[], bool]) -> bool:
         """Advance by 2**exponent generations, unless `give_up` says to. Says whether it did."""
@@ -114,21 +118,18 @@ class Store:
 
     def _sixteenths(self) -> Array:
         nodes = self._rows[_NODES]
-        return nodes[nodes[self._root, :4], :4].ravel()
-
-    def _inner(self) -> Array:
-        return self._sixteenths()[3:13:3]
+        return nodes.take(nodes[self._root, :4], axis=0)[:, :4].ravel()
 
     def _has_margin(self) -> bool:
         """Say whether all cells are in the root's centre half."""
-        return bool(np.count_nonzero(self._sixteenths()) == np.count_nonzero(self._inner()))
+        squares = self._sixteenths().tolist()
+        del squares[_INNER]
+        return not any(squares)
 
     def _surround(self) -> None:
         """Make the root the centre of an empty square twice its size."""
         self._make_room(_NODES, 5)
-        corners = np.zeros(16, np.int32)
-        corners[3:13:3] = self._rows[_NODES][self._root, :4]
-        self._root = int(self._add(self._add(corners.reshape(4, 4))[None, :])[0])
+        self._root = ht.surrounded(self._arrays, self._root)
         self._level += 1
 
     def _make_room(self, kind: int, wanted: int, ids: Array | None = None) -> None:
@@ -155,7 +156,8 @@ class Store:
             return False
         # Half of what is spare is left for the other kind.
         most = min(old + spare // 2 // row_bytes, 2**30)
-        size = min(max(old * (4 if old < 2**21 else 2), 2 * needed), most)
+        larger = max(old * (4 if old < 2**21 else 2), _SECOND_BYTES // _ROW_BYTES[kind])
+        size = min(max(larger, 2 * needed), most)
         if size < max(needed, 1.25 * old):
             return False
         self._resize(kind, size)
@@ -167,16 +169,14 @@ class Store:
 
     def _resize(self, kind: int, size: int) -> None:
         old, used = self._rows[kind], int(self._state[kind])
-        self._rows[kind] = aligned_zeros((size, old.shape[1]), old.dtype, scattered=True)
+        self._rows[kind] = in_huge_pages((size, old.shape[1]), old.dtype)
         self._rows[kind][:used] = old[:used]
         del old
-        self._tables[kind] = aligned_zeros(
-            (1 << (size * 3 // 2).bit_length(),), np.uint32, scattered=True
-        )
+        self._tables[kind] = in_huge_pages((1 << (size * 3 // 2).bit_length(),), np.uint32)
         self._rehash(kind)
 
     def _rehash(self, kind: int) -> None:
-        used = int(self._state[kind])
+        used, self._tables[kind][:] = int(self._state[kind]), 0
         for start in range(1, used, _BATCH):
             ht.rehash(self._arrays, kind == _LEAVES, start, min(start + _BATCH, used))
             self.pause()
@@ -197,7 +197,6 @@ class Store:
         ht.compact(self._rows[_NODES], self._rows[_LEAVES], self._state, marks)
         self._root, frames[:], ids[:] = int(marks[self._root]), marks[frames], marks[ids]
         for kind in (_NODES, _LEAVES):
-            self._tables[kind][:] = 0
             self._rehash(kind)
         self.collections += 1
 

@@ -22,6 +22,7 @@ from lifemusic.runtime.arrays import Array, unique_pairs
 
 LEAF_SIDE = 32
 _EAST, _NORTH = np.array([0, 1, 0, 1]), np.array([0, 0, 1, 1])
+_ONES = np.ones(4, np.int64)
 _PRIME = 2**127 - 1
 _BASES = (0x6A09E667F3BCC908B2FB1366EA957D3E, 0x3B67AE8584CAA73B25742D7078B83B89)
 
@@ -59,10 +60,10 @@ class Tree:
     @cached_property
     def _populations(self) -> list[Array]:
         counts, result = np.bitwise_count(self.leaves).sum(axis=1, dtype=np.int64), []
-        for level in self.levels:
-            if counts.dtype != object and counts.max() >= 2**60:
+        for each, level in enumerate(self.levels, LEVEL):
+            if each > 30 and counts.dtype != object and counts.max() >= 2**60:
                 counts = counts.astype(object)
-            counts = counts[level].sum(axis=1)
+            counts = counts.take(level) @ _ONES
             result.append(counts)
         return result
 

@@ -1,6 +1,7 @@
 """Small things about NumPy arrays that several layers need."""
 
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,14 +11,23 @@ Array: TypeAlias = NDArray[Any]
 _HUGE_PAGE = 1 << 21
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike, scattered: bool = False) -> Array:
-    """Return zeros that start on a cache line, so that no vector load straddles two.
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Return zeros that start on a cache line, so that no vector load straddles two."""
+    return _aligned(np.zeros, shape, dtype, 64)
 
-    With `scattered`, they fill huge pages where the system has those, which are quicker to reach.
-    """
+
+def in_huge_pages(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Return an array whose values are not set, for reading all over. If it is large it fills huge
+    pages where the system has those, which are quicker to reach."""
+    is_large = math.prod(shape) * np.dtype(dtype).itemsize >= _HUGE_PAGE // 4
+    return _aligned(np.empty, shape, dtype, _HUGE_PAGE if is_large else 64)
+
+
+def _aligned(
+    make: Callable[..., Array], shape: tuple[int, ...], dtype: DTypeLike, unit: int
+) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    unit = _HUGE_PAGE if scattered and size >= _HUGE_PAGE // 4 else 64
-    raw = np.zeros(-(-size // unit) * unit + 2 * unit, np.uint8)
+    raw = make(-(-size // unit) * unit + 2 * unit, np.uint8)
     start = -raw.__array_interface__["data"][0] % unit
     return raw[start : start + size].view(dtype).reshape(shape)
 
