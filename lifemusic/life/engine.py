@@ -38,16 +38,19 @@ def advance(body: Body, rule: Rule, generations: int, report: Callable[[int], No
     def by_tiles() -> None:
         nonlocal body, done, pace
         work, batch = 0, tile_engine.Batch.at_start(body.tiles())
-        end = generations
+        end, outgrown = generations, 4 * pace
         while done < end:
-            budget = turn if generations - done > _SHORT_JUMP else tile_engine.BUDGET
-            budget = min(budget, tile_engine.BUDGET)
+            budget = tile_engine.BUDGET
+            if generations - done > _SHORT_JUMP:
+                budget = min(budget, turn, _FIRST_TURN + work)
             batch = tile_engine.next_batch(batch, rule, end - done, budget, pause)
             body, done, pace = batch.tiles, done + batch.generations, batch.work_per_generation
             work += batch.work
             pause()
             left = generations - done
-            if work >= turn and left > _SHORT_JUMP and left * pace > _SMALL_JOB:
+            # HashLife lost by the pace of tiles at the time. If that is far off, it tries again.
+            is_over = work >= turn or pace > outgrown
+            if is_over and left > _SHORT_JUMP and left * pace > _SMALL_JOB:
                 # HashLife learns nothing from very short steps, so those are done here if cheap.
                 end = done + (left % 32 if left % 32 * pace <= turn else 0)
 

@@ -62,7 +62,9 @@ def run_batch(
     taken = region.tiles if region else np.arange(tiles.tile_count)
     count = len(taken) + 1
     most = memory.limit_bytes() // _WORKING_BYTES
-    room = min(2 * count + min(8 + generations, 200), most)
+    fence = left, bottom, right, top = region.fence if region else regions.EVERYWHERE
+    fenced = (right - left + 1) * (top - bottom + 1)
+    room = min(2 * count + min(8 + generations, 200), fenced + 1, most)
     _make_way(room)
     held_rows = (
         np.concatenate((np.zeros((1, 2), np.int64), held.keys)),
@@ -85,7 +87,7 @@ def run_batch(
             store,
             (rule.code, *(rule.wrap or (0, 0))),
             tile_kernel.plan(rule),
-            region.fence if region else regions.EVERYWHERE,
+            fence,
             held_rows,
             (np.ascontiguousarray(seen.keys), seen.bits),
             history,
