@@ -75,11 +75,11 @@ def _pair(frame: Array, place: int) -> int:
 
 
 @inlined
-def _ask(joins: Array, table: Array, row: int, place: int, south: int, north: int) -> None:
-    code = node_hash(south, north)
-    prefetch(table, first_slot(table, code))
+def _ask(joins: Array, frame: Array, row: int, place: int, south: int, north: int) -> int:
+    """List a square to be looked up, and return the next row. An empty one is put at once."""
     joins[np.uint64(4 * row + SOUTH)], joins[np.uint64(4 * row + NORTH)] = south, north
-    joins[np.uint64(4 * row + _CODE)], joins[np.uint64(4 * row + _PLACE)] = code, place
+    joins[np.uint64(4 * row + _PLACE)], frame[np.uint64(place)] = place, 0
+    return row + (south | north != 0)
 
 
 @inlined
@@ -102,9 +102,9 @@ def _quarters(words: Array, node: int) -> tuple[int, int, int, int]:
 
 
 @inlined
-def _open(words: Array, table: Array, frame: Array, joins: Array, is_short: bool) -> int:
+def _open(words: Array, frame: Array, joins: Array, is_short: bool) -> tuple[int, int]:
     """Put each node's four quarters, and ask for the five squares between them."""
-    last = _DUE
+    last, row = _DUE, 0
     for i in range(frame[SIZE]):
         at = _PLACES * i
         a, b, c, d = _quarters(words, _wide(frame[at + NODE]))
@@ -113,48 +113,50 @@ def _open(words: Array, table: Array, frame: Array, joins: Array, is_short: bool
         bottom = _across(word(words, a, SOUTH), word(words, b, SOUTH))
         top = _across(word(words, c, NORTH), word(words, d, NORTH))
         lower, upper = _across(an, bn), _across(cs, ds)
-        _ask(joins, table, 5 * i, at + 1, bottom, lower)
-        _ask(joins, table, 5 * i + 1, at + 3, an, cs)
-        _ask(joins, table, 5 * i + 2, at + 4, lower, upper)
-        _ask(joins, table, 5 * i + 3, at + 5, bn, ds)
-        _ask(joins, table, 5 * i + 4, at + 7, upper, top)
+        row = _ask(joins, frame, row, at + 1, bottom, lower)
+        row = _ask(joins, frame, row, at + 3, an, cs)
+        row = _ask(joins, frame, row, at + 4, lower, upper)
+        row = _ask(joins, frame, row, at + 5, bn, ds)
+        row = _ask(joins, frame, row, at + 7, upper, top)
         last = _put(words, frame, last, at, a, is_short)
         last = _put(words, frame, last, at + 2, b, is_short)
         last = _put(words, frame, last, at + 6, c, is_short)
         last = _put(words, frame, last, at + 8, d, is_short)
-    return last
+    return last, row
 
 
 @inlined
-def _ask_for_stage(words: Array, table: Array, frame: Array, joins: Array, stage: int) -> int:
-    """Ask for the squares that a stage after the first needs. Returns how many they are."""
-    size = _wide(frame[SIZE])
+def _ask_for_stage(words: Array, frame: Array, joins: Array, stage: int) -> int:
+    """Ask for the squares that a stage after the first needs. Returns how many are listed."""
+    size, row = _wide(frame[SIZE]), 0
     if stage == _REGROUP:
-        for i in range(size):
-            at = _PLACES * i
+        for at in range(0, _PLACES * size, _PLACES):
             west, east = _pair(frame, at + 3), _pair(frame, at + 4)
-            _ask(joins, table, 4 * i, at + 9, _pair(frame, at), west)
-            _ask(joins, table, 4 * i + 1, at + 10, _pair(frame, at + 1), east)
-            _ask(joins, table, 4 * i + 2, at + 11, west, _pair(frame, at + 6))
-            _ask(joins, table, 4 * i + 3, at + 12, east, _pair(frame, at + 7))
-        return 4 * size
-    if stage == _CLOSE:
-        for i in range(size):
-            at = _PLACES * i
-            _ask(joins, table, i, at + _RESULT, _pair(frame, at + 9), _pair(frame, at + 11))
-        return size
-    for row in range(9 * size):
-        place = row // 9 * _PLACES + row % 9
-        a, b, c, d = _quarters(words, _wide(frame[place]))
-        lower = _across(word(words, a, NORTH), word(words, b, NORTH))
-        _ask(joins, table, row, place, lower, _across(word(words, c, SOUTH), word(words, d, SOUTH)))
-    return 9 * size
+            row = _ask(joins, frame, row, at + 9, _pair(frame, at), west)
+            row = _ask(joins, frame, row, at + 10, _pair(frame, at + 1), east)
+            row = _ask(joins, frame, row, at + 11, west, _pair(frame, at + 6))
+            row = _ask(joins, frame, row, at + 12, east, _pair(frame, at + 7))
+    elif stage == _CLOSE:
+        for at in range(0, _PLACES * size, _PLACES):
+            row = _ask(joins, frame, row, at + _RESULT, _pair(frame, at + 9), _pair(frame, at + 11))
+    else:
+        for i in range(9 * size):
+            place = i // 9 * _PLACES + i % 9
+            a, b, c, d = _quarters(words, _wide(frame[place]))
+            lower = _across(word(words, a, NORTH), word(words, b, NORTH))
+            upper = _across(word(words, c, SOUTH), word(words, d, SOUTH))
+            row = _ask(joins, frame, row, place, lower, upper)
+    return row
 
 
 @inlined
 def _join(store: Store, frame: Array, joins: Array, count: int, last: int, is_due: bool) -> int:
     """Look up and put the squares that were asked for."""
     words, table, _, _, state = store
+    for row in range(count):
+        code = node_hash(word(joins, row, SOUTH), word(joins, row, NORTH))
+        joins[np.uint64(4 * row + _CODE)] = code
+        prefetch(table, first_slot(table, code))
     for row in range(count):
         code = word(joins, row, _CODE)
         prefetch(words, 4 * candidate(table, code, first_slot(table, code)))
@@ -245,7 +247,7 @@ def run(
 
     Returns UNKNOWN once the work done reaches `budget` or a table is full.
     """
-    words, table, leaves, _, state = store
+    words, _, leaves, _, state = store
     while (
         state[WORK] < budget
         and state[NODES_USED] + SPARE <= len(words) >> 2
@@ -266,10 +268,10 @@ def run(
             _hand_up(words, frame, below, level, _NO_STEP if resting else step)
             continue
         if stage == _OPEN:
-            last, count = _open(words, table, frame, joins, is_short), 5 * _wide(frame[SIZE])
+            last, count = _open(words, frame, joins, is_short)
             state[WORK] += _NODE_WORK * frame[SIZE]
         else:
-            last, count = _DUE, _ask_for_stage(words, table, frame, joins, stage)
+            last, count = _DUE, _ask_for_stage(words, frame, joins, stage)
         last = _join(store, frame, joins, count, last, is_short or stage == _CLOSE)
         if stage == _CLOSE:
             if level == top:
