@@ -102,7 +102,9 @@ def _span(parser: _Parser, default: str) -> None:
 
 def _music(parser: _Parser) -> None:
     group = parser.add_argument_group("the world")
-    _option(group, "--rule RULE", parse_rule, "B36/S23, HighLife, Seeds and the like")
+    _option(
+        group, "--rule RULE", parse_rule, "HighLife, 'Open Chords', B36/S23, B2-a/S12 and the like"
+    )
     _option(group, "--wrap WxH", parse_wrap, "make the world a torus")
     _option(group, "--max-memory MB", _whole(limits.MEMORY_MB), "for the engine (1024)")
 
