@@ -1,10 +1,9 @@
 """The kernel that counts what is in a run of variations."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.jit import kernel
+from lifemusic.runtime.jit import kernel, trailing_zeros
 
 _ONE, _MIX, _HALF = np.uint64(1), np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 

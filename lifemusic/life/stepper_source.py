@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numba  # noqa: F401  `runtime/jit.py` says why this comes first.
 from llvmlite import ir
 from numba.core import cgutils
 

@@ -11,10 +11,9 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 from llvmlite import binding
-from numba.core.registry import cpu_target
 
 from lifemusic.life import circuit, stepper_source, vectors
-from lifemusic.runtime import jit  # noqa: F401  It sets numba up safely for threads.
+from lifemusic.runtime import jit
 
 _KEPT_RULES = 32
 
@@ -23,8 +22,7 @@ class Steppers:
     """Owns the functions of one rule. `code` is what `vectors.py` takes for them."""
 
     def __init__(self, births: int, survivals: int) -> None:
-        context = cpu_target.target_context
-        triple, processor, features = context.codegen().magic_tuple()
+        triple, processor, features = jit.CONTEXT.codegen().magic_tuple()
         source = stepper_source.source(circuit.of_rule(births, survivals), vectors.lane_count())
         target = binding.Target.from_triple(triple)
 

@@ -12,7 +12,6 @@ it again on the tiles that are still alive.
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.tile_vectors import (
@@ -23,7 +22,7 @@ from lifemusic.life.tile_vectors import (
     step_dealt_tile,
 )
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.jit import inlined, kernel
+from lifemusic.runtime.jit import inlined, kernel, trailing_zeros
 
 _STRIDE = 6
 _DEALT, _IN_ORDER = dealt_order(), np.arange(64, dtype=np.uint8)

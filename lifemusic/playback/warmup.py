@@ -23,6 +23,7 @@ from lifemusic.runtime import compiling, priority
 
 _CELLS = soup(Rect(0, 0, 8, 8), 0)
 _WITH_PARENT = "--with-parent"
+_starting = threading.Lock()
 
 
 def _load_tiles() -> None:
@@ -51,7 +52,8 @@ def warm_up() -> None:
 
     is_first = not (jit.is_cached(hash_tables.compact) and jit.is_cached(metrics_kernel.count))
     if is_first and compiling.cacheable:
-        _compile_elsewhere()
+        with _starting:
+            _compile_elsewhere()
         _load_tiles()
     else:
         load_engines()

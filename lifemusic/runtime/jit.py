@@ -2,6 +2,9 @@
 
 Importing this module imports numba, so only modules of kernels do, and those are themselves
 imported late. A kernel has one signature, so nothing is compiled again in the middle of a piece.
+
+Several threads may be the first to import numba. Python makes them wait for each other only if each
+asks for `numba` itself before any of its modules.
 """
 
 import zlib
@@ -12,11 +15,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import ccallback, event, registry
+from numba.cpython.unsafe import numbers
 
 from lifemusic.runtime import compiling
 from lifemusic.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+trailing_zeros = numbers.trailing_zeros
 
 # Kernels allocate nothing, so they need no reference counts and raise no errors.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -47,7 +52,7 @@ class _Listener(event.Listener):  # type: ignore[misc]
 
 event.register("numba:compile", _Listener())
 # numba makes this on first use, under two locks that two threads can take in opposite orders.
-_CONTEXT = registry.cpu_target.target_context
+CONTEXT = registry.cpu_target.target_context
 
 
 def _cached(compiled: Any, function: Callable[..., Any]) -> Any:

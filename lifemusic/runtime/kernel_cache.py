@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numba  # noqa: F401  `jit.py` says why this comes first.
 from numba.core import caching
 
 from lifemusic.runtime import compiling

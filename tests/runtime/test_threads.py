@@ -1,5 +1,6 @@
 """Real threads: whichever of them fails, the user is told."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,10 @@ def test_a_jump_is_cancelled_in_the_middle():
     settle(studio)
     studio.close()
     assert studio.document.world == world.advance()
+
+
+def test_numba_itself_is_imported_before_any_part_of_it():
+    """Or two threads that load kernels at once can each get half of it."""
+    for path in Path(lifemusic.__file__).parent.rglob("*.py"):
+        first = re.search(r"^(?:from|import) (numba\S*)", path.read_text(), re.MULTILINE)
+        assert not first or first[1] == "numba", path
