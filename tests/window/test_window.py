@@ -99,6 +99,7 @@ def user(monkeypatch, request):
     app.screen.window.size = 1280, 800
     user = User(app, output)
     yield user
+    pygame.event.clear()  # The queue outlives the window, and the next test would read it.
     app.close()
     assert not left_on(output.messages)
     assert [error for error in user.errors if not isinstance(error, lifemusic.LifeMusicError)] == []
