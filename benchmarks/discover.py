@@ -1,6 +1,5 @@
 """The search beside a plain NumPy loop with the same scoring: python -m benchmarks.discover"""
 
-import os
 import time
 from statistics import median
 
@@ -13,6 +12,7 @@ from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import universe_of
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.runtime import cores
 from tests.helpers import clips
 
 TRIES, PLAIN_TRIES, MARGIN = 10_000, 200, 44
@@ -53,7 +53,7 @@ def searched(workers):
 
 if __name__ == "__main__":
     searched(1)
-    (search, on_one), (_, on_all) = searched(1), searched(os.cpu_count())
+    (search, on_one), (_, on_all) = searched(1), searched(cores.count())
     worlds = [search.piece(index).world for index in range(PLAIN_TRIES)]
     start = time.perf_counter()
     plain = [plain_measures(world) for world in worlds]

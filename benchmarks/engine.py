@@ -117,6 +117,12 @@ def best(measure, *arguments):
     return min([first, *(measure(*arguments) for _ in range(TRIALS - 1) if first[0] < math.inf)])
 
 
+def quick_and_hashed(path, generations):
+    """Return the best run of each of Golly's two algorithms."""
+    hashed = best(bgollys, path, generations, "HashLife", PATIENCE_S)
+    return best(bgollys, path, generations, "QuickLife", 2 * hashed[0] + 1), hashed
+
+
 def measured(path, generations, peers, folder):
     """Print a row of the table, and return its seconds by column, with our peak memory."""
     found = {
@@ -124,9 +130,7 @@ def measured(path, generations, peers, folder):
         "all cores": best(in_fresh_process, ours, str(path), generations),
     }
     if "golly" in peers:
-        hashed = best(bgollys, path, generations, "HashLife", PATIENCE_S)
-        found["Quick"] = best(bgollys, path, generations, "QuickLife", 2 * hashed[0] + 1)
-        found["Hash"] = hashed
+        found["Quick"], found["Hash"] = quick_and_hashed(path, generations)
     if "lifelib" in peers:
         lifemusic.save(lifemusic.load(path), folder / "plain.mc")  # lifelib reads this best.
         found["lifelib"] = best(in_fresh_process, lifelibs, str(folder / "plain.mc"), generations)

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 import lifemusic
 from benchmarks import engine
 from benchmarks.common import in_fresh_process, soup_world, verdict
-from benchmarks.engine import GOLLY, best, bgollys, saved
+from benchmarks.engine import GOLLY, best, saved
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.playback import warmup
@@ -53,8 +53,7 @@ def main(folder):
         one, every = (
             best(in_fresh_process, ours, str(path), generations, n) for n in (True, False)
         )
-        hashed = best(bgollys, path, generations, "HashLife", engine.PATIENCE_S)
-        quick = best(bgollys, path, generations, "QuickLife", 2 * hashed[0] + 1)
+        quick, hashed = engine.quick_and_hashed(path, generations)
         assert len({one[1], every[1], hashed[1], quick[1]} - {None}) == 1, "the populations differ"
         for cores, found in zip(ratios, (one, every), strict=True):
             ratios[cores].append(min(quick[0], hashed[0]) / found[0])

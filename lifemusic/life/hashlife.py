@@ -78,6 +78,7 @@ class Store:
         self._root, self._level = int(ids[-1]), tree.level
 
     def tree(self) -> Tree:
+        """Do what `Tree.gathered` does, without its sorting, which a short jump would feel."""
         while self._level > LEVEL + 1 and self._has_margin():
             self._make_room(_NODES, 1)
             self._root = int(self._add(self._sixteenths()[None, _INNER])[0])

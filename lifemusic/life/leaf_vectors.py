@@ -11,9 +11,8 @@ from lifemusic.life import vectors
 from lifemusic.life.vectors import I32, I64, Bits, Memory, Row, added, shifted, words
 
 _LEAF = ir.VectorType(I32, 32)
-_KEYS = [
-    pow(0x9E3779B97F4A7C15, n + 1, 2**26 - 5) | 1 for n in range(32)
-]  # The sum cannot overflow.
+# These are small enough that `leaf_sum` cannot overflow.
+_KEYS = [pow(0x9E3779B97F4A7C15, n + 1, 2**26 - 5) | 1 for n in range(32)]
 
 
 def _step(context: Any, builder: Any, signature: Any, args: Any) -> Any:

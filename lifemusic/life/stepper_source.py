@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from lifemusic.life.circuit import ALWAYS, INPUTS, Circuit
-from lifemusic.life.vectors import I32, I64, Bits, Row
+from lifemusic.life.vectors import I32, I64, Bits, Row, with_sides
 
 FUNCTIONS = ("step_tile", "step_leaves")
 
@@ -123,8 +123,7 @@ def _step_tile(f: _Function, circuit: Circuit) -> None:
         return (row & bands - 1).apply("mul", lanes) | row.apply("udiv", bands)
 
     def across(three: Sequence[Bits], word: Bits | int, kind: Any) -> Row:
-        west, middle, east = (f.load(_at(tile, word), kind) for tile in three)
-        return middle, middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
+        return with_sides((f.load(_at(tile, word), kind) for tile in three), last_x, west_last_x)
 
     for start in range(0, 64, lanes):
         for plane, bits in zip(planes, across(tiles[3:6], start, f.band), strict=True):

@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from lifemusic.life import vectors
-from lifemusic.life.vectors import I64, Bits, Memory, Row, Sum, added, shifted, words
+from lifemusic.life.vectors import I64, Bits, Memory, Row, Sum, added, shifted, with_sides, words
 from lifemusic.runtime.arrays import Array
 
 
@@ -69,14 +69,13 @@ def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     band, edges = ir.VectorType(I64, lanes), cgutils.unpack_tuple(builder, args[3])
     last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
 
-    def across(west: Bits, middle: Bits, east: Bits) -> Row:
-        return middle, middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
-
     def band_at(row: int) -> Row:
-        return across(*(old.load(tile, row, band) for tile in near[3:6]))
+        return with_sides((old.load(tile, row, band) for tile in near[3:6]), last_x, west_last_x)
 
     def edge(tiles: list[Any], row: Any) -> Sum:
-        ones, twos = added(*across(*(old.word(tile, row) for tile in tiles)))
+        ones, twos = added(
+            *with_sides((old.word(tile, row) for tile in tiles), last_x, west_last_x)
+        )
         return Bits(builder, band(None)) | ones, Bits(builder, band(None)) | twos
 
     lower, north = edge(near[:3], south_last_y.value), edge(near[6:], I64(0))

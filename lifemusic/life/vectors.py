@@ -18,13 +18,14 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
+
+from lifemusic.runtime import jit
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 
 
 def _has_avx512() -> bool:
-    return "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+    return "+avx512f" in jit.CONTEXT.codegen().magic_tuple()[2]
 
 
 def lane_count() -> int:
@@ -112,6 +113,15 @@ def shifted(low: Sum, high: Sum, start: int) -> Sum:
     """Return the band that starts at a row of one band and goes on into the next."""
     rows = range(start, start + low[0].value.type.count)
     return low[0].rows(rows, high[0]), low[1].rows(rows, high[1])
+
+
+def with_sides(three: Iterable[Bits], last_x: Bits, west_last_x: Bits) -> Row:
+    """Return the `Row` of the middle one of three tiles that stand side by side.
+
+    At a torus's seam, its last column or its west neighbour's may be less than 63.
+    """
+    west, middle, east = three
+    return middle, middle << 1 | west >> west_last_x, middle >> 1 | (east & 1) << last_x
 
 
 def added(*three: Bits) -> Sum:
