@@ -116,11 +116,12 @@ def test_fluidsynth_as_the_receiving_synth_sounds_the_right_pitches(jack):
     need("fluidsynth")
     with running(
         "fluidsynth", "-a", "jack", "-m", "jack", "-r", 48000, "-g", 1, FONT, stdin=subprocess.PIPE
-    ):
+    ) as synth:
         until(lambda: "midi" in output_of("jack_lsp") and "fluidsynth" in output_of("jack_lsp"))
         left = until(lambda: [n for n in output_of("jack_lsp").split() if n.endswith(":left")])[0]
         with running(*LIFEMUSIC, "play", "--notes", f". . {TUNE}", "-n", 1, "--port", "fluid"):
             assert recorded(left, 9) == PITCHES
+        synth.communicate(b"quit\n", 30)  # Killed, it would stall the shared server for 20 s.
 
 
 @pytest.mark.parametrize("font", [[], ["--soundfont", FONT]], ids=["built-in", "soundfont"])

@@ -74,9 +74,12 @@ def test_m_sends_notes_while_the_picture_moves_and_a_click_toggles_a_cell(ear):
 
 def test_stepping_jumping_exporting_the_clipboard_and_saving():
     with window("glider") as shown:
+        at_first = shown.count(palette.OLD)
         shown.do("key g")
         shown.do("type 2^2")
         shown.do("key Return")
+        # The jump waits for the kernels to load. Until it arrives, every cell is drawn as newborn.
+        until(lambda: shown.count(palette.OLD) > at_first)
         for keys in ("Return", "Return", "BackSpace", "e", "Return"):
             shown.do(f"key {keys}")
         until(Path("glider-gen-0005.mid").exists)
