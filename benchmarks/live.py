@@ -152,9 +152,9 @@ def dropouts(seconds, real_time, font=None):
     return count, lead_s * 1000, frames
 
 
-def idle_share(seconds):
+def idle_share(seconds, after_s=2):
     app = window(Piece(World(GLIDER)), OutputSpec(Speaker).open())
-    run(app, 2)
+    run(app, after_s)
     start = time.process_time()
     run(app, seconds)
     share = (time.process_time() - start) / seconds
@@ -210,7 +210,9 @@ def sound(seconds):
 def idle(seconds):
     with jack_probe.server(real_time=True):
         share = in_fresh_process(idle_share, min(seconds, 10))
+        later = in_fresh_process(idle_share, min(seconds, 10), 12)
     verdict("an idle window uses next to no CPU", f"{share:.1%} of a core", share < 0.03)
+    print(f"once it has stopped polling for clicks: {later:.1%} of a core")
 
 
 def memory(seconds):
