@@ -2,6 +2,9 @@
 
 The first signal unwinds the main thread, whose `finally` blocks release the notes and keep the
 work. Those that follow must not break that off, so they count only once it seems to have hung.
+
+Python may drop the exception that unwinds: in a finaliser, in a callback from C, or while it folds
+the constants of a module that it compiles. So it is raised again whenever it has ceased to exist.
 """
 
 import _thread
@@ -12,6 +15,7 @@ import socket
 import sys
 import threading
 import time
+import weakref
 from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
@@ -21,6 +25,7 @@ from lifemusic.runtime import halting
 _GRACE_S = 3.0  # After this, another signal ends the process at once.
 _PATIENCE_S = 30.0  # After this it ends unasked, as a closed terminal sends no more.
 _RELEASE_S = 1.5
+_RETRY_S = 0.02
 _ENDING = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
@@ -30,8 +35,13 @@ _CONSOLE_CLOSING = (2, 5, 6)  # CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHU
 
 received = 0
 """The first signal that asked for the end, if one has."""
-_unwinding = _suspending = False
+_raised: weakref.ref[SystemExit] | None = None
+_finished = _suspending = False
 _callbacks: list[object] = []  # C code holds their addresses.
+
+
+class _Exit(SystemExit):
+    """Unlike its base, it can have a weak reference."""
 
 
 def install() -> None:
@@ -39,7 +49,7 @@ def install() -> None:
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach(), warn_on_full_buffer=False)
     threading.Thread(target=_watch, args=[reader], name="signals", daemon=True).start()
-    sys.unraisablehook = _raise_again
+    sys.unraisablehook = _let_go
     for number in _ENDING:
         if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # As by nohup.
             signal.signal(number, _unwind)
@@ -51,8 +61,8 @@ def install() -> None:
 
 def stop_unwinding() -> None:
     """From now on no signal raises."""
-    global _unwinding
-    _unwinding = True
+    global _finished
+    _finished = True
 
 
 def leave(code: int) -> NoReturn:
@@ -64,32 +74,42 @@ def leave(code: int) -> NoReturn:
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:
-    global received, _unwinding
+    global received
     received = received or number
-    if not (_unwinding or (frame and frame.f_code is _lose_display.__code__)):
-        _unwinding = True
-        raise SystemExit(128 + received)
+    is_due = not _finished and (_raised is None or _raised() is None)
+    if is_due and not (frame and frame.f_code is _lose_display.__code__):
+        raise _new_exit()  # In a variable, its own traceback would keep it alive.
 
 
-def _raise_again(lost: Any) -> None:
-    """Python drops what is raised inside a callback from C, as when numba compiles."""
-    global _unwinding
-    if isinstance(lost.exc_value, SystemExit) and received:
-        threading.Timer(0.02, _thread.interrupt_main, [received]).start()
-        _unwinding = False
+def _new_exit() -> SystemExit:
+    global _raised
+    _raised = weakref.ref(end := _Exit(128 + received))
+    return end
+
+
+def _let_go(lost: Any) -> None:
+    """Say nothing of an exception that Python drops, and leave it in no reference cycle."""
+    if lost.exc_value:
+        lost.exc_value.__traceback__ = None
 
 
 def _watch(reader: socket.socket) -> NoReturn:
-    """End a clean-up that hangs. This hears of signals even while the main thread is in C."""
+    """Repeat an exit that was dropped, and end a clean-up that hangs.
+
+    This hears of signals even while the main thread is in C.
+    """
     while (first := reader.recv(1)[0]) not in _ENDING:
         pass
     began_s = time.monotonic()
     # This timer needs no GIL, which whatever hangs may be holding.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     faulthandler.dump_traceback_later(_PATIENCE_S + 2 * _RELEASE_S, exit=True, file=nowhere)
-    with suppress(TimeoutError):
-        while (left_s := began_s + _PATIENCE_S - time.monotonic()) > 0:
-            reader.settimeout(left_s)
+    reader.settimeout(_RETRY_S)
+    while time.monotonic() < began_s + _PATIENCE_S:
+        with suppress(TimeoutError):
+            if _raised is not None and _raised() is None:
+                _thread.interrupt_main(signal.Signals(first))
+                reader.recv(1)  # That is heard here too, and is no second signal.
             if reader.recv(1)[0] in _ENDING and time.monotonic() > began_s + _GRACE_S:
                 break
     leave(128 + first)
@@ -97,7 +117,7 @@ def _watch(reader: socket.socket) -> NoReturn:
 
 def _suspend(number: int, _: object) -> None:
     global _suspending
-    if _suspending or _unwinding:
+    if _suspending or _finished or received:
         return
     _suspending = True
     try:
@@ -136,8 +156,8 @@ def watch_x_server() -> None:
 
 def _lose_display(_: object) -> NoReturn:
     """Xlib exits as soon as this returns or raises, so nothing can be left to unwinding."""
-    global _unwinding
-    _unwinding = True
+    global _finished
+    _finished = True
     try:
         from lifemusic.cli.messages import say
 

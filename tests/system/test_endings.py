@@ -177,6 +177,52 @@ dispatch._dispatch = command
     assert Path("cleaned").exists()
 
 
+DROPS = {
+    # No bytecode runs between the two calls, so the handler runs as `2**31` is worked out.
+    "folding a constant": "[*map(call, [interrupt_main, partial(compile, '2**31', '', 'eval')])]",
+    "a callback from C": "ctypes.CFUNCTYPE(None)(interrupt)()",
+    "a finaliser that keeps it": "type('Kept', (), {'__del__': keep})()",
+    "a bare except": "with suppress(BaseException): interrupt()",
+    "again and again": "with suppress(BaseException): interrupt()\n"
+    "for _ in range(30):\n  with suppress(BaseException): wait()",
+}
+
+
+@pytest.mark.parametrize("drop", DROPS)
+def test_a_ctrl_c_that_python_drops_still_ends_with_a_whole_clean_up(drop):
+    body = f"""
+import ctypes, gc, time
+from _thread import interrupt_main
+from contextlib import suppress
+from functools import partial
+from operator import call
+def wait(times=-1):
+    while times := times - 1:
+        time.sleep(0.01)
+def interrupt():
+    interrupt_main()
+    wait()
+def keep(_):
+    try:
+        interrupt()
+    except BaseException as error:
+        kept = error
+        raise
+def command(_):
+    gc.disable()
+    try:
+        exec({DROPS[drop]!r})
+        wait()
+    finally:
+        wait(20)
+        open("cleaned", "w").close()
+dispatch._dispatch, signals._GRACE_S = command, 0.2
+"""
+    with script(body, stderr=subprocess.PIPE) as process:
+        assert (process.wait(10), process.stderr.read()) == (130, b"")
+    assert Path("cleaned").exists()
+
+
 def test_a_clean_up_that_hangs_is_ended_by_a_later_signal_with_the_notes_released():
     body = """
 import ctypes, os, signal
