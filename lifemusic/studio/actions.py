@@ -16,12 +16,15 @@ class Action(NamedTuple):
     enabled: Callable[[Studio], object] = lambda studio: True
     active: Callable[[Studio], object] = lambda studio: False
     """Whether what it turns on is on."""
+    queued: bool = False
+    """Whether it waits its turn behind slow edits, and finds out only then if it applies."""
 
 
 def perform(studio: Studio, name: str, *value: Any) -> None:
     """Run an action, unless it does not apply."""
-    if ACTIONS[name].enabled(studio):
-        ACTIONS[name].run(studio, *value)
+    action = ACTIONS[name]
+    if action.enabled(studio) or (action.queued and studio.inbox.busy):
+        action.run(studio, *value)
 
 
 def _play_next(studio: Studio) -> None:
@@ -58,11 +61,6 @@ def _select_neighbour(studio: Studio, way: int) -> None:
     studio.select_card(((count if place is None else place) + way) % (count + 1))
 
 
-def _move_card(studio: Studio, way: int) -> None:
-    if (place := studio.song.place) is not None:
-        studio.song.move(place, place + way)
-
-
 def _toggle_whole_song(studio: Studio) -> None:
     studio.settings.whole_song = not studio.settings.whole_song
 
@@ -76,8 +74,11 @@ def _has_card(studio: Studio) -> bool:
 
 
 def _lacks_ending(studio: Studio) -> bool:
-    entries = studio.song.entries
-    return bool(entries) and not studio.document.song.sections[entries[-1].name].ending
+    return _has_song(studio) and not studio.song.has_ending
+
+
+def _card_action(text: str, run: Callable[..., object]) -> Action:
+    return Action(text, run, _has_card, queued=True)
 
 
 def _loop_or_stop(studio: Studio) -> None:
@@ -172,7 +173,7 @@ ACTIONS = {
     "toggle_wrap": Action("Wrap round the strip, or not", lambda s: s.cells.toggle_wrap()),
     "undo": Action("Undo", Studio.undo,
                    lambda s: s.document.can_undo or s.inbox.busy or s.launcher.waiting),
-    "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo),
+    "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo, queued=True),
 
     "style": Action("Choose the style", lambda s, name: s.settings.set_style(name)),
     "next_style": Action("Next style", lambda s: s.settings.next_style()),
@@ -196,18 +197,18 @@ ACTIONS = {
                       lambda s: _has_music(s) and not s.workers.search.jobs),
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
     "play_song": Action("Play the song from its start", _play_song_or_stop, _has_song,
-                        lambda s: s.mode is Mode.SONG),
+                        lambda s: s.mode is Mode.SONG, queued=True),
     "card": Action("Put a section on the grid", lambda s, place: s.select_card(place), _has_song),
     "sketch": Action("Back to the sketch, where changes leave the sections alone",
                      lambda s: s.select_card(None), _has_song, lambda s: not _has_card(s)),
     "next_card": Action("Previous or next section", _select_neighbour, _has_song),
-    "move_card": Action("Move the section", _move_card, _has_card),
+    "move_card": _card_action("Move the section", lambda s, way: s.song.nudge(way)),
     "drop_card": Action("Move a section", lambda s, *places: s.song.move(*places), _has_song),
-    "lengthen": Action("Shorter or longer section", lambda s, way: s.song.lengthen(way), _has_card),
-    "repeat": Action("Repeat the section at the end", lambda s: s.song.repeat(), _has_card),
-    "rename": Action("Rename the section", lambda s, name: s.song.rename(name), _has_card),
-    "delete": Action("Delete the section", lambda s: s.song.delete(), _has_card),
-    "ending": Action("Add an ending", lambda s: s.song.add_ending(), _lacks_ending),
+    "lengthen": _card_action("Shorter or longer section", lambda s, way: s.song.lengthen(way)),
+    "repeat": _card_action("Repeat the section at the end", lambda s: s.song.repeat()),
+    "rename": _card_action("Rename the section", lambda s, name: s.song.rename(name)),
+    "delete": _card_action("Delete the section", lambda s: s.song.delete()),
+    "ending": Action("Add an ending", lambda s: s.song.add_ending(), _lacks_ending, queued=True),
     "whole_song": Action("Make the panel's changes to every section", _toggle_whole_song, _has_song,
                          lambda s: s.settings.whole_song),
 

@@ -72,6 +72,11 @@ class SongEditor:
         name = self._document.section
         return self._document.song.sections[name] if name else None
 
+    @property
+    def has_ending(self) -> bool:
+        entries = self.entries
+        return bool(entries) and self._document.song.sections[entries[-1].name].ending
+
     def select(self, place: int | None) -> None:
         """Put a card on the grid, or with None the sketch. A playing song jumps to that card."""
         self._generations.cancel()
@@ -166,15 +171,19 @@ class SongEditor:
     def add_ending(self) -> None:
         """Close the song with two bars of its first section, the last of them the tonic chord."""
 
-        def ended(song: Piece) -> Piece:
+        def apply() -> None:
             if not self.entries:
                 raise InputError("there is no song to end; press Keep first")
+            if self.has_ending:
+                return
+            song = self._document.song
             first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
             section = replace(first, ending=True, fade=None, end_bpm=None)
             name = arrangement.free_name(song.sections, "end")
-            return arrangement.appended(arrangement.with_section(song, name, section), Entry(name))
+            song = arrangement.with_section(song, name, section)
+            self._set(arrangement.appended(song, Entry(name)))
 
-        self._change(ended)
+        self._inbox.apply(apply)
 
     def _selected(self) -> int:
         if (place := self.place) is None:
@@ -196,16 +205,20 @@ class SongEditor:
         self._change(deleted)
 
     def move(self, source: int, target: int) -> None:
-        def apply() -> None:
-            entries = self.entries
-            if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
-                entries.insert(target, entries.pop(source))
-                self._set(arrangement.with_entries(self._document.song, entries))
-                self._place = target
-                if self._wanted is not None:
-                    self._wanted = target
+        self._inbox.apply(partial(self._move, source, target))
 
-        self._inbox.apply(apply)
+    def nudge(self, way: int) -> None:
+        """Move the selected card by one place."""
+        self._inbox.apply(lambda: self._move(self._selected(), self._selected() + way))
+
+    def _move(self, source: int, target: int) -> None:
+        entries = self.entries
+        if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
+            entries.insert(target, entries.pop(source))
+            self._set(arrangement.with_entries(self._document.song, entries))
+            self._place = target
+            if self._wanted is not None:
+                self._wanted = target
 
     def rename(self, name: str) -> None:
         def apply() -> None:

@@ -129,13 +129,13 @@ class Studio:
 
     def _start_if_ready(self) -> None:
         """Playing waits for earlier steps and edits, for the kernels and for the output."""
-        waiting = self.generations.busy or self.inbox.busy or self.workers.devices.jobs
-        if self.transport.armed is Mode.SONG and self.transport.first_place >= len(
-            self.song.entries
-        ):
-            self.transport.armed = None
-        if self.transport.armed and self.warm and not waiting:
-            self.transport.start(self.transport.armed)
+        transport = self.transport
+        if self.generations.busy or self.inbox.busy or self.workers.devices.jobs:
+            return
+        if transport.armed is Mode.SONG and transport.first_place >= len(self.song.entries):
+            transport.armed = None
+        if transport.armed and self.warm:
+            transport.start(transport.armed)
 
     def undo(self) -> None:
         if not self.launcher.cancel():

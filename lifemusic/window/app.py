@@ -97,7 +97,9 @@ class App:
 
     def _press(self, key: str, repeated: bool) -> None:
         binding = bindings.BY_KEY.get(key)
-        if binding and (binding.repeats or not repeated) and binding.enabled(self.shell):
+        if not binding or (repeated and not binding.repeats):
+            return
+        if binding.enabled(self.shell) or (binding.queued and self.studio.inbox.busy):
             binding.run(self.shell, *binding.keys[key])
 
     def _point(self, event: pygame.Event, on_widget: bool) -> None:

@@ -27,6 +27,8 @@ class Binding(NamedTuple):
     enabled: Callable[[Shell], object] = lambda shell: True
     lit: Callable[[Shell], object] = lambda shell: False
     repeats: bool = False
+    queued: bool = False
+    """Whether its key is taken during a slow edit, after which the action may apply."""
 
     @property
     def key_names(self) -> str:
@@ -61,6 +63,7 @@ def _action(
         icon,
         enabled=lambda shell: action.enabled(shell.studio),
         lit=lambda shell: action.active(shell.studio),
+        queued=action.queued,
         **more,
     )
 

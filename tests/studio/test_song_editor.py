@@ -264,3 +264,33 @@ def test_card_actions_that_wait_their_turn_find_the_cards_as_they_are(arranged):
     studio.song.delete()
     run_until(studio, lambda: studio.settled)
     assert studio.document.song.form == "B"
+
+
+@pytest.mark.parametrize(
+    "kept, actions, form",
+    [
+        (2, [("card", 0), "repeat"], "A B A"),
+        (2, [("card", 0), "delete"], "B"),
+        (2, [("card", 1), ("rename", "chorus")], "A chorus"),
+        (3, [("card", 0), ("move_card", 1), ("move_card", 1)], "B C A"),
+        (2, [("card", 0), ("lengthen", 1)], "A B"),
+        (0, ["keep", "ending", "ending"], "A end"),
+        (0, ["keep", "undo", "redo"], "A"),
+        (0, ["keep", "play_song"], "A"),
+    ],
+)
+def test_actions_that_wait_behind_a_slow_edit_do_what_they_would_have_done(kept, actions, form):
+    results = []
+    for pause in (settle, lambda studio: None):
+        studio = make_studio(Piece(lifemusic.load("glider")), Recorder())
+        settle(studio)
+        do(studio, *["keep"] * kept)
+        for action in ("toggle_wrap", *actions):
+            perform(studio, *action) if isinstance(action, tuple) else perform(studio, action)
+            pause(studio)
+        assert studio.inbox.busy == (pause is not settle)
+        settle(studio)
+        results.append((studio.document.song.form, studio.document.song.sections, studio.mode))
+        studio.close()
+    assert results[0] == results[1]
+    assert results[0][0] == form

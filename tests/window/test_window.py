@@ -432,6 +432,17 @@ def test_the_song_strip_appears_with_its_first_card_and_cards_follow_the_mouse(u
     assert grid.rect.height == tall
 
 
+def test_a_key_finds_the_card_that_was_clicked_during_a_slow_edit(user):
+    user.keys("I")
+    user.hurried = True
+    user.key("R")
+    user.key("I")
+    user.drag(user.app.view.song_strip.box(0).center)
+    user.key("Ctrl+D")
+    user.wait(lambda: not pygame.event.peek(pygame.KEYUP))
+    assert user.studio.document.song.form == "A B A"
+
+
 def test_the_panel_counts_steps_and_sets_meter_and_key(user):
     user.click("The time signature", "7/8", "Move every voice", "Bb major")
     entries = [each for each in user.app.view.panel.group.widgets if isinstance(each, Entry)]
