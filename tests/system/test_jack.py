@@ -5,8 +5,11 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 import lifemusic
 from lifemusic import Piece, Voice, World
@@ -107,8 +110,15 @@ def lasting():
     return {each for each in threading.enumerate() if each.name.startswith(("ports", "Dummy"))}
 
 
-def recorded(port, seconds=7):
-    output_of("jack_rec", "-f", "heard.wav", "-d", seconds, "-B", 1 << 20, port)
+def recorded(port, player):
+    """Record until the player ends, however late it starts."""
+    raw, began = Path("recording.wav"), time.monotonic()
+    with running("jack_rec", "-f", raw, "-d", 300, "-B", 1 << 20, port):
+        assert player.wait(120) == 0
+        size = 2 * 48000 * (time.monotonic() - began)
+        until(lambda: raw.stat().st_size > size)
+    samples = np.fromfile(raw, "<i2", offset=44)  # Stopped early, jack_rec leaves no length there.
+    soundfile.write("heard.wav", samples, 48000)
     return tune_in("heard.wav", len(PITCHES), 0.5)
 
 
@@ -119,17 +129,19 @@ def test_fluidsynth_as_the_receiving_synth_sounds_the_right_pitches(jack):
     ) as synth:
         until(lambda: "midi" in output_of("jack_lsp") and "fluidsynth" in output_of("jack_lsp"))
         left = until(lambda: [n for n in output_of("jack_lsp").split() if n.endswith(":left")])[0]
-        with running(*LIFEMUSIC, "play", "--notes", f". . {TUNE}", "-n", 1, "--port", "fluid"):
-            assert recorded(left, 9) == PITCHES
+        play = "play", "--notes", f". . {TUNE}", "-n", 1, "--port", "fluid"
+        with running(*LIFEMUSIC, *play) as player:
+            assert recorded(left, player) == PITCHES
         synth.communicate(b"quit\n", 30)  # Killed, it would stall the shared server for 20 s.
 
 
 @pytest.mark.parametrize("font", [[], ["--soundfont", FONT]], ids=["built-in", "soundfont"])
 def test_our_own_sound_holds_the_right_pitches(jack, font):
     need(*["fluidsynth"] * bool(font))
-    with running(*LIFEMUSIC, "play", "--notes", f". . . . {TUNE} . . . . . .", "-n", 1, *font):
+    play = "play", "--notes", f". . . . {TUNE} . . . . . .", "-n", 1, *font
+    with running(*LIFEMUSIC, *play) as player:
         port = until(lambda: [n for n in output_of("jack_lsp").split() if "lifemusic" in n])[0]
-        assert recorded(port) == PITCHES
+        assert recorded(port, player) == PITCHES
 
 
 def test_our_clock_has_24_pulses_a_beat(ear):
