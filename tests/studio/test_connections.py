@@ -16,6 +16,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.playback.clocks.clock import ClockSpec
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.outputs import table
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.outputs.port import Port
 from lifemusic.playback.outputs.silent import Silent
@@ -245,3 +246,13 @@ def test_a_voice_with_no_name_of_its_own_is_routed_by_number(system):
 @pytest.mark.parametrize("name", ["synth", "Virtual", "port:1", "a.sf2", "TR-8"])
 def test_a_port_is_not_taken_for_a_plain_word(name):
     assert output_named(output_name(OutputSpec(Port, name)), None) == OutputSpec(Port, name)
+
+
+@pytest.mark.parametrize(
+    "flag, target, name", [("--log", None, "log"), ("--log FILE", "a.txt", "log:a.txt")]
+)
+def test_a_new_kind_of_output_is_named_by_its_flag(flag, target, name, monkeypatch):
+    kind = type("Log", (Silent,), {"flag": flag})
+    monkeypatch.setattr(table, "OUTPUTS", (*table.OUTPUTS, kind))
+    assert output_name(OutputSpec(kind, target)) == name
+    assert output_named(name, None) == OutputSpec(kind, target)

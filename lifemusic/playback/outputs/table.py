@@ -14,12 +14,12 @@ OUTPUTS: tuple[type[Output], ...] = (
     speaker.SoundFontSpeaker,
     silent.Silent,
 )
-_WORDS: dict[str, type[Output]] = {
-    "synth": speaker.Speaker,
-    "virtual": port.VirtualPort,
-    "silent": silent.Silent,
-}
-_PORT = "port:"
+
+
+def _word(kind: type[Output]) -> str:
+    """Return what a route calls a kind: its flag's name, with a colon if a target follows."""
+    name, *target = kind.flag.removeprefix("--").split() or ["synth"]
+    return f"{name}:" if target else name
 
 
 def chosen_output(
@@ -36,10 +36,12 @@ def chosen_output(
 
 def output_named(text: str, midi_api: str | None) -> OutputSpec:
     """Read a plain word, a SoundFont's path, or a port's name, which `port:` may stand before."""
-    if text.startswith(_PORT):
-        return OutputSpec(port.Port, text.removeprefix(_PORT), midi_api)
-    if text.lower() in _WORDS:
-        return OutputSpec(_WORDS[text.lower()], None, midi_api)
+    for kind in OUTPUTS:
+        word = _word(kind)
+        if word.endswith(":") and text.startswith(word):
+            return OutputSpec(kind, text.removeprefix(word), midi_api)
+        if not word.endswith(":") and text.lower() == word:
+            return OutputSpec(kind, None, midi_api)
     if text.lower().endswith(speaker.SoundFontSpeaker.suffixes):
         return OutputSpec(speaker.SoundFontSpeaker, str(expanded(text)), midi_api)
     return OutputSpec(port.Port, text, midi_api)
@@ -50,5 +52,6 @@ def output_name(spec: OutputSpec) -> str:
     if spec.soundfont:
         return str(spec.soundfont.absolute())
     if spec.target is None:
-        return next(word for word, kind in _WORDS.items() if kind is spec.kind)
-    return spec.target if output_named(spec.target, spec.midi_api) == spec else _PORT + spec.target
+        return _word(spec.kind)
+    is_plain = output_named(spec.target, spec.midi_api) == spec
+    return spec.target if is_plain else _word(spec.kind) + spec.target
