@@ -30,10 +30,10 @@ from tests.parts import ROOT
 SONG = lifemusic.load_piece(ROOT / "tests" / "samples" / "song-v2.toml")
 
 
-def do(studio, *actions):
+def do(studio, *actions, pause=settle):
     for action in actions:
         perform(studio, *action) if isinstance(action, tuple) else perform(studio, action)
-        settle(studio)
+        pause(studio)
 
 
 def heard(studio, section):
@@ -285,9 +285,7 @@ def test_actions_that_wait_behind_a_slow_edit_do_what_they_would_have_done(kept,
         studio = make_studio(Piece(lifemusic.load("glider")), Recorder())
         settle(studio)
         do(studio, *["keep"] * kept)
-        for action in ("toggle_wrap", *actions):
-            perform(studio, *action) if isinstance(action, tuple) else perform(studio, action)
-            pause(studio)
+        do(studio, "toggle_wrap", *actions, pause=pause)
         assert studio.inbox.busy == (pause is not settle)
         settle(studio)
         results.append((studio.document.song.form, studio.document.song.sections, studio.mode))
