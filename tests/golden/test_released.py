@@ -1,13 +1,17 @@
 """What each release offered is still there. record.py says where the records come from."""
 
 import json
+import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 import lifemusic
 from lifemusic.cli.main import main
+from lifemusic.control import map_file, osc
+from lifemusic.studio import remembered
 from tests.golden import record
 
 HERE = Path(__file__).parent
@@ -23,11 +27,14 @@ def recorded(kind):
 
 
 @recorded("pieces")
+@pytest.mark.filterwarnings("ignore:the whole export is silent")
 def test_a_saved_piece_gives_the_same_notes_and_saves_as_it_opened(case):
     Path("a.toml").write_text(case["piece"], "utf-8")
     piece = lifemusic.load_piece("a.toml")
     lifemusic.export(piece, "a.mid", generations=case["generations"])
     assert record.midi_contents("a.mid") == case["tracks"]
+    if "sources" in case:
+        assert record.sources(piece, case["generations"]) == case["sources"]
     lifemusic.save(piece, "again.toml")
     assert lifemusic.load_piece("again.toml") == piece
 
@@ -54,3 +61,48 @@ def test_a_command_has_the_same_flags(case, capsys):
     with pytest.raises(SystemExit):
         main([*case["name"].split(), "--help"])
     assert case["flags"].items() <= record.flags(capsys.readouterr().out).items()
+
+
+@recorded("addresses")
+def test_an_osc_address_takes_what_it_took(case, cli):
+    now = record.addresses(cli("controls")[0])
+    for address, took in case["takes"].items():
+        if re.fullmatch(r"\S+ to \S+", took):
+            (low, high), (was_low, was_high) = (
+                map(float, each.split(" to ")) for each in (now[address], took)
+            )
+            assert low <= was_low and high >= was_high, address
+        elif "..." in took:
+            assert address in now
+        else:
+            assert now[address] == took, address
+    assert osc.REPLY == "/reply"
+
+
+def test_a_knob_map_opens_whole():
+    links = map_file.load(HERE / "73dfce0" / "map.toml", must_exist=True).links
+    assert [(str(each.source), str(each.target), each.mode, each.span) for each in links] == [
+        ("CC 74 on channel 1", "/bpm", "absolute", (80, 140)),
+        ("CC 7", "/voice/2/volume", "absolute", None),
+        ("CC 64 on channel 2", "/loop", "toggle", None),
+        ("CC 20", "/swing", "1/127", None),
+        ("CC 21", "/voice/1/last_column", "65/63", None),
+        ("CC 22", "/master_volume", "1/65", None),
+        ("note 36 on channel 10", "/play", "absolute", None),
+        ("note 37 on channel 10", "/section B", "absolute", None),
+        ("program 3", "/style waltz", "absolute", None),
+    ]
+
+
+def test_remembered_devices_open_whole():
+    remembered.path().parent.mkdir()
+    shutil.copy(HERE / "73dfce0" / "devices.toml", remembered.path())
+    assert remembered.load() == remembered.Remembered(
+        output="Studio Synth:0",
+        midi_in="Küche Keys",
+        clock="midi",
+        clock_in="DAW Clock",
+        clock_options=("start-on-pulse",),
+        send_clock=True,
+        routes={"drums": "virtual", "2": "synth", "second fiddle": "Fonts/GM.sf2"},
+    )
