@@ -11,9 +11,9 @@ import numpy as np
 
 import lifemusic
 from benchmarks.common import verdict
+from lifemusic.editing.styles import STYLES
 from lifemusic.formats.sources import Options, open_source
-from lifemusic.music import timing
-from lifemusic.music.styles import STYLES
+from lifemusic.theory import timing
 from tests.helpers import clips, wav_frames
 from tests.parts import FONT, ROOT
 

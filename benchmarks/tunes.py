@@ -14,10 +14,10 @@ from statistics import median
 
 import lifemusic
 from benchmarks.common import verdict
-from lifemusic.music.key import parse_key
+from lifemusic.editing.styles import STYLES
 from lifemusic.music.song import Song
-from lifemusic.music.styles import STYLES
-from lifemusic.music.timing import parse_meter
+from lifemusic.theory.key import parse_key
+from lifemusic.theory.timing import parse_meter
 
 BANDS = {
     "steps": (0.26, 0.48, 0.75),

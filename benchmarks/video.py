@@ -12,8 +12,8 @@ from pathlib import Path
 import lifemusic
 from benchmarks.common import verdict
 from lifemusic.formats.exports import ffmpeg, video
+from lifemusic.graphics.frames import frames
 from lifemusic.music.song import Song
-from lifemusic.pictures.frames import frames
 
 
 def seconds(work):

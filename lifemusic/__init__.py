@@ -8,13 +8,13 @@ TYPE_CHECKING = False  # Importing `typing` takes long enough for a Ctrl-C to la
 if TYPE_CHECKING:
     from lifemusic.api import compose, export, load, load_piece, notes, play, save
     from lifemusic.control.background import Playback
+    from lifemusic.editing.styles import style
     from lifemusic.errors import LifeMusicError
     from lifemusic.life.world import World
-    from lifemusic.music.piece import Piece
-    from lifemusic.music.section import Section
-    from lifemusic.music.styles import style
     from lifemusic.music.variation import Variation, variation
-    from lifemusic.music.voice import Voice
+    from lifemusic.piece.piece import Piece
+    from lifemusic.piece.section import Section
+    from lifemusic.piece.voice import Voice
 
 __all__ = [
     "LifeMusicError",
@@ -37,13 +37,13 @@ __all__ = [
 
 _HOMES = {
     "LifeMusicError": "errors",
-    "Piece": "music.piece",
+    "Piece": "piece.piece",
     "Playback": "control.background",
-    "Section": "music.section",
+    "Section": "piece.section",
     "Variation": "music.variation",
-    "Voice": "music.voice",
+    "Voice": "piece.voice",
     "World": "life.world",
-    "style": "music.styles",
+    "style": "editing.styles",
     "variation": "music.variation",
 }
 

@@ -4,8 +4,9 @@ import os
 import warnings
 from pathlib import Path
 
-from lifemusic.analysis.compose import composer
+from lifemusic.composer import composer
 from lifemusic.control.background import Playback
+from lifemusic.editing.changes import with_settings
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
@@ -14,11 +15,10 @@ from lifemusic.formats.exports.video import parse_size
 from lifemusic.formats.patterns import pattern_file
 from lifemusic.life.world import World, universe_of
 from lifemusic.music import song, timeline
-from lifemusic.music.changes import with_settings
-from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.played_notes import PlayedNote, played_notes
-from lifemusic.music.tonality import with_implied_key
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece
+from lifemusic.piece.tonality import with_implied_key
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output

@@ -10,7 +10,7 @@ from lifemusic.graphics import palette
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import World, universe_of
 from lifemusic.music import timeline
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 
 _SIDE = 480
 _GENERATIONS = 8

@@ -15,8 +15,8 @@ import numpy as np
 from lifemusic.audio import instruments
 from lifemusic.audio.synth import Synth
 from lifemusic.midi import messages
-from lifemusic.music.drums import DRUM_CHANNEL, DRUMS, stand_in
-from lifemusic.music.voice import PROGRAMS
+from lifemusic.piece.voice import PROGRAMS
+from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS, stand_in
 
 RATE, DRUM_RATE, VELOCITY = 32000, 44100, 90
 HEAD_S, LOOP_S = 0.4, 0.33

@@ -8,9 +8,9 @@ from lifemusic import Piece, Section, Voice
 from lifemusic.life.soup import soup, square
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import world_of
-from lifemusic.music import pitch, timing
-from lifemusic.music.key import KEYS
-from lifemusic.music.scales import SCALES
+from lifemusic.theory import pitch, timing
+from lifemusic.theory.key import KEYS
+from lifemusic.theory.scales import SCALES
 
 
 def random_world(seed):

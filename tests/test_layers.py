@@ -13,9 +13,12 @@ LAYERS = [
     "limits",
     "values",
     "runtime",
-    "life",
-    "music graphics",
-    "analysis midi pictures",
+    "life theory",
+    "piece",
+    "music",
+    "tunes midi graphics",
+    "editing",
+    "analysis composer",
     "audio",
     "formats",
     "playback",
@@ -27,15 +30,16 @@ LAYERS = [
 ]
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 WORLDLY = {"os", "io", "pathlib", "time"}
+IMPURE = WORLDLY | {"threading", "concurrent", "secrets", "random"}
 FORBIDDEN = {
     "life": WORLDLY,
-    "music": WORLDLY | {"threading", "concurrent", "secrets", "random"},
-    "analysis": {"io", "pathlib", "time", "secrets", "random"},
+    **dict.fromkeys(("theory", "piece", "music", "tunes", "editing"), IMPURE),
+    **dict.fromkeys(("analysis", "composer"), IMPURE - {"os", "threading", "concurrent"}),
     "midi": {"lifemusic.life"},
     "audio": {"lifemusic.life"},
 }
 ONLY_IN = {
-    "pygame": {"graphics", "pictures", "window", "formats", "notebook"},
+    "pygame": {"graphics", "window", "formats", "notebook"},
     "pygame_gui": {"window"},
     "mido": {"midi", "formats"},
     "rtmidi": {"midi"},

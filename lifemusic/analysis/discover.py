@@ -20,9 +20,9 @@ from lifemusic.life.tiles import EMPTY, SIDE, Tiles
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music import timeline
-from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.settings import Effect, has
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.settings import Effect, has
 from lifemusic.runtime import cores
 from lifemusic.runtime.arrays import Array
 

@@ -13,10 +13,10 @@ from lifemusic.life.universe import Universe
 from lifemusic.life.world import Progress, universe_of
 from lifemusic.music import timeline
 from lifemusic.music.mapping import played_columns
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
-from lifemusic.music.settings import Effect, has
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.settings import Effect, has
 from lifemusic.runtime.arrays import Array
 
 HORIZON = 1000

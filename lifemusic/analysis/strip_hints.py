@@ -3,9 +3,9 @@
 from lifemusic.life.geometry import Cell
 from lifemusic.life.world import universe_of
 from lifemusic.music.follow import followed
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.piece.piece import Piece
 
 
 def outside_strips(piece: Piece, state: PlayState) -> str | None:

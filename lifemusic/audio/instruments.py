@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifemusic.music.drums import stand_in
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.drums import stand_in
 
 NOISE_BANDS_HZ = ((150, 2500), (1200, 9000), (6500, 16000))
 _DULL, _SNAPPY, _BRIGHT = range(3)

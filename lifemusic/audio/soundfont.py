@@ -13,9 +13,9 @@ from lifemusic.audio.limiter import Limiter
 from lifemusic.audio.presets import DRUM_BANK, Preset, nearest
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.midi import messages
-from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.native_stderr import silence_native_stderr
+from lifemusic.theory.drums import DRUM_CHANNEL
 
 
 def check(path: Path) -> Any:

@@ -8,8 +8,8 @@ from lifemusic.audio import instruments
 from lifemusic.audio import synth_kernel as sk
 from lifemusic.audio.limiter import Limiter
 from lifemusic.midi import messages
-from lifemusic.music.drums import DRUM_CHANNEL
 from lifemusic.runtime.arrays import Array, aligned_zeros
+from lifemusic.theory.drums import DRUM_CHANNEL
 
 _LOUDEST = 0.32
 

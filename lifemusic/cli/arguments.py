@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from lifemusic import limits
+from lifemusic.editing.styles import STYLES
 from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.formats.exports.table import LISTING
 from lifemusic.formats.exports.video import SIZES, parse_size
@@ -15,10 +16,9 @@ from lifemusic.formats.files import expanded
 from lifemusic.formats.tunes.midi_tune import parse_bars
 from lifemusic.life.rule import parse_rule, parse_wrap
 from lifemusic.midi.ports import APIS
-from lifemusic.music.piece import PIECE_SETTINGS
-from lifemusic.music.settings import Setting, Switch, Text
-from lifemusic.music.styles import STYLES
-from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.piece.piece import PIECE_SETTINGS
+from lifemusic.piece.settings import Setting, Switch, Text
+from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.outputs.output import Output

@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lifemusic.analysis.compose import composer
 from lifemusic.analysis.discover import Search
 from lifemusic.analysis.forecast import forecast
 from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
 from lifemusic.cli import start
 from lifemusic.cli.messages import progress, say
+from lifemusic.composer import composer
 from lifemusic.control import addresses
+from lifemusic.editing.styles import STYLES
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
@@ -23,9 +24,8 @@ from lifemusic.life.world import World, universe_of
 from lifemusic.midi import ports as midi_ports
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.styles import STYLES
+from lifemusic.piece.piece import Piece
 from lifemusic.terminal import lines
 from lifemusic.text import printable
 

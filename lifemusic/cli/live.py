@@ -15,14 +15,14 @@ from lifemusic.control.remote import Remote
 from lifemusic.errors import InputError, NoAudioError
 from lifemusic.formats.patterns import library
 from lifemusic.music import timeline
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 from lifemusic.playback import warmup
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.outputs.silent import Silent
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.runtime.scheduler import Scheduler
-from lifemusic.studio.connections import NO_SOUND
+from lifemusic.studio.devices.connections import NO_SOUND
 from lifemusic.studio.studio import Studio
 from lifemusic.terminal import views
 

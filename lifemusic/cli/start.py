@@ -11,10 +11,10 @@ from lifemusic.formats import sources
 from lifemusic.formats.sources import Opened, Options
 from lifemusic.music import song, timeline
 from lifemusic.music.clip import Clip
-from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import Song, SongStart
-from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece
+from lifemusic.piece.voice import VOICE_SETTINGS
 
 _VOICE_FLAGS = [key for key, setting in VOICE_SETTINGS.items() if setting.flag is not None]
 

@@ -11,16 +11,16 @@ from typing import Any
 
 from lifemusic import limits
 from lifemusic.control.control import Control
+from lifemusic.editing import arrangement
+from lifemusic.editing.styles import STYLES, style_of
 from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.life.rule import NAMED, parse_rule, parse_wrap
 from lifemusic.life.world import universe_of
 from lifemusic.limits import Limit
-from lifemusic.music import arrangement
-from lifemusic.music.piece import PIECE_SETTINGS, Piece
-from lifemusic.music.section import SECTION_SETTINGS
-from lifemusic.music.settings import Number, Setting, Switch, Text, Whole
-from lifemusic.music.styles import STYLES, style_of
-from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece
+from lifemusic.piece.section import SECTION_SETTINGS
+from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
+from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.actions import ACTIONS, perform
 from lifemusic.studio.studio import Studio

@@ -14,7 +14,7 @@ from lifemusic.control.remote import Remote
 from lifemusic.control.requests import Change, Requests
 from lifemusic.errors import Cancelled, LifeMusicError
 from lifemusic.music import timeline
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 from lifemusic.playback import warmup
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.lookahead import Mode

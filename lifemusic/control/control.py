@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lifemusic.errors import InputError
-from lifemusic.music.section import DEFAULT
-from lifemusic.music.settings import Number, Setting, Switch, Text, Whole
+from lifemusic.piece.section import DEFAULT
+from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
 from lifemusic.studio.studio import Studio
 from lifemusic.values import native, real
 

@@ -7,7 +7,7 @@ from typing import Any
 from lifemusic.control import encoders
 from lifemusic.control.map_file import ENCODERS, TOGGLE, Link
 from lifemusic.control.requests import FLIP, Change
-from lifemusic.music.settings import Number
+from lifemusic.piece.settings import Number
 from lifemusic.studio.studio import Studio
 
 _MOVING_S = 0.5

@@ -12,7 +12,7 @@ from lifemusic.control.control import Control
 from lifemusic.errors import InputError, check_keys, one_of, within
 from lifemusic.formats import files, toml_text
 from lifemusic.limits import Limit
-from lifemusic.music.settings import Number
+from lifemusic.piece.settings import Number
 from lifemusic.values import whole
 
 ABSOLUTE, TOGGLE = "absolute", "toggle"

@@ -11,7 +11,7 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 from pythonosc.parsing import osc_types
 
 from lifemusic.errors import InputError
-from lifemusic.music.section import DEFAULT
+from lifemusic.piece.section import DEFAULT
 from lifemusic.text import printable
 
 _BUNDLE, _BUNDLE_HEAD = b"#bundle\0", 16

@@ -10,10 +10,10 @@ from lifemusic.errors import InputError, check_keys, within
 from lifemusic.formats import files, piece_theme, piece_worlds, toml_text
 from lifemusic.formats.toml_text import key_text, table_text
 from lifemusic.life.world import World, universe_of
-from lifemusic.music import settings
-from lifemusic.music.piece import PIECE_SETTINGS, Piece, theme_of
-from lifemusic.music.section import SECTION_SETTINGS, Section
-from lifemusic.music.voice import VOICE_SETTINGS, Voice
+from lifemusic.piece import settings
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece, theme_of
+from lifemusic.piece.section import SECTION_SETTINGS, Section
+from lifemusic.piece.voice import VOICE_SETTINGS, Voice
 
 VERSION = 2
 SUFFIX = ".toml"

@@ -8,7 +8,7 @@ from lifemusic.errors import InputError, check_keys, within
 from lifemusic.formats import piece_worlds
 from lifemusic.life.universe import Universe, cells_of, tiles_of
 from lifemusic.limits import Limit
-from lifemusic.music.theme import Theme, ThemeNote
+from lifemusic.piece.theme import Theme, ThemeNote
 from lifemusic.values import parse_real, parse_whole
 
 _COLUMNS = (

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lifemusic import limits
+from lifemusic.editing import advice, changes, styles
+from lifemusic.editing.hold import held
 from lifemusic.errors import InputError, suggestion
 from lifemusic.formats import files, piece_file
 from lifemusic.formats.patterns import library, pattern_file
@@ -19,12 +21,10 @@ from lifemusic.life.rule import Rule
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import reader
-from lifemusic.music import advice, changes, styles
-from lifemusic.music.piece import Piece, theme_of
-from lifemusic.music.tonality import with_implied_key
-from lifemusic.music.tunes import placing
-from lifemusic.music.tunes.hold import held
-from lifemusic.music.tunes.summary import summary
+from lifemusic.piece.piece import Piece, theme_of
+from lifemusic.piece.tonality import with_implied_key
+from lifemusic.tunes import placing
+from lifemusic.tunes.summary import summary
 
 RANDOM, STANDARD_INPUT = "random", "-"
 _MOVED = "moved the cells to 0,0 from the place that the file names; --at {},{} puts them back"

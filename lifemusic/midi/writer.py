@@ -12,8 +12,8 @@ from typing import IO
 
 from lifemusic.errors import InputError
 from lifemusic.midi.events import ActiveNotes
-from lifemusic.music import timing
 from lifemusic.music.note import Note
+from lifemusic.theory import timing
 
 _LONGEST_DELTA = 0x0FFFFFFF
 _LONGEST_TRACK = 2**32 - 2**12  # Its size has 32 bits, and its last events need room.

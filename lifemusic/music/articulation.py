@@ -6,9 +6,9 @@ from lifemusic.life.geometry import Rect
 from lifemusic.music.note import Note
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
-from lifemusic.music.theme import AS_PLAYED, Stroke
-from lifemusic.music.timing import Context
+from lifemusic.piece.theme import AS_PLAYED, Stroke
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import Context
 
 
 def articulated(

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from lifemusic.life.geometry import Rect
 from lifemusic.music import articulation, clip_size, mapping, playhead
-from lifemusic.music.form import Entry
 from lifemusic.music.note import Chord, Note
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState, Resume
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.roles.table import ROLES
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context, TempoMap
+from lifemusic.piece.form import Entry
+from lifemusic.piece.piece import Piece
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import Context, TempoMap
 
 VoiceKey = tuple[str, int, int]
 """A voice's name, its channel, and how many before it share both."""

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lifemusic.music import tonality
-from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.clip import Clip, Part, lead_part
-from lifemusic.music.drums import CRASH, KICK
-from lifemusic.music.key import Key
 from lifemusic.music.note import Chord, Note
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.roles.chords import close_voicing
 from lifemusic.music.step import Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
+from lifemusic.piece import tonality
+from lifemusic.piece.piece import Piece
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.drums import CRASH, KICK
+from lifemusic.theory.key import Key
 
 _LOWEST_THIRD = 45  # Under A2, a close triad is muddy.
 

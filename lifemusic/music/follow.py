@@ -7,9 +7,9 @@ import numpy as np
 from lifemusic.life.geometry import Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.piece.piece import Piece
 
 _REACH = 8  # How far the strip looks around itself.
 _WORTH_MOVING = 1.5

@@ -8,9 +8,9 @@ from lifemusic.music.note import Chord
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.music.voicing import over_slash_bass, theme_step, voiced
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import Context
 
 
 def column_chord(live_rows: Sequence[int], row_pitches: Sequence[int]) -> Chord:

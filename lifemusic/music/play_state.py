@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import World, universe_of
-from lifemusic.music.key import parse_key
 from lifemusic.music.note import Chord, Note
-from lifemusic.music.piece import Piece
 from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.timing import Context, parse_meter
+from lifemusic.piece.piece import Piece
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.key import parse_key
+from lifemusic.theory.timing import Context, parse_meter
 
 
 class Resume(NamedTuple):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.timing import Context
+from lifemusic.theory.timing import Context
 
 
 class Playhead(NamedTuple):

@@ -9,17 +9,17 @@ import numpy as np
 
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import universe_of
-from lifemusic.music import pitch, scales, timing
-from lifemusic.music.drums import DRUM_CHANNEL, DRUMS
-from lifemusic.music.key import parse_key
 from lifemusic.music.note import NO_PROGRAM
-from lifemusic.music.piece import Piece, theme_of, tune_voices
-from lifemusic.music.settings import Effect, has
-from lifemusic.music.theme import SHARED_SETTINGS, Stroke, ThemeMap, ThemeNote, theme_map
-from lifemusic.music.timing import Context
 from lifemusic.music.tuning import Tuning, tuning
-from lifemusic.music.voice import PATTERNS, PROGRAMS, Voice, voice_name
+from lifemusic.piece.piece import Piece, theme_of, tune_voices
+from lifemusic.piece.settings import Effect, has
+from lifemusic.piece.theme import SHARED_SETTINGS, Stroke, ThemeMap, ThemeNote, theme_map
+from lifemusic.piece.voice import PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory import pitch, scales, timing
+from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS
+from lifemusic.theory.key import parse_key
+from lifemusic.theory.timing import Context
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import random_words, soup
 from lifemusic.life.world import with_cells
 from lifemusic.music.clip import Clip, Part, lead_part
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.step import Step
+from lifemusic.piece.piece import Piece
 
 _SHORT_LOOP = 16
 _SEEDINGS = 8

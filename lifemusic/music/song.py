@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 from lifemusic.errors import InputError, suggestion
 from lifemusic.life.world import Progress, universe_of, world_of
-from lifemusic.music import form, timeline, timing, tonality
+from lifemusic.music import timeline
 from lifemusic.music.clip import Clip, Placement, lead_part, make_clip
 from lifemusic.music.ending import final_chord
-from lifemusic.music.form import Entry
-from lifemusic.music.piece import PIECE_SETTINGS, Piece
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.section import Section, section_voices
-from lifemusic.music.voice import Voice
+from lifemusic.piece import form, tonality
+from lifemusic.piece.form import Entry
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece
+from lifemusic.piece.section import Section, section_voices
+from lifemusic.piece.voice import Voice
+from lifemusic.theory import timing
 
 _QUIETEST = 0.08  # Where a fade starts or ends, as a share of the velocity.
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lifemusic.music.note import Chord
 from lifemusic.music.playhead import Playhead
-from lifemusic.music.theme import Stroke
+from lifemusic.piece.theme import Stroke
 
 
 class Step(NamedTuple):

@@ -8,9 +8,9 @@ from lifemusic.life.world import Progress, World, universe_of, world_of
 from lifemusic.music import revive
 from lifemusic.music.clip import Clip, lead_part, make_clip
 from lifemusic.music.follow import apply_follow
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.settings import Effect, has
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.settings import Effect, has
 
 LONGEST_WALK = 4096
 """A jump further than this skips the music on the way, and starts afresh on a downbeat."""

@@ -3,13 +3,14 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from lifemusic.music import harmony, pitch, scales, timing, tonality
-from lifemusic.music.chords import ChordSymbol
-from lifemusic.music.drums import DRUMS, kit_rows
-from lifemusic.music.harmony import Harmony
-from lifemusic.music.key import parse_key, scale_in
-from lifemusic.music.piece import Piece
-from lifemusic.music.voice import VOICE_SETTINGS, Voice, is_drums
+from lifemusic.piece import tonality
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.voice import VOICE_SETTINGS, Voice, is_drums
+from lifemusic.theory import harmony, pitch, scales, timing
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.drums import DRUMS, kit_rows
+from lifemusic.theory.harmony import Harmony
+from lifemusic.theory.key import parse_key, scale_in
 
 LOWEST_PLAYABLE, _HIGHEST_PLAYABLE = 28, 108  # A bass guitar's low E, and a piano's top C.
 

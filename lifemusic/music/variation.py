@@ -6,9 +6,9 @@ from lifemusic.errors import InputError
 from lifemusic.life.world import World
 from lifemusic.music.clip import lead_part
 from lifemusic.music.note import Chord
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.voice import Voice
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.voice import Voice
 
 
 @dataclass(frozen=True)

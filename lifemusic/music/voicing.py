@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from lifemusic.music.drums import HAT, KICK, SNARE
 from lifemusic.music.note import Chord
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.music.tuning import LOWEST_PLAYABLE
+from lifemusic.theory.drums import HAT, KICK, SNARE
+from lifemusic.theory.timing import Context
 
 _CLASHES = (1, 2, 13)  # Seconds and the minor ninth.
 _REPEAT_COST = 2.5  # A melody would rather move by a step than stand still.

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from lifemusic import limits
 from lifemusic.midi import writer
 from lifemusic.midi.events import SoundingNote
-from lifemusic.music import timing
 from lifemusic.music.clip import Placement
 from lifemusic.music.note import Note
-from lifemusic.music.timing import Context
 from lifemusic.playback.tempo_fit import Onset, steady_tempos
+from lifemusic.theory import timing
+from lifemusic.theory.timing import Context
 
 LENGTH_S = 600
 _LONGEST_REST_S = 3  # While nothing plays, a longer wait between two keys is a pause.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from lifemusic.midi import messages
-from lifemusic.music import timing
+from lifemusic.theory import timing
 
 _SIXTEENTH = timing.QUARTER // 4
 _AFTER_START_S = 0.002  # A follower needs a moment between Start and the first pulse.

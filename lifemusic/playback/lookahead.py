@@ -9,12 +9,13 @@ from enum import Enum
 
 from lifemusic import limits
 from lifemusic.errors import Cancelled
-from lifemusic.music import timeline, timing
+from lifemusic.music import timeline
 from lifemusic.music.clip import Clip, make_clip
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import BEGINNING, Song, SongStart, is_last
+from lifemusic.piece.piece import Piece
 from lifemusic.runtime.scheduler import OnError, Scheduler
+from lifemusic.theory import timing
 
 _AHEAD_S = 1.0  # Besides one whole generation.
 _POLL_S = 0.05

@@ -10,13 +10,13 @@ from contextlib import contextmanager, suppress
 
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
-from lifemusic.music.timing import Context
 from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.lookahead import Lookahead, Mode, PlayRequest
 from lifemusic.playback.outputs.output import Output
 from lifemusic.playback.sequencer import Position, Sequencer
 from lifemusic.runtime import cores, halting, priority
 from lifemusic.runtime.scheduler import Scheduler
+from lifemusic.theory.timing import Context
 
 Command = Callable[[float], object]
 """Runs on the player's thread, and is told the time."""

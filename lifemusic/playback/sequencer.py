@@ -6,14 +6,14 @@ from collections import deque
 from typing import NamedTuple
 
 from lifemusic.midi.events import ActiveNotes, Key, SoundingNote
-from lifemusic.music import timing
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
-from lifemusic.music.timing import Context
 from lifemusic.playback.capture import MidiCapture
 from lifemusic.playback.clock_sender import ClockSender
 from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.outputs.output import Output
+from lifemusic.theory import timing
+from lifemusic.theory.timing import Context
 
 _LATE_S = 0.08  # After a stall, a note that is later than this is skipped.
 _COUNT_IN_S = 0.01

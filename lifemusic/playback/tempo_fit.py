@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lifemusic.music import timing
+from lifemusic.theory import timing
 
 _JITTER_S = 0.03
 

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, replace
 
 from lifemusic import limits
+from lifemusic.editing.hold import held
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.rule import Rule
@@ -11,7 +12,6 @@ from lifemusic.life.tiles import EMPTY, Tiles
 from lifemusic.life.universe import Universe, tiles_of
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.music.note import Note
-from lifemusic.music.tunes.hold import held
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Edit, Inbox

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lifemusic import limits
-from lifemusic.analysis.compose import composer
+from lifemusic.composer import composer
+from lifemusic.editing import arrangement, changes, styles
 from lifemusic.life.world import universe_of, world_of
-from lifemusic.music import arrangement, changes, styles
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices

@@ -7,16 +7,17 @@ grid is a change to that section.
 from collections import deque
 from dataclasses import replace
 
+from lifemusic.editing import arrangement
 from lifemusic.errors import InputError
 from lifemusic.life.geometry import Rect
 from lifemusic.life.world import World, universe_of, world_of
-from lifemusic.music import arrangement, timeline
+from lifemusic.music import timeline
 from lifemusic.music.follow import apply_follow
-from lifemusic.music.form import Entry
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.song import section_piece
+from lifemusic.piece.form import Entry
+from lifemusic.piece.piece import Piece
 from lifemusic.studio.snapshot import (
     MOST_BYTES,
     MOST_KEPT,

@@ -11,6 +11,7 @@ from typing import Any
 
 from lifemusic.analysis.discover import Search
 from lifemusic.analysis.strip_hints import outside_strips
+from lifemusic.editing import arrangement
 from lifemusic.errors import InputError
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
@@ -19,8 +20,8 @@ from lifemusic.formats.patterns import pattern_file, rle
 from lifemusic.formats.sources import Opened
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import Progress, universe_of
-from lifemusic.music import arrangement, timeline
-from lifemusic.music.piece import Piece
+from lifemusic.music import timeline
+from lifemusic.piece.piece import Piece
 from lifemusic.playback.player import Player
 from lifemusic.runtime import cores
 from lifemusic.studio.document import Document

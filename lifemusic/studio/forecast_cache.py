@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lifemusic.analysis.forecast import Forecast, forecast
 from lifemusic.errors import LifeMusicError
 from lifemusic.life.world import Progress
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 from lifemusic.runtime.arrays import Array
 from lifemusic.studio.snapshot import Origin, Snapshot
 from lifemusic.studio.worker import Worker

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lifemusic.music import timing
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.player import Player
 from lifemusic.studio.transport import Transport
+from lifemusic.theory import timing
 
 _EARLY_S = 0.25  # A change is made this long before its bar line, so that its notes are ready.
 _LATEST_S = 0.02  # One that comes later than this before it waits for the next.

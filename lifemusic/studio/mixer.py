@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lifemusic.music import arrangement
-from lifemusic.music.piece import Piece
-from lifemusic.music.section import Section, voice_indices
-from lifemusic.music.voice import VOICE_SETTINGS, Voice, voice_name
+from lifemusic.editing import arrangement
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.section import Section, voice_indices
+from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox

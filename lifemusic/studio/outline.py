@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from lifemusic.life.world import Progress
 from lifemusic.music.clip import Placement
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.song import Song
+from lifemusic.piece.piece import Piece
 from lifemusic.runtime.arrays import Array
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from lifemusic.errors import LifeMusicError
 from lifemusic.formats import files, piece_file
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 from lifemusic.studio.studio import Studio
 
 _EVERY_S = 2.0

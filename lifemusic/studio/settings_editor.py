@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from lifemusic.editing import advice, arrangement, styles
+from lifemusic.editing.changes import with_settings, with_song_settings, with_voice_settings
 from lifemusic.errors import one_of
-from lifemusic.music import advice, arrangement, styles
-from lifemusic.music.changes import with_settings, with_song_settings, with_voice_settings
-from lifemusic.music.piece import PIECE_SETTINGS, Piece, tune_voices
-from lifemusic.music.voice import Voice
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece, tune_voices
+from lifemusic.piece.voice import Voice
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.launcher import Launcher

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lifemusic.life.world import universe_of
 from lifemusic.music import timeline
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
+from lifemusic.piece.piece import Piece
 
 MOST_KEPT = 256
 MOST_BYTES = 128 << 20  # For the generations to step back to, and as much for undo.

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from lifemusic.editing import arrangement
 from lifemusic.errors import InputError
-from lifemusic.music import arrangement
-from lifemusic.music.form import Entry
-from lifemusic.music.piece import Piece
-from lifemusic.music.section import Section
 from lifemusic.music.song import Song
+from lifemusic.piece.form import Entry
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.section import Section
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.document import Document
 from lifemusic.studio.generations import Generations

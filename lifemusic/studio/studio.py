@@ -8,14 +8,14 @@ import gc
 from collections.abc import Callable
 from functools import partial
 
-from lifemusic.music.piece import Piece
+from lifemusic.piece.piece import Piece
 from lifemusic.playback import warmup
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.cell_editor import CellEditor
 from lifemusic.studio.clock_sync import ClockSync
 from lifemusic.studio.compose_action import ComposeAction
-from lifemusic.studio.connections import Connections
+from lifemusic.studio.devices.connections import Connections
 from lifemusic.studio.document import Document
 from lifemusic.studio.file_actions import FileActions
 from lifemusic.studio.forecast_cache import ForecastCache

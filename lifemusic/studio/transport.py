@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifemusic import limits
-from lifemusic.music import arrangement
+from lifemusic.editing import arrangement
 from lifemusic.music.clip import resume_state
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import SongStart

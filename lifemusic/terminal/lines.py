@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from lifemusic.life.world import World
 from lifemusic.music.clip import Clip, Part
 from lifemusic.music.note import Chord
-from lifemusic.music.piece import Piece
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.song import Song
+from lifemusic.piece.piece import Piece
 from lifemusic.text import printable
 
 

@@ -12,7 +12,7 @@ from lifemusic.playback.clocks.clock import ClockSpec, Option
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.studio import route_words
+from lifemusic.studio.devices import route_words
 from lifemusic.window import dialogs
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import MenuItem

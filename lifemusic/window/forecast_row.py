@@ -3,9 +3,9 @@
 import pygame
 
 from lifemusic.graphics import palette
+from lifemusic.graphics.cells import thumbnail
 from lifemusic.graphics.text import place, rendered_text, shortened
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.pictures.cells import thumbnail
 from lifemusic.studio.studio import Studio
 from lifemusic.window.screen import Screen
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from lifemusic.music.piece import PIECE_SETTINGS
-from lifemusic.music.section import SECTION_SETTINGS
-from lifemusic.music.settings import Number, Setting, Switch, Text
+from lifemusic.piece.piece import PIECE_SETTINGS
+from lifemusic.piece.section import SECTION_SETTINGS
+from lifemusic.piece.settings import Number, Setting, Switch, Text
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.values import parse_real
 from lifemusic.window import dialogs

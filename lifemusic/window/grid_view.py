@@ -5,16 +5,15 @@ from functools import reduce
 
 import pygame
 
-from lifemusic.graphics import palette
+from lifemusic.graphics import cells, palette
+from lifemusic.graphics.camera import Camera
+from lifemusic.graphics.grid import KEYBOARD_WIDTH, GridPainter
 from lifemusic.graphics.text import place, rendered_text
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.pictures import cells
-from lifemusic.pictures.camera import Camera
-from lifemusic.pictures.grid import KEYBOARD_WIDTH, GridPainter
 from lifemusic.studio.studio import Studio
 from lifemusic.studio.worker import Worker
 from lifemusic.window.screen import Screen

@@ -3,7 +3,7 @@
 from functools import partial
 
 from lifemusic.graphics import palette
-from lifemusic.music.voice import Voice, voice_name
+from lifemusic.piece.voice import Voice, voice_name
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Face, Readout, Slider

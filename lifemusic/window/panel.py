@@ -2,13 +2,13 @@
 
 from functools import lru_cache, partial
 
+from lifemusic.editing.styles import STYLES, style_of
 from lifemusic.life.rule import parse_wrap
 from lifemusic.life.world import universe_of
-from lifemusic.music.piece import PIECE_SETTINGS
 from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.settings import Setting
-from lifemusic.music.styles import STYLES, style_of
-from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.piece.piece import PIECE_SETTINGS
+from lifemusic.piece.settings import Setting
+from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.values import parse_point
 from lifemusic.window import dialogs

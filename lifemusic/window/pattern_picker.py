@@ -6,7 +6,7 @@ import pygame
 
 from lifemusic.formats.patterns import library
 from lifemusic.graphics import palette
-from lifemusic.pictures.cells import thumbnail
+from lifemusic.graphics.cells import thumbnail
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import ENTER, Button, Entry, Face

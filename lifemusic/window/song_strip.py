@@ -7,9 +7,9 @@ import pygame
 from lifemusic.control.addresses import CONTROLS
 from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
+from lifemusic.graphics.cells import thumbnail
 from lifemusic.graphics.text import place, rendered_text, shortened
-from lifemusic.music.section import SECTION_SETTINGS
-from lifemusic.pictures.cells import thumbnail
+from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.studio.outline import Card
 from lifemusic.window import dialogs, learn
 from lifemusic.window.bindings import BINDINGS

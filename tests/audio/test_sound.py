@@ -11,8 +11,8 @@ import lifemusic
 from lifemusic import Piece, Voice, World
 from lifemusic.audio import rendering
 from lifemusic.midi import messages
-from lifemusic.music.drums import KIT, stand_in
-from lifemusic.music.voice import PROGRAMS
+from lifemusic.piece.voice import PROGRAMS
+from lifemusic.theory.drums import KIT, stand_in
 from tests.helpers import pitch_in, tune_in, wav_frames
 from tests.parts import FONT, ROOT, need
 

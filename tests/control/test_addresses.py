@@ -9,8 +9,8 @@ import pytest
 import lifemusic
 from lifemusic import LifeMusicError, Piece, Playback, Section, World
 from lifemusic.control.addresses import CONTROLS, OF_ACTION
-from lifemusic.music.piece import PIECE_SETTINGS
-from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.piece.piece import PIECE_SETTINGS
+from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.studio.actions import ACTIONS

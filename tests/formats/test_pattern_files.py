@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lifemusic
+from lifemusic.editing.styles import STYLES
 from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
 from lifemusic.formats import sources
 from lifemusic.formats.patterns import library, macrocell, plaintext, rle
@@ -17,7 +18,6 @@ from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import soup
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import World, universe_of, world_of
-from lifemusic.music.styles import STYLES
 from tests.helpers import clips
 
 # A boat with a tail, which no mirror or turn leaves the same.

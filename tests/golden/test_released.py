@@ -11,7 +11,7 @@ import pytest
 import lifemusic
 from lifemusic.cli.main import main
 from lifemusic.control import map_file, osc
-from lifemusic.studio import remembered
+from lifemusic.studio.devices import remembered
 from tests.golden import record
 
 HERE = Path(__file__).parent

@@ -1,7 +1,7 @@
 """The drums outside the kit."""
 
-from lifemusic.music.drums import KIT, stand_in
-from lifemusic.music.pitch import note_name
+from lifemusic.theory.drums import KIT, stand_in
+from lifemusic.theory.pitch import note_name
 
 
 def test_every_drum_has_a_name_of_its_own():

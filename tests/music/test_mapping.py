@@ -8,8 +8,8 @@ from lifemusic.errors import InputError
 from lifemusic.music import mapping
 from lifemusic.music.clip import make_clip
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.settings import Effect, Switch
-from lifemusic.music.voice import VOICE_SETTINGS
+from lifemusic.piece.settings import Effect, Switch
+from lifemusic.piece.voice import VOICE_SETTINGS
 from tests.helpers import GLIDER, clips, midi_notes, notes
 
 WHITE_KEYS = [72, 74, 76, 77, 79, 81, 83, 84, 86, 88, 89, 91, 93, 95, 96]

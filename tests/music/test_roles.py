@@ -8,8 +8,8 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
-from lifemusic.music import styles
-from lifemusic.music.timing import parse_meter
+from lifemusic.editing import styles
+from lifemusic.theory.timing import parse_meter
 from tests.strategies import random_world
 
 SOUP = random_world(3)

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 import lifemusic
 from lifemusic import Piece, Section, Voice, World
+from lifemusic.editing import arrangement
+from lifemusic.editing.changes import with_settings, with_voice_settings
 from lifemusic.errors import InputError
 from lifemusic.formats import piece_file
 from lifemusic.formats.exports import midi
-from lifemusic.music import arrangement, form
-from lifemusic.music.changes import with_settings, with_voice_settings
 from lifemusic.music.song import Song, section_piece
+from lifemusic.piece import form
 from tests.helpers import GLIDER, midi_notes
 from tests.strategies import pieces, songs
 

@@ -6,11 +6,11 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
+from lifemusic.editing.styles import STYLES
 from lifemusic.errors import InputError
 from lifemusic.formats.sources import Options, open_source
-from lifemusic.music import chords, harmony, timing
-from lifemusic.music.key import KEYS, parse_key
-from lifemusic.music.styles import STYLES
+from lifemusic.theory import chords, harmony, timing
+from lifemusic.theory.key import KEYS, parse_key
 from tests.helpers import notes
 
 LINE = World([(x, 0) for x in range(40)])

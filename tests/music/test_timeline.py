@@ -11,11 +11,12 @@ import lifemusic
 from lifemusic import Piece, Voice, World
 from lifemusic.formats import piece_file
 from lifemusic.formats.exports import midi as midi_export
-from lifemusic.music import pitch, timeline, timing
+from lifemusic.music import timeline
 from lifemusic.music.clip import make_clip, resume_state
-from lifemusic.music.drums import KIT
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.scales import SCALES
+from lifemusic.theory import pitch, timing
+from lifemusic.theory.drums import KIT
+from lifemusic.theory.scales import SCALES
 from tests.helpers import GLIDER, clips, midi_notes, notes
 from tests.strategies import pieces, random_world
 

@@ -16,12 +16,12 @@ from lifemusic.life.world import with_cells
 from lifemusic.midi import messages
 from lifemusic.midi.events import SoundingNote
 from lifemusic.music.clip import make_clip, resume_state, with_tempo
-from lifemusic.music.piece import with_voice
-from lifemusic.music.timing import Context, Meter
+from lifemusic.piece.piece import with_voice
 from lifemusic.playback.capture import MidiCapture
 from lifemusic.playback.clocks.internal import InternalClock
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 from lifemusic.playback.sequencer import Sequencer
+from lifemusic.theory.timing import Context, Meter
 from tests.helpers import GLIDER, Recorder, clips, left_on, midi_notes, notes, pitches, struck
 
 ROW = World([(0, 0), (1, 1), (2, 2), (3, 3)])

@@ -1,7 +1,7 @@
 """Composing in the Studio."""
 
 import lifemusic
-from lifemusic.music import styles
+from lifemusic.editing import styles
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.actions import ACTIONS, perform
 from tests.helpers import pitches, run_until, settle

@@ -22,7 +22,7 @@ from lifemusic.playback.outputs.port import Port
 from lifemusic.playback.outputs.silent import Silent
 from lifemusic.playback.outputs.speaker import Speaker
 from lifemusic.playback.outputs.table import output_name, output_named
-from lifemusic.studio import remembered
+from lifemusic.studio.devices import remembered
 from lifemusic.studio.studio import Studio
 from tests.helpers import Recorder, left_on, run_until, settle, struck
 from tests.midi.fake_rtmidi import System

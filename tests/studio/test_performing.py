@@ -7,8 +7,8 @@ import mido
 import pytest
 
 import lifemusic
+from lifemusic.editing import styles
 from lifemusic.midi import messages
-from lifemusic.music import styles
 from lifemusic.studio.actions import perform
 from tests.helpers import Recorder, left_on, make_studio, run_for, run_until, settle
 

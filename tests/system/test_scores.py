@@ -11,8 +11,8 @@ from pathlib import Path
 import mido
 
 import lifemusic
+from lifemusic.editing.styles import STYLES
 from lifemusic.formats.sources import Options, open_source
-from lifemusic.music.styles import STYLES
 from tests.formats.notation import written
 from tests.parts import need
 

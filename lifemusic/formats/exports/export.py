@@ -10,8 +10,9 @@ from lifemusic.errors import InputError
 from lifemusic.formats import files
 from lifemusic.formats.exports import midi, suffixes, table
 from lifemusic.formats.exports.format import Excerpt, Format
-from lifemusic.music import form, timeline
-from lifemusic.music.piece import Piece
+from lifemusic.music import timeline
+from lifemusic.piece import form
+from lifemusic.piece.piece import Piece
 
 
 @dataclass(frozen=True)

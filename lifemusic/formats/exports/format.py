@@ -13,9 +13,9 @@ from lifemusic.formats.exports.silence import Silence
 from lifemusic.life.world import Progress
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
-from lifemusic.music.piece import Piece
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import Song, SongStart
+from lifemusic.piece.piece import Piece
 
 Share = tuple[float, float]
 """Where the progress of one pass over the clips starts and ends, as parts of the whole job."""

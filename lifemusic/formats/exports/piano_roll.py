@@ -7,9 +7,9 @@ from typing import BinaryIO
 from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.graphics import palette
-from lifemusic.music import pitch, timing
 from lifemusic.music.clip import Part
 from lifemusic.text import printable
+from lifemusic.theory import pitch, timing
 
 _LEFT, _TOP, _EDGE = 52, 68, 20
 _MOST_GENERATIONS = 1000

@@ -2,9 +2,10 @@
 
 from typing import BinaryIO
 
+from lifemusic.editing import arrangement
 from lifemusic.formats import piece_file
 from lifemusic.formats.exports.format import Excerpt, Format
-from lifemusic.music import arrangement, timeline
+from lifemusic.music import timeline
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:

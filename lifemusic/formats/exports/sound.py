@@ -12,10 +12,10 @@ import numpy as np
 from lifemusic.audio import offline, rendering
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, written_by_name
-from lifemusic.music import timing
 from lifemusic.music.clip import with_tempo
 from lifemusic.music.song import SongStart
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory import timing
 
 _RATE = 44100
 _LONGEST_S = (2**30 - 2**20) / _RATE  # A .wav file counts its bytes in 32 bits.

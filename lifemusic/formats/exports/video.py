@@ -41,7 +41,7 @@ def parse_size(text: str) -> Size:
 def _frames(
     excerpt: Excerpt, size: Size, rate: int, share: Share, seconds: float = 0
 ) -> Iterator[Any]:
-    from lifemusic.pictures.frames import frames
+    from lifemusic.graphics.frames import frames
 
     for surface in frames(excerpt.clips(share), size, rate, seconds):
         excerpt.report()
@@ -70,7 +70,7 @@ def _write_mp4(excerpt: Excerpt, file: BinaryIO) -> None:
 
 def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
     """Its colours are known beforehand, so ffmpeg need not hold the frames to find them."""
-    from lifemusic.pictures.frames import save_colour_table
+    from lifemusic.graphics.frames import save_colour_table
 
     (program, _), size = ffmpeg.with_encoder(["gif"]), excerpt.size or _GIF_SIZE
     sound.check_length(excerpt)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from lifemusic.formats.scores.spelling import named
 from lifemusic.formats.scores.written import Written, one_at_a_time, swings, written_notes
-from lifemusic.music import timing, tonality
-from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.clip import Clip, VoiceKey
-from lifemusic.music.key import Key
-from lifemusic.music.piece import Piece
-from lifemusic.music.timing import Meter
+from lifemusic.piece import tonality
+from lifemusic.piece.piece import Piece
+from lifemusic.theory import timing
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.key import Key
+from lifemusic.theory.timing import Meter
 
 _LAG = 2 * timing.WHOLE  # Written straight, a clip's first notes may lie before it.
 

@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from lifemusic.formats.scores.bars import Bar, Mark
 from lifemusic.formats.scores.parts import Clef, ScorePart
-from lifemusic.music import chords, pitch, timing
-from lifemusic.music.chords import ChordSymbol
-from lifemusic.music.key import Key
+from lifemusic.theory import chords, pitch, timing
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.key import Key
 
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _KINDS = {

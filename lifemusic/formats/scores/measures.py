@@ -8,8 +8,8 @@ from lifemusic.formats.scores.elements import add, alteration
 from lifemusic.formats.scores.parts import Clef, Staff, clef_for
 from lifemusic.formats.scores.rhythm import Symbol
 from lifemusic.formats.scores.written import Written
-from lifemusic.music import drums
-from lifemusic.music.key import Key
+from lifemusic.theory import drums
+from lifemusic.theory.key import Key
 
 _ACCIDENTALS = {-1: "flat", 0: "natural", 1: "sharp"}
 _FORTE = 90  # The velocity that MusicXML counts dynamics from.

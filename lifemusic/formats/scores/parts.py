@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.timing import Context
+from lifemusic.theory.timing import Context
 
 _MIDDLE_C, _HAND = 60, 12
 _KEYBOARDS = (*range(-1, 8), *range(16, 21))  # Pianos and organs, by program.

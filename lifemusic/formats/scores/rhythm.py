@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from lifemusic.formats.scores.written import Written
-from lifemusic.music import timing
-from lifemusic.music.timing import Meter
+from lifemusic.theory import timing
+from lifemusic.theory.timing import Meter
 
 VALUES = {
     timing.WHOLE >> n: name

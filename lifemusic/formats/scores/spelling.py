@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lifemusic.formats.scores.written import Written
-from lifemusic.music.chords import ChordSymbol
-from lifemusic.music.key import Key, fifths_of, spelled
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.key import Key, fifths_of, spelled
 
 _FIFTHS = 0, -5, 2, -3, 4, -1, -6, 1, 8, 3, -2, 5  # From a chord's root, by the interval above it.
 _SEMITONE_UP = -5  # In fifths, as from E to F.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lifemusic.music.clip import Clip, Part
 from lifemusic.music.note import Note
-from lifemusic.music.timing import Context
+from lifemusic.theory.timing import Context
 
 _SIXTEENTH, _EXACT = 120, 6
 _DETACHED = 0.6  # A gate up to this is written as a staccato.

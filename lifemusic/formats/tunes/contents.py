@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 from lifemusic.errors import InputError
 from lifemusic.midi import messages, reader
-from lifemusic.music import timing
-from lifemusic.music.drums import DRUM_CHANNEL
-from lifemusic.music.key import Key
-from lifemusic.music.tunes.tune import TuneNote
 from lifemusic.text import decoded
+from lifemusic.theory import timing
+from lifemusic.theory.drums import DRUM_CHANNEL
+from lifemusic.theory.key import Key
+from lifemusic.tunes.tune import TuneNote
 
 _MOST_NOTES = 200_000
 _CONTROL, _PROGRAM, _BEND, _PEDAL = 0xB0, 0xC0, 0xE0, 64

@@ -9,11 +9,11 @@ from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats.tunes import contents, tracks
 from lifemusic.formats.tunes.contents import Changes, Conductor, FileTrack, Value
-from lifemusic.music import timing
-from lifemusic.music.drums import DRUMS
-from lifemusic.music.timing import Meter
-from lifemusic.music.tunes import grid, key_finding
-from lifemusic.music.tunes.tune import Track, Tune, TuneNote
+from lifemusic.theory import timing
+from lifemusic.theory.drums import DRUMS
+from lifemusic.theory.timing import Meter
+from lifemusic.tunes import grid, key_finding
+from lifemusic.tunes.tune import Track, Tune, TuneNote
 
 _EARLY = timing.QUARTER / 12  # A note this early still belongs to the next bar.
 _CUT = 0.85  # A bar is added for a note that would keep less of its length than this.

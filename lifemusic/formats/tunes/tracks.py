@@ -7,8 +7,8 @@ from statistics import fmean
 
 from lifemusic.errors import InputError
 from lifemusic.formats.tunes.contents import FileTrack
-from lifemusic.music import timing
 from lifemusic.text import printable
+from lifemusic.theory import timing
 
 _MOST_TRACKS = 15  # The channels that are not the drums'.
 _MELODY = re.compile(r"(?i)melod|tune|lead|vocal|voice|solo|soprano|right")

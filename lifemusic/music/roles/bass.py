@@ -1,14 +1,14 @@
 """A bass line: the root where the chord changes, a step towards the next, and what cells add."""
 
-from lifemusic.music import scales
-from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles.beats import Beat, beats, in_range, legato
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.music.tuning import LOWEST_PLAYABLE
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory import scales
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.timing import Context
 
 _BUSY = 3  # Live cells in a column that add a note off the beat.
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.playhead import Playhead, Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.timing import Context
 
 
 class Beat(NamedTuple):

@@ -1,13 +1,13 @@
 """Accompanying chords: held, struck in rhythm or arpeggiated."""
 
-from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.note import Chord
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles.beats import Beat, beats, in_range, legato
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.timing import Context
 
 _BUSY = 3  # Live cells in a column that add a stroke.
 

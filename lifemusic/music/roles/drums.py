@@ -1,12 +1,12 @@
 """Drums: a steady pattern for the meter, with ghost notes and fills from the cells."""
 
-from lifemusic.music import timing
-from lifemusic.music.drums import CRASH, HAT, KICK, SNARE
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory import timing
+from lifemusic.theory.drums import CRASH, HAT, KICK, SNARE
+from lifemusic.theory.timing import Context
 
 _RIM, _CLAP, _OPEN_HAT, _SHAKER = 37, 39, 46, 70
 _FILL = (45, 47, 50, SNARE)  # From the bottom of the strip up.

@@ -13,8 +13,8 @@ from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles import phrase
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import Context
 
 _MOST_STEPS, _MOST_ROWS = 32, 32
 _BLOCKED = 1 << 24

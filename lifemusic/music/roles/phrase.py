@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import Context
 
 _INTERVALS = np.array([1, 0, 0, 1, 1, 8, 60, 15, 42, 42, 70, 90, 50, 150], np.int32)
 """The cost of a move of each number of semitones. The last is for all that are wider."""

@@ -1,4 +1,4 @@
-"""The table of roles. music/voice.py lists their patterns."""
+"""The table of roles. piece/voice.py lists their patterns."""
 
 from collections.abc import Callable
 
@@ -6,8 +6,8 @@ from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles import bass, chords, drums, melody, variation
 from lifemusic.music.step import Step
-from lifemusic.music.timing import Context
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import Context
 
 ROLES: dict[str, Callable[[ResolvedVoice, Array, Route, Context], tuple[Step, ...]]] = {
     "melody": melody.steps,

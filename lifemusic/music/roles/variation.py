@@ -7,15 +7,15 @@ one or to have none. The cheapest path is found by dynamic programming, over who
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lifemusic.music.chords import ChordSymbol
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.roles.slots import NEVER, Slot, chord_at, ending_long, slots_of
 from lifemusic.music.step import Step
-from lifemusic.music.theme import ThemeNote
-from lifemusic.music.timing import Context
-from lifemusic.music.tunes.slots import NEVER, Slot, chord_at, ending_long, slots_of
 from lifemusic.music.tuning import fitted
+from lifemusic.piece.theme import ThemeNote
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.timing import Context
 
 _LEAST_NEW = 0.28  # The share of notes that must not be the theme's.
 _REWARDS = (0, 3, 6, 10, 15, 22, 32, 48)  # For a new note, raised until there are enough of them.

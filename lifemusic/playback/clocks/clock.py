@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar, NamedTuple
 
-from lifemusic.music.timing import Context
+from lifemusic.theory.timing import Context
 
 
 class Interruption(NamedTuple):

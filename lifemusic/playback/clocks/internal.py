@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from lifemusic.music.timing import PULSE, Context, TempoMap, tick_seconds
 from lifemusic.playback.clocks.clock import Clock, Option
+from lifemusic.theory.timing import PULSE, Context, TempoMap, tick_seconds
 
 KEEP_PULSING = Option(
     "keep-pulsing", "Pulse while stopped", "with --send-clock, go on pulsing while stopped"

@@ -12,8 +12,8 @@ from importlib import import_module
 from typing import Any
 
 from lifemusic.errors import InputError
-from lifemusic.music.timing import QUARTER, Context, TempoMap
 from lifemusic.playback.clocks.clock import Clock
+from lifemusic.theory.timing import QUARTER, Context, TempoMap
 
 _POLL_S = 0.01
 _JOINING_S = 1.0  # To find the peers. Until then, we cannot tell whether the tempo is ours to set.

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lifemusic.midi import messages, ports
-from lifemusic.music import timing
 from lifemusic.playback.clocks.clock import Clock, Interruption, Option
+from lifemusic.theory import timing
 
 START_ON_PULSE = Option(
     "start-on-pulse", "Start with no Start", "with --clock-in, play on a clock that sends no Start"

@@ -1,0 +1,1 @@
+"""The composer: from a drawing or a tune to a song."""

@@ -1,0 +1,1 @@
+"""Operations that take a piece and return a changed one, with no files, threads or clock."""

@@ -1,0 +1,244 @@
+"""Ready sets of voices. Every style but classic keeps whole bars and revives itself."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from lifemusic import limits
+from lifemusic.editing import arrangement
+from lifemusic.errors import one_of
+from lifemusic.life.world import World
+from lifemusic.piece import tonality
+from lifemusic.piece.piece import Piece, tune_voices
+from lifemusic.piece.voice import Voice, is_drums
+from lifemusic.theory import harmony, timing
+from lifemusic.theory.key import parse_key
+from lifemusic.tunes.chord_finding import found_chords
+from lifemusic.tunes.key_finding import home_key
+from lifemusic.tunes.tune import tune_of
+
+
+class Style(NamedTuple):
+    about: str
+    bpm: float
+    voices: tuple[Voice, ...]
+    revive: bool = True
+    meter: str = "4/4"
+    key: str | None = None
+    progressions: tuple[str, ...] = ()
+    """Eight bars each, of which five and six are as one and two. Endless play has the first."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that are left alone if the user has set them."""
+        return {"meter": self.meter, "key": self.key, "chords": next(iter(self.progressions), None)}
+
+
+_voice = partial(Voice, last_column=15, step="1/8", trim=False, dynamics=True, max_notes=1)
+_pad = partial(
+    _voice, name="pad", instrument="pad", step="1/2", trim=True, tie=True, max_notes=3, octave=4
+)
+_bass = partial(
+    _voice, name="bass", instrument="bass", step="1/4", trim=True, octave=2, octaves=1, volume=88
+)
+_drums = partial(_voice, name="drums", instrument="drums", octaves=1, max_notes=2, trim=True)
+
+_role = partial(Voice, last_column=15, rows=12, step="1/8", trim=False)
+_tune = partial(_role, name="melody", role="melody", octave=4, volume=94, gate=0.95)
+_harmony = partial(_role, name="chords", role="chords", octave=3, volume=62)
+_bass_line = partial(
+    _role, name="bass", role="bass", instrument="bass", octave=2, volume=86, gate=0.9
+)
+_kit = partial(_role, name="drums", role="drums", instrument="drums", volume=76)
+
+# fmt: off
+STYLES = {
+    "classic": Style("One piano on the white keys, a beat a column", 120, (Voice(),), False),
+    "pop": Style("A tune over piano chords, bass and a backbeat", 104, (
+        _tune(instrument="lead", pattern="syncopated"),
+        _harmony(pattern="rhythm", gate=0.9),
+        _bass_line(),
+        _kit(step="1/16", last_column=15),
+    ), key="F major", progressions=(
+        "I V vi IV I V IV:1/2 V:1/2 I", "vi IV I V vi IV V I", "I vi IV V I vi ii7:1/2 V:1/2 I",
+        "IV V iii vi IV V V7 I", "I iii IV V I iii IV:1/2 V:1/2 I", "IV I V vi IV I V I",
+    )),
+    "waltz": Style("A piano waltz, with its oom-pah-pah", 144, (
+        _tune(),
+        _harmony(pattern="rhythm", gate=0.6, volume=58),
+        _bass_line(pattern="held", gate=0.7, volume=78),
+        _kit(pattern="light", volume=52),
+    ), meter="3/4", key="E minor", progressions=(
+        "i iv V7 i i iv V7 i", "i VII VI V i VII V7 i", "III VII iv V III VII V7 i",
+        "iv i V7 i iv i V7 i", "VI III iv V VI III V7 i",
+    )),
+    "folk": Style("A jig in 6/8, for flute and guitar", 132, (
+        _tune(instrument="flute", gate=0.9),
+        _harmony(instrument="pluck", pattern="arpeggio", gate=2, volume=70),
+        _bass_line(volume=76),
+        _kit(pattern="light", volume=66),
+    ), meter="6/8", key="G major", progressions=(
+        "I IV I V I IV V I", "I vi IV V I vi V I", "vi IV I V vi IV V I", "IV I ii V IV I V I",
+        "I V vi iii I V IV:1/2 V:1/2 I",
+    )),
+    "dance": Style("A synth hook over four on the floor", 124, (
+        _tune(instrument="lead", pattern="syncopated", gate=0.75),
+        _harmony(instrument="pluck", pattern="offbeat", gate=0.7, volume=72),
+        _bass_line(pattern="octaves", gate=0.7),
+        _kit(pattern="four-on-the-floor", step="1/16", volume=80),
+        _harmony(name="pad", instrument="pad", volume=40),
+    ), key="F minor", progressions=(
+        "i VI III VII i VI VII i", "VI VII i v VI VII v i", "i III VII VI i III VII i",
+        "iv VI i VII iv VI VII i", "i VII VI VII i VII iv:1/2 v:1/2 i",
+    )),
+    "nocturne": Style("A slow tune over broken chords, with no drums", 69, (
+        _tune(volume=84, gate=1.0),
+        _harmony(pattern="arpeggio", gate=2, volume=50),
+        _bass_line(pattern="held", instrument="keys", gate=1.0, volume=62),
+        _harmony(name="strings", instrument="pad", volume=34),
+    ), key="Eb major", progressions=(
+        "I iii IV V I iii ii:1/2 V7:1/2 I", "vi iii IV I vi iii IV:1/2 iv:1/2 I",
+        "I V/7 vi IV I V/7 V7 I", "IV I/3 ii V IV I/3 V7 I", "I vi ii V I vi IV:1/2 V:1/2 I",
+    )),
+    "ensemble": Style("Lead, chords, bass and drums over four minor-key bars", 108, (
+        _voice(name="lead", scale="minor", root="A4", chords="1 6 3 7", volume=88, gate=0.9),
+        _pad(name="chords", x=4, octave=3, volume=58),
+        _bass(x=2, last_column=7, gate=0.9, octave=1),
+        _drums(volume=72),
+    )),
+    "ambient": Style("Slow bells on newborn cells, over held pentatonic chords", 66, (
+        _voice(name="bells", instrument="bell", scale="major-pentatonic", root="D4", max_notes=2,
+               newborn=True, gate=4, volume=66),
+        _pad(step="1/1", octave=3, octaves=2, volume=62),
+        _bass(name="drone", instrument="pad", step="1/1", tie=True, last_column=6, volume=66),
+    )),
+    "mallets": Style("Three loops of 16, 12 and 7 steps that interlock", 96, (
+        _voice(name="high", instrument="mallet", scale="0,2,3,7,8", root="E4", step="1/16",
+               octaves=2, gate=2),
+        _voice(name="low", instrument="mallet", x=2, last_column=11, octave=3, octaves=2, gate=2,
+               max_notes=2, direction="backward", volume=72),
+        _voice(name="gong", instrument="bell", x=5, last_column=6, step="1/2", octave=3, octaves=1,
+               gate=2, volume=56),
+    )),
+    "blues": Style("A swung solo over twelve bars, with a walking bass", 116, (
+        _voice(name="solo", scale="blues", root="C4", octaves=2, swing=0.33, gate=0.85, volume=90),
+        _voice(name="guitar", instrument="pluck", step="1/4", x=3, last_column=7, trim=True,
+               octave=3, max_notes=3, gate=0.6, volume=62,
+               chords="C7 C7 C7 C7 F7 F7 C7 C7 G7 F7 C7 G7"),
+        _bass(gate=0.9, chords="C7 C7 C7 C7 F7 F7 C7 C7 G7 F7 C7 G7"),
+        _drums(swing=0.33, volume=66),
+    )),
+    "harp": Style("Rippling triplets through four major-key chords", 76, (
+        _voice(name="harp", instrument="pluck", scale="major", root="G3", chords="1 5 6 4",
+               step="1/8t", last_column=23, octaves=3, gate=3, volume=84),
+        _pad(step="1/1", x=6, last_column=8, octave=3, volume=50),
+    )),
+}
+# fmt: on
+
+
+def style(name: str, world: World) -> Piece:
+    """Return a piece that plays a world in a style. `lifemusic styles` lists them."""
+    return restyled(Piece(world), name)
+
+
+def restyled(piece: Piece, name: str) -> Piece:
+    """Give a piece a style's voices. One made from a theme keeps its tune and its tempo.
+
+    A meter, key or chords that the user chose stay, and those of the old style go.
+    """
+    chosen, old = STYLES[one_of("style", name, STYLES)], STYLES[style_of(piece) or "classic"]
+    if piece.theme:
+        piece = with_own_chords(piece) if chosen.progressions else piece
+        return arrangement.with_voices(piece, _voices(piece, chosen))
+    own = {
+        key: getattr(piece, key)
+        for key, value in old.settings.items()
+        if getattr(piece, key) != value
+    }
+    if piece.chords in progressions(old, piece.key):
+        own.pop("chords", None)
+    new = chosen.settings | (tonality.with_implied_key(own) if chosen.key else own)
+    new["chords"] = own.get("chords") or next(iter(progressions(chosen, new["key"])), None)
+    piece = replace(piece, bpm=chosen.bpm, revive=chosen.revive, **new)
+    return arrangement.with_voices(piece, _voices(piece, chosen))
+
+
+def switched(piece: Piece, name: str, own: Collection[str] = ()) -> Piece:
+    """Restyle a piece, but keep a tempo or key that is in `own` or is not its old style's."""
+    names = [voice.name for voice in piece.voices]
+    alike = [each for each in STYLES.values() if [voice.name for voice in each.voices] == names]
+    olds = [STYLES[exact]] if (exact := style_of(piece)) else alike or [STYLES["classic"]]
+    new = restyled(piece, name)
+    if "bpm" in own or all(piece.bpm != old.bpm for old in olds):
+        new = replace(new, bpm=piece.bpm)
+    has_root = all(piece.voices[0].root != old.voices[0].root for old in olds)
+    if "key" in own or (has_root and not (piece.key or piece.theme)):
+        key = tonality.key_of(piece)
+        new = arrangement.in_key(
+            new, str(key if piece.key else key._replace(mode=tonality.key_of(new).mode))
+        )
+    return new
+
+
+def progressions(chosen: Style, key: str | None) -> list[str]:
+    """Return a style's progressions as they are in a key."""
+    if not (chosen.key and key):
+        return list(chosen.progressions)
+    return [
+        harmony.moved(text, parse_key(chosen.key), parse_key(key)) for text in chosen.progressions
+    ]
+
+
+def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
+    first, *others = chosen.voices
+    if not piece.theme:
+        fitted = (in_whole_bars(each, piece.meter) if each.role else each for each in others)
+        return in_whole_bars(first, piece.meter), *fitted
+    lead, *tracks = (piece.voices[index] for index in tune_voices(piece))
+    lead = replace(lead, instrument=first.instrument, dynamics=first.dynamics)
+    backing = [
+        in_whole_bars(voice, piece.meter) if voice.role else replace(voice, chords=None, swing=0.0)
+        for voice in others
+    ]
+    return lead, *tracks[: int(limits.VOICES.high) - 1 - len(backing)], *backing
+
+
+def keeping_its_pitches(piece: Piece) -> Piece:
+    """Return a piece whose tune does not bend to the piece's chords."""
+    tune = tune_voices(piece)
+    voices = [
+        replace(v, chords=v.chords or "") if i in tune else v for i, v in enumerate(piece.voices)
+    ]
+    return replace(piece, voices=voices)
+
+
+def with_own_chords(piece: Piece) -> Piece:
+    """Return a piece made from a tune with the chords that the tune implies, if it has none."""
+    if piece.chords or is_drums(piece.voices[0]) or not (tune := tune_of(piece)).notes:
+        return piece
+    key = home_key(tune.notes, tune.key)
+    return replace(keeping_its_pitches(piece), chords=found_chords(tune, key))
+
+
+def in_whole_bars(voice: Voice, meter: str) -> Voice:
+    """Return a voice whose strip, if untrimmed, is whole bars: two for a tune, if those fit."""
+    step, bar = timing.STEPS[voice.step], timing.parse_meter(meter).bar_ticks
+    unit = math.lcm(step, bar) // step
+    steps = unit * max(round((voice.last_column + 1) / unit - 0.25), 1)
+    if voice.role and step > 120 and 2 * bar % step == 0 and 8 <= 2 * bar // step <= 28:
+        steps = 2 * bar // step
+    return voice if voice.trim else replace(voice, last_column=steps - 1)
+
+
+def with_meter(piece: Piece, meter: str) -> Piece:
+    """Return a piece in another meter. If it has a style's voices, they still keep whole bars."""
+    name, changed = style_of(piece), replace(piece, meter=meter)
+    return replace(changed, voices=_voices(changed, STYLES[name])) if name else changed
+
+
+def style_of(piece: Piece) -> str | None:
+    """Return the style whose voices a piece has, if there is one."""
+    return next((n for n, each in STYLES.items() if _voices(piece, each) == piece.voices), None)

@@ -1,0 +1,1 @@
+"""The document: a `Piece` with its voices, sections and form, and the tables of their settings."""

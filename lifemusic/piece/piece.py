@@ -1,0 +1,115 @@
+"""A piece: all that is needed to get the same notes again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from lifemusic import limits
+from lifemusic.errors import InputError, suggestion, within
+from lifemusic.life.geometry import Cell
+from lifemusic.life.world import World
+from lifemusic.piece import form as forms
+from lifemusic.piece import piece_settings as shared
+from lifemusic.piece import settings
+from lifemusic.piece.section import Section, section_voices
+from lifemusic.piece.settings import setting
+from lifemusic.piece.theme import Theme, checked_theme
+from lifemusic.piece.voice import Voice, checked_voices
+from lifemusic.values import FrozenMap
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A starting world, its voices and its settings. With a `form` it is a song, and ends.
+
+    The first voice decides when the generation changes. `revive` seeds new life, drawn from `seed`,
+    when that voice falls silent or loops. `follow` moves the strips with the pattern. `theme` holds
+    the cells of the tune that the world was made from, if it was, and carries its notes.
+    """
+
+    world: World
+    voices: Sequence[Voice] = (Voice(),)
+    _: KW_ONLY
+    bpm: float = setting(120, shared.BPM)
+    revive: bool = setting(False, shared.REVIVE)
+    follow: bool = setting(False, shared.FOLLOW)
+    seed: int = setting(0, shared.SEED)
+    theme: Sequence[Cell] = ()
+    meter: str = setting("4/4", shared.METER)
+    key: str | None = setting(None, shared.KEY)
+    chords: str | None = setting(None, shared.CHORDS)
+    swing: float = setting(0.0, shared.SWING)
+    sections: Mapping[str, Section] = FrozenMap()
+    form: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.world, World):
+            raise InputError("a piece starts from a World; get one from load() or World(cells)")
+        tidy = partial(object.__setattr__, self)
+        tidy("voices", checked_voices(self.voices))
+        settings.check_all(self)
+        tidy("key", self.key or None)
+        tidy("chords", self.chords if self.chords and self.chords.strip(" ,|") else None)
+        tidy("theme", checked_theme(self.theme))
+        tidy("sections", _checked_sections(self.sections, self.voices))
+        tidy("form", _checked_form(self.form, self.sections))
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this."""
+        return import_module("lifemusic.notebook").piece_picture(self)
+
+
+PIECE_SETTINGS = settings.settings_of(Piece)
+
+
+def _checked_sections(sections: object, voices: Sequence[Voice]) -> FrozenMap[Section]:
+    if not isinstance(sections, Mapping) or not all(
+        isinstance(each, Section) for each in sections.values()
+    ):
+        raise InputError('sections must map names to sections, as in {"A": Section(bars=4)}')
+    limits.SECTIONS.check(len(sections))
+    for name, section in sections.items():
+        with within(f"section {forms.check_name(name)}"):
+            section_voices(section, voices)
+    return FrozenMap(sections)
+
+
+def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
+    if isinstance(form, list | tuple) and all(isinstance(each, str) for each in form):
+        form = " ".join(f'"{each}"' if " " in each and each in sections else each for each in form)
+    if form is None:
+        return None
+    if not isinstance(form, str):
+        raise InputError(f'form must be text such as "A A B A", not {form!r:.40}')
+    bars = 0
+    for name, primes in forms.entries(form):
+        if name not in sections:
+            spaced = f" (did you mean {' '.join(name)}?)" if set(name) <= sections.keys() else ""
+            raise InputError(
+                f"the form names a section {name!r} that is missing"
+                f"{spaced or suggestion(name, sections)}; "
+                + (f"the sections are {', '.join(sections)}" if sections else "add it")
+            )
+        section = sections[name]
+        limits.GENERATION.check(max(section.generations or [section.start or 0]) + primes)
+        bars += section.bars or len(section.generations or ())
+    limits.SONG_BARS.check(bars)
+    return forms.tidied(form) or None
+
+
+def theme_of(piece: Piece) -> Theme:
+    return checked_theme(piece.theme)
+
+
+def tune_voices(piece: Piece) -> list[int]:
+    """Return the first voice, and those that play other tracks of the theme."""
+    has_tracks = bool(theme_of(piece).notes)
+    return [i for i, voice in enumerate(piece.voices) if not i or (voice.track and has_tracks)]
+
+
+def with_voice(piece: Piece, index: int, **changes: Any) -> Piece:
+    voices = list(piece.voices)
+    voices[index] = replace(voices[index], **changes)
+    return replace(piece, voices=voices)

@@ -1,0 +1,31 @@
+"""The settings that a piece has, and that each of its sections may set otherwise."""
+
+from lifemusic import limits
+from lifemusic.piece.settings import Effect, Number, Switch, Text, Whole
+from lifemusic.theory import harmony, key, timing
+
+_STEERS = Effect.HISTORY | Effect.STEERS
+
+# fmt: off
+BPM = Number(
+    "Quarter notes a minute", limits.BPM,
+    flag="N", page="Piece", label="Tempo", slider=(30, 240, 1))
+METER = Text(
+    "The time signature", lambda text: str(timing.parse_meter(text)),
+    flag="METER", page="Piece", choices=timing.METERS, other="any, with groups such as 2+2+3/8")
+KEY = Text(
+    "Move every voice to a key", key.key_name,
+    flag="KEY", page="Piece", choices=key.KEYS, unset="as written",
+    other="a mode, such as D dorian")
+CHORDS = Text(
+    "The progression that the voices follow", harmony.progression,
+    effects=Effect.HISTORY | Effect.RESHAPES,
+    flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"')
+SWING = Number(
+    "Delay the off-beats of all voices; 0.33 is a triplet feel", limits.SWING,
+    effects=Effect.HISTORY, flag="N", page="Piece", slider=(0, 0.75, 0.01))
+REVIVE = Switch(
+    "Seed new life when the music stops or loops", effects=_STEERS, flag="", page="World")
+FOLLOW = Switch("Move the strips with the pattern", effects=_STEERS, flag="", page="World")
+SEED = Whole("The seed of all that is random", limits.SEED, flag="N")
+# fmt: on

@@ -1,0 +1,135 @@
+"""A section of a song: some generations, and the settings that differ there."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from lifemusic import limits
+from lifemusic.errors import InputError, check_keys, one_of, suggestion, within
+from lifemusic.life.world import World, universe_of, world_of
+from lifemusic.piece import piece_settings as shared
+from lifemusic.piece import settings
+from lifemusic.piece.settings import Number, Switch, Text, Whole, setting
+from lifemusic.piece.voice import VOICE_SETTINGS, Voice, checked_voices, voice_name
+from lifemusic.values import FrozenMap, whole
+
+DEFAULT = "default"
+"""Takes a voice's setting back to its default, which a file cannot always spell."""
+FADES = ("in", "out")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """It plays on from generation `start` for `bars` bars, or plays a list of `generations`.
+
+    They count from its own `world`, or else from the piece's. A setting that is None is as in the
+    piece. `voices` is changes to the piece's voices, by name or number, or a list of its own.
+    """
+
+    # fmt: off
+    start: int | None = setting(None, Whole("Its first generation", limits.GENERATION))
+    bars: int | None = setting(None, Whole(
+        "How many bars it lasts", limits.SECTION_BARS, page="Section", slider=(1, 32, 1)))
+    generations: Sequence[int] | None = None
+    world: World | None = None
+    mute: Sequence[str | int] = ()
+    voices: Mapping[str, Mapping[str, Any]] | Sequence[Voice] | None = None
+    bpm: float | None = setting(None, shared.BPM)
+    meter: str | None = setting(None, shared.METER)
+    key: str | None = setting(None, shared.KEY)
+    chords: str | None = setting(None, shared.CHORDS)
+    swing: float | None = setting(None, shared.SWING)
+    revive: bool | None = setting(None, shared.REVIVE)
+    follow: bool | None = setting(None, shared.FOLLOW)
+    seed: int | None = setting(None, shared.SEED)
+    end_bpm: float | None = setting(None, Number(
+        "The tempo that it reaches by its last beat; empty for none", limits.BPM,
+        page="Section", label="End tempo"))
+    fade: str | None = setting(None, Text(
+        "Fade in or out across it", partial(one_of, "fade", known=FADES),
+        page="Section", choices=FADES, unset="none"))
+    ending: bool = setting(False, Switch("Close on the tonic chord, held", page="Section"))
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        tidy = partial(object.__setattr__, self)
+        if isinstance(self.fade, bool):
+            tidy("fade", "out" if self.fade else None)
+        settings.check_all(self)
+        if self.generations is None:
+            tidy("start", self.start or 0)
+            tidy("bars", self.bars or (2 if self.ending else 4))
+        elif self.start is not None or self.bars is not None:
+            raise InputError("give either a first generation and bars, or a list of generations")
+        else:
+            tidy("generations", _generations(self.generations))
+        if self.world is not None:
+            if not isinstance(self.world, World):
+                raise InputError("its world must be a World; get one from load() or World(cells)")
+            tidy(
+                "world", world_of(universe_of(self.world)) if self.world.generation else self.world
+            )
+        names = [self.mute] if isinstance(self.mute, str | int) else self.mute
+        if not isinstance(names, Iterable) or isinstance(self.mute, bool):
+            raise InputError('mute must list voices, as in ["lead"]')
+        tidy("mute", tuple(map(str, names)))
+        if isinstance(self.voices, Mapping):
+            changes = {str(name): _changes(name, each) for name, each in self.voices.items()}
+            tidy("voices", FrozenMap(changes) or None)
+        elif self.voices is not None:
+            tidy("voices", checked_voices(self.voices))
+
+    @property
+    def earliest(self) -> int:
+        """The generation that the others come from. A list need not begin with it."""
+        return min(self.generations or [self.start or 0])
+
+
+SECTION_SETTINGS = settings.settings_of(Section)
+
+
+def _generations(numbers: object) -> tuple[int, ...]:
+    if isinstance(numbers, str | Mapping) or not isinstance(numbers, Iterable):
+        raise InputError("generations must be a list, as in [16, 17, 16]")
+    listed = tuple(islice(numbers, int(limits.SECTION_GENERATIONS.high) + 1))
+    limits.SECTION_GENERATIONS.check(len(listed))
+    return tuple(limits.GENERATION.check(whole(each, "a generation")) for each in listed)
+
+
+def _changes(name: object, changes: Any) -> FrozenMap[Any]:
+    with within(f"voice {name}"):
+        check_keys(changes, VOICE_SETTINGS)
+        return FrozenMap(
+            {
+                key: DEFAULT if value in (None, DEFAULT) else VOICE_SETTINGS[key].check(value)
+                for key, value in changes.items()
+            }
+        )
+
+
+def voice_indices(voices: Sequence[Voice], name: str) -> list[int]:
+    """Return the voices with a name, or else the one with a number counted from 1."""
+    named = [i for i, voice in enumerate(voices) if voice_name(voice).lower() == name.lower()]
+    return named or [i for i in range(len(voices)) if name == str(i + 1)]
+
+
+def section_voices(section: Section, voices: Sequence[Voice]) -> tuple[Voice, ...]:
+    """Return the voices that play a section, given those of the piece."""
+    own = section.voices if isinstance(section.voices, Sequence) else voices
+    changed = section.voices.items() if isinstance(section.voices, Mapping) else ()
+    result = list(own)
+    for name, changes in (*changed, *((str(name), {"mute": True}) for name in section.mute)):
+        if not (indices := voice_indices(own, name)):
+            names = [voice_name(voice) for voice in own]
+            raise InputError(
+                f"there is no voice {name[:40]!r}{suggestion(name, names)}; "
+                f"the voices are {', '.join(names)}"
+            )
+        values: dict[str, Any] = {
+            k: VOICE_SETTINGS[k].default if v == DEFAULT else v for k, v in changes.items()
+        }
+        for index in indices:
+            result[index] = replace(result[index], **values)
+    return tuple(result)

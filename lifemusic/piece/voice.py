@@ -1,0 +1,159 @@
+"""A voice: a strip of the world, and how it is read and sounded. This is its table of settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from lifemusic import limits
+from lifemusic.errors import InputError, one_of
+from lifemusic.limits import Limit
+from lifemusic.piece import settings
+from lifemusic.piece.settings import Effect, Number, Switch, Text, Whole, setting
+from lifemusic.theory import harmony, pitch, scales, timing
+from lifemusic.theory.drums import DRUMS
+
+PATTERNS = {
+    "melody": ("flowing", "syncopated"),
+    "bass": ("steady", "held", "octaves"),
+    "chords": ("held", "rhythm", "offbeat", "arpeggio"),
+    "drums": ("backbeat", "four-on-the-floor", "light"),
+    "variation": ("ornamented", "running", "close", "thinned", "free"),
+}
+"""The roles, each with its patterns. The first is the default."""
+_EVERY_PATTERN = list(dict.fromkeys(each for patterns in PATTERNS.values() for each in patterns))
+DIRECTIONS = ("forward", "backward", "bounce")
+PROGRAMS = {"keys": 0, "bell": 14, "mallet": 12, "pluck": 24, "pad": 89, "bass": 33}
+PROGRAMS |= {"flute": 73, "lead": 80}
+"""The General MIDI program of each instrument, counted from 0."""
+INSTRUMENTS = (*PROGRAMS, DRUMS, "none")
+
+_PROGRAM = Limit("a General MIDI program", 0, 127)
+
+
+def _instrument(text: str) -> str:
+    if text.isascii() and text.isdigit() and len(text) < 10:
+        return str(_PROGRAM.check(int(text)))
+    return one_of("instrument", "keys" if text.lower() == "piano" else text, INSTRUMENTS)
+
+
+def _note(text: str) -> str:
+    name, octave = pitch.parse_note(text)
+    return name if octave is None else f"{name}{octave}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voice:
+    """The defaults are the classic mapping. docs/pieces.md describes each setting.
+
+    Where `scale`, `root` or `chords` is None, the piece's first voice decides it.
+    """
+
+    # fmt: off
+    name: str | None = setting(None, Text("The name of its track"))
+    x: int = setting(0, Whole("The strip's first column", limits.COORDINATE))
+    y: int = setting(0, Whole("The strip's lowest row", limits.COORDINATE))
+    last_column: int = setting(39, Whole(
+        "The last column heard", limits.LAST_COLUMN,
+        flag="-d D", page="Strip", label="Steps", slider=(0, 95, 1), shown_plus=1,
+        panel_help="How many steps the strip has"))
+    rows: int = setting(15, Whole(
+        "How many rows are heard", limits.ROWS, flag="N", page="Strip", slider=(1, 36, 1)))
+    scale: str | None = setting(None, Text(
+        "The pitches of the rows", scales.scale_name,
+        flag="NAME", page="Voice", choices=[*scales.SCALES, DRUMS], inherited="major",
+        other="semitones above the root, such as 0,3,7", numeric=(list, tuple)))
+    root: str | None = setting(None, Text(
+        "The note of the lowest row", _note,
+        flag="NOTE", page="Voice", choices=pitch.NAMES, inherited="C",
+        other="a note with its octave, such as Bb3", numeric=int))
+    octave: int = setting(5, Whole(
+        "The octave of the lowest row", Limit("the octave", -1, 9), page="Voice", slider=(0, 7, 1)))
+    octaves: int | None = setting(None, Whole(
+        "Fold the rows into this many octaves", Limit("the number of octaves", 1, 10),
+        effects=Effect.RESHAPES,
+        flag="N", page="Voice", label="Range", choices=range(1, 6), unset="auto"))
+    chords: str | None = setting(None, Text(
+        "A chord to a bar for this voice, unless the piece has chords", harmony.voice_progression,
+        effects=Effect.HISTORY | Effect.RESHAPES,
+        page="Voice", other='"Am F C G" or "1 6 4 5"'))
+    step: str = setting("1/4", Text(
+        "How long a column lasts; t is a triplet, and a dot adds half", timing.step_name,
+        flag="LENGTH", page="Strip", choices=timing.STEPS))
+    gate: float = setting(1.0, Number(
+        "How many steps a note lasts", limits.GATE, flag="N", page="Strip", slider=(0.05, 4, 0.05)))
+    swing: float = setting(0.0, Number(
+        "Delay every second step by this part of one; 0.33 is a triplet feel",
+        limits.SWING, effects=Effect.HISTORY,
+        page="Strip", slider=(0, 0.75, 0.01)))
+    trim: bool = setting(True, Switch("Drop the empty columns at both ends", flag="", page="Strip"))
+    repeats: int = setting(1, Whole(
+        "How often the first voice plays a variation", Limit("the number of repeats", 1, 64),
+        flag="N", page="Strip", slider=(1, 8, 1)))
+    direction: str = setting("forward", Text(
+        "Which way the playhead goes", partial(one_of, "direction", known=DIRECTIONS),
+        effects=Effect.RESHAPES, flag="WAY", page="Strip", choices=DIRECTIONS))
+    max_notes: int | None = setting(None, Whole(
+        "Thin each chord; 1 gives a melody", Limit("the most notes in a chord", 1, 128),
+        effects=Effect.HISTORY | Effect.RESHAPES,
+        flag="N", page="Voice", choices=range(1, 7), unset="all"))
+    tie: bool = setting(False, Switch(
+        "Hold a run of cells in a row as one note", flag="", page="Strip"))
+    newborn: bool = setting(False, Switch(
+        "Sound only newborn cells", effects=Effect.BIRTHS | Effect.RESHAPES, flag="", page="Voice"))
+    dynamics: bool = setting(False, Switch(
+        "Play births and downbeats more strongly", effects=Effect.HISTORY | Effect.BIRTHS,
+        flag="", page="Voice"))
+    stray: int | None = setting(None, Whole(
+        "Sound only cells within this many rows of the theme", Limit("stray, in rows,", 0, 128),
+        effects=Effect.RESHAPES, flag="N", page="Strip", choices=range(8), unset="any"))
+    instrument: str = setting("keys", Text(
+        "What it sounds like", _instrument,
+        flag="NAME", page="Voice", first=True, choices=INSTRUMENTS,
+        other="a General MIDI program, from 0 to 127", numeric=int))
+    channel: int | None = setting(None, Whole(
+        "The MIDI channel", Limit("the channel", 1, 16),
+        flag="N", page="Voice", choices=range(1, 17), unset="next free"))
+    volume: int = setting(80, Whole(
+        "The velocity of its notes", Limit("the volume", 0, 127),
+        flag="N", page="Voice", slider=(0, 127, 1)))
+    mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
+    role: str | None = setting(None, Text(
+        "Play the cells as a musician would", partial(one_of, "role", known=PATTERNS),
+        effects=Effect.HISTORY | Effect.RESHAPES, since=2,
+        flag="ROLE", page="Voice", first=True, choices=PATTERNS, unset="every cell"))
+    pattern: str | None = setting(None, Text(
+        "How its role is played", partial(one_of, "pattern", known=_EVERY_PATTERN), since=2,
+        flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN, unset="the usual"))
+    track: int | None = setting(None, Whole(
+        "The track of the theme that it plays", Limit("the track", 1, 16), since=2))
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        settings.check_all(self)
+        if self.root is not None:
+            root, octave = pitch.parse_note(self.root)
+            object.__setattr__(self, "root", root)
+            object.__setattr__(self, "octave", self.octave if octave is None else octave)
+
+
+VOICE_SETTINGS = settings.settings_of(Voice)
+
+
+def is_drums(voice: Voice) -> bool:
+    return DRUMS in (voice.scale, voice.instrument, voice.role)
+
+
+def voice_name(voice: Voice) -> str:
+    """Return the name of a voice's track."""
+    if voice.name:
+        return voice.name
+    if is_drums(voice):
+        return DRUMS
+    return f"program {voice.instrument}" if voice.instrument.isdigit() else voice.instrument
+
+
+def checked_voices(voices: object) -> tuple[Voice, ...]:
+    if not isinstance(voices, Sequence) or not all(isinstance(each, Voice) for each in voices):
+        raise InputError("voices must be a list of Voice; for a style, use style(name, world)")
+    limits.VOICES.check(len(voices))
+    return tuple(voices)

@@ -1,0 +1,1 @@
+"""Which devices the studio uses: choosing, remembering and reconnecting them."""

@@ -1,0 +1,1 @@
+"""Music theory as values: pitches, scales, keys, chords, meters and time."""

@@ -1,0 +1,90 @@
+"""A tune as plain notes, from text or from a piece."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from lifemusic.errors import InputError
+from lifemusic.music.clip import make_clip
+from lifemusic.music.play_state import PlayState
+from lifemusic.piece.piece import Piece, tune_voices
+from lifemusic.piece.theme import AS_PLAYED
+from lifemusic.theory import pitch, timing
+from lifemusic.theory.key import Key, parse_key
+from lifemusic.theory.timing import Meter
+
+_LENGTH = re.compile(r"[0-9]{1,3}(\.[0-9]{1,4}|/[1-9][0-9]?)?|\.[0-9]{1,4}")
+_RESTS = (".", "-", "r", "rest")
+
+
+class TuneNote(NamedTuple):
+    """Its times are in our ticks, but need not be whole."""
+
+    tick: float
+    ticks: float
+    pitch: int
+    velocity: int = AS_PLAYED
+    track: int = 1
+
+
+class Track(NamedTuple):
+    name: str | None = None
+    instrument: str = "keys"
+
+
+class Tune(NamedTuple):
+    notes: Sequence[TuneNote]
+    """In order. Tick 0 is a bar line."""
+    ticks: float
+    """The length, with any rest at the end."""
+    bpm: float = 120
+    meter: Meter = timing.COMMON_TIME
+    key: Key | None = None
+    """Its key signature, if it has one."""
+    tracks: Sequence[Track] = (Track(),)
+    """The melody's comes first."""
+    first_bar: int = 1
+    """Where it starts in its file."""
+
+    def until(self, end: float) -> "Tune":
+        kept = (note for note in self.notes if note.tick < end)
+        notes = [note._replace(ticks=min(note.ticks, end - note.tick)) for note in kept]
+        return self._replace(notes=notes, ticks=min(self.ticks, end))
+
+
+def typed(text: str, step: str = "1/4") -> Tune:
+    """Read notes such as 'C5 E5+G5:2 . G5:1/2'.
+
+    A word lasts a step, or as many as follow its colon. + makes a chord, and a dot is a rest.
+    """
+    notes, octave, tick = [], 5, Fraction(0)
+    for word in text.replace(",", " ").replace("|", " ").split():
+        names, colon, length = word.partition(":")
+        if colon and not (_LENGTH.fullmatch(length) and Fraction(length) >= Fraction(1, 32)):
+            raise InputError(
+                f"{length[:20]!r} is not a note's length; give steps, as in C5:2 or E5+G5:1/2"
+            )
+        ticks = Fraction(length or 1) * timing.STEPS[step]
+        for name in names.split("+") if names.lower() not in _RESTS else ():
+            letter, given = pitch.parse_note(name)
+            octave = octave if given is None else given
+            pitch.parse_note(f"{letter}{octave}")
+            notes.append(TuneNote(float(tick), float(ticks), pitch.pitch_of(letter, octave)))
+        tick += ticks
+    if not notes:
+        raise InputError('there are no notes in --notes; write them like "C5 E5 G5 ."')
+    return Tune(notes, float(tick))
+
+
+def tune_of(piece: Piece) -> Tune:
+    """Return what the voices of a piece's tune play in its first generation."""
+    clip, indices = make_clip(piece, PlayState(piece.world)), tune_voices(piece)
+    notes = [
+        TuneNote(n.tick, n.end_tick - n.tick, n.pitch, n.velocity, indices.index(n.voice) + 1)
+        for n in clip.notes
+        if n.voice in indices
+    ]
+    tracks = [Track(piece.voices[i].name, piece.voices[i].instrument) for i in indices]
+    key = parse_key(piece.key) if piece.key else None
+    return Tune(notes, clip.end_tick, piece.bpm, clip.context.meter, key, tracks)
