@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lifemusic.life.geometry import Rect
 from lifemusic.music import articulation, clip_size, mapping, playhead
-from lifemusic.music.note import Chord, Note
+from lifemusic.music.note import Chord, ControlChange, Note
 from lifemusic.music.play_state import PlayState, Resume
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.roles.table import ROLES
@@ -73,6 +73,8 @@ class Clip:
     """In a song, the section that it is part of."""
     ramp: tuple[tuple[int, float], ...] = ()
     """The tick and the bpm of each change of tempo after its start."""
+    controls: tuple[ControlChange, ...] = ()
+    """In order. One comes before the notes that start on its tick."""
 
     @property
     def tempos(self) -> tuple[tuple[int, float], ...]:

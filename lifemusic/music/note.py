@@ -1,4 +1,4 @@
-"""A note, as every output and export takes it."""
+"""Notes and controller changes, as every output and export takes them."""
 
 from typing import NamedTuple
 
@@ -21,3 +21,13 @@ class Note(NamedTuple):
     """The index of its voice in the piece."""
     cell: tuple[int, int] | None = None
     """The live cell that it comes from. A backing's steady notes and the last chord have none."""
+
+
+class ControlChange(NamedTuple):
+    """A MIDI controller's value, which holds from a tick on."""
+
+    tick: int
+    channel: int
+    number: int
+    value: int
+    voice: int
