@@ -17,7 +17,7 @@ from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.song import section_piece
 from lifemusic.piece import tonality
 from lifemusic.piece.form import spelled
-from lifemusic.piece.piece import Piece, tune_voices
+from lifemusic.piece.piece import Piece, meter_of, tune_voices
 from lifemusic.piece.section import Section
 from lifemusic.piece.voice import Voice, is_drums, voice_name
 from lifemusic.theory import harmony, timing
@@ -87,7 +87,7 @@ def composed(
     phrase_s = phrase_ticks * timing.tick_seconds(band.bpm)
     minutes = minutes or (None if form else DEFAULT_MINUTES)
     entries, plans = planned(form, minutes and 60 * minutes / phrase_s)
-    bars = Fraction(phrase_ticks, timing.parse_meter(band.meter).bar_ticks)
+    bars = Fraction(phrase_ticks, meter_of(band).bar_ticks)
     chords = _Chords(band, own_chords, bars, rolls)
     book, sections = PhraseBook(history, rolls), {}
     for done, plan in enumerate(plans):
@@ -152,7 +152,7 @@ def _band(piece: Piece) -> tuple[Piece, bool]:
         "newborn": False,
         "stray": None,
     }
-    voices = [styles.in_whole_bars(replace(voice, **plain), piece.meter) for voice in voices]
+    voices = [styles.in_whole_bars(replace(voice, **plain), meter_of(piece)) for voice in voices]
     # A bounce plays each end once, so its phrase would not be whole bars.
     voices = [replace(v, direction="forward") if v.direction == "bounce" else v for v in voices]
     return replace(piece, voices=voices, key=key), bool(piece.chords) and piece.chords not in ready
@@ -179,13 +179,18 @@ class _Chords:
 
     def _starts_at_home(self, text: str) -> bool:
         meter = timing.COMMON_TIME
-        return harmony.piece_harmony(text, self._key, meter).chords[0].root == self._key.tonic
+        return (
+            harmony.piece_harmony(harmony.parse_progression(text), self._key, meter).chords[0].root
+            == self._key.tonic
+        )
 
     def of(self, plan: Plan) -> str:
         if plan.ending:
             cadence, tonic = _CADENCES[self._key.is_minor]
             if self._key.mode not in ("major", "minor"):  # It keeps to the notes of its mode.
-                cadence = harmony.moved(_CADENCES[False][0], parse_key("C"), self._key)
+                cadence = str(
+                    harmony.parse_progression(_CADENCES[False][0]).moved(parse_key("C"), self._key)
+                )
             return self._stretched(f"{cadence} " * plan.phrases + tonic)
         if self._own:
             return self._own

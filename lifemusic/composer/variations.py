@@ -17,7 +17,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.roles.slots import figure_steps
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
-from lifemusic.piece.piece import Piece, tune_voices, with_voice
+from lifemusic.piece.piece import Piece, chords_of, tune_voices, with_voice
 from lifemusic.piece.section import Section
 from lifemusic.piece.voice import Voice
 from lifemusic.theory import harmony, timing
@@ -71,7 +71,7 @@ def composed(
     key, bar = tune.key or Key(0, "major"), tune.meter.bar_ticks
     band = [voice for i, voice in enumerate(piece.voices) if i not in tune_voices(piece)]
     base = _with_backing(theme_source.theme_piece(tune, piece), tune, band)
-    base = replace(base, chords=piece.chords or found_chords(tune, key))
+    base = replace(base, chords=piece.chords or str(found_chords(tune, key)))
     entries, names = _form(order, minutes, tune.ticks * timing.tick_seconds(tune.bpm))
     middle = islice(cycle(_MIDDLE + _FURTHER), max(len(names) - 3, 0))
     kinds = [_ORNAMENTED, *middle, _RETURN]
@@ -80,7 +80,7 @@ def composed(
     sections = {names[0]: arrangement.sounding_like(base, Section(generations=[0]), theme)}
     chooser = _Chooser(base)
     # The backing's notes are new ones too, so they stay in the key, unless the chords were given.
-    plain = replace(base, chords=piece.chords or kept_in_key(base.chords or "", key, tune.meter))
+    plain = replace(base, chords=piece.chords or str(kept_in_key(chords_of(base), key, tune.meter)))
     for done, (name, kind) in enumerate(zip(names[1:], kinds, strict=False)):
         if progress:
             progress(done / len(kinds))
@@ -93,7 +93,7 @@ def composed(
     coda = _varied(plain, tune, _ORNAMENTED, bool(band))
     x = first * bar // timing.STEPS[base.voices[0].step]
     coda = with_voice(coda, 0, x=x, last_column=base.voices[0].last_column - x)
-    coda = replace(coda, chords=harmony.from_bar(plain.chords or "", first, key, tune.meter))
+    coda = replace(coda, chords=str(harmony.from_bar(chords_of(plain), first, key, tune.meter)))
     slower = limits.BPM.clamp(round(0.7 * coda.bpm))
     ending = Section(
         generations=[chooser.choose(coda, _ORNAMENTED, 0)], ending=True, end_bpm=slower
@@ -136,7 +136,7 @@ def _with_backing(piece: Piece, tune: Tune, band: Sequence[Voice]) -> Piece:
         taken = voice.name in (each.name for each in piece.voices)
         name = f"backing {voice.name}" if taken else voice.name
         voice = replace(voice, name=name, root=None, scale=None, octave=octave, volume=volume)
-        voices.append(styles.in_whole_bars(voice, piece.meter))
+        voices.append(styles.in_whole_bars(voice, tune.meter))
     return replace(piece, voices=[*piece.voices, *voices])
 
 
@@ -161,7 +161,7 @@ def _varied(base: Piece, tune: Tune, kind: _Kind, has_band: bool) -> Piece:
     )
     if kind.other_mode:
         other = Key(key.fifths, "major" if key.is_minor else "minor")
-        return tonality.with_key(piece, str(other))
+        return tonality.with_key(piece, other)
     return piece
 
 

@@ -19,7 +19,7 @@ from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece
 from lifemusic.piece.section import Section, voice_indices
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
-from lifemusic.theory.key import parse_key
+from lifemusic.theory.key import Key, moved_key
 
 _MOST_KEPT = 8  # Generations, to last through a progression.
 
@@ -133,21 +133,20 @@ def everywhere(song: Piece, change: Callable[[Piece], Piece]) -> Piece:
     return replace(base, sections=sections, form=song.form)
 
 
-def in_key(song: Piece, name: str | None) -> Piece:
+def in_key(song: Piece, new: Key | None) -> Piece:
     """Return a piece in another key. A section in a key of its own moves by as much."""
-    if not (name and song.sections):
-        return tonality.with_key(song, name)
-    old, new = tonality.key_of(song), parse_key(name)
-    base = tonality.with_key(endless(song), name)
+    if not (new and song.sections):
+        return tonality.with_key(song, new)
+    old, base = tonality.key_of(song), tonality.with_key(endless(song), new)
 
     def moved(section: Section) -> Section:
         before = section_piece(song, section)
         key = tonality.key_of(before)
         has_own = section.key == "" or before.voices[0].root != song.voices[0].root
         if section.key or (has_own and key != old):
-            wanted = tonality.with_key(before, str(tonality.moved_key(key, old, new)))
+            wanted = tonality.with_key(before, moved_key(key, old, new))
         else:
-            wanted = tonality.with_key(replace(before, key=str(old)), name)
+            wanted = tonality.with_key(replace(before, key=str(old)), new)
         like = sounding_like(base, section, wanted)
         chords = like.chords if section.chords is None else wanted.chords or ""
         return replace(section, key=like.key, chords=chords, voices=like.voices, mute=like.mute)

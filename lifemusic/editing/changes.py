@@ -9,9 +9,10 @@ from lifemusic.editing import arrangement, styles
 from lifemusic.errors import InputError
 from lifemusic.music.song import section_piece
 from lifemusic.piece import tonality
-from lifemusic.piece.piece import Piece, theme_of, tune_voices, with_voice
+from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices, with_voice
 from lifemusic.piece.theme import SHARED_SETTINGS
 from lifemusic.theory import harmony
+from lifemusic.theory.key import moved_key, parse_key
 
 
 def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
@@ -19,7 +20,7 @@ def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
     if "meter" in changes:
         piece = styles.with_meter(piece, changes["meter"])
     if "key" in changes:
-        piece = arrangement.in_key(piece, changes["key"])
+        piece = arrangement.in_key(piece, parse_key(changes["key"]) if changes["key"] else None)
     if changes.get("chords"):
         voices = [replace(each, chords=None) if each.chords else each for each in piece.voices]
         piece = replace(piece, voices=voices)
@@ -38,11 +39,9 @@ def with_song_settings(song: Piece, shown: str | None, changes: Mapping[str, Any
     if others.get("key"):
         own, old, new = map(tonality.key_of, (song, before, after))
         del others["key"]
-        song = arrangement.in_key(
-            song, str(new if own == old else tonality.moved_key(own, old, new))
-        )
+        song = arrangement.in_key(song, new if own == old else moved_key(own, old, new))
         if shown and (moved := section_piece(song, song.sections[shown])).key != after.key:
-            wanted = tonality.with_key(moved, after.key)  # In another mode.
+            wanted = tonality.with_key(moved, named_key(after))  # In another mode.
             section = arrangement.sounding_like(song, song.sections[shown], wanted)
             song = arrangement.with_section(song, shown, section)
     return (
@@ -73,7 +72,7 @@ def with_flags(piece: Piece, of_piece: Mapping[str, Any], of_voice: Mapping[str,
     plain = plain and not (piece.theme and piece.voices[0].chords == "")
     if "chords" in of_piece and plain and "/" not in of_piece["chords"]:
         with suppress(InputError):
-            of_voice["chords"] = harmony.voice_progression(of_piece["chords"])
+            of_voice["chords"] = str(harmony.parse_voice_chords(of_piece["chords"]))
             del of_piece["chords"]
     if "swing" in of_piece and len(piece.voices) == 1 and not (piece.sections or piece.swing):
         of_voice["swing"] = of_piece.pop("swing")

@@ -11,7 +11,7 @@ from lifemusic.editing import arrangement
 from lifemusic.errors import one_of
 from lifemusic.life.world import World
 from lifemusic.piece import tonality
-from lifemusic.piece.piece import Piece, tune_voices
+from lifemusic.piece.piece import Piece, meter_of, tune_voices
 from lifemusic.piece.voice import Voice, is_drums
 from lifemusic.theory import harmony, timing
 from lifemusic.theory.key import parse_key
@@ -178,7 +178,7 @@ def switched(piece: Piece, name: str, own: Collection[str] = ()) -> Piece:
     if "key" in own or (has_root and not (piece.key or piece.theme)):
         key = tonality.key_of(piece)
         new = arrangement.in_key(
-            new, str(key if piece.key else key._replace(mode=tonality.key_of(new).mode))
+            new, key if piece.key else key._replace(mode=tonality.key_of(new).mode)
         )
     return new
 
@@ -187,20 +187,19 @@ def progressions(chosen: Style, key: str | None) -> list[str]:
     """Return a style's progressions as they are in a key."""
     if not (chosen.key and key):
         return list(chosen.progressions)
-    return [
-        harmony.moved(text, parse_key(chosen.key), parse_key(key)) for text in chosen.progressions
-    ]
+    old, new = parse_key(chosen.key), parse_key(key)
+    return [str(harmony.parse_progression(text).moved(old, new)) for text in chosen.progressions]
 
 
 def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
-    first, *others = chosen.voices
+    (first, *others), meter = chosen.voices, meter_of(piece)
     if not piece.theme:
-        fitted = (in_whole_bars(each, piece.meter) if each.role else each for each in others)
-        return in_whole_bars(first, piece.meter), *fitted
+        fitted = (in_whole_bars(each, meter) if each.role else each for each in others)
+        return in_whole_bars(first, meter), *fitted
     lead, *tracks = (piece.voices[index] for index in tune_voices(piece))
     lead = replace(lead, instrument=first.instrument, dynamics=first.dynamics)
     backing = [
-        in_whole_bars(voice, piece.meter) if voice.role else replace(voice, chords=None, swing=0.0)
+        in_whole_bars(voice, meter) if voice.role else replace(voice, chords=None, swing=0.0)
         for voice in others
     ]
     return lead, *tracks[: int(limits.VOICES.high) - 1 - len(backing)], *backing
@@ -220,12 +219,12 @@ def with_own_chords(piece: Piece) -> Piece:
     if piece.chords or is_drums(piece.voices[0]) or not (tune := tune_of(piece)).notes:
         return piece
     key = home_key(tune.notes, tune.key)
-    return replace(keeping_its_pitches(piece), chords=found_chords(tune, key))
+    return replace(keeping_its_pitches(piece), chords=str(found_chords(tune, key)))
 
 
-def in_whole_bars(voice: Voice, meter: str) -> Voice:
+def in_whole_bars(voice: Voice, meter: timing.Meter) -> Voice:
     """Return a voice whose strip, if untrimmed, is whole bars: two for a tune, if those fit."""
-    step, bar = timing.STEPS[voice.step], timing.parse_meter(meter).bar_ticks
+    step, bar = timing.STEPS[voice.step], meter.bar_ticks
     unit = math.lcm(step, bar) // step
     steps = unit * max(round((voice.last_column + 1) / unit - 0.25), 1)
     if voice.role and step > 120 and 2 * bar % step == 0 and 8 <= 2 * bar // step <= 28:

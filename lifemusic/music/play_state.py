@@ -8,10 +8,9 @@ from lifemusic.life.world import World, universe_of
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.piece.piece import Piece
+from lifemusic.piece.piece import Piece, meter_of, named_key
 from lifemusic.runtime.arrays import Array
-from lifemusic.theory.key import parse_key
-from lifemusic.theory.timing import Context, parse_meter
+from lifemusic.theory.timing import Context
 
 
 class Resume(NamedTuple):
@@ -44,8 +43,7 @@ class PlayState:
     """How long the first voice has been silent."""
 
     def context(self, piece: Piece) -> Context:
-        key = parse_key(piece.key) if piece.key else None
-        return Context(piece.bpm, parse_meter(piece.meter), self.origin_tick, key)
+        return Context(piece.bpm, meter_of(piece), self.origin_tick, named_key(piece))
 
     def strip(self, voice: ResolvedVoice) -> Rect:
         return voice.strip.moved(*self.shift)

@@ -11,14 +11,13 @@ from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import universe_of
 from lifemusic.music.note import NO_PROGRAM
 from lifemusic.music.tuning import Tuning, tuning
-from lifemusic.piece.piece import Piece, theme_of, tune_voices
+from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices
 from lifemusic.piece.settings import Effect, has
 from lifemusic.piece.theme import SHARED_SETTINGS, Stroke, ThemeMap, ThemeNote, theme_map
 from lifemusic.piece.voice import PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import pitch, scales, timing
 from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS
-from lifemusic.theory.key import parse_key
 from lifemusic.theory.timing import Context
 
 
@@ -84,7 +83,7 @@ class ResolvedVoice:
     @cached_property
     def _major_rows(self) -> Sequence[int]:
         """What accidentals alter. So they keep their pitch in any mode."""
-        if self.drums or len(scales.intervals_of(self.tuning.scale)) != 7:
+        if self.drums or len(self.tuning.scale.intervals) != 7:
             return self.tuning.rows[0]
         major, settings = scales.SCALES["major"], self.settings
         return scales.stacked_rows(self.tuning.lowest, major, settings.rows, settings.octaves)
@@ -133,7 +132,7 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
     for index, (voice, tuned) in enumerate(zip(voices, tunings, strict=True)):
         strip, drums = (
             Rect(voice.x, voice.y, voice.last_column + 1, voice.rows),
-            tuned.scale == DRUMS,
+            tuned.scale == scales.KIT,
         )
         channel = DRUM_CHANNEL if drums else voice.channel or next(free, 16)
         notes = theme_map(theme_of(piece), strip) if index in tracks else None
@@ -149,7 +148,7 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
             drums=drums,
             needs_births=has(Effect.BIRTHS, voice),
             tuning=tuned,
-            note_names=parse_key(piece.key).names if piece.key else pitch.NAMES,
+            note_names=key.names if (key := named_key(piece)) else pitch.NAMES,
             shared_swing=(piece.swing, _swing_unit(piece)) if piece.swing else None,
             carries_bass=index == lowest_voice,
             audible=_audible(piece, voice, strip, notes, tracks.get(index, frozenset())),

@@ -17,7 +17,7 @@ from lifemusic.music.ending import final_chord
 from lifemusic.music.play_state import PlayState
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
-from lifemusic.piece.piece import PIECE_SETTINGS, Piece
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key
 from lifemusic.piece.section import Section, section_voices
 from lifemusic.piece.voice import Voice
 from lifemusic.theory import timing
@@ -45,7 +45,7 @@ def section_piece(piece: Piece, section: Section) -> Piece:
     world = world_of(universe_of(world)) if world.generation else world
     flat = replace(piece, world=world, sections={}, form=None)
     if section.key is not None:
-        flat = tonality.with_key(flat, section.key)
+        flat = tonality.with_key(flat, named_key(section))
     own = {key: value for key in PIECE_SETTINGS if (value := getattr(section, key)) is not None}
     voices = section_voices(section, flat.voices)
     if isinstance(section.voices, Mapping):  # Chords that the section gives a voice do not move.
@@ -117,7 +117,7 @@ class Song:
     def _length(self, entry: Entry) -> int:
         if entry not in self._ticks:
             section, piece = self.piece.sections[entry.name], self.section_piece(entry.name)
-            bar, ticks = timing.parse_meter(piece.meter).bar_ticks, 0
+            bar, ticks = meter_of(piece).bar_ticks, 0
             for generation in section.generations or ():
                 state = self._with_cells(PlayState(piece.world), entry, generation)
                 ticks += lead_part(piece, state).end_tick
@@ -171,7 +171,7 @@ class Song:
         first, last = place.piece.bpm, self.piece.sections[place.entry.name].end_bpm
         if last is None:
             return [(place.tick, first)]
-        beat = min(timing.parse_meter(place.piece.meter).beat_ticks, timing.QUARTER)
+        beat = min(meter_of(place.piece).beat_ticks, timing.QUARTER)
         ticks = range(place.tick, place.end_tick, beat)
         steps = max(len(ticks) - 1, 1)
         return [

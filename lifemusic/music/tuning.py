@@ -4,21 +4,23 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lifemusic.piece import tonality
-from lifemusic.piece.piece import Piece
-from lifemusic.piece.voice import VOICE_SETTINGS, Voice, is_drums
-from lifemusic.theory import harmony, pitch, scales, timing
+from lifemusic.piece.piece import Piece, chords_of, meter_of, named_key
+from lifemusic.piece.voice import Voice, is_drums, own_chords, scale_of
+from lifemusic.theory import harmony, pitch, scales
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.drums import DRUMS, kit_rows
 from lifemusic.theory.harmony import Harmony
-from lifemusic.theory.key import parse_key, scale_in
+from lifemusic.theory.key import scale_in
+from lifemusic.theory.scales import KIT, Scale
 
 LOWEST_PLAYABLE, _HIGHEST_PLAYABLE = 28, 108  # A bass guitar's low E, and a piano's top C.
+_MAJOR = scales.parse_scale("major")
 
 Rows = tuple[int, ...]
 
 
 class Tuning(NamedTuple):
-    scale: str
+    scale: Scale
     lowest: int
     """The pitch of the lowest row under the scale."""
     harmony: Harmony | None
@@ -27,40 +29,33 @@ class Tuning(NamedTuple):
 
 
 def tuning(piece: Piece, voice: Voice, is_tune: bool = False) -> Tuning:
-    """A tune stays in its own register, however low or high that is."""
+    """Return a voice's pitches. A tune stays in its own register, however low or high that is."""
     if is_drums(voice):
-        return Tuning(DRUMS, 0, None, (kit_rows(voice.rows, voice.octaves),))
-    first, meter = piece.voices[0], timing.parse_meter(piece.meter)
-    own_scale = voice.scale or (first.scale if first.scale != DRUMS else None)
-    scale = written_scale = own_scale or VOICE_SETTINGS["scale"].inherited
-    root = voice.root or first.root or VOICE_SETTINGS["root"].inherited
-    lowest = written_lowest = pitch.pitch_of(root, voice.octave)
-    chords = (first.chords if voice.chords is None else voice.chords) or ""
-    if piece.key:
-        key = parse_key(piece.key)
+        return Tuning(KIT, 0, None, (kit_rows(voice.rows, voice.octaves),))
+    first, meter = piece.voices[0], meter_of(piece)
+    own_scale = scale_of(voice) or (scale_of(first) if first.scale != DRUMS else None)
+    scale = written_scale = own_scale or _MAJOR
+    lowest = written_lowest = pitch.pitch_of(voice.root or first.root or "C", voice.octave)
+    chords = own_chords(first if voice.chords is None else voice)
+    if key := named_key(piece):
         written = tonality.written_key(first, key)
-        chords = harmony.moved(chords, written, key)
+        chords = chords.moved(written, key)
         if first.root or not voice.root:
-            down = (
-                2 if voice.role and not is_tune else 6
-            )  # Chords lie under a tune, and would get muddy lower.
+            down = 2 if voice.role and not is_tune else 6  # A backing would get muddy any lower.
             lowest += (key.tonic - (written.tonic if first.root else 0) + down) % 12 - down
         if lowest % 12 == key.tonic:
             scale = scale_in(key, own_scale)
     if piece.chords and (voice.chords != "" or voice.role == "variation"):
-        changes = harmony.piece_harmony(piece.chords, tonality.key_of(piece), meter)
-    elif chords:
-        recoloured = bool(own_scale) and scale != written_scale
-        changes = harmony.voice_harmony(chords, scale, lowest % 12, meter, recoloured)
+        changes = harmony.piece_harmony(chords_of(piece), tonality.key_of(piece), meter)
+    elif chords or voice.role:
+        has_new_mode = bool(chords and own_scale) and scale != written_scale
+        changes = harmony.voice_harmony(chords, scale, lowest % 12, meter, has_new_mode)
     else:
         changes = None
-    if voice.role:
-        changes = changes or harmony.voice_harmony("1", scale, lowest % 12, meter, False)
+    if changes and voice.role in ("melody", "variation"):
         (plain,) = _rows(scale, lowest, None, voice.rows, voice.octaves)
-        if voice.role == "variation":
-            return Tuning(scale, lowest, changes, (plain,) * len(changes.chords))
-        if voice.role == "melody":
-            return Tuning(scale, lowest, changes, tuple(fitted(plain, c) for c in changes.chords))
+        bent = (fitted(plain, each) if voice.role == "melody" else plain for each in changes.chords)
+        return Tuning(scale, lowest, changes, tuple(bent))
     rows = _rows(scale, lowest, changes and changes.chords, voice.rows, voice.octaves)
     if (piece.key or piece.chords) and not is_tune:
         rows = tuple(_playable(each, written_lowest) for each in rows)
@@ -69,11 +64,15 @@ def tuning(piece: Piece, voice: Voice, is_tune: bool = False) -> Tuning:
 
 @lru_cache(256)
 def _rows(
-    scale: str, lowest: int, chords: tuple[ChordSymbol, ...] | None, count: int, octaves: int | None
+    scale: Scale,
+    lowest: int,
+    chords: tuple[ChordSymbol, ...] | None,
+    count: int,
+    octaves: int | None,
 ) -> tuple[Rows, ...]:
-    """Under a chord the rows climb its notes, from the root that is nearest to `lowest`."""
+    """Return the scale's rows, or for each chord its notes from the root nearest to `lowest`."""
     if not chords:
-        return (scales.stacked_rows(lowest, scales.intervals_of(scale), count, octaves),)
+        return (scales.stacked_rows(lowest, scale.intervals, count, octaves),)
     return tuple(
         scales.stacked_rows(nearest(chord.root, lowest), chord.intervals, count, octaves or 2)
         for chord in chords

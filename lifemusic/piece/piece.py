@@ -17,6 +17,9 @@ from lifemusic.piece.section import Section, section_voices
 from lifemusic.piece.settings import setting
 from lifemusic.piece.theme import Theme, checked_theme
 from lifemusic.piece.voice import Voice, checked_voices
+from lifemusic.theory.harmony import Progression, parse_progression
+from lifemusic.theory.key import Key, parse_key
+from lifemusic.theory.timing import Meter, parse_meter
 from lifemusic.values import FrozenMap
 
 
@@ -57,7 +60,7 @@ class Piece:
         tidy("form", _checked_form(self.form, self.sections))
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows this."""
+        """Return the piano roll that a notebook shows."""
         return import_module("lifemusic.notebook").piece_picture(self)
 
 
@@ -97,6 +100,21 @@ def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
         bars += section.bars or len(section.generations or ())
     limits.SONG_BARS.check(bars)
     return forms.tidied(form) or None
+
+
+# The public fields are text. These give the values, which the parsers keep from the first check.
+
+
+def meter_of(piece: Piece) -> Meter:
+    return parse_meter(piece.meter)
+
+
+def named_key(owner: Piece | Section) -> Key | None:
+    return parse_key(owner.key) if owner.key else None
+
+
+def chords_of(piece: Piece) -> Progression:
+    return parse_progression(piece.chords or "")
 
 
 def theme_of(piece: Piece) -> Theme:

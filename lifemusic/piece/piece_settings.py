@@ -11,14 +11,14 @@ BPM = Number(
     "Quarter notes a minute", limits.BPM,
     flag="N", page="Piece", label="Tempo", slider=(30, 240, 1))
 METER = Text(
-    "The time signature", lambda text: str(timing.parse_meter(text)),
+    "The time signature", timing.parse_meter,
     flag="METER", page="Piece", choices=timing.METERS, other="any, with groups such as 2+2+3/8")
 KEY = Text(
-    "Move every voice to a key", key.key_name,
+    "Move every voice to a key", lambda text: key.parse_key(text) if text.strip() else "",
     flag="KEY", page="Piece", choices=key.KEYS, unset="as written",
     other="a mode, such as D dorian")
 CHORDS = Text(
-    "The progression that the voices follow", harmony.progression,
+    "The progression that the voices follow", harmony.parse_progression,
     effects=Effect.HISTORY | Effect.RESHAPES,
     flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"')
 SWING = Number(

@@ -101,8 +101,8 @@ class Whole(Number):
 
 @dataclass(frozen=True)
 class Text(Setting):
-    tidy: Callable[[str], str] = str
-    """Returns the usual spelling, or refuses the text."""
+    read: Callable[[str], object] = str
+    """Returns the value that the text stands for, whose `str` is the usual spelling."""
     _: KW_ONLY
     other: str = ""
     """What may be typed besides the choices."""
@@ -115,7 +115,7 @@ class Text(Setting):
             value = ",".join(map(str, value)) if isinstance(value, Iterable) else str(value)
         if not isinstance(value, str):
             raise InputError(f"{self.key} must be text in quotes, not {value!r:.40}")
-        return self.tidy(value)
+        return str(self.read(value))
 
 
 def setting(default: Default, declared: Setting) -> Default:
@@ -152,7 +152,7 @@ def changed(owner: object) -> dict[str, Any]:
 
 
 def has(effect: Effect, *owners: object) -> bool:
-    """Say whether one setting that is in use, in any of some voices or pieces, has all these."""
+    """Return whether any of some voices or pieces uses a setting that has all of these effects."""
     return any(
         effect in declared.effects and getattr(owner, key) not in (declared.default, "")
         for owner in owners

@@ -59,7 +59,7 @@ class Voice:
     rows: int = setting(15, Whole(
         "How many rows are heard", limits.ROWS, flag="N", page="Strip", slider=(1, 36, 1)))
     scale: str | None = setting(None, Text(
-        "The pitches of the rows", scales.scale_name,
+        "The pitches of the rows", scales.parse_scale,
         flag="NAME", page="Voice", choices=[*scales.SCALES, DRUMS], inherited="major",
         other="semitones above the root, such as 0,3,7", numeric=(list, tuple)))
     root: str | None = setting(None, Text(
@@ -73,7 +73,7 @@ class Voice:
         effects=Effect.RESHAPES,
         flag="N", page="Voice", label="Range", choices=range(1, 6), unset="auto"))
     chords: str | None = setting(None, Text(
-        "A chord to a bar for this voice, unless the piece has chords", harmony.voice_progression,
+        "A chord to a bar for this voice, unless the piece has chords", harmony.parse_voice_chords,
         effects=Effect.HISTORY | Effect.RESHAPES,
         page="Voice", other='"Am F C G" or "1 6 4 5"'))
     step: str = setting("1/4", Text(
@@ -137,6 +137,14 @@ class Voice:
 
 
 VOICE_SETTINGS = settings.settings_of(Voice)
+
+
+def scale_of(voice: Voice) -> scales.Scale | None:
+    return scales.parse_scale(voice.scale) if voice.scale else None
+
+
+def own_chords(voice: Voice) -> harmony.Progression:
+    return harmony.parse_voice_chords(voice.chords or "")
 
 
 def is_drums(voice: Voice) -> bool:

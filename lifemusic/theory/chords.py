@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lifemusic.errors import InputError
 from lifemusic.theory.key import Key, fifths_of, spelled
 from lifemusic.theory.pitch import LETTER, semitones
-from lifemusic.theory.scales import SCALES, intervals_of
+from lifemusic.theory.scales import SCALES, Scale
 
 _QUALITIES = {
     ("", "maj", "M"): (0, 4, 7),
@@ -42,12 +42,16 @@ _DIMINISHED = (0, 3, 6)
 
 
 class ChordSymbol(NamedTuple):
-    """Pitch classes, and the intervals above the root."""
+    """A chord: its root as a pitch class, and the intervals above that."""
 
     root: int
     intervals: tuple[int, ...]
     bass: int | None = None
     """The note after a slash."""
+
+    @property
+    def mode(self) -> str:
+        return "minor" if 3 in self.intervals else "major"
 
     @property
     def classes(self) -> frozenset[int]:
@@ -63,10 +67,10 @@ def is_roman(symbol: str) -> bool:
 
 
 def degree_chord(
-    degree: int, scale: str, tonic: int, avoid_diminished: bool = False
+    degree: int, scale: Scale, tonic: int, avoid_diminished: bool = False
 ) -> ChordSymbol:
     """Return the triad of every second note of a scale, from a degree counted from 1."""
-    notes = sorted({each % 12 for each in intervals_of(scale)})
+    notes = sorted({each % 12 for each in scale.intervals})
     triad = [notes[(degree - 1 + third) % len(notes)] for third in (0, 2, 4)]
     intervals = tuple(sorted({(each - triad[0]) % 12 for each in triad}))
     if avoid_diminished and intervals == _DIMINISHED:
@@ -76,7 +80,7 @@ def degree_chord(
 
 def read_chord(symbol: str, key: Key) -> ChordSymbol:
     if is_degree(symbol):
-        return degree_chord(int(symbol), key.mode, key.tonic)
+        return degree_chord(int(symbol), key.scale, key.tonic)
     if (match := _ROMAN.fullmatch(symbol)) and (chord := _roman(match, key)):
         return chord
     if (match := _NAMED.fullmatch(symbol)) and match[3] in _INTERVALS:
@@ -144,7 +148,7 @@ def _in_mode(chord: ChordSymbol, old: Key, new: Key) -> ChordSymbol:
 
 
 def quality_name(chord: ChordSymbol) -> str | None:
-    """A triad of an unusual scale may have no name."""
+    """Return a chord's suffix, such as m7. A triad of an unusual scale may have none."""
     return _SPELLINGS.get(chord.intervals)
 
 

@@ -7,7 +7,7 @@ between bar lines, and `%` holds the chord before for another bar.
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -18,6 +18,7 @@ from lifemusic.errors import InputError
 from lifemusic.theory import chords
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.key import Key
+from lifemusic.theory.scales import Scale
 from lifemusic.theory.timing import Context, Meter
 
 _ANY_KEY = Key(0, "major")
@@ -46,8 +47,57 @@ class _Span(NamedTuple):
     bars: Fraction
 
 
-def voice_progression(text: str) -> str:
-    """Return a voice's own chords, checked: names or degrees, one to a bar."""
+@dataclass(frozen=True)
+class Progression:
+    """Chords as they were written. Numerals and degrees get their notes from a key."""
+
+    text: str
+    spans: tuple[_Span, ...] = field(compare=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __bool__(self) -> bool:
+        return bool(self.spans)
+
+    @property
+    def symbols(self) -> list[str]:
+        return [symbol for span in self.spans for symbol in span.symbols]
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it has chords, and all are names such as Am, which are the same in any key."""
+        return bool(self) and not any(map(_is_relative, self.symbols))
+
+    def chords_in(self, key: Key) -> list[ChordSymbol]:
+        return [chords.read_chord(symbol, key) for symbol in self.symbols]
+
+    def moved(self, old: Key, new: Key) -> "Progression":
+        """Return it transposed from one key to another, and written as before."""
+
+        def symbol(text: str) -> str:
+            return text if text == "%" else chords.moved_chord(text, old, new)
+
+        def word(match: re.Match[str]) -> str:
+            name, colon, length = match[0].partition(":")
+            return symbol(name) + colon + length
+
+        if old == new:
+            return self
+        spans = (_Span(tuple(map(symbol, symbols)), bars) for symbols, bars in self.spans)
+        return Progression(_WORD.sub(word, self.text), tuple(spans))
+
+
+NO_CHORDS = Progression("", ())
+
+
+def _is_relative(symbol: str) -> bool:
+    return chords.is_roman(symbol) or chords.is_degree(symbol)
+
+
+@lru_cache(256)
+def parse_voice_chords(text: str) -> Progression:
+    """Read a voice's own chords: names or degrees, one to a bar."""
     symbols = text.replace(",", " ").replace("|", " ").split()
     for symbol in symbols:
         if chords.is_roman(symbol) or re.search(r"[:\[\]%]", symbol):
@@ -55,55 +105,39 @@ def voice_progression(text: str) -> str:
                 f"{symbol[:40]!r} works only in the chords of the piece; move it there"
             )
         chords.read_chord(symbol, _ANY_KEY)
-    return " ".join(symbols)
+    return Progression(" ".join(symbols), tuple(_Span((each,), Fraction(1)) for each in symbols))
 
 
-def voice_harmony(text: str, scale: str, tonic: int, meter: Meter, recoloured: bool) -> Harmony:
-    """Degrees come from the voice's scale, and a slash bass is not played.
+def voice_harmony(
+    own: Progression, scale: Scale, tonic: int, meter: Meter, avoid_diminished: bool = False
+) -> Harmony:
+    """Return a voice's own chords in ticks, or the tonic chord if it has none.
 
-    `recoloured` says that a key has changed that scale's mode.
+    Degrees come from the voice's scale, and a slash bass is not played.
     """
     symbols = tuple(
-        chords.degree_chord(int(symbol), scale, tonic, avoid_diminished=recoloured)
+        chords.degree_chord(int(symbol), scale, tonic, avoid_diminished)
         if chords.is_degree(symbol)
         else chords.read_chord(symbol, _ANY_KEY)._replace(bass=None)
-        for symbol in text.split()
+        for symbol in own.symbols or ["1"]
     )
     ticks = len(symbols) * meter.bar_ticks
     return Harmony(symbols, tuple(range(0, ticks, meter.bar_ticks)), ticks)
 
 
-def progression(text: str) -> str:
-    """Return a piece's chords, checked and with single spaces."""
-    _spans(text)
-    return " ".join(text.split())
-
-
-def symbols_of(text: str) -> list[str]:
-    return [symbol for span in _spans(text) for symbol in span.symbols]
-
-
-def moved(text: str, old: Key, new: Key) -> str:
-    def word(match: re.Match[str]) -> str:
-        symbol, colon, length = match[0].partition(":")
-        return match[0] if symbol == "%" else chords.moved_chord(symbol, old, new) + colon + length
-
-    return text if old == new else _WORD.sub(word, text)
-
-
-def written(symbols: Sequence[ChordSymbol], bars: Sequence[Fraction], key: Key) -> str:
-    """Return chords of some lengths as text. A chord that comes twice in a row is held."""
+def written(symbols: Sequence[ChordSymbol], bars: Sequence[Fraction], key: Key) -> Progression:
+    """Return chords of some lengths, written by name. A chord that comes twice in a row is held."""
     words = []
     for chord, run in groupby(zip(symbols, bars, strict=True), key=lambda each: each[0]):
         length = sum((each for _, each in run), Fraction(0)).limit_denominator(96)
         spelt = str(length) if length.numerator < 1000 else f"{float(length):.4f}"
         words.append(chords.chord_name(chord, key) + (f":{spelt}" if length != 1 else ""))
-    return " ".join(words)
+    return parse_progression(" ".join(words))
 
 
-def from_bar(text: str, bar: int, key: Key, meter: Meter) -> str:
+def from_bar(progression: Progression, bar: int, key: Key, meter: Meter) -> Progression:
     """Return a progression as it goes round from a bar, counted from 0."""
-    whole, start = piece_harmony(text, key, meter), bar * meter.bar_ticks
+    whole, start = piece_harmony(progression, key, meter), bar * meter.bar_ticks
     ticks = sorted({0, *((tick - start) % whole.ticks for tick in whole.starts)})
     symbols = [whole.chords[whole.index_at(Context(), start + tick)] for tick in ticks]
     lengths = (end - tick for tick, end in pairwise([*ticks, whole.ticks]))
@@ -111,9 +145,10 @@ def from_bar(text: str, bar: int, key: Key, meter: Meter) -> str:
 
 
 @lru_cache(256)
-def piece_harmony(text: str, key: Key, meter: Meter) -> Harmony:
+def piece_harmony(progression: Progression, key: Key, meter: Meter) -> Harmony:
+    """Return a piece's chords in ticks."""
     changes, bars = dict[int, ChordSymbol](), Fraction(0)
-    for span in _spans(text):
+    for span in progression.spans:
         start, count, pulses = round(bars * meter.bar_ticks), len(span.symbols), meter.pulses
         for i, symbol in enumerate(span.symbols):  # Those that share a bar change on its pulses.
             on_pulses = count <= len(pulses)
@@ -126,7 +161,9 @@ def piece_harmony(text: str, key: Key, meter: Meter) -> Harmony:
 
 
 @lru_cache(256)
-def _spans(text: str) -> tuple[_Span, ...]:
+def parse_progression(text: str) -> Progression:
+    """Read a piece's chords."""
+    tidy = " ".join(text.split())
     limits.CHORDS.check(len(_WORD.findall(text)))
     if "|" in text and not re.search(r"[\[\]:]", text):
         text = "".join(f"[{bar}]" for bar in text.split("|") if _WORD.search(bar))
@@ -148,7 +185,7 @@ def _spans(text: str) -> tuple[_Span, ...]:
         for symbol in symbols:
             chords.read_chord(symbol, _ANY_KEY)
         spans.append(_Span(tuple(symbols), bars))
-    return tuple(spans)
+    return Progression(tidy, tuple(spans))
 
 
 def _bars(length: str) -> Fraction:

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lifemusic.errors import InputError
-from lifemusic.theory import scales
-from lifemusic.theory.drums import DRUMS
+from lifemusic.theory.scales import SCALES, Scale, parse_scale
 
 _LETTERS = "FCGDAEB"
 _MODES = {"lydian": 1, "major": 0, "mixolydian": -1, "dorian": -2, "minor": -3}
@@ -36,7 +35,7 @@ def spelled(fifths: int) -> str:
 
 class Key(NamedTuple):
     fifths: int
-    """Its tonic."""
+    """The tonic, in fifths above C."""
     mode: str
 
     def __str__(self) -> str:
@@ -44,12 +43,16 @@ class Key(NamedTuple):
 
     @property
     def tonic(self) -> int:
-        """As a pitch class."""
+        """The tonic as a pitch class."""
         return 7 * self.fifths % 12
 
     @property
     def intervals(self) -> tuple[int, ...]:
-        return scales.SCALES[self.mode]
+        return SCALES[self.mode]
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.intervals, self.mode)
 
     @property
     def is_minor(self) -> bool:
@@ -81,31 +84,38 @@ def parse_key(text: str) -> Key:
     return Key(fifths_of(match[1], match[2]), mode)
 
 
-def key_name(text: str) -> str:
-    return str(parse_key(text)) if text.strip() else ""
+def key_on(tonic: int, mode: str) -> Key:
+    """Return the key on a pitch class, in the spelling with the fewest sharps or flats."""
+    sharps = Key(0, mode).sharps
+    return Key((7 * tonic + sharps + 5) % 12 - 5 - sharps, mode)
 
 
-def mode_of(scale: str | None) -> str | None:
+def moved_key(key: Key, old: Key, new: Key) -> Key:
+    """Return a key transposed by the interval from `old` to `new`. It keeps its mode."""
+    tonic = spelled(key.fifths + new.fifths - old.fifths)
+    return Key(fifths_of(tonic[0], tonic[1:]), key.mode)
+
+
+def mode_of(scale: Scale | None) -> str | None:
     """Return the mode that a scale suggests. The blues scale, for one, suits any."""
-    if scale is None or scale in _MODES:
-        return scale
-    thirds = set() if scale == DRUMS else {n % 12 for n in scales.intervals_of(scale)} & {3, 4}
-    if scale == "blues" or len(thirds) != 1:
+    if scale is None or scale.name in _MODES:
+        return scale.name if scale else None
+    thirds = {n % 12 for n in scale.intervals} & {3, 4}
+    if scale.name == "blues" or len(thirds) != 1:
         return None
     return "minor" if 3 in thirds else "major"
 
 
-def scale_in(key: Key, scale: str | None) -> str:
+def scale_in(key: Key, scale: Scale | None) -> Scale:
     """Return a scale as it is played in a key: with the key's own third, sixth and seventh."""
-    if scale in (None, "major", "minor"):
-        return key.mode
+    if scale is None or scale.name in ("major", "minor"):
+        return key.scale
     mode = mode_of(scale)
     if mode is None or Key(0, mode).is_minor == key.is_minor:
-        return scale or key.mode
-    if scale in _PENTATONICS:
-        return _PENTATONICS[key.is_minor]
-    if scale is None or scale in _MODES or scale == "harmonic-minor":
-        return key.mode
+        return scale
+    if scale.name in _PENTATONICS:
+        return parse_scale(_PENTATONICS[key.is_minor])
+    if scale.name in (*_MODES, "harmonic-minor"):
+        return key.scale
     altered, way = ((4, 9, 11), -1) if key.is_minor else ((3, 8, 10), 1)
-    notes = {n + way if n % 12 in altered else n for n in scales.intervals_of(scale)}
-    return ",".join(map(str, sorted(notes)))
+    return Scale(tuple(sorted({n + way if n % 12 in altered else n for n in scale.intervals})))

@@ -1,7 +1,9 @@
 """Scales, as semitones above the root. A new one is a line in `SCALES`."""
 
 import re
+from functools import lru_cache
 from itertools import accumulate, count, islice, pairwise
+from typing import NamedTuple
 
 from lifemusic.errors import InputError, one_of
 from lifemusic.theory.drums import DRUMS
@@ -34,11 +36,27 @@ _OTHER_NAMES = {
 }
 
 
-def scale_name(text: str) -> str:
-    """Return a scale's usual name, or its semitones above the root, as in '0,3,7'."""
+class Scale(NamedTuple):
+    """A scale's semitones above the root. One with no name is spelled by them, as in 0,3,7."""
+
+    intervals: tuple[int, ...]
+    name: str = ""
+
+    def __str__(self) -> str:
+        return self.name or ",".join(map(str, self.intervals))
+
+
+KIT = Scale((), DRUMS)
+"""Stands for a scale in a voice whose rows are drums."""
+
+
+@lru_cache(256)
+def parse_scale(text: str) -> Scale:
+    """Read a name such as dorian, or semitones such as 0,3,7."""
     if not re.match(r"\s*\d", text):
         tidy = "-".join(text.lower().replace("_", " ").split())
-        return one_of("scale", _OTHER_NAMES.get(tidy, text), [*SCALES, DRUMS])
+        name = one_of("scale", _OTHER_NAMES.get(tidy, text), [*SCALES, DRUMS])
+        return Scale(SCALES.get(name, ()), name)
     words = text.replace(",", " ").split()
     numbers = [int(word) if re.fullmatch("[0-9]{1,3}", word) else 999 for word in words]
     if numbers[0]:  # With no 0 they are the steps of a cycle, or the notes above the root.
@@ -48,11 +66,7 @@ def scale_name(text: str) -> str:
         numbers.pop()
     if numbers[-1] > 127 or any(low >= high for low, high in pairwise(numbers)):
         raise InputError(f"{text!r} is not a scale; list rising semitones from the root, as 0,3,7")
-    return ",".join(map(str, numbers))
-
-
-def intervals_of(scale: str) -> tuple[int, ...]:
-    return SCALES.get(scale) or tuple(map(int, scale.split(",")))
+    return Scale(tuple(numbers))
 
 
 def stacked_rows(

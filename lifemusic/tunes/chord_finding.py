@@ -8,6 +8,7 @@ import numpy as np
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import harmony
 from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.harmony import Progression
 from lifemusic.theory.key import Key
 from lifemusic.theory.timing import Meter
 from lifemusic.tunes.tune import Tune
@@ -24,9 +25,10 @@ _FORBIDDEN = -1000.0
 _ACCOMPANIED = 1.5  # How much more the notes count against a change, where there is a backing.
 
 
-def found_chords(tune: Tune, key: Key) -> str:
-    """Notes under the melody count most, so a chord track is taken as it is.
+def found_chords(tune: Tune, key: Key) -> Progression:
+    """Return the chords that fit a tune best.
 
+    Notes under the melody count most, so a chord track is taken as it is.
     A chord has a note from outside the key only in a bar where the tune has it.
     """
     meter = tune.meter
@@ -67,7 +69,7 @@ def found_chords(tune: Tune, key: Key) -> str:
     return harmony.written(symbols, [Fraction(1, per_bar)] * len(path), key)
 
 
-def kept_in_key(text: str, key: Key, meter: Meter) -> str:
+def kept_in_key(chords: Progression, key: Key, meter: Meter) -> Progression:
     """Return a progression without its accidentals. A chord loses its third, or gives way."""
     scale = {(key.tonic + each) % 12 for each in key.intervals}
     own = [chord for chord in _CHORDS if chord.classes <= scale and len(chord.intervals) == 3]
@@ -81,7 +83,7 @@ def kept_in_key(text: str, key: Key, meter: Meter) -> str:
         )
         return next((each for each in choices if each.classes <= scale), like)
 
-    found = harmony.piece_harmony(text, key, meter)
+    found = harmony.piece_harmony(chords, key, meter)
     bars = [
         Fraction(end - tick, meter.bar_ticks)
         for tick, end in pairwise([*found.starts, found.ticks])
@@ -96,7 +98,7 @@ def _liking(chord: ChordSymbol, key: Key) -> float:
 
 
 def _is_accompanied(tune: Tune, span: float, count: int) -> Array:
-    """Tell which spans have at least two pitch classes under the melody."""
+    """Return which spans have at least two pitch classes under the melody."""
     classes = np.zeros((count, 12), bool)
     for note in tune.notes:
         if note.track > 1:

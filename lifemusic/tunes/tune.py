@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lifemusic.errors import InputError
 from lifemusic.music.clip import make_clip
 from lifemusic.music.play_state import PlayState
-from lifemusic.piece.piece import Piece, tune_voices
+from lifemusic.piece.piece import Piece, named_key, tune_voices
 from lifemusic.piece.theme import AS_PLAYED
 from lifemusic.theory import pitch, timing
-from lifemusic.theory.key import Key, parse_key
+from lifemusic.theory.key import Key
 from lifemusic.theory.timing import Meter
 
 _LENGTH = re.compile(r"[0-9]{1,3}(\.[0-9]{1,4}|/[1-9][0-9]?)?|\.[0-9]{1,4}")
@@ -86,5 +86,5 @@ def tune_of(piece: Piece) -> Tune:
         if n.voice in indices
     ]
     tracks = [Track(piece.voices[i].name, piece.voices[i].instrument) for i in indices]
-    key = parse_key(piece.key) if piece.key else None
+    key = named_key(piece)
     return Tune(notes, clip.end_tick, piece.bpm, clip.context.meter, key, tracks)

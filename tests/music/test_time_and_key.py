@@ -142,7 +142,9 @@ def test_a_slash_bass_is_played():
     ],
 )
 def test_chords_move_with_the_key_and_stay_in_it(text, old, new, moved):
-    assert harmony.moved(text.rstrip(":"), parse_key(old), parse_key(new)) == moved.rstrip(":")
+    chords = harmony.parse_progression(text.rstrip(":")).moved(parse_key(old), parse_key(new))
+    assert str(chords) == moved.rstrip(":")
+    assert chords.spans == harmony.parse_progression(str(chords)).spans
 
 
 def test_a_new_key_moves_named_chords_but_not_those_given_with_it():

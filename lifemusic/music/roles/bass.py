@@ -6,7 +6,6 @@ from lifemusic.music.roles.beats import Beat, beats, in_range, legato
 from lifemusic.music.step import Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE
 from lifemusic.runtime.arrays import Array
-from lifemusic.theory import scales
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.timing import Context
 
@@ -66,7 +65,7 @@ def _nearest_chord_tone(chord: ChordSymbol, to: int) -> int:
 
 def _approach(voice: ResolvedVoice, beat: Beat, root: int, target: int) -> int:
     """Return the note of the scale or the chord next to the coming root, on the way there."""
-    scale = {(voice.tuning.lowest + each) % 12 for each in scales.intervals_of(voice.tuning.scale)}
+    scale = {(voice.tuning.lowest + each) % 12 for each in voice.tuning.scale.intervals}
     foreign = beat.chord.classes - scale
     usable = beat.chord.classes | {n for n in scale if not {(n + 1) % 12, (n - 1) % 12} & foreign}
     way = 1 if root > target else -1
