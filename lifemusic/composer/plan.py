@@ -69,6 +69,11 @@ def _rounds(sections: int) -> list[str]:
     return names
 
 
+def _theme(name: str) -> str:
+    """Return what A1 and A2, or verse-1 and verse-2, have in common."""
+    return name.rstrip("0123456789").rstrip(" -_.") or name
+
+
 def _of_form(text: str, phrases: float | None) -> tuple[list[Entry], list[Plan]]:
     entries = list(form.entries(text))
     body = [each for each in entries if each.name.lower() not in (INTRO, *ENDINGS)]
@@ -80,15 +85,15 @@ def _of_form(text: str, phrases: float | None) -> tuple[list[Entry], list[Plan]]
     room = 4 * len(body) if phrases is None else phrases - 1.5 - 2 * intros
     size = max(round(room / len(body)), 1)
     spare = 0 if phrases is None else max(round(room - size * len(body)), 0)
-    plans, themes = [], list(dict.fromkeys(each.name for each in body))
+    plans, themes = [], list(dict.fromkeys(_theme(each.name) for each in body))
     for name in dict.fromkeys(each.name for each in entries):
         if name.lower() == INTRO:
             plans.append(Plan(name, None, 2, Energy.BARE))
         elif name.lower() in ENDINGS:
             plans.append(Plan(name, themes[0], 1 + spare, Energy.LIGHT, ending=True))
         else:
-            place = themes.index(name) % 3
+            place = themes.index(_theme(name)) % 3
             is_chorus = "chorus" in name.lower() or (place == 1 and "chorus" not in text.lower())
             energy = Energy.PEAK if is_chorus else Energy.BARE if place == 2 else Energy.FULL
-            plans.append(Plan(name, name, size, energy, is_chorus))
+            plans.append(Plan(name, _theme(name), size, energy, is_chorus))
     return entries, plans

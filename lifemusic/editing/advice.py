@@ -1,65 +1,65 @@
-"""Finding the settings that can have no effect, by trying two values of each."""
+"""Remarks on settings that can have no effect."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 
 from lifemusic.editing import arrangement
-from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.roles.melody import MOST_ROWS
 from lifemusic.music.song import section_piece
 from lifemusic.piece import settings
-from lifemusic.piece.piece import Piece, tune_voices, with_voice
+from lifemusic.piece.piece import Piece, chords_of, meter_of, tune_voices
 from lifemusic.piece.section import DEFAULT, Section, voice_indices
 from lifemusic.piece.theme import SHARED_SETTINGS
-from lifemusic.piece.voice import PATTERNS
-
-_TRIALS: dict[str, tuple[object, object]] = {
-    "scale": ("whole-tone", "0,1,2,3,5"),
-    "root": ("C", "F#"),
-    "octave": (2, 6),
-    "chords": ("C", "F#m"),
-    "channel": (15, 16),
-    "instrument": ("bell", "pad"),
-}
-
-
-def _sound(piece: Piece) -> list[object]:
-    return [(each.tuning.rows, each.channel, each.program) for each in resolved_voices(piece)]
+from lifemusic.piece.voice import PATTERNS, is_drums, own_chords
+from lifemusic.theory.drums import DRUM_CHANNEL
 
 
 def idle_settings(piece: Piece, index: int, keys: Collection[str]) -> Iterator[str]:
-    """Yield a remark on each of these settings of a voice that has no effect."""
-    piece = arrangement.endless(piece)  # A trial may rename a voice that a section names.
-    voice = resolved_voices(piece)[index]
+    """Yield a remark on each of these settings of a voice that does not do what it says."""
+    voice, shares_strip = resolved_voices(piece)[index], index in tune_voices(piece)[1:]
     for key in keys:
-        why = ""
-        if key in SHARED_SETTINGS and index in tune_voices(piece)[1:]:
-            continue
-        if key == "repeats" and index:
-            why = "as only the first voice's repeats count"
-        elif key == "pattern" and voice.settings.pattern not in (None, voice.pattern):
-            role = voice.settings.role
-            why = (
-                f"on {role}, which takes {', '.join(PATTERNS[role])}" if role else "without a role"
-            )
-        elif voice.settings.role and key in ("max_notes", "tie"):
-            why = "under a role"
-        elif key == "swing" and piece.swing and voice.settings.swing:
-            why = "under the piece's swing"
-        elif key == "root" and piece.key and not index and not voice.drums:
-            why = "under a key, but for its octave"
-        elif key in _TRIALS and not (voice.drums and key in ("scale", "instrument")):
-            one, other = (_sound(with_voice(piece, index, **{key: v})) for v in _TRIALS[key])
-            why = _reason(piece, index, key) if one == other else ""
-        if why:
+        if not (shares_strip and key in SHARED_SETTINGS) and (why := _why_idle(piece, voice, key)):
             yield f"the {key} setting of the voice {voice.name} has no effect {why}"
+    if voice.pattern == "offbeat" and {"pattern", "step"} & {*keys} and _on_beats(piece, voice):
+        yield f"the voice {voice.name} has no step off the beat; use the pattern upbeat"
+    is_tall = voice.settings.role == "melody" and voice.strip.height > MOST_ROWS
+    if is_tall and voice.pattern != "wide" and {"role", "rows", "pattern"} & {*keys}:
+        yield f"the voice {voice.name} plays only its lowest {MOST_ROWS} rows; use the pattern wide"
 
 
-def _reason(piece: Piece, index: int, key: str) -> str:
-    if resolved_voices(piece)[index].drums:
-        return "on drums"
-    if key == "instrument":
-        return "on a channel that an earlier voice has, or on the drums'"
-    return "under the piece's chords" if piece.chords else "under named chords"
+def _on_beats(piece: Piece, voice: ResolvedVoice) -> bool:
+    meter = meter_of(piece)
+    return voice.step_ticks >= max(meter.groups) * meter.beat_ticks
+
+
+def _why_idle(piece: Piece, voice: ResolvedVoice, key: str) -> str:
+    own, role = voice.settings, voice.settings.role
+    if key == "repeats" and voice.index:
+        return "as only the first voice's repeats count"
+    if key == "pattern" and own.pattern not in (None, voice.pattern):
+        return f"on {role}, which takes {', '.join(PATTERNS[role])}" if role else "without a role"
+    if key in ("max_notes", "tie") and role:
+        return "under a role"
+    if key == "swing" and piece.swing and own.swing:
+        return "under the piece's swing"
+    if key == "root" and piece.key and not voice.index and not voice.drums:
+        return "under a key, but for its octave"
+    if key == "instrument" and not voice.drums:
+        taken = DRUM_CHANNEL, *(each.channel for each in resolved_voices(piece)[: voice.index])
+        return "on a channel that an earlier voice has, or on the drums'" * (voice.channel in taken)
+    if key == "chords" and piece.chords and own.chords and not voice.drums:
+        return "under the piece's chords"
+    heirs = [each for each in piece.voices[1:] if not is_drums(each) and getattr(each, key) is None]
+    if not voice.index and key in ("scale", "root", "chords") and heirs and voice.drums:
+        return ""  # Other voices take it from the first.
+    if voice.drums:
+        return "on drums" * (key in ("root", "octave", "chords", "channel"))
+    if key == "scale" and voice.tuning.harmony and not role and (voice.index or not heirs):
+        if piece.chords and (piece.key or voice.index or chords_of(piece).is_named):
+            return "under the piece's chords"
+        chords = own_chords(piece.voices[0] if own.chords is None else own)
+        return "under named chords" * (not piece.chords and chords.is_named)
+    return ""
 
 
 def idle_piece_settings(piece: Piece, keys: Collection[str]) -> Iterator[str]:
@@ -68,8 +68,12 @@ def idle_piece_settings(piece: Piece, keys: Collection[str]) -> Iterator[str]:
         yield from idle_settings(piece, 0, ["chords"])
     if "key" in keys and piece.key and all(voice.drums for voice in voices):
         yield "the key has no effect on drums"
-    if "chords" in keys and piece.chords and _sound(piece) == _sound(replace(piece, chords=None)):
+    if "chords" in keys and piece.chords and not any(map(_follows_chords, voices)):
         yield "the chords have no effect, as no voice follows them"
+
+
+def _follows_chords(voice: ResolvedVoice) -> bool:
+    return not voice.drums and (voice.settings.chords != "" or voice.settings.role == "variation")
 
 
 def idle_in_file(piece: Piece) -> Iterator[str]:
@@ -94,7 +98,7 @@ def _played(piece: Piece) -> dict[str, Section]:
 
 
 def _idle_in_section(piece: Piece, section: Section) -> Iterator[str]:
-    """Only what the section changes is tried, as a song may have many."""
+    """Yield remarks on what a section changes."""
     changed = section.voices if isinstance(section.voices, Mapping) else {}
     own = [key for key in ("key", "chords") if getattr(section, key)]
     if not (changed or own):

@@ -17,7 +17,7 @@ from lifemusic.music.song import Song, backing_for, section_piece
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece
-from lifemusic.piece.section import Section, voice_indices
+from lifemusic.piece.section import Section, VoiceId, voice_ids, voice_indices
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.theory.key import Key, moved_key
 
@@ -25,32 +25,22 @@ _MOST_KEPT = 8  # Generations, to last through a progression.
 
 
 def endless(piece: Piece) -> Piece:
+    """Return a piece without its sections and form."""
     return replace(piece, sections={}, form=None) if piece.sections else piece
 
 
-def with_voices(piece: Piece, voices: Sequence[Voice]) -> Piece:
-    """Return a piece with other voices. Its sections forget those that have gone."""
+def with_voices(piece: Piece, voices: Sequence[Voice], in_place: bool = False) -> Piece:
+    """Return a piece with other voices, and with its sections' references to them mended.
 
-    def adapted(section: Section) -> Section:
-        if isinstance(section.voices, Sequence):
-            return section
-        changes = {
-            n: each for n, each in (section.voices or {}).items() if voice_indices(voices, n)
-        }
-        mute = [name for name in section.mute if voice_indices(voices, str(name))]
-        return replace(section, voices=changes, mute=mute)
-
-    sections = {name: adapted(section) for name, section in piece.sections.items()}
-    return replace(piece, voices=voices, sections=sections)
-
-
-def with_changed_voices(piece: Piece, voices: Sequence[Voice]) -> Piece:
-    """Return a piece with its voices changed. Its sections follow those that have a new name."""
+    Sections forget a name that has gone. With `in_place` each voice is the one that was at its
+    index, changed, and sections follow it to its new name.
+    """
 
     def now_called(name: str) -> list[str]:
-        indices = voice_indices(piece.voices, name)
-        same = voice_indices(voices, name) == indices
-        return [name] if same else [_reference(voices, index) for index in indices]
+        indices, now = voice_indices(piece.voices, name), voice_indices(voices, name)
+        if in_place and now != indices:
+            return [_reference(voices, index) for index in indices]
+        return [name] if now else []
 
     def adapted(section: Section) -> Section:
         if isinstance(section.voices, Sequence):
@@ -70,17 +60,6 @@ def _reference(voices: Sequence[Voice], index: int) -> str:
     """Return a voice's name, or its number if another has that name too."""
     name = voice_name(voices[index])
     return name if voice_indices(voices, name) == [index] else str(index + 1)
-
-
-def same_voice(voices: Sequence[Voice], index: int, others: Sequence[Voice]) -> int | None:
-    """Return which of some other voices is one of these, by its name, if any is."""
-    if index >= len(voices):
-        return None
-    name = voice_name(voices[index])
-    twins = zip(voice_indices(voices, name), voice_indices(others, name), strict=False)
-    # A voice with no name of its own is still the same one on another instrument.
-    same_names = [voice.name for voice in voices] == [voice.name for voice in others]
-    return dict(twins).get(index, index if same_names else None)
 
 
 def sounding_like(base: Piece, section: Section, wanted: Piece) -> Section:
@@ -123,13 +102,15 @@ def on_base(song: Piece, base: Piece) -> Piece:
     return replace(base, sections=sections, form=song.form)
 
 
-def everywhere(song: Piece, change: Callable[[Piece], Piece]) -> Piece:
-    """Return a song with one change made to itself and to each of its sections."""
-    base = change(endless(song))
-    sections = {
-        name: sounding_like(base, section, change(section_piece(song, section)))
-        for name, section in song.sections.items()
-    }
+def everywhere(song: Piece, change: Callable[[Piece, Sequence[VoiceId]], Piece]) -> Piece:
+    """Return a song with one change made to itself and to each of its sections.
+
+    `change` is given an endless piece, and the identities of its voices.
+    """
+    base, sections = change(endless(song), voice_ids(None, song.voices)), {}
+    for name, section in song.sections.items():
+        wanted = change(section_piece(song, section), voice_ids(section, song.voices))
+        sections[name] = sounding_like(base, section, wanted)
     return replace(base, sections=sections, form=song.form)
 
 

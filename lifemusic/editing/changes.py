@@ -16,7 +16,11 @@ from lifemusic.theory.key import moved_key, parse_key
 
 
 def with_settings(piece: Piece, changes: Mapping[str, Any]) -> Piece:
-    """A key moves the named chords, and a meter refits a style. Chords and swing are for all."""
+    """Return a piece with some of its own settings changed.
+
+    A key transposes the named chords, and a meter refits a style. Chords and swing replace the
+    voices' own.
+    """
     if "meter" in changes:
         piece = styles.with_meter(piece, changes["meter"])
     if "key" in changes:
@@ -45,26 +49,32 @@ def with_song_settings(song: Piece, shown: str | None, changes: Mapping[str, Any
             section = arrangement.sounding_like(song, song.sections[shown], wanted)
             song = arrangement.with_section(song, shown, section)
     return (
-        arrangement.everywhere(song, lambda each: with_settings(each, others)) if others else song
+        arrangement.everywhere(song, lambda each, _: with_settings(each, others))
+        if others
+        else song
     )
 
 
 def with_voice_settings(piece: Piece, index: int, changes: Mapping[str, Any]) -> Piece:
-    """The first voice's root moves the named chords of its backing. A tune's tracks share a strip,
-    and a root or scale takes the place of its key."""
+    """Return a piece with some of one voice's settings changed.
+
+    The first voice's root transposes the named chords of its backing. A tune's tracks share a
+    strip, and a root or scale takes the place of its key.
+    """
     voices = list(with_voice(arrangement.endless(piece), index, **changes).voices)
     if theme_of(piece).notes and index in tune_voices(piece):
         shared = {key: changes[key] for key in SHARED_SETTINGS if key in changes}
         for each in tune_voices(piece):
             voices[each] = replace(voices[each], **shared)
         piece = replace(piece, key=None) if {"root", "scale"} & shared.keys() else piece
-    changed = arrangement.with_changed_voices(piece, voices)
+    changed = arrangement.with_voices(piece, voices, in_place=True)
     return tonality.with_first_root(piece, changed) if "root" in changes and not index else changed
 
 
 def with_flags(piece: Piece, of_piece: Mapping[str, Any], of_voice: Mapping[str, Any]) -> Piece:
-    """Chords and swing go to the first voice where that can hold them, as in a version 1 file.
+    """Return a piece with the settings of the command line.
 
+    Chords and swing go to the first voice where that can hold them, as in a version 1 file.
     A voice's settings go to every track of a tune.
     """
     of_piece, of_voice = dict(of_piece), dict(of_voice)

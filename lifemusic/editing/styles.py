@@ -32,7 +32,7 @@ class Style(NamedTuple):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Those that are left alone if the user has set them."""
+        """The style's meter, key and chords, which give way to the user's own."""
         return {"meter": self.meter, "key": self.key, "chords": next(iter(self.progressions), None)}
 
 

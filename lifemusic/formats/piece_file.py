@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from lifemusic import limits
@@ -15,14 +14,13 @@ from lifemusic.piece.piece import PIECE_SETTINGS, Piece, theme_of
 from lifemusic.piece.section import SECTION_SETTINGS, Section
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice
 
-VERSION = 2
+VERSION = 3
 SUFFIX = ".toml"
 
 _FIRST_SETTINGS = ("bpm", "revive", "follow", "seed")  # Those of version 1 are always written.
 _KEYS = ("version", *PIECE_SETTINGS, "form", *piece_worlds.KEYS, "theme", "voices", "sections")
 _OWN_KEYS = ("generations", "mute", "voices", *(key for key in SECTION_SETTINGS if key != "start"))
 _FIRST_VOICE_KEYS = [key for key in VOICE_SETTINGS if key not in (*_OWN_KEYS, "name")]
-_LATER_CHORDS = re.compile("[°oø]|madd9|mmaj7|mM7|7b9")
 _MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
 
 
@@ -32,7 +30,7 @@ def is_piece(text: bytes) -> bool:
 
 def read(data: bytes) -> Piece:
     try:
-        table = toml_text.parsed(files.plain_text(data))
+        table = toml_text.parsed(_plain(data))
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {str(error)[:100]}; mend it there") from None
     version = table.get("version")
@@ -45,7 +43,7 @@ def read(data: bytes) -> Piece:
     if version is not None and not isinstance(version, int | float):
         raise InputError("the version must be a number; write it with no quotes")
     if version not in range(1, VERSION + 1) or "world" not in table:
-        raise InputError("a piece needs the line version = 1, or 2, and a [world]; add them")
+        raise InputError("a piece needs the line version = 1, 2 or 3, and a [world]; add them")
     world, theme = piece_worlds.read_world(table), piece_theme.read(table)
     voices, sections = table.get("voices", [{}]), table.get("sections", {})
     if not isinstance(voices, list):
@@ -53,7 +51,6 @@ def read(data: bytes) -> Piece:
     if not isinstance(sections, dict):
         raise InputError("each section must start with a line such as [sections.A]")
     limits.SECTIONS.check(len(sections))
-    _restore_names(voices, data)
     return Piece(
         world,
         _voices(voices),
@@ -63,15 +60,10 @@ def read(data: bytes) -> Piece:
     )
 
 
-def _restore_names(voices: list[Any], data: bytes) -> None:
-    """Give names back their invisible characters, which elsewhere are slips of pasting."""
-    text = files.exact_text(data)
-    if text != files.plain_text(data):
-        with suppress(ValueError, TypeError, RecursionError):
-            exact = toml_text.parsed(text).get("voices", [])
-            for voice, spelt in zip(voices, exact, strict=True):
-                if "name" in spelt:
-                    voice["name"] = spelt["name"]
+def _plain(data: bytes) -> bytes:
+    """Return a file without invisible characters, which are slips of pasting, except in names."""
+    parts = re.split(rb'(?m)^(name = ".*")$', files.exact_text(data))
+    return b"".join(part if i % 2 else files.plain_text(part) for i, part in enumerate(parts))
 
 
 def _voices(tables: list[Any]) -> list[Voice]:
@@ -106,14 +98,9 @@ def _section(name: str, table: Any, outer: World) -> Section:
 
 
 def write(piece: Piece) -> bytes:
-    """A piece that needs nothing new is written as version 1, which every release opens."""
     own = {key: getattr(piece, key) for key in _FIRST_SETTINGS} | settings.changed(piece)
-    is_old = len(own) == len(_FIRST_SETTINGS) and all(map(_is_of_version_1, piece.voices))
-    is_old = is_old and len(piece.voices) <= 8 and not (piece.sections or theme_of(piece).notes)
-    rule = universe_of(piece.world).rule
-    is_old = is_old and rule.is_life_like
-    top = {"version": 1 if is_old else VERSION, **own, "form": piece.form}
-    top |= piece_worlds.rule_keys(rule)
+    top = {"version": _version(piece), **own, "form": piece.form}
+    top |= piece_worlds.rule_keys(universe_of(piece.world).rule)
     tables = [table_text("# A lifemusic piece.", top), *_voice_tables(piece.voices, "")]
     for name, section in piece.sections.items():
         tables += _section_tables(f"sections.{key_text(name)}", section, piece.world)
@@ -125,13 +112,22 @@ def write(piece: Piece) -> bytes:
     return text
 
 
-def _is_of_version_1(voice: Voice) -> bool:
-    if any(VOICE_SETTINGS[key].since > 1 for key in settings.changed(voice)):
-        return False
-    return not (
-        voice.instrument in ("flute", "lead")
-        or voice.step.endswith(".")
-        or _LATER_CHORDS.search(voice.chords or "")
+def _version(piece: Piece) -> int:
+    """Return the lowest version that holds a piece, so that older releases open what they can."""
+    voices = [settings.changed(voice) for voice in piece.voices]
+    for section in piece.sections.values():
+        own = section.voices or ()
+        voices += (
+            map(dict, own.values()) if isinstance(own, Mapping) else map(settings.changed, own)
+        )
+    needs_2 = piece.sections or len(piece.voices) > 8 or theme_of(piece).notes
+    return max(
+        2 if needs_2 or not universe_of(piece.world).rule.is_life_like else 1,
+        *(settings.version_needed(Voice, each) for each in voices),
+        *(
+            settings.version_needed(type(each), settings.changed(each))
+            for each in (piece, *piece.sections.values())
+        ),
     )
 
 

@@ -21,7 +21,7 @@ _LARGEST_LISTED = 1_000_000
 
 
 def read_world(table: Mapping[str, Any], outer: World | None = None) -> World:
-    """A section takes what it leaves out from `outer`, the piece's world."""
+    """Return a table's world. A section takes what it leaves out from `outer`, the piece's."""
     if not isinstance(spelling := table.get("rule", ""), str):
         raise InputError('rule must be text in quotes, such as "B3/S23"')
     cells, rule, _ = read_cells(table, "world")

@@ -10,7 +10,8 @@ from lifemusic.graphics.camera import Camera
 from lifemusic.graphics.cells import Picture
 from lifemusic.graphics.text import place, rendered_text
 from lifemusic.life.geometry import Cell, Rect
-from lifemusic.music.clip import Clip, Part
+from lifemusic.music.clip import Clip
+from lifemusic.music.part import Part
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
 from lifemusic.theory import timing

@@ -1,4 +1,11 @@
-"""From worlds to notes, with no files, threads or clock.
+"""The path of a note, from a world to a clip, with no files, threads or clock.
 
-A note passes through playhead, mapping (start there), voicing, articulation, clip and timeline.
+Start with mapping.py, which turns a column of cells into a chord. In order:
+
+    resolved_voice, tuning   each voice's strip, channel and the pitch of each row
+    playhead                 which column is read at which tick
+    mapping, or roles/       cells become steps; voicing thins the mapping's chords
+    articulation             steps become notes
+    clip                     one generation's notes: `make_clip` calls all the above
+    timeline, song           from one clip to the next, without end or through a form
 """

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from lifemusic.life.geometry import Rect
 from lifemusic.music.note import Note
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.step import Step
-from lifemusic.piece.theme import AS_PLAYED, Stroke
+from lifemusic.music.step import Step, StepNote
+from lifemusic.piece.theme import AS_PLAYED
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory.timing import Context
 
@@ -24,7 +24,7 @@ def articulated(
     ties = settings.tie and not settings.role
     for index, step in enumerate(steps):
         onset, pitches = voice.onset(context, step.tick), voice.row_pitches(context, step.tick)
-        for place, pitch in enumerate([each.pitch for each in step.strokes] or step.chord):
+        for place, pitch in enumerate([each.pitch for each in step.own_notes] or step.chord):
             if (index, pitch) in tied:
                 continue
             last = index
@@ -33,13 +33,14 @@ def articulated(
                 tied.add((last, pitch))
             start, velocity, x = onset, settings.volume, step.playhead.column
             rows: Sequence[int] = [y for y in step.rows if pitches[y] == pitch] or step.rows
-            if step.strokes:
-                stroke = step.strokes[place]
-                start, end = _span(voice, context, step, stroke, steps[0].tick, end_tick)
+            if step.own_notes:
+                own = step.own_notes[place]
+                start, end = _span(voice, context, step, own, steps[0].tick, end_tick)
                 if last > index:
-                    tail = next(s for s in steps[last].strokes if s.pitch == pitch)
+                    tail = next(s for s in steps[last].own_notes if s.pitch == pitch)
                     end = _span(voice, context, steps[last], tail, start, end_tick)[1]
-                velocity, rows = _scaled(stroke.velocity, velocity, AS_PLAYED), [stroke.row]
+                velocity = _scaled(own.velocity, velocity, AS_PLAYED)
+                rows = [] if own.row is None else [own.row]
             else:
                 end = _end_tick(voice, context, steps[last], end_tick)
                 velocity = _scaled(velocity, step.levels[place]) if step.levels else velocity
@@ -55,20 +56,20 @@ def _scaled(velocity: int, share: int, whole: int = 100) -> int:
 
 
 def _span(
-    voice: ResolvedVoice, context: Context, step: Step, stroke: Stroke, tick: int, end_tick: int
+    voice: ResolvedVoice, context: Context, step: Step, own: StepNote, tick: int, end_tick: int
 ) -> tuple[int, int]:
-    """Return when a stroke starts and ends, between two ticks."""
-    start = voice.onset(context, step.tick) + round(stroke.offset * voice.step_ticks)
+    """Return when a note starts and ends, between two ticks."""
+    start = voice.onset(context, step.tick) + round(own.offset * voice.step_ticks)
     start = min(max(start, tick), end_tick - 1)
-    ticks = stroke.length * voice.step_ticks
-    if whole := int(stroke.length):  # Swing stretches or shrinks the steps that it lasts.
+    ticks = own.length * voice.step_ticks
+    if whole := int(own.length):  # Swing stretches or shrinks the steps that it lasts.
         stop = step.tick + whole * voice.step_ticks
         ticks += voice.onset(context, stop) - stop - voice.onset(context, step.tick) + step.tick
     return start, min(start + max(round(ticks * voice.settings.gate), 1), end_tick)
 
 
 def _is_tied(pair: Sequence[Step], pitch: int, voice: ResolvedVoice, context: Context) -> bool:
-    """Say whether a pitch comes from neighbouring cells of one row in both of two steps."""
+    """Return whether a pitch comes from neighbouring cells of one row in both of two steps."""
     if len(pair) < 2 or abs(pair[0].playhead.column - pair[1].playhead.column) != 1:
         return False
     if any(pitch not in step.chord for step in pair):

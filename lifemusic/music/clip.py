@@ -3,66 +3,27 @@
 Live playback and every export take their notes from here, so what is exported is what was heard.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from lifemusic.life.geometry import Rect
 from lifemusic.music import articulation, clip_size, mapping, playhead
 from lifemusic.music.note import Chord, ControlChange, Note
+from lifemusic.music.part import Part, Placement, Reading
 from lifemusic.music.play_state import PlayState, Resume
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.roles.table import ROLES
-from lifemusic.music.step import Step
-from lifemusic.piece.form import Entry
+from lifemusic.music.step import Playhead
 from lifemusic.piece.piece import Piece
-from lifemusic.runtime.arrays import Array
+from lifemusic.piece.section import VoiceId
 from lifemusic.theory.timing import Context, TempoMap
 
-VoiceKey = tuple[str, int, int]
-"""A voice's name, its channel, and how many before it share both."""
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """What one voice reads during one generation."""
-
-    voice: ResolvedVoice
-    strip: Rect
-    """Where the voice's strip is now: `follow` moves it."""
-    tick: int
-    end_tick: int
-    steps: tuple[Step, ...]
-    born: Array
-    """The newborn cells of the strip, where the voice tells them apart."""
-
-    @property
-    def chords(self) -> list[Chord]:
-        """The chords in the order that they are played, without the repeats."""
-        return [step.chord for step in self.steps if step.playhead.lap == 0]
-
-    def step_at(self, tick: float) -> Step | None:
-        """Return the last step that has begun by a tick."""
-        index = bisect_right(self.steps, tick, key=lambda step: step.tick)
-        return self.steps[index - 1] if index else None
-
-
-class Placement(NamedTuple):
-    """One place in a song's form, on the timeline."""
-
-    number: int
-    """Counted from 0."""
-    entry: Entry
-    piece: Piece
-    """The endless piece that has the section's world and settings."""
-    tick: int
-    end_tick: int
+VoiceKey = tuple[VoiceId, bool]
+"""What a track or a staff belongs to: a voice, and whether it is playing drums."""
 
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """Its notes are in order, and start from `state.tick` on and before `end_tick`."""
+    """One generation's notes, in order. They start from `state.tick` on and before `end_tick`."""
 
     state: PlayState
     context: Context
@@ -89,28 +50,32 @@ class Clip:
 
     @property
     def voices(self) -> dict[VoiceKey, ResolvedVoice]:
-        """In order, by what tells a voice from the others throughout a song."""
-        found: dict[VoiceKey, ResolvedVoice] = {}
-        for voice in (part.voice for part in self.parts):
-            twins = sum(key[:2] == (voice.name, voice.channel) for key in found)
-            found[voice.name, voice.channel, twins] = voice
-        return found
+        """The voices in order, each under a key that it keeps throughout a song."""
+        voices = [part.voice for part in self.parts]
+        ids = self.placement.voice_ids if self.placement else range(len(voices))
+        return {(each, voice.drums): voice for each, voice in zip(ids, voices, strict=True)}
 
     @property
     def opens_section(self) -> bool:
         return self.placement is not None and self.placement.tick == self.state.tick
 
 
-def make_clip(piece: Piece, state: PlayState, end_tick: int | None = None) -> Clip:
-    """With `end_tick` the first voice is cut there, or rests until then, and no note rings past."""
-    context, lead = state.context(piece), lead_part(piece, state)
+def make_clip(
+    piece: Piece, state: PlayState, end_tick: int | None = None, placement: Placement | None = None
+) -> Clip:
+    """Return the notes of one generation.
+
+    With `end_tick` the first voice is cut there, or rests until then, and no note rings past.
+    """
+    context, lead = state.context(piece), lead_part(piece, state, placement)
     if end_tick is not None:
         steps = (step for step in lead.steps if lead.voice.onset(context, step.tick) < end_tick)
         lead = replace(lead, end_tick=end_tick, steps=tuple(steps))
     if state.resume:
         state = replace(state, tick=lead.tick, resume=None)
-    others = (_part(voice, state, context, lead) for voice in resolved_voices(piece)[1:])
-    parts = lead, *others
+    parts: tuple[Part, ...] = (lead,)
+    for voice in resolved_voices(piece)[1:]:
+        parts += (_part(voice, state, context, parts, placement),)
     notes = [
         note
         for part in parts
@@ -122,21 +87,28 @@ def make_clip(piece: Piece, state: PlayState, end_tick: int | None = None) -> Cl
     if end_tick is not None:
         notes = [note._replace(end_tick=min(note.end_tick, end_tick)) for note in notes]
     notes_in_order = articulation.without_overlaps(notes, state.ringing)
-    return Clip(state, context, lead.end_tick, parts, notes_in_order)
+    return Clip(state, context, lead.end_tick, parts, notes_in_order, placement)
 
 
-def lead_part(piece: Piece, state: PlayState) -> Part:
+def lead_part(piece: Piece, state: PlayState, placement: Placement | None = None) -> Part:
     """Return the first voice's part, which decides how long the generation lasts."""
     clip_size.check(resolved_voices(piece), state)
-    return _part(resolved_voices(piece)[0], state, state.context(piece), None)
+    return _part(resolved_voices(piece)[0], state, state.context(piece), (), placement)
 
 
-def _part(voice: ResolvedVoice, state: PlayState, context: Context, lead: Part | None) -> Part:
+def _part(
+    voice: ResolvedVoice,
+    state: PlayState,
+    context: Context,
+    earlier: tuple[Part, ...],
+    placement: Placement | None,
+) -> Part:
     strip, settings = state.strip(voice), voice.settings
     alive, born = state.cells(strip, voice.needs_births)
     cells = voice.heard(alive, born)
     lap = playhead.one_lap(mapping.played_columns(cells, voice.trims), settings.direction)
-    if lead:
+    if earlier:
+        lead = earlier[0]
         tick, end_tick = lead.tick, lead.end_tick
         if voice.tracks:  # The tracks of a tune keep together.
             route = [(step.tick, step.playhead) for step in lead.steps]
@@ -148,14 +120,12 @@ def _part(voice: ResolvedVoice, state: PlayState, context: Context, lead: Part |
         route = playhead.leading_route(voice, lap, tick)
         end_tick = tick + (len(route) * voice.step_ticks or context.meter.beat_ticks)
     before = state.last_chords[voice.index] if voice.index < len(state.last_chords) else ()
-    if settings.role:
-        steps = ROLES[settings.role](voice, cells, route, context) if route else ()
-    else:
-        steps = mapping.read_steps(voice, cells, route, context, before)
+    read = ROLES[settings.role] if settings.role else mapping.steps
+    steps = read(Reading(voice, cells, route, context, before, earlier, placement)) if route else ()
     return Part(voice, strip, tick, end_tick, steps, born)
 
 
-def _start_tick(voice: ResolvedVoice, lap: list[playhead.Playhead], state: PlayState) -> int:
+def _start_tick(voice: ResolvedVoice, lap: list[Playhead], state: PlayState) -> int:
     if state.resume is None:
         return state.tick
     route = playhead.leading_route(voice, lap, 0)

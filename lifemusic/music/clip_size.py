@@ -10,7 +10,7 @@ from lifemusic.music.resolved_voice import ResolvedVoice
 
 
 def check(voices: tuple[ResolvedVoice, ...], state: PlayState) -> None:
-    """Most settings cannot reach the limit whatever the cells are, and then none is read."""
+    """Refuse a generation with too many notes. Cells are read only if the settings allow that."""
     lead = voices[0]
     longest = 2 * lead.strip.width * lead.settings.repeats * lead.step_ticks
     most = sum((longest // voice.step_ticks + 1) * voice.strip.height for voice in voices)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lifemusic.music.clip import Clip, Part, lead_part
+from lifemusic.music.clip import Clip, lead_part
 from lifemusic.music.note import Chord, Note
+from lifemusic.music.part import Part, Placement
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.roles.chords import close_voicing
-from lifemusic.music.step import Step
+from lifemusic.music.step import Playhead, Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
 from lifemusic.piece import tonality
-from lifemusic.piece.piece import Piece
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.drums import CRASH, KICK
 from lifemusic.theory.key import Key
@@ -20,8 +19,9 @@ from lifemusic.theory.key import Key
 _LOWEST_THIRD = 45  # Under A2, a close triad is muddy.
 
 
-def final_chord(piece: Piece, state: PlayState, end_tick: int) -> Clip:
-    """Each voice takes its part of the chord near where it was. These notes have no cells."""
+def final_chord(place: Placement, state: PlayState) -> Clip:
+    """Return a section's last bar: each voice's part of the chord, near where it was."""
+    piece, end_tick = place.piece, place.end_tick
     key, voices, born = tonality.key_of(piece), resolved_voices(piece), lead_part(piece, state).born
     heard = [voice for voice in voices if voice.settings.volume and not voice.settings.mute]
     pitched = [voice for voice in heard if not voice.drums]
@@ -35,11 +35,13 @@ def final_chord(piece: Piece, state: PlayState, end_tick: int) -> Clip:
         parts.append(Part(voice, state.strip(voice), state.tick, end_tick, (step,), born))
         notes |= {(note.channel, note.pitch): note for note in _held(voice, step, end_tick)}
     state = replace(state, ringing=())
-    return Clip(state, state.context(piece), end_tick, tuple(parts), tuple(sorted(notes.values())))
+    return Clip(
+        state, state.context(piece), end_tick, tuple(parts), tuple(sorted(notes.values())), place
+    )
 
 
 def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Chord:
-    """The tonic is on top of the first voice, and at the bottom of the others."""
+    """Return a voice's notes, with the tonic on top for the first, and below for the others."""
     if voice.settings.role == "chords":
         return close_voicing(ChordSymbol(key.tonic, (0, key.intervals[2], 7)), voice.tuning.lowest)
     rows = voice.tuning.rows[0]

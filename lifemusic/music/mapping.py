@@ -5,16 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from lifemusic.music.note import Chord
-from lifemusic.music.playhead import Route
-from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.part import Reading
 from lifemusic.music.step import Step
 from lifemusic.music.voicing import over_slash_bass, theme_step, voiced
 from lifemusic.runtime.arrays import Array
-from lifemusic.theory.timing import Context
 
 
 def column_chord(live_rows: Sequence[int], row_pitches: Sequence[int]) -> Chord:
-    """Each live cell sounds the pitch of its row. By default those are the white keys from C5."""
+    """Return the pitches of a column's live rows. By default those are the white keys from C5."""
     return tuple(sorted({row_pitches[row] for row in live_rows}))
 
 
@@ -26,10 +24,9 @@ def played_columns(cells: Array, trim: bool) -> range:
     return range(live[0], live[-1] + 1) if len(live) else range(0)
 
 
-def read_steps(
-    voice: ResolvedVoice, cells: Array, route: Route, context: Context, before: Chord
-) -> tuple[Step, ...]:
-    """Read a strip's cells, indexed [y, x], along a route. `before` is the last chord played."""
+def steps(reading: Reading) -> tuple[Step, ...]:
+    """Return the chord of each column that the playhead passes."""
+    voice, cells, route, context, before, *_ = reading
     if voice.theme:
         cells = cells & voice.theme.cells_of(voice.tracks, new_too=True)
     live_rows: list[list[int]] = [[] for _ in range(cells.shape[1])]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import World, universe_of
 from lifemusic.music.note import Chord, Note
-from lifemusic.music.playhead import Playhead
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.step import Playhead
 from lifemusic.piece.piece import Piece, meter_of, named_key
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory.timing import Context

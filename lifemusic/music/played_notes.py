@@ -9,7 +9,7 @@ from lifemusic.music.clip import Clip, with_tempo
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlayedNote:
-    """Times count from the start of what was asked for. A quarter note has 480 ticks."""
+    """A note, timed from the start of what was asked for. A quarter note has 480 ticks."""
 
     tick: int
     end_tick: int

@@ -1,19 +1,10 @@
 """The playhead's route: which column of its strip a voice reads at which tick."""
 
 from bisect import bisect_left
-from typing import NamedTuple
 
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.step import Playhead
 from lifemusic.theory.timing import Context
-
-
-class Playhead(NamedTuple):
-    """A column of the strip, the way to the next one (1 or -1), and which repeat this is."""
-
-    column: int
-    heading: int
-    lap: int = 0
-
 
 Route = list[tuple[int, Playhead]]
 """The tick of each step, and where the playhead is then."""

@@ -10,10 +10,11 @@ import numpy as np
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import universe_of
 from lifemusic.music.note import NO_PROGRAM
+from lifemusic.music.step import StepNote
 from lifemusic.music.tuning import Tuning, tuning
 from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices
 from lifemusic.piece.settings import Effect, has
-from lifemusic.piece.theme import SHARED_SETTINGS, Stroke, ThemeMap, ThemeNote, theme_map
+from lifemusic.piece.theme import SHARED_SETTINGS, ThemeMap, ThemeNote, theme_map
 from lifemusic.piece.voice import PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import pitch, scales, timing
@@ -60,7 +61,7 @@ class ResolvedVoice:
 
     @property
     def trims(self) -> bool:
-        """A backing plays on where there are no cells."""
+        """Whether empty columns are dropped. A backing role plays through them."""
         return self.settings.trim and self.settings.role in (None, "melody", "variation")
 
     @property
@@ -73,16 +74,16 @@ class ResolvedVoice:
         harmony = self.tuning.harmony
         return self.tuning.rows[harmony.index_at(context, tick) if harmony else 0]
 
-    def stroke(self, note: ThemeNote, pitches: Sequence[int]) -> Stroke:
+    def sounded(self, note: ThemeNote, pitches: Sequence[int]) -> StepNote:
         """Return a note of the theme as it sounds on some rows' pitches."""
         number = pitches[note.y]
         if note.accidental is not None and (self.settings.role or not self.tuning.harmony):
             number = min(max(self._major_rows[note.y] + note.accidental, 0), 127)
-        return Stroke(number, note.y, note.offset, note.length, note.velocity)
+        return StepNote(number, note.y, note.offset, note.length, note.velocity)
 
     @cached_property
     def _major_rows(self) -> Sequence[int]:
-        """What accidentals alter. So they keep their pitch in any mode."""
+        """The rows in the major scale. Accidentals alter these, and so are the same in any mode."""
         if self.drums or len(self.tuning.scale.intervals) != 7:
             return self.tuning.rows[0]
         major, settings = scales.SCALES["major"], self.settings
@@ -113,7 +114,7 @@ _resolved: dict[int, tuple[ResolvedVoice, ...]] = {}  # By id: to compare worlds
 
 
 def resolved_voices(piece: Piece) -> tuple[ResolvedVoice, ...]:
-    """The result is kept for as long as the piece is."""
+    """Return a piece's resolved voices, which are cached for as long as the piece lives."""
     if (voices := _resolved.get(id(piece))) is None:
         voices = _resolved[id(piece)] = tuple(_resolve(piece))
         finalize(piece, _resolved.pop, id(piece), None)

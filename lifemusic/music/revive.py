@@ -6,7 +6,8 @@ from functools import reduce
 from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import random_words, soup
 from lifemusic.life.world import with_cells
-from lifemusic.music.clip import Clip, Part, lead_part
+from lifemusic.music.clip import Clip, lead_part
+from lifemusic.music.part import Part
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.step import Step
@@ -55,7 +56,7 @@ def _signature(lead: Part) -> int:
 
 
 def _is_stale(piece: Piece, state: PlayState) -> bool:
-    """Say whether the first voice would be silent for too long, or repeat itself."""
+    """Return whether the first voice would be silent for too long, or repeat itself."""
     lead, context = lead_part(piece, state), state.context(piece)
     onsets = [step.tick for step in lead.steps if step.chord]
     ends = [state.tick - state.quiet_ticks, *(_end(lead, s) for s in lead.steps if s.chord)]

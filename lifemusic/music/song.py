@@ -12,13 +12,14 @@ from typing import NamedTuple
 from lifemusic.errors import InputError, suggestion
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music import timeline
-from lifemusic.music.clip import Clip, Placement, lead_part, make_clip
+from lifemusic.music.clip import Clip, lead_part, make_clip
 from lifemusic.music.ending import final_chord
+from lifemusic.music.part import Placement
 from lifemusic.music.play_state import PlayState
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key
-from lifemusic.piece.section import Section, section_voices
+from lifemusic.piece.section import Section, section_voices, voice_ids
 from lifemusic.piece.voice import Voice
 from lifemusic.theory import timing
 
@@ -78,7 +79,7 @@ def is_last(piece: Piece, clip: Clip) -> bool:
 
 
 class Song:
-    """Keeps the cells and lengths that it has worked out. One thread uses it at a time."""
+    """A song's timeline, with a cache of its sections' cells and lengths. Not thread-safe."""
 
     def __init__(self, piece: Piece, progress: Progress | None = None) -> None:
         self.piece, self.entries = piece, form.entries(piece.form or "")
@@ -130,7 +131,8 @@ class Song:
         for number, entry in list(enumerate(self.entries))[start.number :]:
             end_tick = tick + self._length(entry)
             if end_tick > start.skip_to or number == len(self.entries) - 1:
-                yield Placement(number, entry, self.section_piece(entry.name), tick, end_tick)
+                ids = voice_ids(self.piece.sections[entry.name], self.piece.voices)
+                yield Placement(number, entry, self.section_piece(entry.name), tick, end_tick, ids)
             tick = end_tick
 
     def clips(self, start: SongStart = BEGINNING) -> Iterator[Clip]:
@@ -141,7 +143,7 @@ class Song:
         section = self.piece.sections[place.entry.name]
         tempos = self.tempos(place)
         for plain in self._plain_clips(place, section):
-            clip = _ramped(replace(plain, placement=place), tempos)
+            clip = _ramped(plain, tempos)
             yield _faded(clip, place, section.fade) if section.fade else clip
 
     def _plain_clips(self, place: Placement, section: Section) -> Iterator[Clip]:
@@ -149,22 +151,22 @@ class Song:
         end_tick = place.end_tick - (state.context(piece).meter.bar_ticks if section.ending else 0)
         coming = list(reversed(section.generations or ()))[:-1]
         while state.tick < end_tick:
-            clip = make_clip(piece, state)
+            clip = make_clip(piece, state, None, place)
             if clip.end_tick >= end_tick or (section.generations and not coming):
-                clip = make_clip(piece, state, end_tick)
+                clip = make_clip(piece, state, end_tick, place)
                 state = timeline.repeat_state(clip)
             elif section.generations:
                 state = self._with_cells(timeline.repeat_state(clip), place.entry, coming.pop())
             else:
                 state = timeline.next_state(piece, clip, self._check)
                 if state.tick >= end_tick:  # A revival has waited for the last bar line.
-                    clip = make_clip(piece, clip.state, end_tick)
+                    clip = make_clip(piece, clip.state, end_tick, place)
                     state = timeline.repeat_state(clip)
                 else:  # Or for an earlier one, and a change of tempo goes on meanwhile.
                     clip = replace(clip, end_tick=state.tick)
             yield _cut_at(clip, end_tick)
         if section.ending:
-            yield final_chord(piece, state, place.end_tick)
+            yield final_chord(place, state)
 
     def tempos(self, place: Placement) -> list[tuple[int, float]]:
         """Return the tick and bpm of each tempo of a section. A change moves on every beat."""

@@ -4,8 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lifemusic.music.note import Chord
-from lifemusic.music.playhead import Playhead
-from lifemusic.piece.theme import Stroke
+
+
+class Playhead(NamedTuple):
+    """A column of the strip, the way to the next one (1 or -1), and which repeat this is."""
+
+    column: int
+    heading: int
+    lap: int = 0
+
+
+class StepNote(NamedTuple):
+    """A note that has a timing and a velocity of its own, as those of a tune do."""
+
+    pitch: int
+    row: int | None
+    """That of its cell, if it has one."""
+    offset: float
+    """In steps, like its length."""
+    length: float
+    velocity: int
 
 
 class Step(NamedTuple):
@@ -19,14 +37,14 @@ class Step(NamedTuple):
     """How many steps its notes last, before the gate."""
     levels: tuple[int, ...] = ()
     """Each note's share of the voice's volume, in percent, where a role sets it."""
-    strokes: tuple[Stroke, ...] = ()
-    """If there are any, they take the place of `length` and `levels`."""
+    own_notes: tuple[StepNote, ...] = ()
+    """Notes with their own timing, which if there are any replace `length` and `levels`."""
 
-    def struck(self, strokes: Sequence[Stroke]) -> "Step":
+    def with_notes(self, own_notes: Sequence[StepNote]) -> "Step":
         """Return the step that plays just these."""
         return self._replace(
-            chord=tuple(sorted({stroke.pitch for stroke in strokes})),
-            rows=tuple(sorted({stroke.row for stroke in strokes})),
-            length=max([1, *(round(stroke.length) for stroke in strokes)]),
-            strokes=tuple(strokes),
+            chord=tuple(sorted({own.pitch for own in own_notes})),
+            rows=tuple(sorted({own.row for own in own_notes if own.row is not None})),
+            length=max([1, *(round(own.length) for own in own_notes)]),
+            own_notes=tuple(own_notes),
         )

@@ -13,7 +13,7 @@ from lifemusic.piece.voice import Voice
 
 @dataclass(frozen=True)
 class Variation:
-    """Each chord is MIDI pitches from low to high. An empty chord is a rest."""
+    """One generation's chords, each of MIDI pitches from low to high. An empty one is a rest."""
 
     chords: tuple[Chord, ...]
 

@@ -34,11 +34,11 @@ def theme_step(voice: ResolvedVoice, step: Step, context: Context, before: Chord
         return step
     pitches = voice.row_pitches(context, step.tick)
     notes = (note for y in step.rows for note in voice.theme.at(step.playhead.column, y))
-    strokes = [voice.stroke(note, pitches) for note in notes if note.track in voice.tracks]
-    step = step.struck(strokes)
+    own_notes = [voice.sounded(note, pitches) for note in notes if note.track in voice.tracks]
+    step = step.with_notes(own_notes)
     if (chord := voiced(step.chord, before, voice, context, step.tick)) == step.chord:
         return step
-    return step.struck([stroke for stroke in strokes if stroke.pitch in chord])
+    return step.with_notes([own for own in own_notes if own.pitch in chord])
 
 
 def _voice_leading_cost(

@@ -11,19 +11,19 @@ BPM = Number(
     "Quarter notes a minute", limits.BPM,
     flag="N", page="Piece", label="Tempo", slider=(30, 240, 1))
 METER = Text(
-    "The time signature", timing.parse_meter,
+    "The time signature", timing.parse_meter, since=2,
     flag="METER", page="Piece", choices=timing.METERS, other="any, with groups such as 2+2+3/8")
 KEY = Text(
     "Move every voice to a key", lambda text: key.parse_key(text) if text.strip() else "",
-    flag="KEY", page="Piece", choices=key.KEYS, unset="as written",
+    since=2, flag="KEY", page="Piece", choices=key.KEYS, unset="as written",
     other="a mode, such as D dorian")
 CHORDS = Text(
     "The progression that the voices follow", harmony.parse_progression,
     effects=Effect.HISTORY | Effect.RESHAPES,
-    flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"')
+    since=2, flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"')
 SWING = Number(
     "Delay the off-beats of all voices; 0.33 is a triplet feel", limits.SWING,
-    effects=Effect.HISTORY, flag="N", page="Piece", slider=(0, 0.75, 0.01))
+    effects=Effect.HISTORY, since=2, flag="N", page="Piece", slider=(0, 0.75, 0.01))
 REVIVE = Switch(
     "Seed new life when the music stops or loops", effects=_STEERS, flag="", page="World")
 FOLLOW = Switch("Move the strips with the pattern", effects=_STEERS, flag="", page="World")

@@ -19,10 +19,14 @@ DEFAULT = "default"
 """Takes a voice's setting back to its default, which a file cannot always spell."""
 FADES = ("in", "out")
 
+VoiceId = int | tuple[str, int]
+"""A voice's identity throughout a song: its index in the piece. One that only sections have is
+known by its name, and by how many before it share that."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
-    """It plays on from generation `start` for `bars` bars, or plays a list of `generations`.
+    """A part of a song: `bars` bars from generation `start` on, or a list of `generations`.
 
     They count from its own `world`, or else from the piece's. A setting that is None is as in the
     piece. `voices` is changes to the piece's voices, by name or number, or a list of its own.
@@ -113,6 +117,20 @@ def voice_indices(voices: Sequence[Voice], name: str) -> list[int]:
     """Return the voices with a name, or else the one with a number counted from 1."""
     named = [i for i, voice in enumerate(voices) if voice_name(voice).lower() == name.lower()]
     return named or [i for i in range(len(voices)) if name == str(i + 1)]
+
+
+def voice_ids(section: Section | None, voices: Sequence[Voice]) -> tuple[VoiceId, ...]:
+    """Return the identity of each voice that plays a section, given the voices of the piece."""
+    own = section.voices if section and isinstance(section.voices, Sequence) else voices
+    if [voice.name for voice in own] == [voice.name for voice in voices]:
+        return tuple(range(len(own)))
+    known = {name: index for index, name in enumerate(_numbered_names(voices))}
+    return tuple(known.get(name, name) for name in _numbered_names(own))
+
+
+def _numbered_names(voices: Sequence[Voice]) -> list[tuple[str, int]]:
+    names = [voice_name(voice).lower() for voice in voices]
+    return [(name, names[:index].count(name)) for index, name in enumerate(names)]
 
 
 def section_voices(section: Section, voices: Sequence[Voice]) -> tuple[Voice, ...]:

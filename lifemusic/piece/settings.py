@@ -4,7 +4,8 @@ Each is declared once, with `setting`. Its checks, its flag, its row in the wind
 in a piece file and the shortcuts that it rules out all come from that declaration.
 """
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from enum import Flag, auto
 from functools import cache
@@ -33,7 +34,7 @@ class Effect(Flag):
 
 @dataclass(frozen=True)
 class Setting:
-    """The base of the kinds below."""
+    """The declaration of a setting: its help, checks, flag and place in the panel."""
 
     help: str
     _: KW_ONLY
@@ -56,6 +57,8 @@ class Setting:
     """If None takes the first voice's value: what applies when that is None too."""
     since: int = 1
     """The first version of the piece file that has it."""
+    newer: Mapping[int, str] = field(default_factory=dict, hash=False)
+    """For a later version, a regular expression that finds the values that are new in it."""
     key: str = ""
     default: Any = None
 
@@ -149,6 +152,16 @@ def changed(owner: object) -> dict[str, Any]:
     """Return the settings that are off their defaults."""
     table = _table(owner)
     return {key: getattr(owner, key) for key in table if getattr(owner, key) != table[key].default}
+
+
+def version_needed(owner: object, given: Mapping[str, Any]) -> int:
+    """Return the lowest version of the piece file that can hold some of a class's settings."""
+    versions = [1]
+    for key, value in given.items():
+        declared = settings_of(owner)[key]
+        versions += [declared.since]
+        versions += [n for n, new in declared.newer.items() if re.search(new, str(value))]
+    return max(versions)
 
 
 def has(effect: Effect, *owners: object) -> bool:

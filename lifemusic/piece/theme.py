@@ -21,7 +21,7 @@ SHARED_SETTINGS = (
 
 
 class ThemeNote(NamedTuple):
-    """Times are in steps. One cell may have several notes."""
+    """A note of a theme, timed in steps. One cell may have several."""
 
     x: int
     y: int
@@ -35,19 +35,8 @@ class ThemeNote(NamedTuple):
     voice's scale."""
 
 
-class Stroke(NamedTuple):
-    """A note that has a timing and a velocity of its own, as those of a tune do."""
-
-    pitch: int
-    row: int
-    offset: float
-    """In steps, like its length."""
-    length: float
-    velocity: int
-
-
 class Theme(tuple[Cell, ...]):
-    """The cells, in order. With no `notes`, each is a plain note of one step."""
+    """A tune's cells and notes. With no `notes`, each cell is a plain note of one step."""
 
     notes: tuple[ThemeNote, ...]
 

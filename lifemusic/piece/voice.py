@@ -13,9 +13,9 @@ from lifemusic.theory import harmony, pitch, scales, timing
 from lifemusic.theory.drums import DRUMS
 
 PATTERNS = {
-    "melody": ("flowing", "syncopated"),
+    "melody": ("flowing", "syncopated", "wide"),
     "bass": ("steady", "held", "octaves"),
-    "chords": ("held", "rhythm", "offbeat", "arpeggio"),
+    "chords": ("held", "rhythm", "offbeat", "arpeggio", "upbeat"),
     "drums": ("backbeat", "four-on-the-floor", "light"),
     "variation": ("ornamented", "running", "close", "thinned", "free"),
 }
@@ -43,7 +43,7 @@ def _note(text: str) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Voice:
-    """The defaults are the classic mapping. docs/pieces.md describes each setting.
+    """One player. The defaults are the classic mapping, and docs/pieces.md describes each setting.
 
     Where `scale`, `root` or `chords` is None, the piece's first voice decides it.
     """
@@ -74,11 +74,11 @@ class Voice:
         flag="N", page="Voice", label="Range", choices=range(1, 6), unset="auto"))
     chords: str | None = setting(None, Text(
         "A chord to a bar for this voice, unless the piece has chords", harmony.parse_voice_chords,
-        effects=Effect.HISTORY | Effect.RESHAPES,
+        effects=Effect.HISTORY | Effect.RESHAPES, newer={2: "[°oø]|madd9|mmaj7|mM7|7b9"},
         page="Voice", other='"Am F C G" or "1 6 4 5"'))
     step: str = setting("1/4", Text(
         "How long a column lasts; t is a triplet, and a dot adds half", timing.step_name,
-        flag="LENGTH", page="Strip", choices=timing.STEPS))
+        flag="LENGTH", page="Strip", choices=timing.STEPS, newer={2: r"\.$"}))
     gate: float = setting(1.0, Number(
         "How many steps a note lasts", limits.GATE, flag="N", page="Strip", slider=(0.05, 4, 0.05)))
     swing: float = setting(0.0, Number(
@@ -108,7 +108,7 @@ class Voice:
         effects=Effect.RESHAPES, flag="N", page="Strip", choices=range(8), unset="any"))
     instrument: str = setting("keys", Text(
         "What it sounds like", _instrument,
-        flag="NAME", page="Voice", first=True, choices=INSTRUMENTS,
+        flag="NAME", page="Voice", first=True, choices=INSTRUMENTS, newer={2: "flute|lead"},
         other="a General MIDI program, from 0 to 127", numeric=int))
     channel: int | None = setting(None, Whole(
         "The MIDI channel", Limit("the channel", 1, 16),
@@ -123,7 +123,8 @@ class Voice:
         flag="ROLE", page="Voice", first=True, choices=PATTERNS, unset="every cell"))
     pattern: str | None = setting(None, Text(
         "How its role is played", partial(one_of, "pattern", known=_EVERY_PATTERN), since=2,
-        flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN, unset="the usual"))
+        newer={3: "wide|upbeat"}, flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN,
+        unset="the usual"))
     track: int | None = setting(None, Whole(
         "The track of the theme that it plays", Limit("the track", 1, 16), since=2))
     # fmt: on

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lifemusic import limits
 from lifemusic.midi import writer
 from lifemusic.midi.events import SoundingNote
-from lifemusic.music.clip import Placement
 from lifemusic.music.note import Note
+from lifemusic.music.part import Placement
 from lifemusic.playback.tempo_fit import Onset, steady_tempos
 from lifemusic.theory import timing
 from lifemusic.theory.timing import Context

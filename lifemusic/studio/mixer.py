@@ -1,12 +1,11 @@
 """The mixer: each voice's level, mute and solo. Solo is for listening, and is not saved."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
-from lifemusic.editing import arrangement
-from lifemusic.piece.piece import Piece
-from lifemusic.piece.section import Section, voice_indices
+from lifemusic.piece.piece import Piece, with_voice
+from lifemusic.piece.section import DEFAULT, Section, voice_ids, voice_indices
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
@@ -15,16 +14,8 @@ from lifemusic.studio.settings_editor import SettingsEditor
 from lifemusic.studio.transport import Transport
 
 
-class _Fade(NamedTuple):
-    """A run of changes to one level. Each scales the song as it was, so no rounding adds up."""
-
-    voice: int
-    before: Piece
-    after: Piece
-
-
 class Mixer:
-    """Only the main thread uses it. While a section is on the grid, it mixes the whole song."""
+    """The faders, on the main thread. While a section is on the grid, they mix the whole song."""
 
     def __init__(
         self,
@@ -37,17 +28,18 @@ class Mixer:
         self._document, self._transport, self._inbox = document, transport, inbox
         self._settings, self._player = settings, player
         self._solo: dict[int, str] = {}
-        self._fade: _Fade | None = None
+        # Each section's level as a share of the song's, by voice. They outlast a fader at zero.
+        self._ratios: dict[tuple[int, str], float] = {}
 
     def _in_song(self, index: int) -> int | None:
         """Return which of the song's own voices is one of the section on the grid."""
-        document = self._document
-        shown, own = document.piece.voices, document.song.voices
-        return arrangement.same_voice(shown, index, own) if document.section else None
+        song, section = self._document.song, self._document.section
+        voice = voice_ids(song.sections[section], song.voices)[index] if section else None
+        return voice if isinstance(voice, int) else None
 
     @property
     def voices(self) -> list[Voice]:
-        """A level is the song's, so it stays put as sections come and go."""
+        """The voices on the grid, each at the song's level, which is the same in every section."""
         return [self.voice(index) for index in range(len(self._document.piece.voices))]
 
     def voice(self, index: int) -> Voice:
@@ -61,21 +53,27 @@ class Mixer:
             self._settings.set_voice_at(index, gesture, volume=volume)
             return
 
-        def change(song: Piece) -> Piece:
-            fade = self._fade
-            before = fade.before if fade and fade.voice == own and fade.after is song else song
-            self._fade = _Fade(own, before, _at_level(before, own, volume))
-            return self._fade.after
+        self._change(lambda song: self._at_level(song, own, volume), gesture)
 
-        self._change(change, gesture)
+    def _at_level(self, song: Piece, index: int, volume: int) -> Piece:
+        """Return a song whose sections are still louder or softer by the same ratios."""
+        old = song.voices[index].volume
+
+        def scaled(section: str, level: int) -> int:
+            ratio = self._ratios.get((index, section))
+            if ratio is None or min(round(ratio * old), 127) != level:
+                ratio = self._ratios[index, section] = level / old if old else 1
+            return min(round(ratio * volume), 127)
+
+        return _with_setting(song, index, "volume", volume, scaled)
 
     def set_mute(self, index: int, on: bool) -> None:
-        """A voice that only its section leaves out is brought in there."""
+        """Mute or unmute a voice. One that only its section mutes is brought in there."""
         own = self._in_song(index)
         if own is None or not (on or self._document.song.voices[own].mute):
             self._settings.set_voice_at(index, mute=on)
         else:
-            self._change(lambda song: _with_voice(song, own, lambda v: replace(v, mute=on)))
+            self._change(lambda song: _with_setting(song, own, "mute", on, lambda *_: on))
 
     def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
         def apply() -> None:
@@ -94,44 +92,30 @@ class Mixer:
         self._player.solo(frozenset(self._solo))
 
     def update(self) -> None:
-        """A solo ends with its voice, or it would silence all the others."""
+        """End the solo of a voice that has gone, which would silence all the others."""
         voices = self._document.piece.voices
         for index, name in list(self._solo.items()):
             if index >= len(voices) or voice_name(voices[index]) != name:
                 self.set_solo(index, False)
 
 
-def _with_voice(song: Piece, index: int, change: Callable[[Voice], Voice]) -> Piece:
-    """Change a song's voice, and its namesake in each section that lists voices of its own."""
+def _with_setting(
+    song: Piece, index: int, key: str, value: Any, in_section: Callable[[str, Any], Any]
+) -> Piece:
+    """Set a key of a song's voice. `in_section` changes it in each section that has its own."""
 
-    def changed(voices: Sequence[Voice]) -> list[Voice]:
-        same = arrangement.same_voice(song.voices, index, voices)
-        return [change(voice) if i == same else voice for i, voice in enumerate(voices)]
+    def changed(name: str, section: Section) -> Section:
+        if isinstance(section.voices, Mapping):
+            changes = {word: dict(own) for word, own in section.voices.items()}
+            for word, own in changes.items():
+                if index in voice_indices(song.voices, word) and own.get(key, DEFAULT) != DEFAULT:
+                    own[key] = in_section(name, own[key])
+            return replace(section, voices=changes)
+        if section.voices and index in (ids := voice_ids(section, song.voices)):
+            voices, at = list(section.voices), ids.index(index)
+            voices[at] = replace(voices[at], **{key: in_section(name, getattr(voices[at], key))})
+            return replace(section, voices=voices)
+        return section
 
-    sections = {
-        name: replace(each, voices=changed(each.voices))
-        if isinstance(each.voices, Sequence)
-        else each
-        for name, each in song.sections.items()
-    }
-    return replace(song, voices=changed(song.voices), sections=sections)
-
-
-def _at_level(song: Piece, index: int, volume: int) -> Piece:
-    """Return a song whose sections are still louder or softer by the same ratio."""
-    old = song.voices[index].volume
-
-    def scaled(level: int) -> int:
-        return min(round(level * volume / old), 127) if old else volume
-
-    def section(each: Section) -> Section:
-        if not isinstance(each.voices, Mapping):
-            return each
-        changes = {name: dict(own) for name, own in each.voices.items()}
-        for name, own in changes.items():
-            if index in voice_indices(song.voices, name) and isinstance(own.get("volume"), int):
-                own["volume"] = scaled(own["volume"])
-        return replace(each, voices=changes)
-
-    song = _with_voice(song, index, lambda voice: replace(voice, volume=scaled(voice.volume)))
-    return replace(song, sections={name: section(each) for name, each in song.sections.items()})
+    sections = {name: changed(name, section) for name, section in song.sections.items()}
+    return replace(with_voice(song, index, **{key: value}), sections=sections)

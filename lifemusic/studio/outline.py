@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lifemusic.life.world import Progress
-from lifemusic.music.clip import Placement
+from lifemusic.music.part import Placement
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.song import Song

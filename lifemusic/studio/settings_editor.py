@@ -8,6 +8,7 @@ from lifemusic.editing import advice, arrangement, styles
 from lifemusic.editing.changes import with_settings, with_song_settings, with_voice_settings
 from lifemusic.errors import one_of
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, tune_voices
+from lifemusic.piece.section import voice_ids
 from lifemusic.piece.voice import Voice
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
@@ -17,7 +18,7 @@ from lifemusic.studio.transport import Transport
 
 
 class SettingsEditor:
-    """Only the main thread uses it. Changes in a row with the same `gesture` are undone as one."""
+    """Edits settings, on the main thread. Changes in a row with one `gesture` are undone as one."""
 
     def __init__(
         self,
@@ -50,7 +51,11 @@ class SettingsEditor:
             document = self._document
             if self._edits_all:
                 song = document.song
-                song = of_song(song) if of_song else arrangement.everywhere(song, change)
+                song = (
+                    of_song(song)
+                    if of_song
+                    else arrangement.everywhere(song, lambda each, _: change(each))
+                )
                 document.set_song(song, document.section, gesture)
             elif (piece := change(document.piece)) != document.piece:
                 document.set_settings(piece, gesture)
@@ -84,10 +89,18 @@ class SettingsEditor:
         self, selected: int, change: Callable[[Piece, int], Piece], gesture: object = None
     ) -> None:
         def changed(piece: Piece) -> Piece:
-            index = arrangement.same_voice(self._document.piece.voices, selected, piece.voices)
-            return piece if index is None else change(piece, index)
+            return change(piece, selected) if selected < len(piece.voices) else piece
 
-        self._change(changed, gesture)
+        def throughout(song: Piece) -> Piece:
+            shown = voice_ids(song.sections.get(self._document.section or ""), song.voices)
+            if selected >= len(shown):
+                return song
+            voice = shown[selected]
+            return arrangement.everywhere(
+                song, lambda piece, ids: change(piece, ids.index(voice)) if voice in ids else piece
+            )
+
+        self._change(changed, gesture, throughout)
 
     def set_voice(self, gesture: object = None, **changes: Any) -> None:
         """Change the selected voice."""
@@ -103,7 +116,7 @@ class SettingsEditor:
             self._notices.say(text)
 
     def set_style(self, name: str) -> None:
-        """The tempo and the key stay, if they are the user's."""
+        """Switch styles at the next bar line. A tempo or key that the user set stays."""
         self._style = name = one_of("style", name, styles.STYLES)
 
         def change(piece: Piece) -> Piece:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from lifemusic.life.world import World
-from lifemusic.music.clip import Clip, Part
+from lifemusic.music.clip import Clip
 from lifemusic.music.note import Chord
+from lifemusic.music.part import Part
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.song import Song
 from lifemusic.piece.piece import Piece

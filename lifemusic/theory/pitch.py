@@ -12,7 +12,7 @@ LETTER = "([A-Ga-g])([#♯b♭]?)"
 
 
 def note_name(pitch: int, drums: bool = False, names: Sequence[str] = NAMES) -> str:
-    """`names` spells each pitch class."""
+    """Return a name such as F#4, or a drum's. `names` spells each pitch class."""
     if drums:
         return DRUM_NAMES.get(pitch, str(pitch))
     name = names[pitch % 12]

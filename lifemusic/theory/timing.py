@@ -81,7 +81,7 @@ class Meter:
         return index, into_bar - self.pulses[index]
 
     def is_backbeat(self, pulse: int) -> bool:
-        """Say whether a pulse is weak: two and four, or two and three of a waltz."""
+        """Return whether a pulse is weak: two and four, or two and three of a waltz."""
         return pulse % 2 == 1 or (pulse == 2 and self.groups == (1, 1, 1))
 
 

@@ -21,7 +21,7 @@ def _shares(notes: Sequence[TuneNote]) -> list[float]:
 
 
 def found_key(notes: Sequence[TuneNote], keys: Iterable[Key] = _KEYS) -> Key:
-    """Where little speaks for either, a major key and a plain signature are preferred."""
+    """Return the likeliest key. In doubt, a major key and a plain signature are preferred."""
     shares, end = _shares(notes), notes[-1].tick - timing.QUARTER / 8
     last = min(
         note.pitch for note in notes if note.tick >= end or note.tick + note.ticks > end + 120
@@ -37,7 +37,7 @@ def found_key(notes: Sequence[TuneNote], keys: Iterable[Key] = _KEYS) -> Key:
 
 
 def suits(key: Key, notes: Sequence[TuneNote]) -> bool:
-    """Many programs write C major whatever the notes are, and that does not suit them."""
+    """Return whether a key fits some notes. Many programs write C major whatever they are."""
     shares = _shares(notes)
 
     def inside(key: Key) -> float:

@@ -11,7 +11,7 @@ from lifemusic.tunes.tune import tune_of
 
 
 def summary(piece: Piece, count: int) -> str:
-    """`count` is how many notes the tune had."""
+    """Return a line that says how a tune of `count` notes was read."""
     voices = [piece.voices[index] for index in tune_voices(piece)]
     # With repeats, or there and back, a note sounds more than once.
     once = replace(piece.voices[0], repeats=1, direction="forward")

@@ -19,7 +19,7 @@ _RESTS = (".", "-", "r", "rest")
 
 
 class TuneNote(NamedTuple):
-    """Its times are in our ticks, but need not be whole."""
+    """A note of a tune. Its times are in our ticks, but need not be whole."""
 
     tick: float
     ticks: float

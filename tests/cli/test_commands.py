@@ -180,4 +180,4 @@ def test_an_unexpected_error_gets_one_line_and_its_traceback_a_log(cli, monkeypa
     monkeypatch.setattr("lifemusic.music.mapping.column_chord", lambda *_: 1 / 0)
     out, err = cli("show glider", code=1)
     assert (out, err.count("\n"), "ZeroDivisionError" in err) == ("", 1, True)
-    assert "in read_steps" in Path(err.split()[-1]).read_text()
+    assert "in steps" in Path(err.split()[-1]).read_text()

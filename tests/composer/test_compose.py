@@ -225,3 +225,9 @@ def test_the_examples_are_whole_songs(path):
 def test_what_cannot_be_composed_is_refused(world, steer, words):
     with pytest.raises(InputError, match=words):
         compose(world, **steer)
+
+
+def test_the_form_that_is_printed_can_be_given_back():
+    song = lifemusic.compose(lifemusic.load("acorn"), form="intro A1 A2 B1 A2 C B2 end")
+    chords = {name: section.chords for name, section in song.sections.items()}
+    assert chords["A1"] == chords["A2"] != chords["B1"] == chords["B2"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import lifemusic
-from lifemusic import Piece
+from lifemusic import Piece, Section, Voice
 from lifemusic.errors import InputError
 from lifemusic.formats.sources import open_source
 from lifemusic.music.song import Song
@@ -42,7 +42,7 @@ def test_large_worlds_survive_in_a_piece(generation):
         ("bmp = 90\n" + SMALLEST, "unknown key 'bmp'"),
         (SMALLEST + "[[voices]]\n[[voices]]\nscael = 'minor'", r"voice 2: .*did you mean scale"),
         (SMALLEST + "[[voices]]\nchannel = 40", "voice 1: the channel must be from 1 to 16"),
-        (SMALLEST.replace("= 1", "= 3\nnew = true"), "version 3.*upgrade"),
+        (SMALLEST.replace("= 1", "= 99\nnew = true"), "version 99.*upgrade"),
         (SMALLEST + "[[voices]]\n" * 17, "from 1 to 16"),
         (SMALLEST + "at = 5", r"\[world\]: at must be two numbers"),
         (SMALLEST + "at = [", "not valid TOML"),
@@ -62,3 +62,22 @@ def test_an_example_piece_sounds_in_every_generation(path):
     assert not open_source(path).remarks
     assert all(each.notes for each in played)
     assert len({tuple(each.parts[0].chords) for each in played}) >= 8
+
+
+@pytest.mark.parametrize(
+    ("version", "settings"),
+    [
+        (1, {"bpm": 90, "voices": [Voice(chords="Am7 F", instrument="bell", step="1/8t")]}),
+        (2, {"swing": 0.2}),
+        (2, {"voices": [Voice(instrument="flute")]}),
+        (2, {"voices": [Voice(role="chords", pattern="offbeat")]}),
+        (2, {"sections": {"A": Section(bpm=90)}}),
+        (3, {"voices": [Voice(role="chords", pattern="upbeat")]}),
+        (3, {"sections": {"A": Section(voices={"keys": {"pattern": "wide"}})}}),
+        (3, {"sections": {"A": Section(voices=[Voice(pattern="wide")])}}),
+    ],
+)
+def test_a_piece_is_written_in_the_lowest_version_that_holds_it(version, settings):
+    lifemusic.save(piece := Piece(lifemusic.load("glider"), **settings), "a.toml")
+    assert f"\nversion = {version}\n" in Path("a.toml").read_text()
+    assert lifemusic.load_piece("a.toml") == piece

@@ -158,3 +158,21 @@ def test_what_has_no_effect_in_a_section_gets_a_remark():
     assert unused.startswith("the form leaves out Z")
     assert scale.startswith("in section A, the scale setting of the voice keys has no effect")
     assert not open_source(SONG).remarks
+
+
+@pytest.mark.parametrize(
+    "voices",
+    [
+        {"1": {"instrument": "bell"}},
+        {"1": {"channel": 5}},
+        [Voice(name="low", octave=3), Voice()],
+    ],
+)
+def test_a_voice_keeps_one_track_through_a_song(voices):
+    sections = {"A": Section(bars=1), "B": Section(bars=1, voices=voices)}
+    band = [Voice(), Voice(name="low", octave=3)]
+    song = Piece(lifemusic.load("glider"), band, sections=sections, form="A B A")
+    lifemusic.export(song, "a.mid")
+    assert [track.name for track in mido.MidiFile("a.mid").tracks[1:]] == ["keys", "low"]
+    written = sorted((n.tick, n.channel, n.pitch) for n in lifemusic.notes(song))
+    assert sorted((n[0], n[2], n[3]) for n in midi_notes("a.mid")) == written

@@ -7,8 +7,9 @@ from itertools import pairwise
 import pytest
 
 import lifemusic
-from lifemusic import Piece, Voice, World
+from lifemusic import Piece, Section, Voice, World
 from lifemusic.editing import styles
+from lifemusic.music.roles.table import ROLES
 from lifemusic.theory.timing import parse_meter
 from tests.strategies import random_world
 
@@ -76,3 +77,27 @@ def test_a_style_with_a_tune_plays_on_from_a_glider(name):
     assert len({n.generation for n in notes if n.voice == "melody"}) >= 6
     assert len(styles.progressions(styles.STYLES[name], piece.key)) >= 3
     assert notes == lifemusic.notes(replace(piece), start=40, generations=8)
+
+
+@pytest.mark.parametrize("step", ["1/1", "1/4", "1/8", "1/16"])
+@pytest.mark.parametrize(("meter", "ticks"), [("4/4", [240, 720]), ("6/8", [240, 480, 960])])
+def test_upbeat_chords_fall_between_the_beats_at_any_step(step, meter, ticks):
+    voice = Voice(role="chords", pattern="upbeat", step=step)
+    notes = lifemusic.notes(Piece(SOUP, [voice], meter=meter, chords="Am"), generations=1)
+    assert sorted({n.tick for n in notes if n.tick <= ticks[-1]}) == ticks
+    assert {(n.pitch % 12, n.end_tick - n.tick) for n in notes} == {(9, 240), (0, 240), (4, 240)}
+
+
+def test_a_wide_melody_reads_every_row():
+    voice = Voice(role="melody", pattern="wide", rows=48, octave=1, step="1/8")
+    notes = lifemusic.notes(Piece(World((x, 40) for x in range(16)), [voice]), generations=1)
+    assert {note.cell[1] for note in notes} == {40}
+
+
+def test_a_role_sees_its_section_and_the_voices_before_it(monkeypatch):
+    seen = []
+    monkeypatch.setitem(ROLES, "bass", lambda reading: seen.append(reading) or ())
+    song = replace(lifemusic.style("pop", SOUP), sections={"B": Section(bars=2)}, form="B")
+    lifemusic.notes(song)
+    assert [part.voice.name for part in seen[0].earlier] == ["melody", "chords"]
+    assert str(seen[0].placement.entry) == "B"

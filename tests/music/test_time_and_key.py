@@ -161,6 +161,11 @@ def test_a_new_key_moves_named_chords_but_not_those_given_with_it():
         ({"voice": {"instrument": "drums"}, "key": "D"}, "key has no effect"),
         ({"voice": {"root": "E"}, "key": "D"}, "under a key"),
         ({"voice": {"scale": "dorian"}, "chords": "1 4"}, None),
+        ({"voice": {"role": "melody"}, "chords": "I IV", "key": "C"}, None),
+        ({"voice": {"role": "melody", "rows": 33}}, "lowest 32 rows; use the pattern wide"),
+        ({"voice": {"role": "melody", "rows": 33, "pattern": "wide"}}, None),
+        ({"voice": {"role": "chords", "pattern": "offbeat"}}, "use the pattern upbeat"),
+        ({"voice": {"role": "chords", "pattern": "offbeat", "step": "1/8"}}, None),
         *(({"style": name, "key": "E", "meter": "3/4"}, None) for name in STYLES),
     ],
 )

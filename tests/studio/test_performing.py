@@ -181,3 +181,16 @@ def test_in_a_song_the_mixer_lasts_across_sections_and_keeps_their_arrangement(p
     assert now == pytest.approx(then / 2, abs=1)
     studio.mixer.set_level(0, piece.voices[0].volume, "knob")
     assert studio.document.song == piece
+
+
+def test_faders_taken_to_zero_and_back_leave_the_song_as_it_was(played):
+    studio, _ = played(piece := song(), "play_song")
+    assert any(
+        "volume" in own for each in piece.sections.values() for own in (each.voices or {}).values()
+    )
+    for index in (0, 1):
+        studio.mixer.set_level(index, 0)
+    assert not [note for note in lifemusic.notes(studio.document.song) if note.voice == "melody"]
+    for index in (0, 1):
+        studio.mixer.set_level(index, piece.voices[index].volume)
+    assert studio.document.song == piece

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.graphics import palette
-from lifemusic.music.clip import Part
+from lifemusic.music.part import Part
 from lifemusic.text import printable
 from lifemusic.theory import pitch, timing
 

@@ -28,7 +28,7 @@ class Mark(NamedTuple):
 
 
 class Bar(NamedTuple):
-    """Its marks and notes count their ticks from it. A note may reach out of it at either end."""
+    """A bar, with its marks and notes timed from its start. A note may reach out of it."""
 
     meter: Meter
     key: Key
@@ -38,7 +38,7 @@ class Bar(NamedTuple):
 
 
 def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
-    """As in a .mid file, the first bar starts with the first clip."""
+    """Yield the bars of some clips. As in a .mid file, the first starts with the first clip."""
     waiting: deque[tuple[int, Meter, Key]] = deque()
     notes: dict[VoiceKey, list[Written]] = defaultdict(list)
     marks, marker, line = list[Mark](), _Marker(piece), None
@@ -83,7 +83,7 @@ def _plain_key(key: Key) -> Key:
 
 
 class _Marker:
-    """Marks only what changes."""
+    """Makes a mark for each change of section, tempo or chord."""
 
     def __init__(self, piece: Piece) -> None:
         self._piece = piece

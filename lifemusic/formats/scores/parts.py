@@ -74,7 +74,7 @@ class ScorePart:
 
     @property
     def staves(self) -> list[Staff]:
-        """From the top down."""
+        """The part's staves, from the top down."""
         if self.voice.drums:
             return [Staff(Clef("percussion", 2), range(128))]
         low, high = min(self.pitches, default=71), max(self.pitches, default=71)

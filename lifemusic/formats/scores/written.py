@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lifemusic.music.clip import Clip, Part
+from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
+from lifemusic.music.part import Part
 from lifemusic.theory.timing import Context
 
 _SIXTEENTH, _EXACT = 120, 6
@@ -41,7 +42,7 @@ def written_notes(clip: Clip, index: int) -> list[Written]:
             )
             for n in notes
         ]
-    if any(step.strokes for step in part.steps):
+    if any(step.own_notes for step in part.steps):
         written = _as_played(notes, context.origin_tick)
     else:
         written = _in_steps(notes, part)

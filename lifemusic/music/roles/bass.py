@@ -1,18 +1,18 @@
 """A bass line: the root where the chord changes, a step towards the next, and what cells add."""
 
-from lifemusic.music.playhead import Route
+from lifemusic.music.part import Reading
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles.beats import Beat, beats, in_range, legato
 from lifemusic.music.step import Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE
-from lifemusic.runtime.arrays import Array
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.timing import Context
 
 _BUSY = 3  # Live cells in a column that add a note off the beat.
 
 
-def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) -> tuple[Step, ...]:
+def steps(reading: Reading) -> tuple[Step, ...]:
+    voice, cells, route, context, *_ = reading
     result: list[Step] = []
     for beat in beats(voice, cells, route, context):
         pitch, by_cells = _note(voice, beat, context, is_first=not result)

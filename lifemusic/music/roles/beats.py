@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lifemusic.music.playhead import Playhead, Route
+from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.music.step import Step
+from lifemusic.music.step import Playhead, Step
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.timing import Context

@@ -1,9 +1,8 @@
 """Drums: a steady pattern for the meter, with ghost notes and fills from the cells."""
 
-from lifemusic.music.playhead import Route
+from lifemusic.music.part import Reading
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step
-from lifemusic.runtime.arrays import Array
 from lifemusic.theory import timing
 from lifemusic.theory.drums import CRASH, HAT, KICK, SNARE
 from lifemusic.theory.timing import Context
@@ -15,7 +14,8 @@ _BUSY = 4  # Live cells in a column that make a ghost note.
 _EIGHTH = timing.QUARTER // 2
 
 
-def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) -> tuple[Step, ...]:
+def steps(reading: Reading) -> tuple[Step, ...]:
+    voice, cells, route, context, *_ = reading
     result, meter = [], context.meter
     for tick, playhead in route:
         live = cells[:, playhead.column].nonzero()[0].tolist()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifemusic.music.part import Reading
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles import phrase
@@ -16,7 +17,9 @@ from lifemusic.music.step import Step
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory.timing import Context
 
-_MOST_STEPS, _MOST_ROWS = 32, 32
+_MOST_STEPS = 32
+MOST_ROWS = 32
+"""How many rows a melody reads, unless its pattern is wide."""
 _BLOCKED = 1 << 24
 SILENT = 1000
 """The cost of a phrase with no cells."""
@@ -28,7 +31,8 @@ class Path(NamedTuple):
     """The index of each note's step in the route, and its row."""
 
 
-def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) -> tuple[Step, ...]:
+def steps(reading: Reading) -> tuple[Step, ...]:
+    voice, cells, route, context, *_ = reading
     result = [Step(tick, playhead, (), ()) for tick, playhead in route]
     for span in _phrases(voice, route, context):
         (path,) = _best(voice, cells[None], route, span, context)
@@ -55,7 +59,7 @@ def best_paths(voice: ResolvedVoice, grids: Array, route: Route, context: Contex
 
 
 def _phrases(voice: ResolvedVoice, route: Route, context: Context) -> Iterator[range]:
-    """A generation is one phrase. A long one is cut every two bars or so."""
+    """Return the steps of each phrase. A long generation is cut every two bars or so."""
     size = len(route)
     if size > _MOST_STEPS:
         size = min(max(2 * context.meter.bar_ticks // voice.step_ticks, 8), _MOST_STEPS)
@@ -65,9 +69,10 @@ def _phrases(voice: ResolvedVoice, route: Route, context: Context) -> Iterator[r
 def _best(
     voice: ResolvedVoice, grids: Array, route: Route, span: range, context: Context
 ) -> list[Path]:
-    costs = phrase.costs(voice, context, route[span.start][0], len(span), _MOST_ROWS)
+    height = voice.strip.height if voice.pattern == "wide" else MOST_ROWS
+    costs = phrase.costs(voice, context, route[span.start][0], len(span), height)
     columns = [route[index][1].column for index in span]
-    alive = grids[:, :_MOST_ROWS, columns].transpose(0, 2, 1)  # Indexed [strip, step, row].
+    alive = grids[:, :height, columns].transpose(0, 2, 1)  # Indexed [strip, step, row].
     count, _, rows = alive.shape
     total, before = np.zeros(alive.shape, np.int32), np.full(alive.shape, -1, np.int32)
     for step in range(len(span)):

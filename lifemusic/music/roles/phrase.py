@@ -17,14 +17,14 @@ _EARNS = np.array([9, 16, 24, 32], np.int32)
 _DISSONANCE = np.array([0, 9, 44, 60], np.int32)  # Of a note outside the chord.
 _UNRESOLVED = 26  # Such a note is not left by step, or lasts.
 _UNPREPARED = 8  # It is leapt to.
-_SYNCOPATION = {"flowing": 26, "syncopated": 5}
+_SYNCOPATION = {"flowing": 26, "syncopated": 5, "wide": 26}
 _REST = 7  # For each step by which a gap is over half a bar.
 _OFF_CONTOUR = 1  # For each row from the arch.
 _NO_CADENCE, _NO_TONIC = 60, 50
 
 
 class Costs(NamedTuple):
-    """Indexed by step and row, and `move` by [step, earlier step, earlier row, row]."""
+    """A phrase's costs, by step and row. `move` is by [step, earlier step, earlier row, row]."""
 
     note: Array
     move: Array
@@ -33,7 +33,7 @@ class Costs(NamedTuple):
 
 
 def costs(voice: ResolvedVoice, context: Context, tick: int, steps: int, most_rows: int) -> Costs:
-    """Phrases at the same place in the progression, and the same half of a pair, cost the same."""
+    """Return the costs of a phrase that starts at a tick. They repeat with the progression."""
     harmony = voice.tuning.harmony
     assert harmony
     cycle = math.lcm(harmony.ticks, 4 * steps * voice.step_ticks, context.meter.bar_ticks)

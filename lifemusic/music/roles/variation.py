@@ -7,6 +7,7 @@ one or to have none. The cheapest path is found by dynamic programming, over who
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lifemusic.music.part import Reading
 from lifemusic.music.playhead import Route
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.roles.slots import NEVER, Slot, chord_at, ending_long, slots_of
@@ -35,7 +36,8 @@ class _Pick(NamedTuple):
     """Whether it is a quick note between the theme's."""
 
 
-def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) -> tuple[Step, ...]:
+def steps(reading: Reading) -> tuple[Step, ...]:
+    voice, cells, route, context, *_ = reading
     result = [Step(tick, playhead, (), ()) for tick, playhead in route]
     if not voice.theme:
         return tuple(result)
@@ -66,12 +68,12 @@ def steps(voice: ResolvedVoice, cells: Array, route: Route, context: Context) ->
             notes = own[slot.theme.x] if voice.pattern != "thinned" else [slot.theme]
         else:
             notes = [slot.theme._replace(y=pick.row, accidental=None)]
-        strokes = []
+        sounded = []
         for note in notes:
             length = max(bar, note.length) if voice.pattern == "thinned" else note.length
             length = min(length, max(end - slot.at - note.offset, 0.25))
-            strokes.append(voice.stroke(note._replace(length=length), pitches))
-        result[slot.at] = result[slot.at].struck(strokes)
+            sounded.append(voice.sounded(note._replace(length=length), pitches))
+        result[slot.at] = result[slot.at].with_notes(sounded)
     return tuple(result)
 
 
@@ -81,7 +83,7 @@ def _picks(
     """Yield the notes that may stand in a slot, with their costs."""
     pitches, row = voice.tuning.rows[0], slot.theme.y
     if slot.keep < NEVER and live[row]:
-        yield _Pick(row, voice.stroke(slot.theme, pitches).pitch, True, False), slot.keep
+        yield _Pick(row, voice.sounded(slot.theme, pitches).pitch, True, False), slot.keep
     is_added = slot.keep == NEVER and voice.pattern != "thinned"
     bent = fitted(pitches, chord)
     for y in range(max(row - slot.reach, 0), min(row + slot.reach + 1, len(live))):
