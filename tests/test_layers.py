@@ -1,6 +1,7 @@
 """Every module imports only from the layers below it, and never what it must not touch."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 
 import pytest
@@ -39,7 +40,7 @@ FORBIDDEN = {
     "audio": {"lifemusic.life"},
 }
 ONLY_IN = {
-    "pygame": {"graphics", "window", "formats", "notebook"},
+    "pygame": {"graphics", "window", "formats"},
     "pygame_gui": {"window"},
     "mido": {"midi", "formats"},
     "rtmidi": {"midi"},
@@ -48,6 +49,10 @@ ONLY_IN = {
     "miniaudio": {"audio"},
     "fluidsynth": {"audio"},
 }
+EXCEPTIONS = {  # Both are for the picture in a notebook.
+    "lifemusic.life.thumbnail": {"io", "pygame"},
+    "lifemusic.piece.piece": {"lifemusic.notebook"},
+}
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in sorted((ROOT / "lifemusic").rglob("*.py"))
@@ -55,7 +60,7 @@ MODULES = {
 
 
 def imports(module):
-    """Return every module that one imports, within functions and for type checking too."""
+    """Return every module that one imports, within functions and by `import_module` too."""
     found = set()
     for node in ast.walk(ast.parse(MODULES[module].read_text("utf-8"))):
         if isinstance(node, ast.Import):
@@ -64,7 +69,9 @@ def imports(module):
             assert not node.level, "a relative import would not be seen"
             names = (f"{node.module}.{alias.name}" for alias in node.names)
             found |= {n if {n, f"{n}.__init__"} & MODULES.keys() else node.module for n in names}
-    return found
+        elif isinstance(node, ast.Call):
+            found |= set(re.findall(r"^[\w.]*import_module\(f?'([\w.]+)", ast.unparse(node)))
+    return found - EXCEPTIONS.get(module, set())
 
 
 @pytest.mark.parametrize("module", MODULES)

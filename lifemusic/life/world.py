@@ -1,10 +1,10 @@
 """The world: the live cells of one generation, as an immutable value."""
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 
 from lifemusic import limits
 from lifemusic.errors import InputError
+from lifemusic.life import thumbnail
 from lifemusic.life.geometry import Cell
 from lifemusic.life.rule import parse_rule
 from lifemusic.life.tiles import EMPTY, Tiles
@@ -92,8 +92,8 @@ class World:
         return hash((self._generation, self.population, self._universe.bounds))
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows this."""
-        return import_module("lifemusic.notebook").world_picture(self)
+        """Return the picture that a notebook displays."""
+        return thumbnail.png(self._universe)
 
     def __repr__(self) -> str:
         return f"<World: generation {self._generation}, population {self.population}>"
