@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -47,6 +48,17 @@ def _private_state(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setattr("platformdirs.user_config_path", lambda name, **_: config / name)
     yield
     memory.set_max_memory(memory.DEFAULT_MB)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _default_signals_in_children():
+    """Catch the signals that nohup or a shell's & left ignored, so that children get the default.
+
+    A child inherits an ignored signal, but not a handler. The tests still survive a hang-up.
+    """
+    for name in ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTSTP", "SIGTTIN", "SIGTTOU"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler if name == "SIGINT" else lambda *_: 0)
 
 
 @pytest.fixture
