@@ -135,8 +135,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield device
             return
         target = Path(os.path.realpath(path))
-        with drafts.within(target.parent) as hidden:
-            draft = hidden.new / "draft"
+        with drafts.temporary_folder(target.parent) as hidden:
+            draft = hidden / "draft"
             with draft.open("xb") as file:
                 yield file
                 file.flush()
@@ -154,18 +154,14 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
     """Write named files into a folder: all of them, or on any error or Ctrl-C, none."""
-    with _explained(folder), drafts.within(folder) as hidden:
+    with _explained(folder), drafts.temporary_folder(folder) as hidden:
         paths = []
         for name, data in files:
             paths.append(folder / name)
-            (hidden.new / name).write_bytes(data)
+            (hidden / name).write_bytes(data)
         for path in paths:
             check_replaceable(path)
-        hidden.begin(path.name for path in paths)
-        for path in paths:
-            with _explained(path):
-                hidden.place(path.name)
-        hidden.commit()
+        drafts.move_all(hidden, paths)
     return paths
 
 

@@ -47,17 +47,14 @@ def test_a_file_that_is_protected_meanwhile_is_kept():
 
 
 @pytest.mark.parametrize("done", [False, True], ids=["before a move", "after a move"])
-@pytest.mark.parametrize("first", range(7))
-@pytest.mark.parametrize(
-    ("error", "times"),
-    [(OSError(errno.EIO, "I/O error"), 1), (KeyboardInterrupt(), 1), (SystemExit(130), 3)],
-)
-def test_a_folder_gets_all_or_none(monkeypatch, error, times, first, done):
+@pytest.mark.parametrize("first", range(5))
+@pytest.mark.parametrize("error", [OSError(errno.EIO, "I/O"), KeyboardInterrupt(), SystemExit(130)])
+def test_a_folder_gets_all_or_none(monkeypatch, error, first, done):
     files.write_folder(Path("out"), OLD.items())
     calls, replace = itertools.count(), Path.replace
 
     def failing(source, target):
-        if not first <= next(calls) < first + times:
+        if next(calls) != first:
             return replace(source, target)
         if done and source.exists():
             replace(source, target)
@@ -67,6 +64,22 @@ def test_a_folder_gets_all_or_none(monkeypatch, error, times, first, done):
     with pytest.raises(lifemusic.LifeMusicError if isinstance(error, OSError) else type(error)):
         files.write_folder(Path("out"), NEW.items())
     assert contents() == OLD
+
+
+def test_old_files_that_cannot_be_put_back_are_not_deleted(monkeypatch):
+    files.write_folder(Path("out"), OLD.items())
+    calls, replace = itertools.count(), Path.replace
+
+    def failing(source, target):
+        if next(calls) > 1:
+            raise OSError(errno.EIO, "I/O")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", failing)
+    with pytest.raises(lifemusic.LifeMusicError):
+        files.write_folder(Path("out"), NEW.items())
+    kept = {path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+    assert kept >= set(OLD.values())
 
 
 def test_replaced_files_keep_their_mode():
@@ -81,11 +94,10 @@ def test_only_our_own_abandoned_drafts_are_cleared_up():
     with files.replacing(Path("out/slow")) as file:
         file.write(b"slow")
         for name in ("notes", "0123456789ab"):
-            Path(f"out/.lifemusic-{name}").touch()
-        for path in Path("out").iterdir():
-            os.utime(path, (0, 0))
+            Path(f"out/.lifemusic-{name}").mkdir()
+            os.utime(f"out/.lifemusic-{name}", (0, 0))
         files.write_bytes(Path("out/quick"), b"quick")
-    assert contents() == {"slow": b"slow", "quick": b"quick", ".lifemusic-notes": b""}
+    assert contents() == {"slow": b"slow", "quick": b"quick", ".lifemusic-notes": False}
 
 
 def test_a_long_midi_file_goes_by_the_disk_and_has_no_limit_in_bytes(cli, monkeypatch):

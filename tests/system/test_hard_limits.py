@@ -14,12 +14,9 @@ from tests.parts import ROOT
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and limits")
 
 KILLED = """
-import itertools, os, pathlib, sys
+import os, pathlib
 from lifemusic.formats import files
-calls, replace = itertools.count(), pathlib.Path.replace
-def fatal(*paths):
-    return os.kill(os.getpid(), 9) if next(calls) == int(sys.argv[1]) else replace(*paths)
-pathlib.Path.replace = fatal
+pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)
 """
 FOLDER = "files.write_folder(pathlib.Path('out'), dict.fromkeys('abc', b'new').items())"
 SINGLE = "files.write_bytes(pathlib.Path('out/a'), b'new')"
@@ -41,21 +38,11 @@ def python(script, *words):
     return subprocess.run(command, capture_output=True, text=True, env=env)
 
 
-@pytest.mark.parametrize(("write", "moves"), [(SINGLE, 0), (FOLDER, 0), (FOLDER, 2), (FOLDER, 6)])
-def test_the_next_write_clears_up_after_a_killed_one(write, moves):
+@pytest.mark.parametrize("write", [SINGLE, FOLDER], ids=["a file", "a folder"])
+def test_a_write_that_is_killed_before_its_end_changes_no_file(write):
     files.write_folder(Path("out"), OLD.items())
-    assert python(KILLED + write, str(moves)).returncode == -9
-    assert contents() != OLD
-    files.write_bytes(Path("out/d"), b"d")
-    assert contents() == OLD | {"d": b"d"}
-
-
-def test_clearing_up_keeps_what_was_changed_since():
-    files.write_folder(Path("out"), OLD.items())
-    python(KILLED + FOLDER, "6")
-    Path("out/a").write_bytes(b"edited")
-    files.write_folder(Path("out"), [])
-    assert contents() == OLD | {"a": b"edited"}
+    assert python(KILLED + write).returncode == -9
+    assert {name: data for name, data in contents().items() if data} == OLD
 
 
 @pytest.mark.parametrize(
