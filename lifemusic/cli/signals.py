@@ -1,10 +1,9 @@
-"""The ways that the process is ended or suspended from outside.
+"""Signal handlers: ending and suspending the process with no note left sounding.
 
-The first signal unwinds the main thread, whose `finally` blocks release the notes and keep the
-work. Those that follow must not break that off, so they count only once it seems to have hung.
-
-Python may drop the exception that unwinds: in a finaliser, in a callback from C, or while it folds
-the constants of a module that it compiles. So it is raised again whenever it has ceased to exist.
+The first signal raises SystemExit in the main thread, whose `finally` blocks release the notes and
+save the work. Python drops an exception in a finaliser or a callback from C, so a thread repeats
+the signal. Repeats and later signals raise nothing while an exception is being handled, and so
+cannot interrupt the clean-up.
 """
 
 import _thread
@@ -15,7 +14,6 @@ import socket
 import sys
 import threading
 import time
-import weakref
 from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
@@ -23,7 +21,7 @@ from typing import Any, NoReturn
 from lifemusic.runtime import halting
 
 _GRACE_S = 3.0  # After this, another signal ends the process at once.
-_PATIENCE_S = 30.0  # After this it ends unasked, as a closed terminal sends no more.
+_DEADLINE_S = 30.0  # After this it ends anyway: a closed terminal sends no second signal.
 _RELEASE_S = 1.5
 _RETRY_S = 0.02
 _ENDING = [
@@ -35,13 +33,8 @@ _CONSOLE_CLOSING = (2, 5, 6)  # CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHU
 
 received = 0
 """The first signal that asked for the end, if one has."""
-_raised: weakref.ref[SystemExit] | None = None
 _finished = _suspending = False
 _callbacks: list[object] = []  # C code holds their addresses.
-
-
-class _Exit(SystemExit):
-    """Unlike its base, it can have a weak reference."""
 
 
 def install() -> None:
@@ -49,7 +42,7 @@ def install() -> None:
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach(), warn_on_full_buffer=False)
     threading.Thread(target=_watch, args=[reader], name="signals", daemon=True).start()
-    sys.unraisablehook = _let_go
+    sys.unraisablehook = lambda _: None  # Else a dropped exit would print a traceback.
     for number in _ENDING:
         if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # As by nohup.
             signal.signal(number, _unwind)
@@ -75,41 +68,25 @@ def leave(code: int) -> NoReturn:
 
 def _unwind(number: int, frame: FrameType | None) -> None:
     global received
+    is_cleaning_up = _finished or (received and sys.exception() is not None)
     received = received or number
-    is_due = not _finished and (_raised is None or _raised() is None)
-    if is_due and not (frame and frame.f_code is _lose_display.__code__):
-        raise _new_exit()  # In a variable, its own traceback would keep it alive.
-
-
-def _new_exit() -> SystemExit:
-    global _raised
-    _raised = weakref.ref(end := _Exit(128 + received))
-    return end
-
-
-def _let_go(lost: Any) -> None:
-    """Say nothing of an exception that Python drops, and leave it in no reference cycle."""
-    if lost.exc_value:
-        lost.exc_value.__traceback__ = None
+    if not (is_cleaning_up or (frame and frame.f_code is _lose_display.__code__)):
+        raise SystemExit(128 + received)
 
 
 def _watch(reader: socket.socket) -> NoReturn:
-    """Repeat an exit that was dropped, and end a clean-up that hangs.
-
-    This hears of signals even while the main thread is in C.
-    """
+    """Repeat the first signal, and end a clean-up that hangs, even if the main thread is in C."""
     while (first := reader.recv(1)[0]) not in _ENDING:
         pass
     began_s = time.monotonic()
     # This timer needs no GIL, which whatever hangs may be holding.
     nowhere = os.open(os.devnull, os.O_WRONLY)
-    faulthandler.dump_traceback_later(_PATIENCE_S + 2 * _RELEASE_S, exit=True, file=nowhere)
+    faulthandler.dump_traceback_later(_DEADLINE_S + 2 * _RELEASE_S, exit=True, file=nowhere)
     reader.settimeout(_RETRY_S)
-    while time.monotonic() < began_s + _PATIENCE_S:
+    while time.monotonic() < began_s + _DEADLINE_S:
         with suppress(TimeoutError):
-            if _raised is not None and _raised() is None:
-                _thread.interrupt_main(signal.Signals(first))
-                reader.recv(1)  # That is heard here too, and is no second signal.
+            _thread.interrupt_main(signal.Signals(first))
+            reader.recv(1)  # The repeat arrives here too, and is no second signal.
             if reader.recv(1)[0] in _ENDING and time.monotonic() > began_s + _GRACE_S:
                 break
     leave(128 + first)

@@ -259,7 +259,7 @@ def command(_):
     finally:
         time.sleep(0.2)
         ctypes.{library}(None).sleep(100)
-dispatch._dispatch, signals._PATIENCE_S, signals._RELEASE_S = command, 0.5, 0.2
+dispatch._dispatch, signals._DEADLINE_S, signals._RELEASE_S = command, 0.5, 0.2
 """
     with script(body) as process:
         assert process.wait(10) == (129 if library == "CDLL" else 1)
