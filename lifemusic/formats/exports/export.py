@@ -1,6 +1,7 @@
 """An export: what its path asks for, and running it."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,11 +9,13 @@ from pathlib import Path
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats import files
-from lifemusic.formats.exports import midi, suffixes, table
+from lifemusic.formats.exports import midi, table
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.music import timeline
 from lifemusic.piece import form
 from lifemusic.piece.piece import Piece
+
+_OTHER_FORMATS = r"\.(aiff?|m4a|opus|abc|ly|mscz|mxl|xml|jpe?g|pdf|svg|mkv|mov|webm|rle)"
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Export:
         if chosen:
             chosen.check_count(1 if sections else count)
         elif not (named_as_folder or os.path.isdir(path)):
-            suffixes.check_folder_name(path.name)
+            _check_folder_name(path.name)
         if not chosen and count > limits.EXPORTED_FILES:
             raise InputError("one export makes at most 100,000 files; export fewer, or one .mid")
         export = cls(path, first, count, chosen, sections)
@@ -90,3 +93,25 @@ class Export:
             each = map(midi.encoded, excerpt.groups())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
         return list(self.paths())
+
+
+def _check_folder_name(name: str) -> None:
+    """Refuse a name that ends in a common format's suffix, or in a typo of one of ours."""
+    suffix = Path(name.rstrip(". ")).suffix.lower()
+    if re.fullmatch(_OTHER_FORMATS, suffix):
+        guess = ""
+    elif meant := [ours for ours in table.BY_SUFFIX if _is_typo(suffix, ours)]:
+        guess = f" (did you mean {meant[0]}?)"
+    else:
+        return
+    raise InputError(
+        f"cannot export {suffix}{guess}; end the name in {table.LISTING}, or in / for a folder"
+    )
+
+
+def _is_typo(typed: str, meant: str) -> bool:
+    """Return whether at most one letter is wrong, missing or extra, or two are transposed."""
+    while typed and typed[:1] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
+    swapped = typed[1:2] + typed[:1] + typed[2:]
+    return meant in (typed[1:], swapped) or meant[1:] in (typed, typed[1:])
