@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from lifemusic import limits
@@ -53,7 +52,6 @@ def read(data: bytes) -> Piece:
     if not isinstance(sections, dict):
         raise InputError("each section must start with a line such as [sections.A]")
     limits.SECTIONS.check(len(sections))
-    _restore_names(voices, data)
     return Piece(
         world,
         _voices(voices),
@@ -61,17 +59,6 @@ def read(data: bytes) -> Piece:
         sections={name: _section(name, each, world) for name, each in sections.items()},
         **{key: table[key] for key in (*PIECE_SETTINGS, "form") if key in table},
     )
-
-
-def _restore_names(voices: list[Any], data: bytes) -> None:
-    """Give names back their invisible characters, which elsewhere are slips of pasting."""
-    text = files.exact_text(data)
-    if text != files.plain_text(data):
-        with suppress(ValueError, TypeError, RecursionError):
-            exact = toml_text.parsed(text).get("voices", [])
-            for voice, spelt in zip(voices, exact, strict=True):
-                if "name" in spelt:
-                    voice["name"] = spelt["name"]
 
 
 def _voices(tables: list[Any]) -> list[Voice]:

@@ -28,14 +28,11 @@ def test_a_name_survives_save_and_open(name):
     assert lifemusic.load_piece("a.toml").voices[0].name == name
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("é\xa0\u200b\ufeffx", "utf-8-sig"), ("é\xa0\u200bx", "utf-16"), ("Flûte\xa01", "latin-1")],
-)
-def test_a_typed_name_keeps_what_other_settings_lose(name, encoding):
-    voice = f'[[voices]]\nname = "{name}"\nstep = "1/8\xa0"\n'
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_typed_piece_opens_in_any_encoding_and_with_no_break_spaces(encoding):
+    voice = '[[voices]]\nname = "Flûte"\nstep = "1/8\xa0"\n'
     Path("a.toml").write_text(f'version = 1\n{voice}[world]\ncells = "3o!"', encoding)
-    assert lifemusic.load_piece("a.toml").voices == (Voice(name=name, step="1/8"),)
+    assert lifemusic.load_piece("a.toml").voices == (Voice(name="Flûte", step="1/8"),)
 
 
 def test_track_names_are_utf8_or_else_latin1(cli):
