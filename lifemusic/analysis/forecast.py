@@ -47,11 +47,8 @@ def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -
         horizon = min(horizon, 16)
     strips: list[Array] = []
     sounds: list[tuple[bytes, ...]] = []
-    for grids in (
-        _strips_as_played(piece, state, horizon)
-        if steered
-        else _strips_by_rule(piece, state, horizon)
-    ):
+    read_strips = _strips_as_played if steered else _strips_by_rule
+    for grids in read_strips(piece, state, horizon):
         if progress:
             progress(len(sounds) / (horizon + 1))
         if len(strips) < _THUMBNAILS:
@@ -96,18 +93,16 @@ def _strips_as_played(piece: Piece, state: PlayState, horizon: int) -> Iterator[
 
 def _strips_by_rule(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
     """Yield what each voice hears in each generation."""
-    universe, rects = (
-        universe_of(state.world),
-        [voice.strip for voice in resolved_voices(piece)],
-    )
+    universe, voices = universe_of(state.world), resolved_voices(piece)
+    rects = [voice.strip for voice in voices]
     if universe.body.tile_count > _SMALL_WORLD and not universe.rule.wrap:
         universe = universe.cropped(reduce(Rect.joined, rects).grown(horizon))
-    yield [voice.heard(*state.cells(voice.strip)) for voice in resolved_voices(piece)]
+    yield [voice.heard(*state.cells(voice.strip)) for voice in voices]
     for done in range(0, horizon, _BATCH):
         histories, universe = universe.recorded(rects, min(_BATCH, horizon - done))
         heard = [
             voice.heard(history[1:], history[1:] & ~history[:-1])
-            for voice, history in zip(resolved_voices(piece), histories, strict=True)
+            for voice, history in zip(voices, histories, strict=True)
         ]
         yield from map(list, zip(*heard, strict=True))
 

@@ -1,10 +1,12 @@
-"""From parsed arguments to outputs and inputs."""
+"""From parsed arguments to outputs, inputs and a clock."""
 
 from argparse import Namespace
 
 from lifemusic.cli.arguments import WINDOW
-from lifemusic.cli.clock_options import chosen_clock
 from lifemusic.errors import InputError, within
+from lifemusic.playback.clocks.clock import Clock
+from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.outputs.silent import Silent
@@ -20,6 +22,21 @@ def device_config(args: Namespace) -> DeviceConfig:
         raise InputError("--silent only animates; to silence one voice, use --route VOICE=silent")
     clock = chosen_clock(args)
     return DeviceConfig(output, clock, args.send_clock, args.midi_in, routes, remembers=in_window)
+
+
+def chosen_clock(args: Namespace) -> Clock:
+    given = vars(args)
+    kinds = [kind for kind in CLOCKS if given.get(kind.__name__) not in (None, False)]
+    if kinds[1:]:
+        raise InputError("only one clock can be followed; choose one")
+    kind = kinds[0] if kinds else InternalClock
+    options = [(each, option) for each in CLOCKS for option in each.offers if given[option.name]]
+    for owner, option in options:
+        if owner is not kind or not (owner.flag or args.send_clock):
+            needed = owner.flag or "--send-clock, on lifemusic's own clock"
+            raise InputError(f"--{option.name} goes with {needed}; add that, or leave it out")
+    source = given.get(kind.__name__)
+    return kind(source if isinstance(source, str) else None, [each.name for _, each in options])
 
 
 def _routes(texts: list[str], midi_api: str | None) -> dict[str, OutputSpec]:

@@ -166,9 +166,7 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]
 
 
 def check_not_source(path: Path, source: Path | None) -> None:
-    try:
-        same = source is not None and path.samefile(source)
-    except OSError:
-        same = False
-    if same:
-        raise InputError(f"that would replace the source, {source}; choose another name")
+    """Refuse to overwrite the file that the music was read from."""
+    with suppress(OSError):
+        if source and path.samefile(source):
+            raise InputError(f"that would replace the source, {source}; choose another name")

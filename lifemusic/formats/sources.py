@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lifemusic import limits
 from lifemusic.editing import advice, changes, styles
 from lifemusic.editing.hold import held
-from lifemusic.errors import InputError, suggestion
+from lifemusic.errors import InputError, suggestion, within
 from lifemusic.formats import files, piece_file
 from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.formats.patterns.pattern import lost_to_wrap
@@ -87,11 +87,7 @@ def open_source(
         dx, dy = options.at[0] - universe.bounds.x, options.at[1] - universe.bounds.y
     flat = universe.under(rule.wrapped(None)).moved(dx, dy)
     folded = flat.under(rule)
-    piece = replace(
-        piece,
-        world=world_of(folded),
-        theme=theme_of(piece).moved(dx, dy),
-    )
+    piece = replace(piece, world=world_of(folded), theme=theme_of(piece).moved(dx, dy))
     if restyle:
         piece = restyle(piece, options.style)
         settings = options.piece if piece.theme else with_implied_key(options.piece)
@@ -154,7 +150,7 @@ def _random(options: Options) -> Opened:
 
 def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None]:
     name = path.name.partition(".")[0] or path.name if path else "pattern"
-    try:
+    with within(str(path or "standard input")):
         data = files.read_bytes(path)
         if reader.is_midi(data):
             tune, remarks = midi_tune.read(data, options.track, options.bars)
@@ -168,5 +164,3 @@ def _read_file(path: Path | None, options: Options) -> tuple[Opened, Rule | None
         cells, rule, place = pattern_file.read(text)
         moved = [_MOVED.format(*place)] if place and not options.at else []
         return Opened(Piece(world_of(cells)), name, path, tuple(moved)), rule
-    except InputError as error:
-        raise InputError(f"{path or 'standard input'}: {error}") from None

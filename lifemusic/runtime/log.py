@@ -1,6 +1,5 @@
 """Turning any error into one line. The traceback of an unexpected one goes to a log file."""
 
-import tempfile
 import time
 import traceback
 from contextlib import suppress
@@ -34,10 +33,4 @@ def _logged(folder: Path, details: str) -> Path | None:
         with path.open("wb" if is_full else "ab") as file:
             file.write(entry)
         return path
-    with (
-        suppress(OSError),
-        tempfile.NamedTemporaryFile(prefix="lifemusic-", suffix=".log", delete=False) as spare,
-    ):
-        spare.write(entry)
-        return Path(spare.name)
     return None

@@ -4,6 +4,7 @@ Each window holds a lock beside its own copy. A copy whose lock is free was left
 """
 
 import math
+import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -31,7 +32,7 @@ class Recovery:
     def left_behind(self) -> Path | None:
         """Return the newest copy that no running window owns."""
         with suppress(OSError):
-            for path in sorted(self._folder.glob("recovery-*.toml"), key=_age):
+            for path in sorted(self._folder.glob("recovery-*.toml"), key=os.path.getmtime)[::-1]:
                 with suppress(TimeoutError), FileLock(path.with_suffix(".lock"), timeout=0):
                     return path
         return None
@@ -78,12 +79,9 @@ class Recovery:
 
     def close(self, keep: bool) -> None:
         """Call this after the Studio has closed. `keep` is for an end that was not chosen."""
-        if keep and self._unsaved:
-            self._keep(self._unsaved)
+        unsaved = self._unsaved if keep else None
+        if unsaved:
+            self._keep(unsaved)
         self._lock.release(force=True)
-        if not (keep and self._unsaved):
+        if not unsaved:
             self.discard(self._path)
-
-
-def _age(path: Path) -> float:
-    return -path.stat().st_mtime

@@ -83,13 +83,13 @@ class Export:
 
     def run(self, excerpt: Excerpt) -> list[Path]:
         """Write the files. Afterwards `excerpt.remarks` has what the user should be told."""
-        for path in self.paths():
-            files.check_replaceable(path)
         if self.format:
             excerpt.size = self.size
             with files.replacing(self.path) as file:
                 self.format.write(excerpt, file)
         else:
+            for path in self.paths():  # Before the work, as well as after it.
+                files.check_replaceable(path)
             each = map(midi.encoded, excerpt.groups())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
         return list(self.paths())

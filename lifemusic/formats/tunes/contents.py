@@ -14,7 +14,7 @@ from lifemusic.theory.key import Key
 from lifemusic.tunes.tune import TuneNote
 
 _MOST_NOTES = 200_000
-_CONTROL, _PROGRAM, _BEND, _PEDAL = 0xB0, 0xC0, 0xE0, 64
+_BEND, _PEDAL = 0xE0, 64
 
 Value = TypeVar("Value")
 Changes = list[tuple[float, Value]]
@@ -92,10 +92,10 @@ def _chunk_tracks(
             elif held:
                 index = held.popleft()
                 own[index] = own[index]._replace(ticks=tick - own[index].tick)
-        elif kind == _PROGRAM:
+        elif kind == messages.PROGRAM:
             for each in (programs, conductor.programs):
                 each[messages.channel(body)].append((tick, body[1]))
-        elif kind == _CONTROL and body[1] == _PEDAL and body[2] >= 64:
+        elif kind == messages.CONTROL and body[1] == _PEDAL and body[2] >= 64:
             conductor.gestures[messages.channel(body)].add("the sustain pedal")
         elif kind == _BEND and body[2] != 64:
             conductor.gestures[messages.channel(body)].add("the pitch bends")
