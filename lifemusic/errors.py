@@ -1,4 +1,4 @@
-"""The errors that a user can cause. Each message is one line: the cause, then the way out."""
+"""The errors that a user can cause. Each message is one line: the cause, then the remedy."""
 
 import difflib
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -8,7 +8,7 @@ from lifemusic.text import printable
 
 
 class LifeMusicError(Exception):
-    """Something could not be done, for a reason that the message gives."""
+    """The base class of every error that a user can cause."""
 
     def __str__(self) -> str:
         return printable(super().__str__())
@@ -23,7 +23,7 @@ class NoAudioError(LifeMusicError):
 
 
 class LifeMusicWarning(UserWarning):
-    """The work went on, but the result may not be what was meant."""
+    """A warning that the result may not be what was meant, as when a file seems cut short."""
 
 
 class Cancelled(Exception):
@@ -51,7 +51,7 @@ def one_of(what: str, word: str, known: Iterable[str]) -> str:
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Say where a mistake in the block was made."""
+    """Prefix the message of any InputError in the block with where the mistake is."""
     try:
         yield
     except InputError as error:

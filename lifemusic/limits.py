@@ -1,4 +1,4 @@
-"""How large things may be. Past a limit the work is refused before anything is allocated."""
+"""Limits on sizes and values. Past a limit the work is refused before anything is allocated."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -19,8 +19,8 @@ class Limit:
     def check(self, value: Number) -> Number:
         if not self.low <= value <= self.high:
             raise InputError(
-                f"{self.name} must be from {_spelled(self.low)} to {_spelled(self.high)}, "
-                f"not {_spelled(value)}"
+                f"{self.name} must be from {_formatted(self.low)} to {_formatted(self.high)}, "
+                f"not {_formatted(value)}"
             )
         return value
 
@@ -28,7 +28,7 @@ class Limit:
         return type(value)(min(max(value, self.low), self.high))
 
 
-def _spelled(value: float) -> str:
+def _formatted(value: float) -> str:
     if abs(value) == 10**18:
         return "10^18" if value > 0 else "-10^18"
     if isinstance(value, int):
@@ -67,7 +67,7 @@ TOP = Limit("the number of pieces to keep", 1, 1000)
 MEMORY_MB = Limit("the memory limit in MB", 1, 65536)
 
 
-def check_listed(cells: int, way_out: str) -> None:
+def check_listed(cells: int, remedy: str) -> None:
     """Refuse to handle more cells one by one than the limit allows."""
     if cells > LISTED_CELLS:
-        raise InputError(f"that is over the limit of 50 million cells listed one by one; {way_out}")
+        raise InputError(f"that is over the limit of 50 million cells listed one by one; {remedy}")

@@ -1,4 +1,4 @@
-"""Names from files and devices, which may hold any character."""
+"""Decoding and escaping of names from files and devices, which may hold any character."""
 
 import re
 
@@ -7,12 +7,12 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 
 
 def printable(text: str) -> str:
-    r"""Return text as one line that cannot steer a terminal, with \n, \x1b and the like spelt."""
+    """Return text as one line that is safe for a terminal, with control characters escaped."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def decoded(data: bytes) -> str:
-    """Read UTF-8, or else Latin-1."""
+    """Decode bytes as UTF-8, or else as Latin-1."""
     try:
         return data.decode()
     except UnicodeDecodeError:

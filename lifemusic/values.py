@@ -1,4 +1,4 @@
-"""Values as people type them, and as programs and files pass them."""
+"""Parsing of typed numbers, and type checks of the values that programs and files pass."""
 
 import math
 import numbers
@@ -84,7 +84,7 @@ def real(value: Any, what: str) -> float:
 
 
 def seconds(timeout: Any) -> float | None:
-    """Return how long to wait. None is for ever, and so is more than the system's timers hold."""
+    """Return a timeout in seconds. None means no limit, as does one too long for the system."""
     timeout = native(timeout)
     if timeout is None or (isinstance(timeout, int | float) and timeout > threading.TIMEOUT_MAX):
         return None

@@ -34,15 +34,17 @@ _ALIKE = 0.25  # The share of their variations that two finds may have in common
 
 @dataclass(frozen=True)
 class Find:
+    """A seed that the search kept: its index in the random stream, its score and its metrics."""
+
     index: int
     score: float
     metrics: tuple[float, ...]
-    """In the order of `SeedMetrics`."""
+    """The fields of `SeedMetrics`, in order."""
     variations: frozenset[int]
 
 
 class Search:
-    """Takes the voices and the rule from a piece. The finds depend only on those and the seed."""
+    """A search with a piece's voices and rule. The finds depend only on those and `seed`."""
 
     def __init__(self, piece: Piece, seed: int, top: int) -> None:
         self._piece = replace(piece, seed=seed, theme=())
@@ -51,10 +53,10 @@ class Search:
         self._finds: list[Find] = []
         self.tried = 0
         self.as_heard = self._strip_is_the_music
-        """Whether the finds' measures are those of their notes yet."""
+        """Whether the finds have been measured by their notes, and not only by their cells."""
 
     def run(self, tries: int, progress: Progress, workers: int | None = None) -> None:
-        """If this is interrupted, `best` still has the best so far."""
+        """Try some seeds. If this is interrupted, `best` still returns the best so far."""
         limits.TRIES.check(tries)
         workers = workers or cores.usable()
         share = 1 if self._strip_is_the_music else 0.5
@@ -93,7 +95,7 @@ class Search:
         return fits_a_tile and not voice.drums and len(set(pitches)) == len(pitches)
 
     def _seeds(self, start: int, count: int) -> Array:
-        """Return a tile for each seed, with the strip's corner at its own."""
+        """Return a tile for each seed. The tile's lower-left corner stands for the strip's."""
         x, y = (max(min(side, SIDE) - _SEED_SIDE, 0) // 2 for side in self._voice.strip[2:])
         rows = random_words(self._piece.seed, count, start).view(np.uint8).reshape(count, -1)
         tiles = np.zeros((count, SIDE), np.uint64)
@@ -134,6 +136,7 @@ def _ranked(finds: list[Find]) -> list[Find]:
 
 
 def _unlike(finds: list[Find], most: int) -> list[Find]:
+    """Return the best finds that share few variations with each other."""
     kept: list[Find] = []
     for find in finds:
         shared = (len(find.variations & other.variations) for other in kept)

@@ -1,4 +1,4 @@
-"""What lies ahead: the strips of the coming generations, and whether they settle."""
+"""The forecast: the strips of the coming generations, and whether they repeat or fall silent."""
 
 import math
 from collections.abc import Iterator
@@ -46,24 +46,24 @@ def forecast(piece: Piece, state: PlayState, progress: Progress | None = None) -
     if steered and universe.body.tile_count > _SMALL_WORLD:
         horizon = min(horizon, 16)
     strips: list[Array] = []
-    sounds: list[tuple[bytes, ...]] = []
+    variations: list[tuple[bytes, ...]] = []
     read_strips = _strips_as_played if steered else _strips_by_rule
     for grids in read_strips(piece, state, horizon):
         if progress:
-            progress(len(sounds) / (horizon + 1))
+            progress(len(variations) / (horizon + 1))
         if len(strips) < _THUMBNAILS:
             strips.append(grids[0])
-        sounds.append(tuple(map(_sound, resolved_voices(piece), grids)))
+        variations.append(tuple(map(_variation_key, resolved_voices(piece), grids)))
 
     last = first + horizon
-    period, start = _cycle(sounds)
+    period, start = _cycle(variations)
     if not period and last == limits.LAST_GENERATION:
         return Forecast(
             first, strips, "ends at 10^18, the last generation", "These are the last generations"
         )
     if not period:
         return Forecast(first, strips, f"still changing after {last:,}", "The music keeps changing")
-    silent = period == 1 and not any(sounds[-1])
+    silent = period == 1 and not any(variations[-1])
     settled = universe.body.tile_count <= _SMALL_WORLD and not steered
     settled = settled and _is_proved(piece, universe, start, period, horizon, silent)
     if silent:
@@ -92,7 +92,7 @@ def _strips_as_played(piece: Piece, state: PlayState, horizon: int) -> Iterator[
 
 
 def _strips_by_rule(piece: Piece, state: PlayState, horizon: int) -> Iterator[list[Array]]:
-    """Yield what each voice hears in each generation."""
+    """Yield each voice's cells in each generation, without making clips."""
     universe, voices = universe_of(state.world), resolved_voices(piece)
     rects = [voice.strip for voice in voices]
     if universe.body.tile_count > _SMALL_WORLD and not universe.rule.wrap:
@@ -107,7 +107,7 @@ def _strips_by_rule(piece: Piece, state: PlayState, horizon: int) -> Iterator[li
         yield from map(list, zip(*heard, strict=True))
 
 
-def _sound(voice: ResolvedVoice, grid: Array) -> bytes:
+def _variation_key(voice: ResolvedVoice, grid: Array) -> bytes:
     """Return bytes that are equal for equal variations, and empty for silence."""
     columns = played_columns(grid, trim=True)
     if not columns or voice.settings.mute:
@@ -116,10 +116,10 @@ def _sound(voice: ResolvedVoice, grid: Array) -> bytes:
     return np.packbits(kept, axis=0).tobytes()
 
 
-def _cycle(sounds: list[tuple[bytes, ...]]) -> tuple[int, int]:
+def _cycle(variations: list[tuple[bytes, ...]]) -> tuple[int, int]:
     """Return the period that explains the longest ending, and where it starts, or 0 and 0."""
     numbers: dict[tuple[bytes, ...], int] = {}
-    ids = np.array([numbers.setdefault(sound, len(numbers)) for sound in sounds])
+    ids = np.array([numbers.setdefault(variation, len(numbers)) for variation in variations])
     best = 0, len(ids) - _LEAST_EVIDENCE + 1
     for period in (np.flatnonzero(ids[-2::-1] == ids[-1]) + 1).tolist():
         (differ,) = (ids[period:] != ids[:-period]).nonzero()
@@ -132,7 +132,7 @@ def _cycle(sounds: list[tuple[bytes, ...]]) -> tuple[int, int]:
 def _is_proved(
     piece: Piece, universe: Universe, start: int, period: int, horizon: int, silent: bool
 ) -> bool:
-    """Say whether the whole world is in a cycle that was watched, or is flying away."""
+    """Return whether the whole world provably cycles, or is a spaceship leaving the strips."""
     for cycle in (math.lcm(period, common) for common in _COMMON_PERIODS):
         if horizon - cycle < start:
             continue

@@ -18,7 +18,7 @@ _BEST_FAMILIARITY = 0.4
 
 
 class SeedMetrics(NamedTuple):
-    """Each field has an entry for each candidate."""
+    """The metrics of some seeds. Each field has an entry for each seed."""
 
     distinct: Array
     """How many different variations are heard."""
@@ -31,7 +31,7 @@ class SeedMetrics(NamedTuple):
 
     @property
     def score(self) -> Array:
-        """From 0 to 1. Music that stops changing loses most; the other three weigh alike."""
+        """The score, from 0 to 1. Repetition costs most; the other three metrics weigh alike."""
         playable = np.minimum(self.density / _BEST_DENSITY, 1) / np.maximum(self.density / 2.5, 1)
         balanced = 1 - np.abs(self.familiarity - _BEST_FAMILIARITY) / (1 - _BEST_FAMILIARITY)
         lasting = self.distinct / GENERATIONS

@@ -18,8 +18,9 @@ def count(
     hashes: Array,
     counts: Array,
 ) -> None:
-    """Bit x of `history[g, i, row]` is the cell at x in that row of candidate i's generation g.
+    """Count the steps, chords and notes of some seeds, and hash their variations.
 
+    Bit x of `history[g, i, row]` is the cell at x in that row of seed i's generation g.
     `clashes[row]` has the bits of the rows that are a second away. `hashes[i, g]` becomes a hash of
     the variation, or 0 for silence. `counts[i]` becomes the number of steps, of chords, of notes,
     of chords with a second, and of chords that the same column had one or two generations before.

@@ -9,7 +9,7 @@ from lifemusic.piece.piece import Piece
 
 
 def outside_strips(piece: Piece, state: PlayState) -> str | None:
-    """Say where the cells and the strip are, if there are cells and no strip holds one."""
+    """Return a remark on where the cells are, if there are some and no strip holds one."""
     universe = universe_of(state.world)
     strips = [state.strip(voice) for voice in resolved_voices(piece)]
     if universe.bounds is None or any(universe.grid(strip).any() for strip in strips):

@@ -1,1 +1,1 @@
-"""Arguments and messages."""
+"""The command line: its arguments, commands, messages and signal handlers."""

@@ -1,4 +1,4 @@
-"""The command line's grammar."""
+"""The argument parser. The flags of settings, outputs and clocks come from their tables."""
 
 import argparse
 import os
@@ -55,11 +55,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 class _BadValue(Exception):
-    """Carries a message past argparse, which would reword a ValueError."""
+    """An InputError in a form that argparse passes on, as it would reword a ValueError."""
 
 
 def _option(group: Any, flags: str, read: Callable[[str], Any], text: str, **more: Any) -> None:
-    """Add an option with a value. `flags` ends in the value's name."""
+    """Add an option that takes a value. `flags` ends in its metavar, as in "-o --output PATH"."""
     *names, value = flags.split()
 
     def checked(typed: str) -> Any:
@@ -215,7 +215,7 @@ def _parser(command: str) -> _Parser:
 
 
 def _unquoted(argv: Sequence[str]) -> list[str]:
-    """Join the words between single quotes, which cmd.exe passes on as letters."""
+    """Join the words between single quotes, which cmd.exe does not treat as quotes."""
     words, rest = [], list(argv)
     while rest:
         opening = re.match(r"(--[a-z-]+=)?'", rest[0])
@@ -230,6 +230,7 @@ def _unquoted(argv: Sequence[str]) -> list[str]:
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Return the parsed arguments, with the command's name as `command`, or raise InputError."""
     words: list[str] = []
     argv = _unquoted(argv) if sys.platform == "win32" else argv
     for word in argv:  # argparse would take a value such as -3,-2 for an option.

@@ -1,4 +1,4 @@
-"""The commands that print or write, and then end."""
+"""The commands that do not play. Each is the function of its name, which `dispatch` calls."""
 
 import json
 import secrets

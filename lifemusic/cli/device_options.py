@@ -1,4 +1,4 @@
-"""From parsed arguments to outputs, inputs and a clock."""
+"""The outputs, inputs and clock that the parsed arguments name."""
 
 from argparse import Namespace
 

@@ -60,7 +60,7 @@ def _dispatch(argv: Sequence[str]) -> None:
 
 
 def _report_thread(died: threading.ExceptHookArgs) -> None:
-    """Our own threads report to their owners. This is for any other."""
+    """Print an uncaught error of a library's thread. Our own threads have error callbacks."""
     from lifemusic.cli.messages import say
 
     if died.exc_value:
@@ -68,7 +68,7 @@ def _report_thread(died: threading.ExceptHookArgs) -> None:
 
 
 def _open_closed_streams() -> None:
-    """Else the next files to be opened would take their numbers, and be printed into."""
+    """Open closed standard streams on the null device, so that no file takes their descriptors."""
     while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
         pass
     for name in ("stdout", "stderr"):

@@ -31,7 +31,7 @@ Controls = tuple[map_file.KnobMap, OscServer | None]
 
 @contextmanager
 def _controls(args: Namespace, may_learn: bool) -> Iterator[Controls]:
-    """Lend the map and the OSC port. A mistake in either is found before anything sounds."""
+    """Load the knob map and open the OSC server, so that a mistake is found before any sound."""
     knob_map = map_file.load(args.map, not may_learn) if args.map else map_file.remembered()
     if knob_map.problem and (may_learn or args.midi_in is not None):
         say(f"your knobs and pads are not in use: {knob_map.problem}")

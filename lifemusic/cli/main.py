@@ -1,4 +1,4 @@
-"""The entry point. It imports nothing until it is ready for Ctrl-C."""
+"""The entry point. It installs a Ctrl-C handler before it imports anything else."""
 
 from __future__ import annotations
 

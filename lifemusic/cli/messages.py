@@ -1,4 +1,4 @@
-"""All that is not a result goes to standard error, through here."""
+"""Messages and progress bars on standard error."""
 
 import sys
 import time
@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from lifemusic.life.world import Progress
 from lifemusic.text import printable
 
-_PATIENCE_S = 0.4
+_BAR_DELAY_S = 0.4
 
 
 def say(text: str) -> None:
@@ -18,8 +18,8 @@ def say(text: str) -> None:
 
 @contextmanager
 def progress(title: str) -> Iterator[Progress]:
-    """Lend a callback that shows a bar in a terminal, once the work has proved slow."""
-    due_s, bar = time.perf_counter() + _PATIENCE_S, None
+    """Yield a progress callback, which shows a bar in a terminal if the work takes long."""
+    due_s, bar = time.perf_counter() + _BAR_DELAY_S, None
     with ExitStack() as stack:
 
         def report(fraction: float) -> None:

@@ -38,6 +38,7 @@ _callbacks: list[object] = []  # C code holds their addresses.
 
 
 def install() -> None:
+    """Handle the signals that end or suspend the process. Call it on the main thread."""
     reader, writer = socket.socketpair()
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.detach(), warn_on_full_buffer=False)
@@ -53,7 +54,7 @@ def install() -> None:
 
 
 def stop_unwinding() -> None:
-    """From now on no signal raises."""
+    """Make later signals raise nothing, as the command is over."""
     global _finished
     _finished = True
 
@@ -93,6 +94,7 @@ def _watch(reader: socket.socket) -> NoReturn:
 
 
 def _suspend(number: int, _: object) -> None:
+    """Handle Ctrl-Z: release the notes and the terminal, stop, and take them back on resuming."""
     global _suspending
     if _suspending or _finished or received:
         return
@@ -107,7 +109,7 @@ def _suspend(number: int, _: object) -> None:
 
 
 def watch_console() -> None:
-    """Windows ends a process whose console closes when its handler returns, or after 5 s."""
+    """Clean up when a Windows console closes. Windows waits for the handler, for up to 5 s."""
     import ctypes
 
     def handle(event: int) -> bool:
@@ -132,7 +134,7 @@ def watch_x_server() -> None:
 
 
 def _lose_display(_: object) -> NoReturn:
-    """Xlib exits as soon as this returns or raises, so nothing can be left to unwinding."""
+    """Handle a lost X server: save the work and exit. Xlib allows no unwinding from here."""
     global _finished
     _finished = True
     try:

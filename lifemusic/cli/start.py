@@ -1,4 +1,4 @@
-"""From parsed arguments to a piece and the state that it starts from."""
+"""The piece that the parsed arguments name, and the state that it starts from."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -29,6 +29,7 @@ def options(args: Namespace) -> Options:
 
 
 def opened(args: Namespace, restyle: Callable[[Piece, str | None], Piece] | None = None) -> Opened:
+    """Open the SOURCE or --notes with the options applied, and print the remarks."""
     if args.source is None and args.notes is None:
         raise InputError(f"name a SOURCE, as in `lifemusic {args.command} glider`, or use --notes")
     if args.source is not None and args.notes is not None:
@@ -52,7 +53,7 @@ def first_place(piece: Piece, args: Namespace) -> int:
 
 
 def checked_first(piece: Piece, args: Namespace) -> int:
-    """Return the first generation, or a song's first place, once it is known to exist."""
+    """Return the first generation, or a song's first place in its form. Refuse one out of range."""
     if piece.form:
         return first_place(piece, args)
     timeline.last_generation(args.first or 0, args.generations)
@@ -60,7 +61,7 @@ def checked_first(piece: Piece, args: Namespace) -> int:
 
 
 def clips(piece: Piece, args: Namespace, count: int) -> Iterator[Clip]:
-    """Yield a song, or some generations, from where --from says."""
+    """Yield the clips of a song, or of `count` generations, starting at --from."""
     if piece.form:
         return Song(piece).clips(SongStart(first_place(piece, args)))
     timeline.checked_span(args.first or 0, count)
@@ -76,7 +77,7 @@ def warn_of_skipped_revivals(piece: Piece, generation: int) -> None:
 
 
 def first_state(piece: Piece, generation: int) -> PlayState:
-    """Go to a generation, and say so if none of it can be heard."""
+    """Return the state at a generation, with a remark if no strip holds a live cell."""
     warn_of_skipped_revivals(piece, generation)
     with progress(f"going to generation {generation:,}") as report:
         state = timeline.state_at(piece, generation, report)

@@ -1,4 +1,4 @@
-"""Bytes in and out: reads that are bounded, and writes that happen whole or not at all."""
+"""File I/O: reads with a size limit, text decoding, and atomic writes."""
 
 import codecs
 import errno
@@ -17,7 +17,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.formats import drafts
 
-_WAYS_OUT = {
+_REMEDIES = {
     errno.ENOSPC: "free some space or choose another disk",
     errno.EDQUOT: "free some space or choose another disk",
     errno.EFBIG: "write less or choose another disk",
@@ -25,7 +25,7 @@ _WAYS_OUT = {
 
 
 def spelled(path: object) -> str:
-    """Return a path as text, or refuse what cannot be one."""
+    """Return a path as a string, or raise InputError if it is no path."""
     with suppress(TypeError, UnicodeError):
         text = os.fspath(path) if isinstance(path, os.PathLike) else path
         if isinstance(text, str) and b"\0" not in os.fsencode(text):
@@ -34,7 +34,7 @@ def spelled(path: object) -> str:
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """Return a path with ~ for the home folder spelt out."""
+    """Return a Path with ~ expanded to the home folder."""
     return Path(os.path.expanduser(spelled(path)))
 
 
@@ -66,13 +66,13 @@ def _bounded(file: BinaryIO | gzip.GzipFile) -> bytes:
 
 
 def plain_text(data: bytes) -> bytes:
-    """Return text as any editor or web page left it, as UTF-8 or Latin-1 with \\n and spaces."""
+    """Return `exact_text` without the no-break and zero-width spaces that pasting leaves."""
     data = exact_text(data).replace(b"\xc2\xa0", b" ")
     return data.replace(codecs.BOM_UTF8, b"").replace("\N{ZERO WIDTH SPACE}".encode(), b"")
 
 
 def exact_text(data: bytes) -> bytes:
-    """Return text as UTF-8 or Latin-1 with \\n, and with its invisible characters kept."""
+    """Return a text file as UTF-8 or Latin-1 with \\n line ends, converting UTF-16 and UTF-32."""
     marks = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
     marks |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
     encoding = next((name for mark, name in marks.items() if data.startswith(mark)), None)
@@ -93,26 +93,27 @@ def error_at(text: bytes, position: int, problem: str) -> InputError:
 
 
 def quoted(text: bytes) -> str:
-    """Return the start of some bytes from a file, fit to stand in a message."""
+    """Return the first 40 bytes as a quoted string, for an error message."""
     return repr(text[:40].strip().decode(errors="replace"))
 
 
-def check_size(size: int, way_out: str) -> None:
+def check_size(size: int, remedy: str) -> None:
     """Refuse to write a file that could not be opened again."""
     if size > limits.FILE_BYTES:
-        raise InputError(f"the file would be over the limit of 64 MiB; {way_out}")
+        raise InputError(f"the file would be over the limit of 64 MiB; {remedy}")
 
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
+    """Turn an OSError in the block into a one-line LifeMusicError about `path`."""
     try:
         yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        way_out = _WAYS_OUT.get(error.errno or 0, "choose another place")
+        remedy = _REMEDIES.get(error.errno or 0, "choose another place")
         cause = "a file is in the way" if error.errno == errno.EEXIST else error.strerror
-        raise LifeMusicError(f"cannot write {path}: {cause}; {way_out}") from None
+        raise LifeMusicError(f"cannot write {path}: {cause}; {remedy}") from None
 
 
 def check_replaceable(path: Path) -> None:
@@ -127,7 +128,7 @@ def check_replaceable(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Lend a new file that takes the place of `path` only if all goes well."""
+    """Open a draft that replaces `path` atomically if the block ends without an error."""
     with _explained(path):
         check_replaceable(path)
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
@@ -148,6 +149,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
+    """Write a file atomically, gzipped if its name ends in .gz."""
     with replacing(path) as file:
         file.write(gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
 

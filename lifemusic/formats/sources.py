@@ -1,4 +1,4 @@
-"""From what a user names, and the options that they give, to a piece."""
+"""Opening a source (a library name, a file, typed notes or a random soup) as a piece."""
 
 import os
 import secrets
@@ -32,7 +32,7 @@ _MOVED = "moved the cells to 0,0 from the place that the file names; --at {},{} 
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves a thing as the source has it."""
+    """The command line's options for a source. None keeps what the source has."""
 
     notes: str | None = None
     track: str | None = None
@@ -51,12 +51,14 @@ class Options:
 
 
 class Opened(NamedTuple):
+    """A source that has been opened: its piece, its name, and remarks for the user."""
+
     piece: Piece
     name: str
     path: Path | None = None
     """The file that was read, which an export must not replace."""
     remarks: tuple[str, ...] = ()
-    """What was chosen for the user."""
+    """What was chosen, changed or left out while opening it."""
     is_pattern: bool = True
     """Whether the source held cells alone, with no voices."""
     tune_notes: int = 0

@@ -26,7 +26,7 @@ _GATES_PER_BIT = (0.4, 0.8, 1.6, 4)  # Guesses at what untold cases will cost. E
 
 
 class Gate(NamedTuple):
-    """`operation` is and_, or_, xor, or and_not, which negates `right`."""
+    """A logic gate. `operation` is and_, or_, xor, or and_not, which negates `right`."""
 
     output: int
     operation: str
@@ -35,8 +35,9 @@ class Gate(NamedTuple):
 
 
 class Circuit(NamedTuple):
-    """Each gate reads `INPUTS` and earlier outputs. One of those is `result` or its negation,
-    unless that is constant."""
+    """A list of gates, each of which reads `INPUTS` and earlier outputs. One of those is `result`
+    or its negation, unless that is constant.
+    """
 
     gates: list[Gate]
     result: int
@@ -50,7 +51,7 @@ def of_rule(births: int, survivals: int) -> Circuit:
 
 
 class _Net:
-    """Gates, with no two for the same signal."""
+    """A network of gates under construction, with at most one for each signal."""
 
     def __init__(self) -> None:
         self.gates: list[Gate] = []

@@ -1,4 +1,4 @@
-"""The families of rules that do not run, so that a refusal can say what it has met."""
+"""The names of unsupported rule families and grids, for error messages."""
 
 import re
 
@@ -44,5 +44,5 @@ def of_rule(spelling: str) -> str | None:
 
 
 def of_grid(grid: str) -> str:
-    """Name what follows the colon in a rule."""
+    """Return the name of the grid that follows the colon in a rule."""
     return _GRIDS.get(grid[0], "an unknown grid")

@@ -76,7 +76,7 @@ def _pair(frame: Array, place: int) -> int:
 
 @inlined
 def _ask(joins: Array, frame: Array, row: int, place: int, south: int, north: int) -> int:
-    """List a square to be looked up, and return the next row. An empty one is put at once."""
+    """Queue a square to be looked up, and return the next row. An empty one is stored at once."""
     joins[np.uint64(4 * row + SOUTH)], joins[np.uint64(4 * row + NORTH)] = south, north
     joins[np.uint64(4 * row + _PLACE)], frame[np.uint64(place)] = place, 0
     return row + (south | north != 0)
@@ -84,7 +84,7 @@ def _ask(joins: Array, frame: Array, row: int, place: int, south: int, north: in
 
 @inlined
 def _put(words: Array, frame: Array, last: int, place: int, node: int, is_due: bool) -> int:
-    """Put a square's full result in its place. Failing that, put the square and list it as due.
+    """Store a square's full result in the frame, or if it has none, the square, listed as due.
 
     Returns the new end of that list.
     """
@@ -103,7 +103,7 @@ def _quarters(words: Array, node: int) -> tuple[int, int, int, int]:
 
 @inlined
 def _open(words: Array, frame: Array, joins: Array, is_short: bool) -> tuple[int, int]:
-    """Put each node's four quarters, and ask for the five squares between them."""
+    """Store each node's four quarters in the frame, and queue the five squares between them."""
     last, row = _DUE, 0
     for i in range(frame[SIZE]):
         at = _PLACES * i
@@ -127,7 +127,7 @@ def _open(words: Array, frame: Array, joins: Array, is_short: bool) -> tuple[int
 
 @inlined
 def _ask_for_stage(words: Array, frame: Array, joins: Array, stage: int) -> int:
-    """Ask for the squares that a stage after the first needs. Returns how many are listed."""
+    """Queue the squares that a stage after the first needs, and return how many."""
     size, row = _wide(frame[SIZE]), 0
     if stage == _REGROUP:
         for at in range(0, _PLACES * size, _PLACES):
@@ -151,7 +151,7 @@ def _ask_for_stage(words: Array, frame: Array, joins: Array, stage: int) -> int:
 
 @inlined
 def _join(store: Store, frame: Array, joins: Array, count: int, last: int, is_due: bool) -> int:
-    """Look up and put the squares that were asked for."""
+    """Look up the queued squares, and store them in the frame."""
     words, table, _, _, state = store
     for row in range(count):
         code = node_hash(word(joins, row, SOUTH), word(joins, row, NORTH))
@@ -225,7 +225,7 @@ def _step_leaves(store: Store, frame: Array, joins: Array, generations: int, rul
 
 @inlined
 def _hand_up(words: Array, frame: Array, below: Array, level: int, step: int) -> None:
-    """Remember the results of the batch below, and put them in the places that wait."""
+    """Memoise the results of the batch below, and copy them into this frame."""
     for i in range(below[SIZE]):
         node, result = below[_PLACES * i + NODE], below[_PLACES * i + _RESULT]
         _remember(words, _wide(node), level - 1, step, _wide(result))

@@ -30,7 +30,7 @@ Store = tuple[Array, Array, Array, Array, Array]  # words, node table, leaves, l
 
 @inlined
 def leaf_hash(leaves: Array, row: int) -> int:
-    """Only the empty leaf gives 0."""
+    """Return a leaf's hash, which is 0 only for the empty leaf."""
     total = leaf_sum(leaves, row)
     total = (total ^ total >> 32) * 0x2545F4914F6CDD1D
     return total ^ total >> 32

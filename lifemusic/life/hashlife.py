@@ -29,7 +29,7 @@ _ROW_OVERHEAD = 16  # A row's share of its hash table, and its mark in a collect
 
 
 class Store:
-    """Holds one world, as `root`, and all that is remembered. One thread uses it at a time."""
+    """HashLife's hash tables and the world being stepped, `root`. It is not thread-safe."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
@@ -78,7 +78,7 @@ class Store:
         self._root, self._level = int(ids[-1]), tree.level
 
     def tree(self) -> Tree:
-        """Do what `Tree.gathered` does, without its sorting, which a short jump would feel."""
+        """Return the root as a `Tree`. This is `Tree.gathered` without its slow sorting."""
         while self._level > LEVEL + 1 and self._has_margin():
             self._make_room(_NODES, 1)
             self._root = int(self._add(self._sixteenths()[None, _INNER])[0])
@@ -92,7 +92,7 @@ class Store:
         return Tree(self._rows[_LEAVES].take(-ids, axis=0), tuple(reversed(levels)))
 
     def step(self, exponent: int, give_up: Callable[[], bool]) -> bool:
-        """Advance by 2**exponent generations, unless `give_up` says to. Says whether it did."""
+        """Advance by 2**exponent generations. Return False if `give_up` stopped it."""
         while self._level < exponent + 2 or not self._has_margin():
             self._surround()
         self._surround()
@@ -122,7 +122,7 @@ class Store:
         return nodes.take(nodes[self._root, :4], axis=0)[:, :4].ravel()
 
     def _has_margin(self) -> bool:
-        """Say whether all cells are in the root's centre half."""
+        """Return whether all cells are in the root's centre half."""
         squares = self._sixteenths().tolist()
         del squares[_INNER]
         return not any(squares)
@@ -145,7 +145,7 @@ class Store:
             self._collect(keep_results, np.zeros(0, np.int32) if ids is None else ids)
             if needed() <= fullness * len(self._rows[kind]) or self._grow(kind, needed()):
                 return
-        self._give_way(1 - kind)
+        self._shrink(1 - kind)
         if not self._grow(kind, needed()):
             raise memory.MemoryLimitError
 
@@ -164,7 +164,7 @@ class Store:
         self._resize(kind, size)
         return True
 
-    def _give_way(self, kind: int) -> None:
+    def _shrink(self, kind: int) -> None:
         """Shrink one kind of row to little more than is in use, to let the other kind grow."""
         self._resize(kind, min(len(self._rows[kind]), 2 * int(self._state[kind]) + 4 * hk.SPARE))
 
@@ -208,21 +208,21 @@ _busy: list[Store] = []
 
 
 def _bytes_in_use(asker: Store) -> int:
-    """Return the memory of all stores at work. An idle one is dropped to make way."""
+    """Return the memory of all stores in use, after dropping the idle one."""
     with _lock:
         _idle.clear()
         return sum(store.nbytes for store in {asker, *_busy})
 
 
 def forget() -> None:
-    """Give back the memory of the idle store."""
+    """Free the idle store."""
     with _lock:
         _idle.clear()
 
 
 @contextmanager
 def borrowed(rule: Rule) -> Iterator[Store]:
-    """Lend the idle store, or a new one. A store whose work was interrupted is not kept."""
+    """Yield the idle store, or a new one. A store whose work was interrupted is not kept."""
     with _lock:
         store = _idle.pop() if _idle else Store(rule)
         if (store.rule, store.limit_bytes) != (rule, memory.limit_bytes()):

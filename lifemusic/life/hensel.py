@@ -69,7 +69,7 @@ def parsed(half: str) -> int:
 
 
 def spelt(mask: int) -> str:
-    """Return the spelling that Golly writes: the shortest, and in a tie the one with no minus."""
+    """Return a mask in Golly's notation: the shortest, and in a tie the one with no minus."""
     text = ""
     for count, bits in enumerate(_BITS):
         taken = "".join(letter for letter, bit in bits.items() if mask & bit)
@@ -80,6 +80,6 @@ def spelt(mask: int) -> str:
 
 
 def rings(mask: int) -> set[int]:
-    """Return every ring that a mask takes in."""
+    """Return every ring of neighbours that a mask includes."""
     whole = {ring for ring in range(256) if mask >> ring.bit_count() & 1}
     return whole.union(*(each for (n, letter), each in _SHAPES.items() if mask & _BITS[n][letter]))

@@ -67,7 +67,7 @@ def step_conway_leaves(_: Any, leaves: Any, four: Any, target: Any, generations:
 def step_any_leaves(
     _: Any, leaves: Any, four: Any, target: Any, generations: Any, rule: Any
 ) -> Any:
-    """Do the same under any rule."""
+    """Do what `step_conway_leaves` does, under any rule."""
     signature = types.void(leaves, words(4), types.int64, types.int64, types.int64)
     return signature, vectors.or_stepper(_step, 1)
 

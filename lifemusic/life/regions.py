@@ -18,12 +18,14 @@ EVERYWHERE: Box = (-_FAR, -_FAR, _FAR, _FAR)
 
 
 class Region(NamedTuple):
+    """A part of the world that advances on its own."""
+
     box: Box
-    """What the region answers for. The boxes of all regions cover the plane once."""
+    """The tiles that the region computes. The boxes of all regions cover the plane once."""
     fence: Box
-    """Nothing outside this matters to it."""
+    """The box with its margin. No tile outside it is stepped."""
     tiles: Array
-    """Which tiles are in the box or its margin."""
+    """The indices of the tiles in the box or its margin."""
 
     def owns(self, keys: Array) -> Array:
         left, bottom, right, top = self.box

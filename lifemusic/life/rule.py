@@ -14,7 +14,7 @@ FOR_MUSIC = {
     "Recurring Chords": "B2a3r4inz5ce6c/S12c3cejkr4entz",
     "Full Chords": "B2in3-jkr4cy/S012-in3ajq4y",
 }
-"""Our own, found by discovery's measures. docs/benchmarks.md has the method."""
+"""lifemusic's own rules, found by discovery's measures. docs/benchmarks.md has the method."""
 NAMED = {
     "Life": "B3/S23",
     **FOR_MUSIC,
@@ -52,10 +52,11 @@ _WHAT_RUNS = "only Life-like and isotropic rules run, such as B36/S23, HighLife 
 
 @dataclass(frozen=True)
 class Rule:
-    """Bit n of `births` or `survivals` is set when a cell with n neighbours is born or survives.
+    """A Life-like or isotropic rule, on the plane or on a torus.
 
-    An isotropic rule also has higher bits, for single shapes of neighbours: see `hensel`.
-    `wrap` is the width and height of a torus, or None for the plane.
+    Bit n of `births` or `survivals` is set when a cell with n neighbours is born or survives. An
+    isotropic rule also has higher bits, for single shapes of neighbours: see `hensel`. `wrap` is
+    the width and height of a torus, or None for the plane.
     """
 
     births: int = 0b1000
@@ -73,10 +74,10 @@ class Rule:
 
     @property
     def code(self) -> int:
-        """The one number that kernels take. Keep this rule for as long as that is in use.
+        """The rule as one integer, for kernels. It is valid only while this object is alive.
 
         It is the births and survivals of a Life-like rule. Any other is compiled on first use, and
-        its number is negative and means nothing outside this process.
+        its code is negative and means nothing outside this process.
         """
         if self.is_life_like:
             return self.births | self.survivals << hensel.COUNTS
@@ -89,7 +90,7 @@ class Rule:
         return steppers.of_rule(self.births, self.survivals)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy or a pickle leaves the machine code behind."""
+        """Copy or pickle the rule without its machine code."""
         return Rule, (self.births, self.survivals, self.wrap)
 
     @property

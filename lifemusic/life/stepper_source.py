@@ -23,7 +23,7 @@ _PLACES = ((1, 0), (1, 2), (0, 2), (-1, 2), (-1, 0), (-1, 1), (0, 1), (1, 1), (0
 
 
 def source(circuit: Circuit, lanes: int) -> str:
-    """`lanes` is the number of rows in a band."""
+    """Return the LLVM source for a circuit. `lanes` is the number of rows in a band."""
     module = ir.Module()
     _step_tile(_Function(module, FUNCTIONS[0], 16, lanes), circuit)
     _step_leaves(_Function(module, FUNCTIONS[1], 8, lanes), circuit)
@@ -31,7 +31,7 @@ def source(circuit: Circuit, lanes: int) -> str:
 
 
 class _Function:
-    """A function of words, being written. Memory is reached by addresses that are words too."""
+    """A builder of an LLVM function whose arguments, addresses included, are all words."""
 
     def __init__(self, module: Any, name: str, arguments: int, lanes: int) -> None:
         function = ir.Function(module, ir.FunctionType(ir.VoidType(), [I64] * arguments), name)
@@ -101,7 +101,9 @@ def _at(address: Bits, words: Bits | int) -> Bits:
 
 
 def _next(circuit: Circuit, rows: Mapping[int, Sequence[Bits]]) -> Bits:
-    """`rows` has the bands a row below, level and a row above: cells, west and east of each."""
+    """Emit a band's next generation. `rows` has the bands a row below, level and a row above, each
+    as cells and their west and east neighbours.
+    """
     cells = zip(INPUTS, _PLACES, strict=True)
     signals = {0: rows[0][0] & 0} | {each: rows[row][column] for each, (row, column) in cells}
     for output, operation, left, right in circuit.gates:
@@ -112,8 +114,9 @@ def _next(circuit: Circuit, rows: Mapping[int, Sequence[Bits]]) -> Bits:
 
 
 def _step_tile(f: _Function, circuit: Circuit) -> None:
-    """The rows are dealt. The cells, their west neighbours and their east ones are first laid out
-    as three planes, each with one band more below and above."""
+    """Emit the stepper of a tile with interleaved rows. The cells and their west and east
+    neighbours are first laid out as three planes, each with one band more below and above.
+    """
     old, new, *near, last_x, last_y, west_last_x, south_last_y, _ = f.arguments
     lanes, bands = f.lanes, 64 // f.lanes
     planes = [_at(f.scratch(64 + 2 * lanes), lanes) for _ in range(3)]
@@ -151,9 +154,12 @@ def _step_tile(f: _Function, circuit: Circuit) -> None:
 
 
 def _step_leaves(f: _Function, circuit: Circuit) -> None:
-    """Two squares take the even and the odd generations, so a step overwrites the state of two
+    """Emit the stepper of four leaves.
+
+    Two squares take the even and the odd generations, so a step overwrites the state of two
     generations ago. A row needs no step if it and those beside it are as they were then. Nor does
-    whatever is too far out to reach the centre in the generations that are left."""
+    whatever is too far out to reach the centre in the generations that are left.
+    """
     leaves, *four, target, generations, _ = f.arguments
     even, odd = (_at(f.scratch(80), 8) for _ in range(2))
     half, lanes = ir.VectorType(I32, f.lanes), f.lanes

@@ -19,7 +19,7 @@ _KEPT_RULES = 32
 
 
 class Steppers:
-    """Owns the functions of one rule. `code` is what `vectors.py` takes for them."""
+    """The machine code of one rule. `code` is the number that `vectors.py` calls it by."""
 
     def __init__(self, births: int, survivals: int) -> None:
         triple, processor, features = jit.CONTEXT.codegen().magic_tuple()
@@ -51,7 +51,7 @@ _in_use: WeakValueDictionary[tuple[int, int], Steppers] = WeakValueDictionary()
 
 @lru_cache(_KEPT_RULES)
 def of_rule(births: int, survivals: int) -> Steppers:
-    """Threads that ask at once get the same object, so none is left with code that is freed."""
+    """Return a rule's machine code. Threads that ask at once get the same object."""
     with _lock:
         steppers = _in_use.get((births, survivals)) or Steppers(births, survivals)
         _in_use[births, survivals] = steppers

@@ -25,7 +25,7 @@ _NO_HISTORY = np.zeros((0, 2), np.int64), np.zeros((0, 0, 0), np.uint64)
 
 
 class Batch(NamedTuple):
-    """Some generations that were done in one go. Work is counted in tile steps."""
+    """The result of one run of the kernel over some generations. Work counts tile steps."""
 
     tiles: Tiles
     generations: int
@@ -34,12 +34,12 @@ class Batch(NamedTuple):
 
     @classmethod
     def at_start(cls, tiles: Tiles) -> "Batch":
-        """Return a batch to go on from, in which all tiles count as active."""
+        """Return a batch of no generations, in which all tiles count as active."""
         return cls(tiles, 0, 0, tiles.tile_count)
 
 
 def fits(tile_count: int) -> bool:
-    """Say whether this many tiles, and the empty ones around them, fit in the memory limit."""
+    """Return whether this many tiles, and the empty ones around them, fit in the memory limit."""
     return 2 * tile_count * _WORKING_BYTES <= memory.limit_bytes()
 
 
@@ -65,7 +65,7 @@ def run_batch(
     fence = left, bottom, right, top = region.fence if region else regions.EVERYWHERE
     fenced = (right - left + 1) * (top - bottom + 1)
     room = min(2 * count + min(8 + generations, 200), fenced + 1, most)
-    _make_way(room)
+    _free_idle_store(room)
     held_rows = (
         np.concatenate((np.zeros((1, 2), np.int64), held.keys)),
         np.concatenate((np.zeros((1, SIDE), np.uint64), held.bits)),
@@ -106,7 +106,7 @@ def run_batch(
     raise memory.MemoryLimitError
 
 
-def _make_way(room: int) -> None:
+def _free_idle_store(room: int) -> None:
     """Drop HashLife's idle store before a large job, as both count toward the same limit."""
     if room * _WORKING_BYTES > memory.limit_bytes() // 16:
         from lifemusic.life import hashlife
@@ -123,7 +123,7 @@ def next_batch(
     held: Tiles = EMPTY,
     seen: Tiles = EMPTY,
 ) -> Batch:
-    """Go on from a batch in the quickest way. `pause` is called often, and may raise."""
+    """Return the next batch, by regions if that pays. `pause` is called often, and may raise."""
     tiles, pace = last.tiles, last.work_per_generation
     shares = pace * (1 if rule.code == CONWAY.code else 2) // _THREAD_TILES
     threads = min(cores.usable(), shares) if shares > 1 else 1
@@ -131,7 +131,7 @@ def next_batch(
     busy = pace * min(generations, SIDE) >= 8 * tiles.tile_count
     if not busy or (threads == 1 and pace < 2 * _REGION_TILES) or not fits(tiles.tile_count):
         return run_batch(tiles, rule, generations, budget, held, seen)
-    _make_way(2 * tiles.tile_count)
+    _free_idle_store(2 * tiles.tile_count)
     generations = min(generations, SIDE)
     count = threads * -(-tiles.tile_count // (threads * _REGION_TILES))
     jobs = [

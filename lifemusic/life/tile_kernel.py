@@ -17,15 +17,15 @@ from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.tile_vectors import (
     changed_columns,
     copy_tile,
-    dealt_order,
+    interleaved_order,
     step_any_tile,
-    step_dealt_tile,
+    step_conway_tile,
 )
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import inlined, kernel, trailing_zeros
 
 _STRIDE = 6
-_DEALT, _IN_ORDER = dealt_order(), np.arange(64, dtype=np.uint8)
+_INTERLEAVED, _IN_ORDER = interleaved_order(), np.arange(64, dtype=np.uint8)
 _ZERO = np.uint64(0)
 
 # The columns of `links`: 0..8 are the 3×3 tiles around a tile, from the south-west, so 4 is itself.
@@ -38,7 +38,7 @@ def plan(rule: Rule) -> tuple[bool, Array, int]:
     """Return whether Conway's own stepper fits, the word of a tile for each row, and the stride."""
     seams = [(size - 1) % 64 + 1 for size in rule.wrap or (64, 64)]
     is_plain = rule.code == CONWAY.code and seams == [64, 64]
-    return is_plain, _DEALT if is_plain or rule.code < 0 else _IN_ORDER, min(_STRIDE, *seams)
+    return is_plain, _INTERLEAVED if is_plain or rule.code < 0 else _IN_ORDER, min(_STRIDE, *seams)
 
 
 @inlined
@@ -135,7 +135,7 @@ def run(
                     copy_tile(new, tile, before)
                 near = (at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7], at[8])
                 if is_plain:
-                    step_dealt_tile(old, new, near)
+                    step_conway_tile(old, new, near)
                 else:
                     x, y = keys[tile, 0], keys[tile, 1]
                     west, south = _last(_beside(x, -1, width), width), _beside(y, -1, height)

@@ -13,8 +13,8 @@ from lifemusic.life.vectors import I64, Bits, Memory, Row, Sum, added, shifted, 
 from lifemusic.runtime.arrays import Array
 
 
-def dealt_order() -> Array:
-    """Return which word of a dealt tile each row is."""
+def interleaved_order() -> Array:
+    """Return the word that holds each row of an interleaved tile."""
     return np.arange(64, dtype=np.uint8).reshape(-1, vectors.lane_count()).T.ravel()
 
 
@@ -22,7 +22,7 @@ def _arrays(context: Any, builder: Any, signature: Any, args: Any, *which: int) 
     return [Memory(context, builder, signature.args[i], args[i], 64) for i in which]
 
 
-def _step_dealt(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _step_conway(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     old, new = _arrays(context, builder, signature, args, 0, 1)
     near, lanes = cgutils.unpack_tuple(builder, args[2]), vectors.lane_count()
     bands, kind = 64 // lanes, ir.VectorType(I64, lanes)
@@ -55,12 +55,12 @@ def _step_dealt(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 @intrinsic
-def step_dealt_tile(_: Any, old: Any, new: Any, near: Any) -> Any:
+def step_conway_tile(_: Any, old: Any, new: Any, near: Any) -> Any:
     """Step the middle one of the 3×3 tiles `near`, listed from the south-west, into `new`.
 
-    The rule is Conway's, and the rows are dealt.
+    The rule is Conway's, and the rows are interleaved.
     """
-    return types.void(old, new, words(9)), _step_dealt
+    return types.void(old, new, words(9)), _step_conway
 
 
 def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -96,7 +96,7 @@ def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def step_any_tile(_: Any, old: Any, new: Any, near: Any, edges: Any, rule: Any) -> Any:
-    """Step a tile under any rule. It may be cut by a torus's seam. Its rows are dealt for an
+    """Step a tile under any rule. It may be cut by a torus's seam. Its rows are interleaved for an
     isotropic rule, and otherwise in order.
 
     `edges` is this tile's last column and row, its west neighbour's last column, and its south

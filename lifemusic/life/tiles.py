@@ -53,6 +53,8 @@ class Patch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tiles:
+    """An immutable set of cells, stored as the tiles that are not empty."""
+
     keys: Array
     bits: Array
 

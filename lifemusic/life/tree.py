@@ -29,6 +29,8 @@ _BASES = (0x6A09E667F3BCC908B2FB1366EA957D3E, 0x3B67AE8584CAA73B25742D7078B83B89
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """An immutable set of cells, stored as a quadtree."""
+
     leaves: Array
     levels: tuple[Array, ...]
 

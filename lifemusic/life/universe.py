@@ -61,7 +61,7 @@ class Universe:
         return self.body.tiles().shifted(self.x, self.y)
 
     def holding(self) -> "Universe":
-        """Return the held cells alone."""
+        """Return a universe of the held cells alone."""
         return Universe(self.held, self.x, self.y)
 
     def advanced(self, generations: int, report: Callable[[int], None]) -> "Universe":
@@ -141,6 +141,7 @@ class Universe:
         return self.moved(x - bounds.x, y - bounds.y) if bounds else self
 
     def same(self, other: "Universe") -> bool:
+        """Return whether the cells, held cells and rule are equal, however they are stored."""
         if self is other:
             return True
         if (self.rule, self.body.population) != (other.rule, other.body.population):

@@ -7,7 +7,7 @@ operator on `Bits` emits an instruction.
 Neighbours are counted with adders, one bit of the count at a time, for all cells in parallel.
 An isotropic rule has functions of its own, made in `steppers.py`, which are called from here.
 
-For speed the rows may be *dealt* out like cards: row r is in band r % bands, at lane r // bands.
+For speed the rows may be *interleaved*: row r is in band r % bands, at lane r // bands.
 The rows above and below a band are then whole other bands, so only two bands need a shuffle.
 """
 
@@ -97,7 +97,7 @@ Row = tuple[Bits, Bits, Bits]  # Cells, their west neighbours and their east one
 
 
 def _gate(logic: Callable[[Any, Any, Any], Any], a: Bits, b: Bits, c: Bits) -> Bits:
-    """AVX-512 does any logic of three inputs at once, but LLVM finds only some of the chances."""
+    """Emit logic of three inputs. AVX-512 has one instruction for it, which LLVM may miss."""
     band = ir.VectorType(I64, 8)
     if a.value.type != band or not _has_avx512():
         return logic(a, b, c)

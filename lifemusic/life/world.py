@@ -12,7 +12,7 @@ from lifemusic.life.universe import Universe, cells_of, tiles_of
 from lifemusic.values import pair, whole
 
 Progress = Callable[[float], object]
-"""Told the fraction of a job that is done, many times a second. It may raise to cancel the job."""
+"""A callback that is often given the fraction of a job that is done. It may raise to cancel."""
 
 
 class World:

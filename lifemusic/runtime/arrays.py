@@ -1,4 +1,4 @@
-"""Small things about NumPy arrays that several layers need."""
+"""NumPy helpers: aligned allocation, distinct pairs and concatenated ranges."""
 
 import math
 from collections.abc import Callable
@@ -17,8 +17,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
 
 
 def in_huge_pages(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """Return an array whose values are not set, for reading all over. If it is large it fills huge
-    pages where the system has those, which are quicker to reach."""
+    """Return an uninitialised array for random access. A large one is aligned to huge pages."""
     is_large = math.prod(shape) * np.dtype(dtype).itemsize >= _HUGE_PAGE // 4
     return _aligned(np.empty, shape, dtype, _HUGE_PAGE if is_large else 64)
 
@@ -53,5 +52,5 @@ def unique_pairs(x: Array, y: Array) -> tuple[Array, Array]:
 
 
 def counted(counts: Array) -> Array:
-    """Return 0..n-1 for each n of `counts`, end to end."""
+    """Return the ranges 0..n-1, for each n of `counts`, concatenated."""
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

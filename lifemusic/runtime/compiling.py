@@ -1,4 +1,4 @@
-"""Lets a program say that kernels are being compiled, without importing numba to find out."""
+"""Whether kernels are being compiled, for code that must not import numba to find out."""
 
 from collections.abc import Callable
 
@@ -11,6 +11,7 @@ announce: Callable[[str], None] | None = None
 
 
 def started() -> None:
+    """Record that a kernel is being compiled, and announce it the first time."""
     global happened
     if not happened:
         happened = True

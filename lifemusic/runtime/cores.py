@@ -1,4 +1,4 @@
-"""Shares jobs among the processor's cores, and leaves one free while music plays."""
+"""A thread pool that shares jobs among the cores, and leaves one free while music plays."""
 
 import os
 import threading
@@ -14,11 +14,11 @@ from lifemusic.runtime import priority
 Result = TypeVar("Result")
 
 _playing: set[object] = set()
-_helpers = ThreadPoolExecutor(256, "engine", priority.lower_priority)  # Each starts when needed.
+_pool = ThreadPoolExecutor(256, "engine", priority.lower_priority)  # Each starts when needed.
 
 
 def keep_one_free(player: object, playing: bool) -> None:
-    """Say whether a player is playing. This never waits, so its own thread may call it."""
+    """Record whether a player is playing. This never blocks, so the player's thread may call it."""
     if playing:
         _playing.add(player)
     else:
@@ -39,10 +39,10 @@ def usable() -> int:
 def shared(
     jobs: Sequence[Callable[[], Result]], threads: int, pause: Callable[[], None]
 ) -> list[Result]:
-    """Return the results of jobs, done on this thread and on helpers of low priority.
+    """Return the results of jobs, run on this thread and on pool threads of low priority.
 
-    On a busy machine a helper may be kept off its core for long. This thread then does that job
-    too, so a job must be safe to do twice. `pause` is called here between jobs, and may raise.
+    On a busy machine a pool thread may be kept off its core for long. This thread then runs that
+    job too, so a job must be safe to run twice. `pause` is called between jobs, and may raise.
     """
     waiting = deque(range(len(jobs)))
     results: dict[int, Result] = {}
@@ -56,7 +56,7 @@ def shared(
         results[number] = jobs[number]()
         return True
 
-    def help_out() -> None:
+    def work() -> None:
         # A job that fails here is done again by the caller, who then gets the error.
         while do_next():
             with ended:
@@ -65,7 +65,7 @@ def shared(
     try:
         with suppress(RuntimeError):  # No thread can start, as when Python is closing.
             for _ in range(min(threads, len(jobs)) - 1):
-                _helpers.submit(help_out)
+                _pool.submit(work)
         start_s, own = time.perf_counter(), 0
         while do_next():
             own += 1

@@ -1,4 +1,4 @@
-"""What must be done before the process stands still, or ends without unwinding."""
+"""Hooks that run before the process is suspended, or exits without unwinding."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ Hook = TypeVar("Hook")
 
 
 class Hooks(Generic[Hook]):
-    """Any thread may use it, and so may a signal handler: it takes no lock."""
+    """An ordered set of callbacks. It takes no lock, so any thread or signal handler may use it."""
 
     def __init__(self) -> None:
         self._hooks: dict[Hook, None] = {}
@@ -33,13 +33,14 @@ class Hooks(Generic[Hook]):
 
 
 pauses = Hooks[Callable[[], AbstractContextManager[object]]]()
-"""Each lets go of something, such as notes or the terminal, and takes it back on the way out."""
+"""Context managers that release notes or the terminal on entry, and take them back on exit."""
 rescues = Hooks[Callable[[], object]]()
-"""Each saves what would be lost if its `finally` block never ran."""
+"""Functions that save work when the process must exit without running `finally` blocks."""
 
 
 @contextmanager
 def paused() -> Iterator[None]:
+    """Enter every pause hook for the length of the block."""
     with ExitStack() as stack:
         for pause in pauses:
             with suppress(Exception):
@@ -48,13 +49,14 @@ def paused() -> Iterator[None]:
 
 
 def rescue() -> None:
+    """Run every rescue hook."""
     for each in rescues:
         with suppress(Exception):
             each()
 
 
 def pause_for_good(timeout_s: float) -> None:
-    """Let go of everything, as the process is about to end."""
+    """Enter every pause hook and never leave it, as the process is about to exit."""
     done = threading.Event()
 
     def hold() -> None:

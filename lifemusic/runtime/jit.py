@@ -75,7 +75,7 @@ def kernel(function: Function) -> Function:
 
 
 def is_cached(compiled: Any) -> bool:
-    """Say whether a kernel is on disk, without loading it."""
+    """Return whether a kernel is in the disk cache, without loading it."""
     return isinstance(compiled._cache, KernelCache) and compiled._cache.is_filled()
 
 
@@ -85,7 +85,7 @@ def sound_kernel(function: Function) -> Function:
 
 
 def brief_kernel(function: Function) -> Function:
-    """Make a kernel that keeps the GIL, as it would take longer to get that back than to run."""
+    """Make a kernel that keeps the GIL, for one so short that releasing it would cost more."""
     return _kernel(function, nogil=False)
 
 
@@ -102,6 +102,6 @@ def callback(signature: Any, function: Callable[..., Any], *uses: ModuleType) ->
 
 
 def inlined(function: Function) -> Function:
-    """Make a helper that is folded into the kernels that call it."""
+    """Make a function that is inlined into the kernels that call it."""
     compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
     return cast(Function, compiler(function))

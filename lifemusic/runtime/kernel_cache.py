@@ -30,7 +30,7 @@ def _is_whole(path: str) -> bool:
 
 
 class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """The checksum follows the pickle, where numba does not read."""
+    """Cache files that end in a checksum, after the pickle, where numba does not read."""
 
     def _load_index(self) -> Any:
         return super()._load_index() if _is_whole(self._index_path) else {}
@@ -46,8 +46,9 @@ class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
 
 
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """The disk cache of one kernel. Making it raises RuntimeError if no folder is writable."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
-        """Raises RuntimeError if no cache folder is writable."""
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)

@@ -1,4 +1,4 @@
-"""Turning any error into one line. The traceback of an unexpected one goes to a log file."""
+"""The error log, and the one-line message for any error."""
 
 import time
 import traceback
@@ -12,7 +12,7 @@ _LARGEST_LOG = 1 << 20
 
 
 def explained(error: BaseException) -> str:
-    """Any thread may call this."""
+    """Return an error as one line, and log an unexpected one's traceback. It is thread-safe."""
     if isinstance(error, LifeMusicError):
         return str(error)
     import platformdirs

@@ -1,4 +1,4 @@
-"""What a kernel needs when C code calls it: the time, and memory and functions by their address."""
+"""numba intrinsics for kernels that C code calls: pointers, calls by address and the clock."""
 
 import sys
 from typing import Any

@@ -1,4 +1,4 @@
-"""ALSA, JACK and FluidSynth print to standard error themselves. This keeps it from the user."""
+"""Hides what ALSA, JACK and FluidSynth print to standard error."""
 
 import os
 import sys

@@ -1,6 +1,6 @@
 """Thread priorities on Linux, and Python's GIL switch interval.
 
-When all cores are busy, a thread that wakes waits some milliseconds for its turn unless it asks.
+When all cores are busy, a thread of normal priority waits some milliseconds after it wakes.
 """
 
 import ctypes
@@ -17,7 +17,7 @@ _REAL_TIME_PRIORITY = 5  # Below that of audio servers.
 
 
 class _SwitchInterval:
-    """While anything plays, a thread that wakes waits only 0.2 ms, not 5, for the GIL."""
+    """The GIL switch interval, which is 0.2 ms in place of 5 while anything plays."""
 
     def __init__(self) -> None:
         self._lock, self._usual_s = threading.Lock(), sys.getswitchinterval()

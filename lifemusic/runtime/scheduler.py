@@ -32,7 +32,7 @@ def _first_wait(wait_s: float) -> float:
 
 
 def start_thread(name: str, work: Callable[[], object], on_error: OnError) -> threading.Thread:
-    """Start a daemon thread that cannot die unnoticed."""
+    """Start a daemon thread that passes any exception to `on_error`."""
 
     def run() -> None:
         try:
@@ -46,28 +46,30 @@ def start_thread(name: str, work: Callable[[], object], on_error: OnError) -> th
 
 
 class Loop(Protocol):
-    """Calls one function again and again. That returns when it next wants to be called."""
+    """A thread that calls a step function, which returns the time of its next call."""
 
     def wake(self) -> None:
-        """Have the function called soon. Any thread may ask."""
+        """Call the step function soon. Any thread may ask."""
 
     def close(self, timeout_s: float | None = None) -> None:
-        """Have it called a last time, and wait for that."""
+        """Call the step function a last time, and wait for the thread to end."""
 
 
 class Scheduler:
+    """The real clock and real threads."""
+
     def now(self) -> float:
-        """Return seconds on a clock that never goes back."""
+        """Return the time in seconds, on a monotonic clock."""
         return time.perf_counter()
 
     def loop(
         self, name: str, step: Callable[[], float], on_error: OnError, realtime: bool = False
     ) -> Loop:
-        """An error in `step` goes to `on_error`, and the loop then sleeps until it is woken."""
+        """Start a `Loop`. An error in `step` goes to `on_error`, and it then sleeps until woken."""
         return _ThreadLoop(name, step, on_error, realtime)
 
     def executor(self, name: str, low_priority: bool) -> Executor:
-        """Return a place to run jobs, one at a time and in order."""
+        """Return an executor that runs jobs one at a time, in order."""
         return ThreadPoolExecutor(1, name, _start_worker, (low_priority,))
 
 

@@ -21,6 +21,8 @@ _EVERY_S = 2.0
 
 
 class Recovery:
+    """One window's recovery file, which is rewritten at most every two seconds."""
+
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
         self._folder = platformdirs.user_state_path("lifemusic", appauthor=False)
@@ -38,7 +40,7 @@ class Recovery:
         return None
 
     def adopt(self, path: Path) -> None:
-        """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
+        """Replace a recovered copy by this window's own, which is written first."""
         piece = self._studio.document.song
         self._studio.workers.recovery.submit(
             lambda _: self._keep(piece), lambda kept: self.discard(path) if kept else None
@@ -61,7 +63,7 @@ class Recovery:
             self._studio.workers.recovery.submit(lambda _: self._keep(piece), lambda _: None)
 
     def _keep(self, piece: Piece | None) -> bool:
-        """Say whether it went well."""
+        """Write the recovery file, or delete it for None. Return whether that succeeded."""
         try:
             if piece is None:
                 self._path.unlink(missing_ok=True)
@@ -78,7 +80,7 @@ class Recovery:
         return True
 
     def close(self, keep: bool) -> None:
-        """Call this after the Studio has closed. `keep` is for an end that was not chosen."""
+        """Delete the recovery file, or with `keep` update it. Close the Studio first."""
         unsaved = self._unsaved if keep else None
         if unsaved:
             self._keep(unsaved)

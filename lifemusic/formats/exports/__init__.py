@@ -1,1 +1,1 @@
-"""Music to files. format.py has the interface, and table.py lists every format."""
+"""Exports: MIDI, sound, video, scores and pictures. format.py has the interface."""

@@ -1,4 +1,4 @@
-"""An export: what its path asks for, and running it."""
+"""An export job: the format and files that a path asks for, and writing them."""
 
 import os
 import re
@@ -52,7 +52,7 @@ class Export:
         source: Path | None = None,
         sections: tuple[str, ...] = (),
     ) -> "Export":
-        """Work out what a path asks for, and refuse what cannot be done before any work starts."""
+        """Return the export that a path asks for, or refuse it before any work is done."""
         if not target:
             raise InputError("the path to export to is empty; name a folder or a .mid file")
         path, named_as_folder = files.expanded(target), target.endswith(("/", "\\"))

@@ -44,7 +44,7 @@ def raw_input(size: tuple[int, int], rate: int) -> list[str]:
 
 
 def encode(program: str, arguments: Sequence[str], frames: Iterable[Any], folder: Path) -> None:
-    """It runs in `folder` on fixed names, so that no name of the user's is ever an argument."""
+    """Pipe frames to ffmpeg. It runs in `folder`, so no user's file name is ever an argument."""
     log = folder / "log"
     command = [program, "-nostdin", "-y", "-loglevel", "error", *arguments]
     with (
@@ -69,14 +69,14 @@ def encode(program: str, arguments: Sequence[str], frames: Iterable[Any], folder
 
 
 def _send(pipe: IO[bytes], surface: Any) -> None:
-    """Its pixels are not copied. The surface is locked until this returns."""
+    """Write a surface's pixels to the pipe without copying them."""
     rest = memoryview(surface.get_view("0")).cast("B")
     while rest:
         rest = rest[pipe.write(rest) :]
 
 
 def _widen(pipe: int) -> None:
-    """With the usual 64 KiB, the two programs would take turns fifty times a frame."""
+    """Enlarge a pipe's buffer, as the default of 64 KiB holds only a fiftieth of a frame."""
     if sys.platform == "linux":
         import fcntl
 

@@ -1,4 +1,4 @@
-"""What an export format is, and what it is given to write."""
+"""The interface of an export format: `Format`, and the `Excerpt` that it writes."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -24,7 +24,7 @@ WHOLE_JOB = 0.0, 1.0
 
 @dataclass(eq=False)
 class Excerpt:
-    """`count` generations of a piece, from that of `state` on. Of a song, all from `place` on."""
+    """The music to export: `count` generations from `state`, or a song from `place` to its end."""
 
     piece: Piece
     state: PlayState
@@ -34,7 +34,7 @@ class Excerpt:
     edits: timeline.Edits | None = None
     place: int = 0
     size: tuple[int, int] | None = None
-    """Of a video, in pixels."""
+    """The width and height of a video, in pixels."""
     _done: float = 0
     _share: Share = WHOLE_JOB
     _silence: Silence = field(default_factory=Silence)
@@ -54,7 +54,7 @@ class Excerpt:
             )
 
     def groups(self) -> Iterator[Iterable[Clip]]:
-        """Yield what goes into each file of a folder: a generation, or a section that is new."""
+        """Yield the clips of each file of a folder: a generation, or a section's first playing."""
         if not self.piece.form:
             yield from ([clip] for clip in self.clips())
             return
@@ -75,12 +75,12 @@ class Excerpt:
             else:
                 self._done += 1
 
-    def remarks(self, way_out: str) -> list[str]:
-        """Return what to say of the clips written. `way_out` is how to keep the music going."""
+    def remarks(self, remedy: str) -> list[str]:
+        """Return a remark if the clips written were mostly silent. `remedy` ends it."""
         if all(voice.mute or not voice.volume for voice in self.piece.voices):
-            way_out = "every voice is muted or has a volume of 0"
+            remedy = "every voice is muted or has a volume of 0"
         silent = self._silence.described()
-        return [f"{silent}; {way_out}"] if silent else []
+        return [f"{silent}; {remedy}"] if silent else []
 
     def report(self, _: float = 0) -> None:
         """Show progress, and give the user a chance to cancel. Call it often in slow work."""
@@ -90,8 +90,10 @@ class Excerpt:
 
 
 class Format(NamedTuple):
+    """An export format: its suffixes, its description and its writer."""
+
     suffixes: tuple[str, ...]
-    """The usual one comes first."""
+    """The suffixes that choose this format, the usual one first."""
     about: str
     write: Callable[[Excerpt, BinaryIO], object]
     """Writes to a file that takes the place of the old one only if this returns."""
@@ -101,14 +103,14 @@ class Format(NamedTuple):
 
 
 def scratch_folder(file: BinaryIO) -> str | None:
-    """Long work waits beside the file, since the folder for temporary files may be in memory."""
+    """Return a folder for temporary files, beside `file`, as the system's may be in memory."""
     draft = Path(file.name)
     return str(draft.resolve().parent) if draft.is_file() else None
 
 
 @contextmanager
 def written_by_name(file: BinaryIO) -> Iterator[Path]:
-    """Lend a path in a folder of its own, for code that opens it. It then goes into `file`."""
+    """Yield a temporary path for code that needs a file name, and then copy it into `file`."""
     with TemporaryDirectory(dir=scratch_folder(file)) as folder:
         yield (path := Path(folder, "output"))
         with path.open("rb") as written:

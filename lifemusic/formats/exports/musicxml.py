@@ -1,7 +1,7 @@
 """Clips as a MusicXML score, with a part for each voice.
 
-The clips are gone through twice: first to choose staves and clefs. The file has one part after
-another, so the measures of each wait on the disk.
+A first pass over the clips chooses staves and clefs. The file has one part after another, so the
+measures of each are spooled to the disk.
 """
 
 import shutil

@@ -22,12 +22,12 @@ def _check_count(count: int) -> None:
 
 
 class _Extent:
-    """What a first pass over the clips finds, so that they need not be kept."""
+    """The time span, pitch range, bars and voices of an excerpt, from a first pass over it."""
 
     def __init__(self, excerpt: Excerpt) -> None:
         self.marks: list[tuple[int, str]] = []
         self.bars: list[tuple[int, int, int]] = []  # The first bar line, the end and a bar's ticks.
-        self.inks: dict[str, palette.Colour] = {}
+        self.colours: dict[str, palette.Colour] = {}
         self.keys, self.end_tick = set[int](), 0
         for clip in excerpt.clips():
             if not self.marks:
@@ -39,8 +39,8 @@ class _Extent:
                 self.marks.append((place.tick, str(place.entry)))
                 self.bars.append((place.tick, place.end_tick, bar_ticks))
             for part in clip.parts:
-                self.inks.setdefault(
-                    _name(part), palette.VOICES[len(self.inks) % len(palette.VOICES)]
+                self.colours.setdefault(
+                    _name(part), palette.VOICES[len(self.colours) % len(palette.VOICES)]
                 )
             self.keys.update(note.pitch for note in clip.notes)
             self.end_tick = max([self.end_tick, clip.end_tick, *(n.end_tick for n in clip.notes)])
@@ -49,12 +49,12 @@ class _Extent:
 
 
 def _name(part: Part) -> str:
-    """Voices of one name are told apart by their channels."""
+    """Return a key for a voice: its name and its channel."""
     return f"{part.voice.name[:200]}\n{part.voice.channel}"
 
 
 def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
-    """Time runs to the right and pitch upward, and each voice has a colour."""
+    """Write a PNG. Time runs to the right and pitch upward, and each voice has a colour."""
     import pygame
 
     from lifemusic.graphics.text import font
@@ -84,19 +84,19 @@ def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
         if (left := x(tick)) >= free:
             picture.fill(palette.CONTROL, (left, area.y, 1, area.height + 6))
             free = label(str(number), palette.FAINT, topleft=(left + 3, area.bottom + 3)) + 10
-    free, ink = 0, palette.TEXT if excerpt.piece.form else palette.QUIET
+    free, colour = 0, palette.TEXT if excerpt.piece.form else palette.QUIET
     for tick, name in extent.marks:
         if (left := x(tick)) >= free:
             picture.fill(palette.FAINT, (left, area.y - 20, 1, area.height + 20))
-            free = label(name, ink, bottomleft=(left + 5, area.y - 3)) + 8
+            free = label(name, colour, bottomleft=(left + 5, area.y - 3)) + 8
     for clip in excerpt.clips():
-        inks = [extent.inks[_name(part)] for part in clip.parts]
+        colours = [extent.colours[_name(part)] for part in clip.parts]
         for note in clip.notes:
             left, top = x(note.tick), area.y + (high - note.pitch) * row
             bar = (left + 1, top + 1, max(x(note.end_tick) - left - 1, 1), row - 2)
             strength = 0.45 + 0.55 * min(note.velocity / 100, 1)
-            colour = pygame.Color(palette.STRIP).lerp(inks[note.voice], strength)
-            pygame.draw.rect(picture, colour, bar, border_radius=2)
+            shade = pygame.Color(palette.STRIP).lerp(colours[note.voice], strength)
+            pygame.draw.rect(picture, shade, bar, border_radius=2)
 
     bpm, meter, _, signature = extent.context
     by = "section" if excerpt.piece.form else "generation"
@@ -104,8 +104,8 @@ def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
         map(str, filter(None, (f"{bpm:g} bpm", meter, signature, f"by {by} and bar")))
     )
     left = label(title, palette.TEXT, topleft=(area.x, 14))
-    for name, ink in extent.inks.items():
-        left = label(name.rpartition("\n")[0], ink, topleft=(left + 24, 14))
+    for name, colour in extent.colours.items():
+        left = label(name.rpartition("\n")[0], colour, topleft=(left + 24, 14))
     data = io.BytesIO()
     pygame.image.save(picture, data, "roll.png")
     file.write(data.getvalue())

@@ -1,4 +1,4 @@
-"""The piece itself, starting afresh from the first generation or section of the export."""
+"""Export as a piece file that starts at the excerpt's first generation or section."""
 
 from typing import BinaryIO
 

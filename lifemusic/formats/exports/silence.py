@@ -9,7 +9,7 @@ _LONGEST_REST_BARS = 2
 
 @dataclass
 class Silence:
-    """A generation with no notes is silent, and so is a rest of over two bars within one."""
+    """A tally of silence: generations with no notes, and rests of over two bars."""
 
     generations: int = 0
     silent_generations: int = 0
@@ -33,7 +33,7 @@ class Silence:
             self.silent_ticks += clip.end_tick - heard_until
 
     def described(self) -> str | None:
-        """Say how much is silent, if most of the generations are or most of the time is."""
+        """Return a remark if most of the generations, or most of the time, is silent."""
         if 0 < self.silent_generations == self.generations:
             return "the whole export is silent"
         if 2 * self.silent_generations > self.generations:

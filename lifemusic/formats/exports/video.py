@@ -1,4 +1,4 @@
-"""The grid in motion: an .mp4 with its sound, and a silent .gif."""
+"""Export of the animated grid: an .mp4 with sound, or a silent .gif."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def _frames(
 
 
 def mp4_arguments(encoder: str, size: Size) -> list[str]:
-    """These give what common players take: H.264 in 4:2:0, AAC, and the index at the start."""
+    """Return ffmpeg's arguments for common players: H.264 in 4:2:0, AAC, and the index first."""
     return [
         *ffmpeg.raw_input(size, RATE),
         *f"-i sound.wav -c:a aac -b:a 160k -c:v {encoder} {_H264[encoder]}".split(),
@@ -69,7 +69,7 @@ def _write_mp4(excerpt: Excerpt, file: BinaryIO) -> None:
 
 
 def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
-    """Its colours are known beforehand, so ffmpeg need not hold the frames to find them."""
+    """Write a GIF with a fixed palette, so that ffmpeg need not buffer the frames to find one."""
     from lifemusic.graphics.frames import save_colour_table
 
     (program, _), size = ffmpeg.with_encoder(["gif"]), excerpt.size or _GIF_SIZE

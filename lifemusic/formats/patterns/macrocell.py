@@ -127,7 +127,7 @@ def read(text: bytes) -> Pattern:
 
 
 def _seems_cut(text: bytes, used: bytearray) -> bool:
-    """In a whole file, every square but the last is part of a later one. Ours also count theirs."""
+    """Return whether the file has fewer squares than it declares, or squares that are unused."""
     if count := _COUNT.match(text):
         return len(used) < int(count[1])
     return not all(used[:-1]) and b"#FRAME" not in text  # Golly's timelines have a root a frame.

@@ -1,4 +1,4 @@
-"""What every pattern format is read into."""
+"""`Pattern`, the result of reading any pattern file, and helpers that the formats share."""
 
 import warnings
 from typing import NamedTuple

@@ -57,7 +57,7 @@ def _mcell_refusal(text: bytes) -> str:
 
 
 def suffix(path: Path) -> str:
-    """Return the ending that names a file's format, looking past .gz."""
+    """Return the suffix that names a file's format, ignoring a final .gz."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 

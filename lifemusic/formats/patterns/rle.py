@@ -1,4 +1,4 @@
-"""Run-length encoded patterns, as people really save them."""
+"""RLE pattern files. The reader accepts the variants that other programs and pasting produce."""
 
 import re
 import warnings
@@ -33,7 +33,7 @@ _MARKED = {7: (b"b.BDF", b"oACE"), 26: (b"b.BDFHJLNPRTVX", b"oACEGIKMOQSUW")}
 
 
 def is_bare(data: bytes) -> bool:
-    """Say whether text with no header or comments is cell data, and could not be prose."""
+    """Return whether text with no header or comments is RLE cell data, and not prose."""
     data, end, _ = data.partition(b"!")
     data = data.strip()
     if b"$" in data:
@@ -92,11 +92,11 @@ def write(universe: Universe) -> bytes:
     if wrap := universe.rule.wrap:
         x, y = golly_corner(wrap)
         centred = Universe(universe.placed().shifted(-x, -y).folded(*wrap), x, y)
-        return _spelled(centred, universe.rule)
-    return _spelled(universe, universe.rule)
+        return _encoded(centred, universe.rule)
+    return _encoded(universe, universe.rule)
 
 
-def _spelled(universe: Universe, rule: Rule) -> bytes:
+def _encoded(universe: Universe, rule: Rule) -> bytes:
     x, y, width, height = universe.bounds or (0, 1, 0, 0)
     if max(abs(x), abs(y), abs(x + width - 1), abs(y + height - 1)) > limits.COORDINATE.high:
         raise InputError("cells lie past the limit of 10^18 for a coordinate; save an earlier one")

@@ -1,7 +1,7 @@
-"""Between RLE's cell data, such as 3o$2bo$bo, and runs of cells. Other formats are read as this.
+"""Decoding and encoding of RLE's cell data, such as 3o$2bo$bo. Other formats are converted to it.
 
-The two loops run as plain Python for small patterns, so that opening one never waits for numba,
-and compiled for large ones.
+The two loops run as plain Python for small patterns, so that opening one never waits for numba, and
+compiled for large ones.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ Block = tuple[bytes, int, int]  # Data made of digits, b, o and $, and the x and
 _WORTH_COMPILING = 200_000
 _BATCH = 1 << 17
 _TILES_AT_ONCE = 512
-_WAY_OUT = "save as macrocell (.mc)"
+_REMEDY = "save as macrocell (.mc)"
 _FARTHEST = 2 * 10**18
 _DEAD, _ALIVE, _ROW, _ZERO, _NINE, _NEWLINE = b"bo$09\n"
 _LINE_LENGTH = 70
@@ -89,7 +89,7 @@ def _batches(blocks: Sequence[Block]) -> Iterator[Array]:
 
 
 def decode(blocks: Sequence[Block]) -> Tiles:
-    """The first pass only counts, so that too many cells are refused before any is stored."""
+    """Return the cells of some blocks. They are counted first, to refuse too many in time."""
     for cells in accumulate(runs[2].sum(dtype=np.float64) for runs in _batches(blocks)):
         limits.check_listed(int(cells), "use a macrocell file")
     parts = []
@@ -99,12 +99,12 @@ def decode(blocks: Sequence[Block]) -> Tiles:
     return Tiles.union(parts)
 
 
-def _spell(xs: Array, rows: Array, lengths: Array, text: Array, pen: Array) -> int:
+def _emit(xs: Array, rows: Array, lengths: Array, text: Array, cursor: Array) -> int:
     """Add runs to lines of text. Returns its length, or more than fits if it does not.
 
-    `pen` keeps the length, the start of the line, the x and the row from one call to the next.
+    `cursor` keeps the length, the start of the line, the x and the row from one call to the next.
     """
-    size, line_start, x, row = pen[0], pen[1], pen[2], pen[3]
+    size, line_start, x, row = cursor[0], cursor[1], cursor[2], cursor[3]
     for i in range(len(xs)):
         if rows[i] != row:
             x = 0
@@ -124,7 +124,7 @@ def _spell(xs: Array, rows: Array, lengths: Array, text: Array, pen: Array) -> i
             text[size + digits] = symbol
             size += digits + 1
         x, row = xs[i] + lengths[i], rows[i]
-    pen[0], pen[1], pen[2], pen[3] = size, line_start, x, row
+    cursor[0], cursor[1], cursor[2], cursor[3] = size, line_start, x, row
     return int(size)
 
 
@@ -135,31 +135,31 @@ def encode(body: Body) -> bytes:
     """
     if body.bounds is None:
         return b""
-    check_size(body.tile_count // 2, _WAY_OUT)
+    check_size(body.tile_count // 2, _REMEDY)
     memory.require(128 * body.tile_count)
     patch, left = body.patch(body.bounds.blocks(LEVEL)), body.bounds.x
     order = np.argsort(-patch.keys[:, 1])
     patch = Patch(patch.keys[order], patch.which[order], patch.bits)
     bands = np.flatnonzero(np.r_[True, patch.keys[1:, 1] != patch.keys[:-1, 1]])
     least = _least_size(patch, bands, left)
-    check_size(least, _WAY_OUT)
+    check_size(least, _REMEDY)
 
-    text, pen = (
+    text, cursor = (
         np.empty(min(64 * body.population, limits.FILE_BYTES), np.uint8),
         np.zeros(4, np.int64),
     )
     is_large = least > _WORTH_COMPILING // 5 or body.tile_count > _TILES_AT_ONCE
-    spell = _compiled(_spell) if is_large else _spell
+    emit = _compiled(_emit) if is_large else _emit
     cuts = bands[np.unique(bands // _TILES_AT_ONCE, return_index=True)[1][1:]]
     for keys, which in zip(np.split(patch.keys, cuts), np.split(patch.which, cuts), strict=True):
         memory.require(2 * len(keys) * TILE_BYTES)
         x, y, length = Tiles(keys, patch.bits[which]).runs()
-        check_size(spell(x - left, body.bounds.top - y, length, text, pen) + 1000, _WAY_OUT)
-    return text[: pen[0]].tobytes()
+        check_size(emit(x - left, body.bounds.top - y, length, text, cursor) + 1000, _REMEDY)
+    return text[: cursor[0]].tobytes()
 
 
 def _least_size(patch: Patch, bands: Array, left: int) -> int:
-    """Return a size that the data cannot be under. `bands` is where each row of tiles starts.
+    """Return a lower bound on the data's size. `bands` is where each row of tiles starts.
 
     A run that starts within a tile takes two letters, and a row takes the digits of its indent.
     """
@@ -175,4 +175,4 @@ def _least_size(patch: Patch, bands: Array, left: int) -> int:
 def load_kernels() -> None:
     none = np.zeros(0, np.int64)
     _compiled(_scan)(np.frombuffer(b"", np.uint8), 0, 0, 0, np.zeros((3, 0), np.int64))
-    _compiled(_spell)(none, none, none, np.zeros(0, np.uint8), np.zeros(4, np.int64))
+    _compiled(_emit)(none, none, none, np.zeros(0, np.uint8), np.zeros(4, np.int64))

@@ -50,7 +50,7 @@ def alteration(name: str) -> int:
 
 
 def score_part(name: str, part: ScorePart) -> Element:
-    """`name` is its id. Each drum is an instrument of its own."""
+    """Return a <score-part> with the id `name`. Each drum is an instrument of its own."""
     voice, element = part.voice, Element("score-part", id=name)
     add(element, "part-name", voice.name)
     add(element, "part-abbreviation", voice.name)  # Else only the first line names its staves.
@@ -70,6 +70,7 @@ def score_part(name: str, part: ScorePart) -> Element:
 def add_signatures(
     measure: Element, bar: Bar, before: Bar | None, clefs: list[Clef], clefs_before: list[Clef]
 ) -> None:
+    """Add the key signature, time signature and clefs that differ from the bar before."""
     attributes, is_drums = Element("attributes"), clefs[0].sign == "percussion"
     if not before:
         add(attributes, "divisions", timing.QUARTER)
@@ -94,7 +95,7 @@ def add_signatures(
 
 
 def add_mark(measure: Element, mark: Mark, bar: Bar, offset: int) -> None:
-    """`offset` is how long after the next note's start it stands."""
+    """Add a chord symbol or a direction, `offset` ticks after the start of the next note."""
     if mark.chord:
         _add_chord(measure, mark.chord, bar.key, offset)
         return

@@ -85,7 +85,7 @@ class PartWriter:
         key: Key,
         altered: dict[tuple[str, int], int],
     ) -> None:
-        """The schema fixes the order of a note's children."""
+        """Fill in a <note>, with its children in the order that the schema requires."""
         end, accidental, head, ties = symbol.tick + symbol.ticks, None, None, []
         if not is_first:
             add(element, "chord")
@@ -136,7 +136,7 @@ class PartWriter:
 
 
 def _add_drum(element: Element, number: int) -> str | None:
-    """Returns the shape of its head."""
+    """Add a drum's place on the staff, and return the shape of its notehead."""
     place, head = _DRUM_PLACES[drums.KIT[drums.stand_in(number)]]
     unpitched = add(element, "unpitched")
     add(unpitched, "display-step", place[0])
@@ -147,7 +147,7 @@ def _add_drum(element: Element, number: int) -> str | None:
 def _add_pitch(
     element: Element, note: Written, key: Key, altered: dict[tuple[str, int], int] | None
 ) -> str | None:
-    """Returns the accidental that it needs, after the signature and those in `altered`."""
+    """Add a <pitch>, and return the accidental that it needs after the key and `altered`."""
     letter, alter = note.name[0], alteration(note.name)
     octave = max((note.pitch - alter) // 12 - 1, 0)
     pitch = add(element, "pitch")

@@ -1,4 +1,4 @@
-"""One bar of one staff as note values, with their ties, triplets and beams. Ticks count from it."""
+"""One bar of one staff as note values, ties, triplets and beams. Ticks count from the bar line."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Symbol:
     tick: int
     ticks: int
     notes: Sequence[Written]
-    """Those that start before it or end after it are tied."""
+    """Its notes. Those that start before it or end after it are tied."""
     value: int
     """The ticks of its plain note value."""
     dotted: bool = False
@@ -55,7 +55,7 @@ def symbols(notes: Sequence[Written], meter: Meter, breaks: Sequence[int] = ()) 
 
 
 def _on_one_grid(notes: Sequence[Written], bar: int) -> list[Written]:
-    """Within one sixteenth, notes are either all on triplets or none is."""
+    """Snap notes so that each sixteenth is divided either into triplets or evenly."""
     ticks = (tick for note in notes for tick in note[:2] if 0 < tick < bar)
     thirds = {t // _SIXTEENTH for t in ticks if t % _FINEST and t % _FINEST_TRIPLET == 0}
 
@@ -101,7 +101,7 @@ def _in_triplet(ticks: int) -> Iterator[tuple[int, bool]]:
 
 
 def _plain(start: int, end: int, meter: Meter, is_note: bool) -> Iterator[tuple[int, bool]]:
-    """Yield the longest values that leave the beats of the meter plain to see."""
+    """Yield the longest note values that do not hide the meter's beats."""
     is_grouped, lines = len(meter.groups) < meter.beats, [*meter.pulses, meter.bar_ticks]
     while start < end:
         into, room, stops = start, end - start, set()
@@ -120,7 +120,7 @@ def _plain(start: int, end: int, meter: Meter, is_note: bool) -> Iterator[tuple[
 
 
 def _may_start(into: int, value: int, dotted: bool, is_note: bool) -> bool:
-    """A note may be syncopated within twice its value. A rest may not, and has no dot."""
+    """Return whether a value may start here. Only notes are dotted or syncopated, not rests."""
     place = into % (2 * value)
     if dotted:
         return is_note and value > _FINEST and place in (0, value // 2)

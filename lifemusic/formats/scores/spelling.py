@@ -1,4 +1,4 @@
-"""Sharp or flat: the names of notes outside the key, from their chord or from where they lead."""
+"""Enharmonic spelling of notes outside the key, from their chord or from where they resolve."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -34,7 +34,7 @@ def named(
 
 
 def _leading(pitch: int, following: set[int], names: Sequence[str]) -> str | None:
-    """A black key is a sharp if it rises by a semitone, and a flat if it falls by one."""
+    """Spell a black key as a sharp if it rises by a semitone, or as a flat if it falls by one."""
     ways = [way for way in (1, -1) if pitch + way in following]
     if len(ways) != 1 or (goal := names[(pitch + ways[0]) % 12])[1:]:
         return None

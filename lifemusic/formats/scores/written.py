@@ -1,4 +1,4 @@
-"""Notes as they are written: straight where they swing, on a grid, and for their full value."""
+"""Notes as they are notated: without swing, quantised, and at their full value."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -13,13 +13,15 @@ _DETACHED = 0.6  # A gate up to this is written as a staccato.
 
 
 class Written(NamedTuple):
+    """A notated note, before it is split into note values and ties."""
+
     tick: int
     end_tick: int
     pitch: int
     velocity: int
     staccato: bool = False
     name: str = ""
-    """Such as F# or Gb, once it is spelled."""
+    """Its spelling, such as F# or Gb, once `spelling.named` has chosen one."""
 
 
 def swings(part: Part) -> bool:
@@ -75,7 +77,7 @@ def _following(onsets: Sequence[int], tick: int, otherwise: int) -> int:
 
 
 def _in_steps(notes: Sequence[Note], part: Part) -> list[Written]:
-    """A gate is an articulation. One that lets notes ring is written up to the next note."""
+    """Notate notes as whole steps. A short gate is staccato; a long one lasts to the next note."""
     step, gate = part.voice.step_ticks, part.voice.settings.gate
     onsets, found = sorted({note.tick for note in notes}), []
     for note in notes:
@@ -94,7 +96,7 @@ def _in_steps(notes: Sequence[Note], part: Part) -> list[Written]:
 
 
 def _as_played(notes: Sequence[Note], origin: int) -> list[Written]:
-    """Put a person's notes on sixteenths, or on finer values if that is where they lie."""
+    """Quantise freely played notes to sixteenths, or to finer values if they lie on those."""
 
     def near(tick: float, unit: int) -> int:
         return origin + round((tick - origin) / unit) * unit
@@ -118,7 +120,7 @@ def _as_played(notes: Sequence[Note], origin: int) -> list[Written]:
 
 
 def _to_the_next(notes: Sequence[Written], context: Context) -> list[Written]:
-    """A drum has no length, so it is written up to the next hit or pulse, with no rest between."""
+    """Extend each drum hit to the next hit or pulse, so that no rest is written between."""
     onsets, meter, found = sorted({note.tick for note in notes}), context.meter, []
     for note in notes:
         pulse, late = meter.pulse_at(context.ticks_into_bar(note.tick))

@@ -1,4 +1,4 @@
-"""What a standard MIDI file holds, in our ticks."""
+"""The tracks of a standard MIDI file: notes, tempos, meters, keys and programs, in our ticks."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -23,15 +23,15 @@ Changes = list[tuple[float, Value]]
 
 @dataclass
 class Conductor:
-    """What all the tracks of a sequence share."""
+    """The conductor track: the changes that all the tracks of a sequence share."""
 
     tempos: Changes[float] = field(default_factory=lambda: [(0, 120.0)])
     meters: Changes[tuple[int, int]] = field(default_factory=lambda: [(0, (4, 4))])
     keys: Changes[Key | None] = field(default_factory=lambda: [(0, None)])
     programs: dict[int, Changes[int]] = field(default_factory=lambda: defaultdict(list))
-    """By channel."""
-    gestures: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """What is played on each channel that a cell cannot hold."""
+    """The program changes of each channel."""
+    controllers: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The controllers used on each channel, such as the pedal, which a tune leaves out."""
 
 
 @dataclass
@@ -96,9 +96,9 @@ def _chunk_tracks(
             for each in (programs, conductor.programs):
                 each[messages.channel(body)].append((tick, body[1]))
         elif kind == messages.CONTROL and body[1] == _PEDAL and body[2] >= 64:
-            conductor.gestures[messages.channel(body)].add("the sustain pedal")
+            conductor.controllers[messages.channel(body)].add("the sustain pedal")
         elif kind == _BEND and body[2] != 64:
-            conductor.gestures[messages.channel(body)].add("the pitch bends")
+            conductor.controllers[messages.channel(body)].add("the pitch bends")
     return [
         FileTrack(name, n, notes[n], tick, conductor, programs[n] or conductor.programs[n])
         for n in sorted(notes)

@@ -62,8 +62,10 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
         written, key = key, key_finding.found_key(notes)
         remarks.append(f"the file says {written}, but its notes are in {key}")
     voices = [_track(each, remarks) for each in chosen]
-    if gestures := sorted({name for each in chosen for name in conductor.gestures[each.channel]}):
-        remarks.append(f"left out {' and '.join(gestures)}")
+    if controllers := sorted(
+        {name for each in chosen for name in conductor.controllers[each.channel]}
+    ):
+        remarks.append(f"left out {' and '.join(controllers)}")
     ticks = timing.rounded_up(round(end - zero), meter.bar_ticks)
     return Tune(notes, ticks, bpm, meter, key, voices, first), list(dict.fromkeys(remarks))
 
@@ -78,7 +80,7 @@ def _on_the_beat(chosen: list[FileTrack], pulse_tick: float, factor: float) -> l
         [(0, old.meters[bisect_right([t for t, _ in old.meters], pulse_tick + _EARLY) - 1][1])],
         [((tick - pulse_tick) * factor, key) for tick, key in old.keys],
         old.programs,
-        old.gestures,
+        old.controllers,
     )
 
     def moved(note: TuneNote) -> TuneNote:
@@ -97,7 +99,7 @@ def _on_the_beat(chosen: list[FileTrack], pulse_tick: float, factor: float) -> l
 
 
 class _BarLines:
-    """Each change of meter starts a bar. Bars count from 1."""
+    """A map between ticks and bar numbers, counted from 1. Each change of meter starts a bar."""
 
     def __init__(self, meters: Changes[tuple[int, int]]) -> None:
         self._changes = [(1, 0.0, float(timing.WHOLE))]  # A bar, its tick, and its length.
@@ -122,6 +124,7 @@ class _BarLines:
 def _bars(
     chosen: list[FileTrack], lines: _BarLines, asked: tuple[int, int] | None, remarks: list[str]
 ) -> tuple[int, int]:
+    """Return the first and last bar to open."""
     notes = [note for each in chosen for note in each.notes]
     first = lines.bar(min(note.tick for note in notes) + _EARLY)
     last = lines.bar(max(n.tick + max(_CUT * n.ticks, _EARLY) for n in notes))
@@ -149,6 +152,7 @@ def _spans(changes: Changes[Value], start: float, end: float) -> list[tuple[floa
 
 
 def _prevailing(what: str, spans: list[tuple[float, float, Value]], remarks: list[str]) -> Value:
+    """Return the value that holds for longest, with a remark if there are others."""
     ticks = Counter[Value]()
     for _, length, value in spans:
         ticks[value] += round(length) + 1

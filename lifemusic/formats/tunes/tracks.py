@@ -43,7 +43,7 @@ def chosen(tracks: list[FileTrack], wanted: str | None) -> tuple[list[FileTrack]
 
 
 def _key(name: str) -> str:
-    """Return a name without the differences that cannot be seen or are hard to type."""
+    """Return a name normalised for matching: NFKC, case-folded, with no invisible characters."""
     return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).casefold().strip()
 
 
@@ -57,7 +57,7 @@ def as_voices(tracks: list[FileTrack]) -> list[FileTrack]:
     beats = [len({note.tick // timing.QUARTER for note in track.notes}) for track in tracks]
 
     def tunefulness(index: int) -> float:
-        """A melody is high, moves about, has one note at a time, and is there for long."""
+        """Score a track as the melody: high, varied, monophonic and seldom resting."""
         track, pitches = tracks[index], [note.pitch for note in tracks[index].notes]
         single = len({round(note.tick / 30) for note in track.notes}) / len(pitches)
         variety, named = min(len(set(pitches)), 8) / 8, bool(_MELODY.search(track.name))
