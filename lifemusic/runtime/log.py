@@ -1,6 +1,5 @@
-"""Turning any error into one line. The traceback of an unexpected one goes to a log file."""
+"""The error log, and the one-line message for any error."""
 
-import tempfile
 import time
 import traceback
 from contextlib import suppress
@@ -13,7 +12,7 @@ _LARGEST_LOG = 1 << 20
 
 
 def explained(error: BaseException) -> str:
-    """Any thread may call this."""
+    """Return an error as one line, and log an unexpected one's traceback. It is thread-safe."""
     if isinstance(error, LifeMusicError):
         return str(error)
     import platformdirs
@@ -34,10 +33,4 @@ def _logged(folder: Path, details: str) -> Path | None:
         with path.open("wb" if is_full else "ab") as file:
             file.write(entry)
         return path
-    with (
-        suppress(OSError),
-        tempfile.NamedTemporaryFile(prefix="lifemusic-", suffix=".log", delete=False) as spare,
-    ):
-        spare.write(entry)
-        return Path(spare.name)
     return None

@@ -4,6 +4,7 @@ Each window holds a lock beside its own copy. A copy whose lock is free was left
 """
 
 import math
+import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,8 @@ _EVERY_S = 2.0
 
 
 class Recovery:
+    """One window's recovery file, which is rewritten at most every two seconds."""
+
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
         self._folder = platformdirs.user_state_path("lifemusic", appauthor=False)
@@ -31,13 +34,13 @@ class Recovery:
     def left_behind(self) -> Path | None:
         """Return the newest copy that no running window owns."""
         with suppress(OSError):
-            for path in sorted(self._folder.glob("recovery-*.toml"), key=_age):
+            for path in sorted(self._folder.glob("recovery-*.toml"), key=os.path.getmtime)[::-1]:
                 with suppress(TimeoutError), FileLock(path.with_suffix(".lock"), timeout=0):
                     return path
         return None
 
     def adopt(self, path: Path) -> None:
-        """Take over a copy whose piece is now the Studio's. Ours is written before that goes."""
+        """Replace a recovered copy by this window's own, which is written first."""
         piece = self._studio.document.song
         self._studio.workers.recovery.submit(
             lambda _: self._keep(piece), lambda kept: self.discard(path) if kept else None
@@ -60,7 +63,7 @@ class Recovery:
             self._studio.workers.recovery.submit(lambda _: self._keep(piece), lambda _: None)
 
     def _keep(self, piece: Piece | None) -> bool:
-        """Say whether it went well."""
+        """Write the recovery file, or delete it for None. Return whether that succeeded."""
         try:
             if piece is None:
                 self._path.unlink(missing_ok=True)
@@ -77,13 +80,10 @@ class Recovery:
         return True
 
     def close(self, keep: bool) -> None:
-        """Call this after the Studio has closed. `keep` is for an end that was not chosen."""
-        if keep and self._unsaved:
-            self._keep(self._unsaved)
+        """Delete the recovery file, or with `keep` update it. Close the Studio first."""
+        unsaved = self._unsaved if keep else None
+        if unsaved:
+            self._keep(unsaved)
         self._lock.release(force=True)
-        if not (keep and self._unsaved):
+        if not unsaved:
             self.discard(self._path)
-
-
-def _age(path: Path) -> float:
-    return -path.stat().st_mtime
