@@ -56,7 +56,7 @@ def pitched(name: str, root: int) -> tuple[np.ndarray, int, dict[int, int]]:
 def drum(key: int) -> tuple[np.ndarray, int, dict[int, int]]:
     timbre = instruments.timbre(DRUMS, key, VELOCITY)
     seconds = min(6 * max(timbre.noise[2], *timbre.modes[:, 2], 0.02), 1.8)
-    synth, frames = Synth(DRUM_RATE, room=False), np.zeros((int(seconds * DRUM_RATE), 2), "f4")
+    synth, frames = Synth(DRUM_RATE, reverb=False), np.zeros((int(seconds * DRUM_RATE), 2), "f4")
     synth.handle(messages.note_on(DRUM_CHANNEL, key, VELOCITY))
     synth.render(frames)
     mono = frames.sum(axis=1) / math.sqrt(2) / math.cos(timbre.pan * math.pi / 4)

@@ -1,7 +1,7 @@
 """The audio device's callback. It never takes the GIL, so busy Python cannot make it miss a period.
 
 It is given only the device's address, so all that it needs lies in one block of words with the
-device. The frames come from a source: a compiled function of the type `SOURCE`.
+device. The frames come from a source: a compiled function of the type `shared_words.SOURCE`.
 """
 
 from typing import Any
@@ -14,10 +14,6 @@ from lifemusic.audio import frame_clock
 from lifemusic.runtime.atomics import load_acquire, store_release
 from lifemusic.runtime.jit import callback
 from lifemusic.runtime.native import call, perf_counter_ns, pointer
-
-SOURCE = types.int64(types.int64, types.int64, types.int64, types.int64)
-"""Takes the address of its state, that of the silent frames to fill, the number of the first and
-their count. Returns whether it is sounding."""
 
 DEVICE_WORDS = 1 << 13
 RATE, PLAYED, PERIOD, FUNCTION, STATE, SOUNDING, DROPOUTS, FADE_END, CLOCK = range(

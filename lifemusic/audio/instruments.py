@@ -10,6 +10,7 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.theory.drums import stand_in
 
 NOISE_BANDS_HZ = ((150, 2500), (1200, 9000), (6500, 16000))
+NOISE_FRAMES = 1 << 16
 _DULL, _SNAPPY, _BRIGHT = range(3)
 
 
@@ -190,7 +191,7 @@ def phase(pitch: int) -> float:
 @lru_cache(4)
 def noise(rate: int) -> Array:
     """Return a loop of noise for each band, at an RMS level of 1."""
-    hz = np.maximum(np.fft.rfftfreq(2**16, 1 / rate), 1)
+    hz = np.maximum(np.fft.rfftfreq(NOISE_FRAMES, 1 / rate), 1)
     turns = np.exp(2j * np.pi * np.random.default_rng(0).random(len(hz)))
     bands = [
         np.fft.irfft(turns / (1 + (low / hz) ** 4 + (hz / high) ** 4))

@@ -20,7 +20,7 @@ class Renderer(Protocol):
     def handle(self, message: bytes) -> None: ...
 
     def render(self, frames: Array) -> None:
-        """Fill an array of float32, indexed [frame, side]."""
+        """Fill a contiguous array of float32, indexed [frame, side]."""
 
     def close(self) -> None: ...
 
@@ -30,11 +30,14 @@ def warn(remark: str) -> None:
 
 
 def renderer(soundfont: Path | None, rate: int, remark: Callable[[str], object] = warn) -> Renderer:
-    """`remark` is told when one instrument has to stand in for another."""
-    from lifemusic.audio.soundfont import SoundFont
+    """Open a SoundFont, or else the built-in synth. `remark` is told of missing presets."""
+    if soundfont:
+        from lifemusic.audio.soundfont import SoundFont
+
+        return SoundFont(soundfont, rate, remark)
     from lifemusic.audio.synth import Synth
 
-    return SoundFont(soundfont, rate, remark) if soundfont else Synth(rate)
+    return Synth(rate)
 
 
 def fill(frames: Array, first: int, source: Renderer, events: deque[tuple[int, bytes]]) -> None:

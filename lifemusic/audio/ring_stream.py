@@ -11,7 +11,6 @@ import numpy as np
 
 from lifemusic.audio import rendering, shared_words
 from lifemusic.audio.device import Device
-from lifemusic.audio.device_kernel import SOURCE
 from lifemusic.audio.stream import Stream
 from lifemusic.runtime import priority
 from lifemusic.runtime.atomics import load_acquire
@@ -36,7 +35,7 @@ def _copy(state: int, output: int, first: int, count: int) -> int:
     return int(ready > 0)
 
 
-_source = callback(SOURCE, _copy)
+_source = callback(shared_words.SOURCE, _copy)
 
 
 class RingStream(Stream):

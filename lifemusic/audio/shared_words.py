@@ -1,10 +1,15 @@
-"""Python's end of the counters that it shares with the audio device's thread."""
+"""What Python shares with the audio callback: the type of a source, and atomic counters."""
 
 import numpy as np
+from numba import types
 
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.atomics import load_acquire, store_release
 from lifemusic.runtime.jit import brief_kernel
+
+SOURCE = types.int64(types.int64, types.int64, types.int64, types.int64)
+"""A C function that makes sound. It takes the address of its state, that of the silent frames to
+fill, the number of the first and their count. It returns whether it is sounding."""
 
 
 @brief_kernel

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lifemusic.audio.limiter import Limiter
+from lifemusic.audio import limiter
 from lifemusic.audio.presets import DRUM_BANK, Preset, nearest
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.midi import messages
@@ -80,12 +80,13 @@ class SoundFont:
         self._write = _function(
             fluidsynth, "synth_write_float", c_int, c_void_p, c_int, *side, *side
         )
-        self._limiter = Limiter(rate)
-        self._limiter.apply(np.zeros((0, 2), np.float32))
+        self._limiter = np.zeros(1, limiter.STATE)[0]
+        limiter.prepare(self._limiter, rate)
+        limiter.apply(np.zeros((0, 2), np.float32), self._limiter)  # Loads it before any note.
 
     @property
     def silent(self) -> bool:
-        return self._limiter.quiet and not self._synth.get_active_voice_count()
+        return not (self._limiter["tail_frames"] or self._synth.get_active_voice_count())
 
     def handle(self, message: bytes) -> None:
         kind, channel = messages.kind(message), messages.channel(message)
@@ -110,7 +111,7 @@ class SoundFont:
     def render(self, frames: Array) -> None:
         address = frames.ctypes.data
         self._write(self._synth.synth, len(frames), address, 0, 2, address, 1, 2)
-        self._limiter.apply(frames)
+        limiter.apply(frames, self._limiter)
 
     def close(self) -> None:
         self._synth.delete()

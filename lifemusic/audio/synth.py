@@ -1,50 +1,69 @@
-"""The built-in synth."""
+"""The built-in synth, which turns MIDI messages into events for its signal chain."""
 
 import math
 
 import numpy as np
 
-from lifemusic.audio import instruments
+from lifemusic.audio import chain, instruments, shared_words
 from lifemusic.audio import synth_kernel as sk
-from lifemusic.audio.limiter import Limiter
 from lifemusic.midi import messages
-from lifemusic.runtime.arrays import Array, aligned_zeros
+from lifemusic.runtime.arrays import Array
 from lifemusic.theory.drums import DRUM_CHANNEL
 
 _LOUDEST = 0.32
 
 
-def new_arrays(rate: int) -> sk.Arrays:
-    return sk.Arrays(
-        voices=np.zeros(sk.VOICES_SHAPE),
-        z=np.zeros(sk.Z_SHAPE, np.float32),
-        powers=aligned_zeros(sk.POWERS_SHAPE, np.float32),
-        noise=instruments.noise(rate),
-        wave=aligned_zeros(sk.WAVE_SHAPE, np.float32),
-        lines=np.zeros(sk.LINES_SHAPE, np.float32),
-        delays=(np.array(sk.ROOM_DELAYS_S) * rate).astype(np.int64) % sk.ROOM_FRAMES,
-        echoes=np.zeros(sk.LINES_SHAPE[1]),
-    )
+class Synth:
+    """A `Renderer` that needs no system package, SoundFont or download. It ignores controllers.
 
+    For live playback, the audio device runs the chain on `state`, in place of `render`.
+    """
 
-class Events:
-    """Turns MIDI messages into the events that the kernels take."""
+    def __init__(self, rate: int, reverb: bool = True) -> None:
+        self.state = chain.new_state(rate)
+        self._chain, self._address = self.state[0], self.state.ctypes.data
+        self._queue, self._counts = self._chain["queue"], self._chain["counts"]
+        if not reverb:
+            self._chain["reverb"]["wet"] = 0
+        self._rate, self._frame, self._sent = rate, 0, 0
+        self._instruments, self._down = {DRUM_CHANNEL: "drums"}, set[int]()
 
-    def __init__(self, rate: int) -> None:
-        self._rate, self._instruments = float(rate), {DRUM_CHANNEL: "drums"}
+    @staticmethod
+    def level(velocity: int) -> float:
+        return _LOUDEST * math.pow(velocity / 127, 1.6)
 
-    def of(self, message: bytes) -> Array | None:
-        """Return the event for a note-on or a note-off. A program change is remembered."""
+    @property
+    def silent(self) -> bool:
+        voices, tail = self._chain["synth"]["sounding"], self._chain["limiter"]["tail_frames"]
+        return not (self._queued or voices or tail)
+
+    @property
+    def _queued(self) -> int:
+        return self._sent - shared_words.acquire(self._counts, chain.TAKEN)
+
+    def handle(self, message: bytes, frame: int = 0) -> None:
+        """Queue a message for a frame, or for the next frame rendered if that is later.
+
+        A full queue drops only note-ons: it keeps room for a note-off for each key that is down.
+        """
         kind, channel = messages.kind(message), messages.channel(message)
         if kind == messages.PROGRAM and channel != DRUM_CHANNEL:
             self._instruments[channel] = instruments.family(message[1])
         if kind not in (messages.NOTE_ON, messages.NOTE_OFF):
-            return None
+            return
         event = np.zeros(sk.EVENT_COLUMNS)
-        event[sk.KEY] = 128 * channel + message[1]
-        if kind == messages.NOTE_ON:
+        event[sk.KEY] = key = 128 * channel + message[1]
+        event[sk.FRAME] = frame
+        if kind == messages.NOTE_ON and self._queued + len(self._down) + 2 <= chain.QUEUE_EVENTS:
+            self._down.add(key)
             self._describe(event, channel, message[1], message[2])
-        return event
+        elif kind == messages.NOTE_OFF and key in self._down:
+            self._down.remove(key)
+        else:
+            return
+        self._queue[self._sent % chain.QUEUE_EVENTS] = event
+        self._sent += 1
+        shared_words.release(self._counts, chain.SENT, self._sent)
 
     def _describe(self, event: Array, channel: int, pitch: int, velocity: int) -> None:
         timbre = instruments.timbre(self._instruments.get(channel, "keys"), pitch, velocity)
@@ -69,38 +88,8 @@ class Events:
             event[sk.KEY] = sk.NO_KEY
         event[sk.FIRST_MODE :][: timbre.modes.size] = timbre.modes.ravel()
 
-
-class Synth:
-    """A `Renderer` that needs no system package, SoundFont or download."""
-
-    def __init__(self, rate: int, room: bool = True) -> None:
-        self._rate, self._room, self._frame, self._sounding = float(rate), room, 0, False
-        self._arrays, self._events, self._limiter = new_arrays(rate), Events(rate), Limiter(rate)
-        # Load the kernels now, and not at the first note.
-        self.handle(messages.note_off(1, 0))
-        self.render(np.zeros((0, 2), np.float32))
-
-    @staticmethod
-    def level(velocity: int) -> float:
-        return _LOUDEST * math.pow(velocity / 127, 1.6)
-
-    @property
-    def silent(self) -> bool:
-        return not self._sounding and self._limiter.quiet
-
-    def handle(self, message: bytes) -> None:
-        if (event := self._events.of(message)) is not None:
-            sk.handle(event, self._rate, self._arrays.voices, self._arrays.z, self._arrays.powers)
-            self._sounding |= bool(event[sk.LEVEL])
-
     def render(self, frames: Array) -> None:
-        voices, z, powers, noise, wave, lines, delays, echoes = self._arrays
-        sounding = sk.mix(frames, voices, z, powers, noise, wave)
-        if len(frames):
-            self._sounding = bool(sounding)
-        if self._room:
-            sk.add_room(frames, lines, delays, echoes, self._frame)
-        self._limiter.apply(frames)
+        chain.source.ctypes(self._address, frames.ctypes.data, self._frame, len(frames))
         self._frame += len(frames)
 
     def close(self) -> None:

@@ -1,14 +1,15 @@
-"""The kernels of the built-in synth.
+"""The built-in synth's voices, one for each sounding note, and their mix to stereo.
 
 A mode is a complex number z that is multiplied by w every frame. With the powers of w in a table,
 the next 64 frames are Im(z * w**t), which have no dependencies and so vectorise.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
+from lifemusic.audio import instruments
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import sound_kernel
 
@@ -25,29 +26,25 @@ HELD = 1e15  # RELEASED_AT while the key is down.
 FRAME, PHASE, FIRST_MODE = range(VOICE_COLUMNS, VOICE_COLUMNS + 3)
 EVENT_COLUMNS = FIRST_MODE + 3 * _MOST_MODES
 
-ROOM_DELAYS_S = (0.0233, 0.0297, 0.0371, 0.0411, 0.0479, 0.0563, 0.0617, 0.0727)
-ROOM_FRAMES = 1 << 14
-_ROOM_FEEDBACK, _ROOM_DAMPING, _ROOM_LEVEL = 0.8, 0.45, 0.05
 _INAUDIBLE = 2e-5
-_KNEE, _CEILING = 0.6, 0.95
-QUIET, QUIET_S = 1e-4, 0.1  # A sound has died away when it has been below this for so long.
-
 _VOICES = 256
-VOICES_SHAPE, Z_SHAPE = (_VOICES, VOICE_COLUMNS), (_VOICES, _MOST_MODES, 2)
-POWERS_SHAPE, WAVE_SHAPE, LINES_SHAPE = (*Z_SHAPE, BLOCK), (3, BLOCK), (ROOM_FRAMES, 8)
+
+STATE = np.dtype(
+    [
+        ("powers", np.float32, (_VOICES, _MOST_MODES, 2, BLOCK)),
+        ("wave", np.float32, (3, BLOCK)),  # One voice, and the left and right of the mix.
+        ("z", np.float32, (_VOICES, _MOST_MODES, 2)),
+        ("noise", np.float32, (len(instruments.NOISE_BANDS_HZ), instruments.NOISE_FRAMES)),
+        ("voices", float, (_VOICES, VOICE_COLUMNS)),
+        ("rate", float),
+        ("sounding", np.int64),  # How many voices.
+    ],
+    align=True,
+)
 
 
-class Arrays(NamedTuple):
-    """The memory of one synth."""
-
-    voices: Array
-    z: Array
-    powers: Array
-    noise: Array
-    wave: Array
-    lines: Array
-    delays: Array
-    echoes: Array
+def prepare(state: Any, rate: int) -> None:
+    state["rate"], state["noise"] = rate, instruments.noise(rate)
 
 
 @sound_kernel
@@ -69,9 +66,9 @@ def _strike(event: Array, rate: float, z: Array, powers: Array) -> int:
 
 
 @sound_kernel
-def handle(event: Array, rate: float, voices: Array, z: Array, powers: Array) -> None:
+def handle(event: Array, state: Any) -> None:
     """Release a key's voices, or start a note in the quietest voice."""
-    quietest = 0
+    voices, quietest = state.voices, 0
     for v in range(len(voices)):
         if not event[LEVEL] and voices[v, KEY] == event[KEY]:
             voices[v, RELEASED_AT], voices[v, KEY] = voices[v, AGE], NO_KEY
@@ -80,13 +77,15 @@ def handle(event: Array, rate: float, voices: Array, z: Array, powers: Array) ->
     if event[LEVEL]:
         for column in range(VOICE_COLUMNS):
             voices[quietest, column] = event[column]
-        voices[quietest, MODES] = _strike(event, rate, z[quietest], powers[quietest])
+        voices[quietest, MODES] = _strike(
+            event, state.rate, state.z[quietest], state.powers[quietest]
+        )
 
 
 @sound_kernel
-def mix(frames: Array, voices: Array, z: Array, powers: Array, noise: Array, wave: Array) -> int:
-    """Fill `frames` with all voices. Returns how many still sound."""
-    sounding = 0
+def mix(frames: Array, state: Any) -> None:
+    """Fill `frames` with the sum of all voices."""
+    voices, z, powers, noise, wave = state.voices, state.z, state.powers, state.noise, state.wave
     for start in range(0, len(frames), BLOCK):
         size, sounding = min(BLOCK, len(frames) - start), 0
         for t in range(BLOCK):
@@ -131,39 +130,4 @@ def mix(frames: Array, voices: Array, z: Array, powers: Array, noise: Array, wav
             sounding += level > _INAUDIBLE
         for t in range(size):
             frames[start + t, 0], frames[start + t, 1] = wave[1, t], wave[2, t]
-    return sounding
-
-
-@sound_kernel
-def add_room(frames: Array, lines: Array, delays: Array, echoes: Array, now: int) -> None:
-    """Add a small room: eight damped delay lines that feed each other."""
-    for t in range(len(frames)):
-        total = left = right = 0.0
-        for i in range(8):
-            heard = lines[(now + t - delays[i]) & (ROOM_FRAMES - 1), i]
-            echoes[i] += _ROOM_DAMPING * (heard - echoes[i])
-            total += echoes[i]
-            left += echoes[i] * (1 - (i & 2))
-            right += echoes[i] * (1 - 2 * (i & 1))
-        for i in range(8):
-            # The tiny offset keeps the lines clear of denormal numbers, which are slow.
-            fed = frames[t, i & 1] * (1 - (i >> 1 & 2)) + 1e-12
-            lines[(now + t) & (ROOM_FRAMES - 1), i] = fed + _ROOM_FEEDBACK * (echoes[i] - total / 4)
-        frames[t, 0] += _ROOM_LEVEL * left
-        frames[t, 1] += _ROOM_LEVEL * right
-
-
-@sound_kernel
-def limit(frames: Array, gain: float, rate: float) -> tuple[float, float]:
-    """Turn loud passages down so that nothing clips. Returns the new gain, and the peak."""
-    peak = 0.0
-    for t in range(len(frames)):
-        size = max(abs(frames[t, 0]), abs(frames[t, 1]))
-        gain += (1 - gain) * 3 / rate
-        if size * gain > _KNEE:
-            room = _CEILING - _KNEE
-            gain = min(gain, (_KNEE + room * math.tanh((size - _KNEE) / room)) / size)
-        frames[t, 0] *= gain
-        frames[t, 1] *= gain
-        peak = max(peak, size)
-    return gain, peak
+        state.sounding = sounding

@@ -83,16 +83,16 @@ def _compile_elsewhere() -> None:
 def _compile_all() -> None:
     """What a first run compiles for itself comes late, so that it is not done twice."""
     from lifemusic.analysis import metrics
-    from lifemusic.audio import shared_words, synth
+    from lifemusic.audio import limiter, shared_words
     from lifemusic.formats.patterns import runs
 
     _load_hashlife()
     runs.load_kernels()
     _load_tiles()
     shared_words.load_kernels()
-    for callbacks in ("ring_stream", "live_kernel"):  # These are compiled on import.
+    for callbacks in ("ring_stream", "chain"):  # These are compiled on import.
         import_module(f"lifemusic.audio.{callbacks}")
-    synth.Synth(48000)
+    limiter.apply(np.zeros((0, 2), np.float32), np.zeros(1, limiter.STATE)[0])
     metrics.measured(np.zeros((1, 1, 1), np.uint64), 1, True, [0])
 
 

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 import pytest
 
-from lifemusic.audio import frame_clock, live_kernel, rendering
+from lifemusic.audio import chain, frame_clock, rendering
 from lifemusic.audio.device import Device
 from lifemusic.audio.live_stream import LiveStream
 from lifemusic.midi import messages
@@ -68,7 +68,7 @@ def test_it_plays_the_samples_of_an_export_each_on_its_frame(stream, period):
 
 def test_a_flood_leaves_no_note_sounding(stream):
     stream.send(messages.program_change(1, 88), 0)
-    for number in range(live_kernel.QUEUE_EVENTS + 100):
+    for number in range(chain.QUEUE_EVENTS + 100):
         stream.send(messages.note_on(1, number % 128, 100), 0)
     for pitch in range(128):
         stream.send(messages.note_off(1, pitch), 0.1)

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from lifemusic.audio import device, device_kernel, live_kernel, rendering, ring_stream, shared_words
+from lifemusic.audio import chain, device, rendering, ring_stream, shared_words
 from lifemusic.errors import InputError, NoAudioError
 from lifemusic.midi import messages
 from lifemusic.playback.outputs import speaker
@@ -98,10 +98,10 @@ def test_both_ends_of_the_ring_and_the_queue_acquire_and_release():
         return {word for word in ("acquire", "release") if any(word in line for line in atomic)}
 
     def callback_code(function):
-        return numba.cfunc(device_kernel.SOURCE)(function).inspect_llvm().splitlines()
+        return numba.cfunc(shared_words.SOURCE)(function).inspect_llvm().splitlines()
 
     words = np.zeros(1, np.int64)
     assert orders(callback_code(ring_stream._copy)) == {"acquire"}
-    assert orders(callback_code(live_kernel._play)) == {"acquire", "release"}
+    assert orders(callback_code(chain._render)) == {"acquire", "release"}
     assert orders(code(shared_words.acquire.py_func, words, 0)) == {"acquire"}
     assert orders(code(shared_words.release.py_func, words, 0, 1)) == {"release"}

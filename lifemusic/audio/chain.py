@@ -1,0 +1,59 @@
+"""The built-in synth's signal chain: queued events -> voices -> mix -> reverb -> limiter.
+
+`source` is the whole chain as one C function. The audio device's callback calls it for live
+playback, and `Synth.render` for files. Each stage keeps its memory in a field of `STATE`.
+The event queue is lock-free: its one writer and its one reader each raise only their own count.
+"""
+
+import numba
+import numpy as np
+
+from lifemusic.audio import limiter, reverb, shared_words, synth_kernel
+from lifemusic.runtime.arrays import Array, aligned_zeros
+from lifemusic.runtime.atomics import load_acquire, store_release
+from lifemusic.runtime.jit import callback
+from lifemusic.runtime.native import pointer
+
+QUEUE_EVENTS = 4096
+SENT, TAKEN = range(2)  # The two `counts`.
+STATE = np.dtype(
+    [
+        ("synth", synth_kernel.STATE),  # First, so that its tables start on a cache line.
+        ("reverb", reverb.STATE),
+        ("limiter", limiter.STATE),
+        ("queue", np.float64, (QUEUE_EVENTS, synth_kernel.EVENT_COLUMNS)),
+        ("counts", np.int64, 2),
+    ],
+    align=True,
+)
+
+
+def new_state(rate: int) -> Array:
+    """Return the memory of a silent chain: an array of one `STATE`."""
+    state = aligned_zeros((1,), STATE)
+    synth_kernel.prepare(state[0]["synth"], rate)
+    reverb.prepare(state[0]["reverb"], rate)
+    limiter.prepare(state[0]["limiter"], rate)
+    return state
+
+
+def _render(address: int, output: int, first: int, count: int) -> int:
+    state = numba.carray(pointer(address), 1, STATE)[0]
+    frames = numba.carray(pointer(output), (count, 2), np.float32)
+    sent, taken, done = load_acquire(state.counts, SENT), state.counts[TAKEN], 0
+    while taken < sent:
+        event = state.queue[taken % QUEUE_EVENTS]
+        start = max(int(event[synth_kernel.FRAME]) - first, done)
+        if start >= count:
+            break
+        synth_kernel.mix(frames[done:start], state.synth)
+        synth_kernel.handle(event, state.synth)
+        done, taken = start, taken + 1
+    synth_kernel.mix(frames[done:], state.synth)
+    reverb.apply(frames, state.reverb)
+    limiter.apply(frames, state.limiter)
+    store_release(state.counts, TAKEN, taken)
+    return int(taken < sent or state.synth.sounding > 0 or state.limiter.tail_frames > 0)
+
+
+source = callback(shared_words.SOURCE, _render, synth_kernel, reverb, limiter)
