@@ -1,13 +1,12 @@
 """Rendering clips faster than real time, for audio files."""
 
-import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from lifemusic.audio.rendering import Renderer, fill
-from lifemusic.midi.events import ActiveNotes
+from lifemusic.midi.events import ActiveNotes, in_order
 from lifemusic.music.clip import Clip, with_tempo
 from lifemusic.runtime.arrays import Array
 
@@ -20,18 +19,20 @@ def _timed(clips: Iterable[Clip]) -> Iterator[tuple[float, bytes | None]]:
     timed: list[tuple[float, bytes | None]] = []
     active = ActiveNotes(lambda message, tick: timed.append((tempo.seconds(tick), message)))
     for clip, tempo in with_tempo(clips):
-        for note in sorted(clip.notes, key=lambda note: (note.tick, note.channel, note)):
-            active.play(note)
+        for event in in_order(clip):
+            active.play(event)
         active.end_until(clip.end_tick)
         yield from timed
         yield tempo.seconds(clip.end_tick), None
         timed.clear()
-    active.end_until(math.inf)
+    end_tick = max([clip.end_tick, *(each.end_tick for each in active.sounding.values())])
+    active.end_until(end_tick)
+    active.end_all(end_tick, end_tick)
     yield from timed
 
 
 def blocks(source: Renderer, clips: Iterable[Clip], rate: int) -> Iterator[Array]:
-    """Yield the sound of clips, and then its tail. Each block is good until the next is taken."""
+    """Yield the sound of clips, and then its tail. Each block is valid until the next is taken."""
     frames, events = np.zeros((_BLOCK, 2), np.float32), deque[tuple[int, bytes]]()
     done = last = 0
 

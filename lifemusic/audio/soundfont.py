@@ -97,6 +97,8 @@ class SoundFont:
             self._synth.noteoff(channel - 1, message[1])
         elif kind == messages.PROGRAM:
             self._programs[channel] = message[1]
+        elif messages.is_control_change(message):
+            self._synth.cc(channel - 1, message[1], message[2])
 
     def _preset(self, channel: int) -> Preset:
         wanted = Preset(DRUM_BANK if channel == DRUM_CHANNEL else 0, self._programs.get(channel, 0))

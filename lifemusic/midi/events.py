@@ -1,12 +1,15 @@
-"""Notes as MIDI messages. Live playback, .mid files and rendered audio all get theirs from here."""
+"""Notes and controller changes as MIDI messages, for live playback, .mid files and audio files."""
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 
 from lifemusic.midi import messages
-from lifemusic.music.note import NO_PROGRAM, Note
+from lifemusic.midi.channel_state import ChannelState
+from lifemusic.music.clip import Clip
+from lifemusic.music.note import NO_PROGRAM, ControlChange, Note
 
 Key = tuple[int, int]
 """A channel and a pitch."""
@@ -19,32 +22,52 @@ class SoundingNote:
     """When it is due to end, or once it has, when it did."""
 
 
+def in_order(clip: Clip) -> list[Note | ControlChange]:
+    """Return a clip's events by tick, with controller changes before the notes of their tick."""
+    return sorted([*clip.controls, *clip.notes], key=attrgetter("tick"))
+
+
 class ActiveNotes:
     """The table of sounding notes, and the only code that starts or stops them.
 
     `send` gets each message with its time, in whatever unit the caller gives `when`.
     """
 
-    def __init__(self, send: Callable[[bytes, float], object]) -> None:
-        self._send = send
-        self._programs: dict[int, int] = {}
+    def __init__(
+        self, send: Callable[[bytes, float], object], state: ChannelState | None = None
+    ) -> None:
+        """The tracks of one file share a `state`, since a player merges their channels."""
+        self._send, self._state, self._channels = send, state or ChannelState(), set[int]()
         self.sounding: dict[Key, SoundingNote] = {}
         self.next_end_tick = math.inf
         """No note ends before this."""
 
-    def select_program(self, channel: int, program: int, when: float, again: bool = False) -> None:
-        if program != NO_PROGRAM and (again or program != self._programs.get(channel)):
-            self._send(messages.program_change(channel, program), when)
-            self._programs[channel] = program
-        self._programs.setdefault(channel, NO_PROGRAM)
+    def select_program(self, channel: int, program: int, when: float) -> None:
+        if program != NO_PROGRAM:
+            self._set(channel, messages.program_change(channel, program), when)
+        self._channels.add(channel)
 
-    def play(self, note: Note) -> None:
-        """Send the note-offs that are due by a note's onset, and then its note-on, all in ticks."""
-        self.end_until(note.tick)
-        self.start(note, note.tick)
+    def control(self, change: ControlChange, when: float) -> None:
+        message = messages.control_change(change.channel, change.number, change.value)
+        self._set(change.channel, message, when)
+
+    def _set(self, channel: int, message: bytes, when: float) -> None:
+        """Send a program or a controller's value, unless it has been sent and is still in force."""
+        if channel not in self._channels or message not in self._state:
+            self._send(message, when)
+            self._state.update(message)
+            self._channels.add(channel)
+
+    def play(self, event: Note | ControlChange) -> None:
+        """Send the note-offs that are due by an event's tick, and then the event, all in ticks."""
+        self.end_until(event.tick)
+        if isinstance(event, Note):
+            self.start(event, event.tick)
+        else:
+            self.control(event, event.tick)
 
     def start(self, note: Note, when: float) -> SoundingNote:
-        """A key that is already down is released first."""
+        """Send a note-on, after a note-off if its key is already down."""
         key = note.channel, note.pitch
         self.end(key, note.tick, when)
         self.select_program(note.channel, note.program, when)
@@ -76,16 +99,18 @@ class ActiveNotes:
         self.next_end_tick = math.inf
 
     def end_all(self, tick: int, when: float) -> None:
-        """Release the pitches that were sent, and then send All Notes Off on the channels used.
+        """Release every note and sustain pedal, and send All Notes Off on the channels used.
 
         This is also the way out of an error, so one failed message does not stop the rest.
         """
         for key in sorted(self.sounding):
             with suppress(Exception):
                 self.end(key, tick, when)
-        for channel in sorted(self._programs):
-            with suppress(Exception):
-                self._send(messages.all_notes_off(channel), when)
+        for channel in sorted(self._channels):
+            for message in self._state.silencing(channel):
+                with suppress(Exception):
+                    self._send(message, when)
+            self._state.forget(channel)
         self.sounding.clear()
-        self._programs.clear()
+        self._channels.clear()
         self.next_end_tick = math.inf

@@ -2,7 +2,7 @@
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
 SONG_POSITION, CLOCK, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
-_ALL_NOTES_OFF = 123
+SUSTAIN, _ALL_NOTES_OFF = 64, 123
 
 
 def note_on(channel: int, pitch: int, velocity: int) -> bytes:
@@ -17,8 +17,17 @@ def program_change(channel: int, program: int) -> bytes:
     return bytes((PROGRAM + channel - 1, program))
 
 
+def control_change(channel: int, number: int, value: int) -> bytes:
+    return bytes((CONTROL + channel - 1, number, value))
+
+
+def is_control_change(message: bytes) -> bool:
+    """Return whether a message sets a controller. All Notes Off shares its status, but does not."""
+    return kind(message) == CONTROL and message[1] != _ALL_NOTES_OFF
+
+
 def all_notes_off(channel: int) -> bytes:
-    return bytes((CONTROL + channel - 1, _ALL_NOTES_OFF, 0))
+    return control_change(channel, _ALL_NOTES_OFF, 0)
 
 
 def is_all_notes_off(message: bytes) -> bool:

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from lifemusic.midi import messages
 from lifemusic.midi.binding import DriverError
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.midi.connection import APIS, VIRTUAL, Connection, has_virtual_ports, listed
 from lifemusic.midi.port_names import CLIENT, foreign, found_again, matching
 from lifemusic.midi.port_thread import thread
@@ -39,40 +40,40 @@ def names(api: str | None = None, inputs: bool = False) -> list[str]:
 
 
 class Output(Connection):
-    """An output port. Whoever is newly at its other end is told the instruments again."""
+    """An output port. A receiver that connects later is sent the programs and controllers again."""
 
     def __init__(self, name: str | None, api: str | None) -> None:
-        self._programs: dict[int, bytes] = {}
+        self._state = ChannelState()
         self._channels: set[int] = set()
-        self._owes_programs = False
+        self._resend_state = False
         super().__init__(name, api, inputs=False)
 
     def send(self, message: bytes) -> None:
         """This never waits: while the port is lost, messages are dropped. For one thread only."""
-        if (kind := messages.kind(message)) == messages.PROGRAM:
-            self._programs[messages.channel(message)] = message
-        elif kind == messages.NOTE_ON:
+        self._state.update(message)
+        if messages.kind(message) == messages.NOTE_ON:
             self._channels.add(messages.channel(message))
         if not self._up:
             return
         try:
-            if self._owes_programs:
-                self._owes_programs = False
-                for program in self._programs.values():
-                    self._client.send(program)
+            if self._resend_state:
+                self._resend_state = False
+                for each in self._state:
+                    self._client.send(each)
             self._client.send(message)
         except DriverError:
             if not self._virtual:
                 self._up = False
 
     def _joined(self) -> None:
-        self._owes_programs = True
+        self._resend_state = True
 
     def _reconnected(self) -> None:
-        self._owes_programs = True
+        self._resend_state = True
         with suppress(DriverError):  # A synth that was only cut off has missed some note-offs.
             for channel in self._channels.copy():
-                self._client.send(messages.all_notes_off(channel))
+                for message in self._state.silencing(channel):
+                    self._client.send(message)
 
 
 class Input(Connection):

@@ -1,22 +1,15 @@
-"""Writing standard MIDI files: type 1, with tempo and markers first and then a track a voice.
+"""Writing standard MIDI files: type 1, with tempo and markers first and then a track a voice."""
 
-Events are encoded as they come, and a long track can wait on the disk until the file is written.
-"""
-
-import io
-import shutil
 import struct
-from collections.abc import Callable
+from collections.abc import Collection
 from functools import lru_cache
-from typing import IO
 
-from lifemusic.errors import InputError
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.midi.events import ActiveNotes
-from lifemusic.music.note import Note
+from lifemusic.music.note import ControlChange, Note
 from lifemusic.theory import timing
 
 _LONGEST_DELTA = 0x0FFFFFFF
-_LONGEST_TRACK = 2**32 - 2**12  # Its size has 32 bits, and its last events need room.
 
 
 def _meta(kind: str, **fields: object) -> bytes:
@@ -37,11 +30,10 @@ def _delta(ticks: int) -> bytes:
 
 
 class Track:
-    """Events, added in order of time. The file starts at `start_tick`."""
+    """A track's encoded events, added in order of time. The file starts at `start_tick`."""
 
     def __init__(self, name: str, start_tick: int) -> None:
         self.data, self.tick = bytearray(), start_tick
-        self._spool: IO[bytes] | None = None
         self.add(_meta("track_name", name=_utf8(name)), start_tick)
 
     def add(self, event: bytes, tick: float) -> None:
@@ -50,24 +42,15 @@ class Track:
         self.data += _delta(int(tick) - self.tick) + event
         self.tick = int(tick)
 
-    def spill(self, new_file: Callable[[], IO[bytes]]) -> None:
-        """Move the events so far out of memory. `new_file` is called the first time."""
-        self._spool = self._spool or new_file()
-        if self._spool.tell() + len(self.data) > _LONGEST_TRACK:
-            raise InputError("a track of a .mid file holds at most 4 GiB; export fewer generations")
-        self._spool.write(self.data)
-        self.data.clear()
-
-    def write(self, file: IO[bytes], end_tick: int) -> None:
+    def chunk(self, end_tick: int) -> bytes:
+        """End the track, and return it as a chunk of the file."""
         self.add(_meta("end_of_track"), end_tick)
-        spool = self._spool or io.BytesIO()
-        file.write(b"MTrk" + struct.pack(">I", spool.tell() + len(self.data)))
-        spool.seek(0)
-        shutil.copyfileobj(spool, file)
-        file.write(self.data)
+        return b"MTrk" + struct.pack(">I", len(self.data)) + self.data
 
 
 class TempoTrack(Track):
+    """The first track: time and key signatures, tempos and markers."""
+
     def __init__(self, start_tick: int) -> None:
         super().__init__("lifemusic", start_tick)
         self._context: timing.Context | None = None
@@ -95,36 +78,32 @@ class TempoTrack(Track):
 
 
 class NoteTrack(Track):
-    def __init__(self, name: str, channel: int, program: int, start_tick: int) -> None:
+    """One voice's notes, programs and controllers. Its channel and program may change."""
+
+    def __init__(self, name: str, start_tick: int, state: ChannelState) -> None:
         super().__init__(name, start_tick)
         self.end_tick = start_tick
-        self._notes = ActiveNotes(self.add)
-        self._notes.select_program(channel, program, start_tick)
+        self._notes = ActiveNotes(self.add, state)
 
     def select_program(self, channel: int, program: int, tick: int) -> None:
-        """Send it even if this track has before, as another may have changed it since."""
         self._notes.end_until(tick)
-        self._notes.select_program(channel, program, tick, again=True)
+        self._notes.select_program(channel, program, tick)
 
-    def play(self, note: Note) -> None:
-        self._notes.play(note)
-        self.end_tick = max(self.end_tick, note.end_tick)
+    def play(self, event: Note | ControlChange) -> None:
+        self._notes.play(event)
+        self.end_tick = max(
+            self.end_tick, event.end_tick if isinstance(event, Note) else event.tick
+        )
 
-    def write(self, file: IO[bytes], end_tick: int) -> None:
+    def chunk(self, end_tick: int) -> bytes:
         self._notes.end_until(end_tick)
         # Some players cut the rest before the end of a track unless an event stands there.
         self._notes.end_all(end_tick, end_tick)
-        super().write(file, end_tick)
+        return super().chunk(end_tick)
 
 
-def write(file: IO[bytes], tempo: TempoTrack, tracks: list[NoteTrack], end_tick: int) -> None:
+def encoded(tempo: TempoTrack, tracks: Collection[NoteTrack], end_tick: int) -> bytes:
+    """Return the file. It ends at `end_tick`, or with its last event if that is later."""
     end_tick = max(end_tick, tempo.tick, *(track.end_tick for track in tracks))
-    file.write(b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), timing.QUARTER))
-    for track in (tempo, *tracks):
-        track.write(file, end_tick)
-
-
-def encoded(tempo: TempoTrack, tracks: list[NoteTrack], end_tick: int) -> bytes:
-    file = io.BytesIO()
-    write(file, tempo, tracks, end_tick)
-    return file.getvalue()
+    header = b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), timing.QUARTER)
+    return b"".join([header, *(track.chunk(end_tick) for track in (tempo, *tracks))])

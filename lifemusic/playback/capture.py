@@ -1,4 +1,4 @@
-"""MIDI capture: the last ten minutes that sounded, with the pauses cut out."""
+"""MIDI capture: a take of the last ten minutes that were played, with the pauses cut out."""
 
 from bisect import bisect_right
 from collections import deque
@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.midi import writer
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.midi.events import SoundingNote
 from lifemusic.music.clip import Placement
-from lifemusic.music.note import Note
+from lifemusic.music.note import ControlChange, Note
+from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.playback.tempo_fit import Onset, steady_tempos
 from lifemusic.theory import timing
 from lifemusic.theory.timing import Context
@@ -19,10 +21,10 @@ _LONGEST_REST_S = 3  # While nothing plays, a longer wait between two keys is a 
 
 
 class _Captured(NamedTuple):
-    sounding: SoundingNote
-    track_name: str
-    offset_ticks: int
-    """From the note's own ticks to those of the take."""
+    event: SoundingNote | ControlChange
+    voice: ResolvedVoice
+    tick: int
+    """In the take."""
     time_s: float
     context: Context
     run: int | None
@@ -31,50 +33,59 @@ class _Captured(NamedTuple):
     """The tick in the take where its section starts, and that one's name."""
 
     @property
-    def tick(self) -> int:
-        return self.sounding.note.tick + self.offset_ticks
+    def track(self) -> tuple[int, str]:
+        """The key of its track, which does not depend on the instrument or the channel."""
+        return self.voice.index, self.voice.settings.name or ""
+
+    def placed(self) -> Note | ControlChange:
+        """Return the event with the ticks of the take."""
+        if isinstance(self.event, ControlChange):
+            return self.event._replace(tick=self.tick)
+        length = max(self.event.end_tick - self.event.note.tick, 1)
+        return self.event.note._replace(tick=self.tick, end_tick=self.tick + length)
 
 
 class MidiCapture:
-    """The player's thread records. Any thread may take the `midi`."""
+    """Records what is played, on the player's thread. Any thread may call `midi`."""
 
     def __init__(self) -> None:
-        self._notes: deque[_Captured] = deque()
+        self._events: deque[_Captured] = deque()
+        self._has_notes = False
         self._offset: tuple[int, float] | None = None
         self._end_tick, self._end_s, self._run = 0, 0.0, 0
         self._free: tuple[float, float, Context] | None = None  # Its first and latest times.
 
     def __bool__(self) -> bool:
-        return bool(self._notes)
+        return self._has_notes
 
     def pause(self) -> None:
-        """The clock has stopped, and will go on from the same tick."""
+        """Note that the clock has stopped, and will go on from the same tick."""
         self._run += 1
 
     def splice(self) -> None:
-        """Let what comes next follow on in the next bar, at its own place in the bar."""
+        """Put the next event in the take's next bar, at its own position within a bar."""
         self._offset = self._free = None
         self.pause()
 
     def record(
         self,
-        sounding: SoundingNote,
-        name: str,
+        event: SoundingNote | ControlChange,
+        voice: ResolvedVoice,
         time_s: float,
         context: Context,
-        measured: bool = False,
+        following: bool = False,
         place: Placement | None = None,
     ) -> None:
-        """The note's end is read when the take is saved, so that an early release counts.
+        """Record an event. A note's end is read on saving, so that an early release counts.
 
-        `measured` says that the context's tempo is an estimate of another's clock.
+        `following` says that the context's tempo is only an estimate of an external clock's.
         """
         if self._free:
             self.splice()
-        self._add(sounding, name, time_s, context, self._run if measured else None, place)
+        self._add(event, voice, time_s, context, self._run if following else None, place)
 
     def record_freely(
-        self, note: Note, name: str, time_s: float, length_s: float, context: Context
+        self, note: Note, voice: ResolvedVoice, time_s: float, length_s: float, context: Context
     ) -> SoundingNote:
         """Record a note that sounds while no clock runs. The first of a phrase starts a bar."""
         if not self._free or time_s > self._free[1] + _LONGEST_REST_S:
@@ -83,39 +94,41 @@ class MidiCapture:
         self._free, tick_s = (start_s, time_s, context), timing.tick_seconds(context.bpm)
         tick, ticks = round((time_s - start_s) / tick_s), round(length_s / tick_s)
         note = note._replace(tick=tick, end_tick=tick + ticks)
-        self._add(sounding := SoundingNote(note, note.end_tick), name, time_s, context, None, None)
+        self._add(sounding := SoundingNote(note, note.end_tick), voice, time_s, context, None, None)
         return sounding
 
     def _add(
         self,
-        sounding: SoundingNote,
-        name: str,
+        event: SoundingNote | ControlChange,
+        voice: ResolvedVoice,
         time_s: float,
         context: Context,
         run: int | None,
         place: Placement | None,
     ) -> None:
-        note = sounding.note
+        if isinstance(event, ControlChange):
+            tick = end_tick = event.tick
+        else:
+            tick, end_tick, self._has_notes = event.note.tick, event.note.end_tick, True
         if self._offset is None:
-            last = self._notes[-1].context if self._notes else context._replace(origin_tick=0)
-            bar_line = last.next_bar_line(self._end_tick) + context.ticks_into_bar(note.tick)
-            self._offset = bar_line - note.tick, self._end_s - time_s
+            last = self._events[-1].context if self._events else context._replace(origin_tick=0)
+            bar_line = last.next_bar_line(self._end_tick) + context.ticks_into_bar(tick)
+            self._offset = bar_line - tick, self._end_s - time_s
         ticks, time_s = self._offset[0], time_s + self._offset[1]
         context = context._replace(origin_tick=context.origin_tick + ticks)
-        self._end_tick, self._end_s = max(self._end_tick, note.end_tick + ticks), time_s
+        self._end_tick, self._end_s = max(self._end_tick, end_tick + ticks), time_s
         section = place and (place.tick + ticks, str(place.entry))
-        self._notes.append(_Captured(sounding, name, ticks, time_s, context, run, section))
-        while self._notes[0].time_s < time_s - LENGTH_S:
-            self._notes.popleft()
+        self._events.append(_Captured(event, voice, tick + ticks, time_s, context, run, section))
+        while self._events[0].time_s < time_s - LENGTH_S:
+            self._events.popleft()
 
     def midi(self) -> bytes:
-        captured = sorted(self._notes.copy(), key=lambda each: each.tick)
+        """Return the take as a standard MIDI file."""
+        captured = sorted(self._events.copy(), key=lambda each: each.tick)
         start = captured[0].tick - captured[0].context.ticks_into_bar(captured[0].tick)
-        tempo, tracks = writer.TempoTrack(start), dict[tuple[int, int, str], writer.NoteTrack]()
-        section = None
+        tempo, tracks = writer.TempoTrack(start), dict[tuple[int, str], writer.NoteTrack]()
+        section, state = None, ChannelState()
         for each, bpm in zip(captured, _tempos(captured), strict=True):
-            end_tick = max(each.sounding.end_tick + each.offset_ticks, each.tick + 1)
-            note = each.sounding.note._replace(tick=each.tick, end_tick=end_tick)
             context = each.context._replace(bpm=limits.BPM.clamp(bpm))
             at = each.tick if tracks else start
             if each.section and each.section != section:
@@ -123,14 +136,17 @@ class MidiCapture:
                 at = min(max(section[0], tempo.tick), at)
                 tempo.marker(section[1], at)
             tempo.set_context(context, at)
-            if (key := (note.voice, note.channel, each.track_name)) not in tracks:
-                tracks[key] = writer.NoteTrack(each.track_name, note.channel, note.program, start)
-            tracks[key].play(note)
+            if each.track not in tracks:
+                voice = each.voice
+                tracks[each.track] = track = writer.NoteTrack(voice.name, start, state)
+                since = each.tick if state.of(voice.channel) else start
+                track.select_program(voice.channel, voice.program, since)
+            tracks[each.track].play(each.placed())
         return writer.encoded(tempo, [tracks[key] for key in sorted(tracks)], start)
 
 
 def _tempos(captured: list[_Captured]) -> list[float]:
-    """Return the tempo at each note. Under another's clock it is fitted to the notes' times."""
+    """Return the tempo at each note. Under an external clock it is fitted to the notes' times."""
     runs = (
         [Onset(each.tick, each.time_s) for each in notes]
         for run, notes in groupby(captured, lambda each: each.run)

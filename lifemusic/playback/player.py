@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
+from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.playback.clocks.clock import Clock
 from lifemusic.playback.lookahead import Lookahead, Mode, PlayRequest
 from lifemusic.playback.outputs.output import Output
@@ -110,8 +111,10 @@ class Player:
         finally:
             resumed.set()
 
-    def audition(self, note: Note, track_name: str, context: Context, held: bool = False) -> None:
-        self._post(lambda now_s: self._sequencer.audition(note, track_name, context, now_s, held))
+    def audition(
+        self, note: Note, voice: ResolvedVoice, context: Context, held: bool = False
+    ) -> None:
+        self._post(lambda now_s: self._sequencer.audition(note, voice, context, now_s, held))
 
     def release(self, channel: int, pitch: int) -> None:
         self._post(lambda now_s: self._sequencer.release((channel, pitch), now_s))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from lifemusic.midi.events import ActiveNotes, Key, SoundingNote
 from lifemusic.music.clip import Clip
-from lifemusic.music.note import Note
+from lifemusic.music.note import ControlChange, Note
+from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.playback.capture import MidiCapture
 from lifemusic.playback.clock_sender import ClockSender
 from lifemusic.playback.clocks.clock import Clock
@@ -47,11 +48,16 @@ class Sequencer:
         """All before this tick has been sent."""
         self.active = False
         self._notes, self._clock_sender = ActiveNotes(self._emit), ClockSender(self._emit)
-        self._send_clock, self._measured = send_clock, clock.leader is not None
+        self._send_clock = send_clock
         self._clips: tuple[tuple[Clip, int], ...] = ()  # Each with its revision.
         self._pending: deque[tuple[Note, Clip]] = deque()
+        self._controls: deque[tuple[ControlChange, Clip]] = deque()
         self._auditions: dict[Key, _Audition] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
+
+    @property
+    def _following(self) -> bool:
+        return self.clock.leader is not None
 
     def _emit(self, message: bytes, due_s: float) -> None:
         self.output.send(message, due_s)
@@ -81,15 +87,16 @@ class Sequencer:
         self._clock_sender.stop(self._soonest(now_s))
 
     def _forget(self, now_s: float) -> None:
-        self._release(now_s)
         self._clips = ()
         self._pending.clear()
+        self._release(now_s)
         self.capture.splice()
 
     def _release(self, now_s: float) -> None:
         for key in list(self._auditions):
             self._end_audition(key, now_s)
         self._notes.end_all(self.cursor, self._soonest(now_s))
+        self._cue_controls()
 
     def _interrupt(self, now_s: float) -> None:
         self._release(now_s)
@@ -101,7 +108,6 @@ class Sequencer:
             self.stop(now_s)
         finally:
             self.clock, self._send_clock, self._revision = clock, send_clock, 0
-            self._measured = clock.leader is not None
 
     def pause(self, now_s: float) -> None:
         """Fall silent. Nothing else may be called until `resume`."""
@@ -122,7 +128,7 @@ class Sequencer:
                 self._notes.end(key, self.cursor, self._soonest(now_s))
 
     def audition(
-        self, note: Note, track_name: str, context: Context, now_s: float, held: bool = False
+        self, note: Note, voice: ResolvedVoice, context: Context, now_s: float, held: bool = False
     ) -> None:
         """Sound a note briefly, or if `held` until `release`, unless the music holds its key."""
         self.run(now_s)
@@ -130,15 +136,15 @@ class Sequencer:
         if key in self._notes.sounding and key not in self._auditions:
             return
         self._end_audition(key, now_s)
-        self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), track_name, due_s)
+        self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), voice, due_s)
         heard = self.position(due_s)
         if heard is None or self.clock.waiting:
-            taken = self.capture.record_freely(note, track_name, due_s, _AUDITION_S, context)
+            taken = self.capture.record_freely(note, voice, due_s, _AUDITION_S, context)
         else:
             context = heard.clip.context._replace(bpm=self.clock.bpm(self.cursor))
             end_tick = self.cursor + round(_AUDITION_S / timing.tick_seconds(context.bpm))
             taken = SoundingNote(note._replace(tick=self.cursor, end_tick=end_tick), end_tick)
-            self.capture.record(taken, track_name, due_s, context, self._measured)
+            self.capture.record(taken, voice, due_s, context, self._following)
         end_s = math.inf if held else now_s + _AUDITION_S
         self._auditions[key] = _Audition(now_s, end_s, context.bpm, taken)
 
@@ -180,6 +186,21 @@ class Sequencer:
         oldest = heard.clip.state.tick if heard else -math.inf
         kept = [each for each in self._clips if oldest <= each[0].state.tick < clip.state.tick]
         self._clips = (*kept, (clip, revision))
+        self._cue_controls()
+
+    def _cue_controls(self) -> None:
+        """Queue the controller changes from the cursor on, after the values in force there."""
+        changes: list[tuple[ControlChange, Clip]] = []
+        for clip, _ in self._clips:
+            changes = [each for each in changes if each[0].tick < clip.state.tick]
+            changes += [(change, clip) for change in clip.controls]
+        in_force = {
+            (change.channel, change.number): (change._replace(tick=self.cursor), clip)
+            for change, clip in changes
+            if change.tick < self.cursor
+        }
+        self._controls = deque(in_force.values())
+        self._controls += [each for each in changes if each[0].tick >= self.cursor]
 
     def _set_time(self, clip: Clip, soonest_s: float) -> None:
         """Take a clip's tempo. If the music has not begun, or ran out, it goes on from now."""
@@ -251,8 +272,7 @@ class Sequencer:
 
     def _next_tick(self) -> int:
         ticks = [_NEVER, self._notes.next_end_tick]
-        if self._pending:
-            ticks.append(self._pending[0][0].tick)
+        ticks += [queue[0][0].tick for queue in (self._pending, self._controls) if queue]
         if self.cursor < self._fed_to:
             ticks.append(self._fed_to)
         if self._clock_sender.next_tick < self._fed_to:
@@ -263,21 +283,25 @@ class Sequencer:
         if tick == self._clock_sender.next_tick and tick < self._fed_to:
             self._clock_sender.pulse(due_s)
         self._notes.end_until(tick, due_s)
-        struck = []
+        sent: list[tuple[SoundingNote | ControlChange, ResolvedVoice, Clip]] = []
+        while self._controls and self._controls[0][0].tick <= tick:
+            change, clip = self._controls.popleft()
+            self._notes.control(change, due_s)
+            sent.append((change, clip.parts[change.voice].voice, clip))
         while self._pending and self._pending[0][0].tick <= tick:
             note, clip = self._pending.popleft()
-            name = clip.parts[note.voice].voice.name
+            voice = clip.parts[note.voice].voice
             if not late and (note.voice in self._solo or not self._solo):
                 self._end_audition((note.channel, note.pitch), due_s - self.output.lead_s)
-                struck.append((self._strike(note, name, due_s), name, clip))
-        for sounding, name, clip in struck:  # Only now, so that a chord's notes leave together.
+                sent.append((self._strike(note, voice, due_s), voice, clip))
+        for event, voice, clip in sent:  # Only now, so that a chord's notes leave together.
             context = clip.context._replace(bpm=self.clock.bpm(tick))
-            self.capture.record(sounding, name, due_s, context, self._measured, clip.placement)
+            self.capture.record(event, voice, due_s, context, self._following, clip.placement)
         self.cursor = max(self.cursor, min(tick + 1, self._fed_to))
 
-    def _strike(self, note: Note, name: str, due_s: float) -> SoundingNote:
+    def _strike(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:
         """Send a note at the master volume, which a take leaves out."""
-        self.output.select_voice(note.voice, name)
+        self.output.select_voice(voice.index, voice.name)
         if not self.volume:
             self._notes.end((note.channel, note.pitch), note.tick, due_s)
             return SoundingNote(note, note.end_tick)

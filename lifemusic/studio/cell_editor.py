@@ -80,7 +80,7 @@ class CellEditor:
             context = state.context(piece)
             pitch = voice.row_pitches(context, self._transport.tick)[cell[1] - strip.y]
             note = Note(0, 0, voice.channel, pitch, velocity, voice.program, voice.index)
-            self._player.audition(note, voice.name, context)
+            self._player.audition(note, voice, context)
 
     def clear(self) -> None:
         self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule), afresh=True))

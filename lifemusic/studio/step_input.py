@@ -58,7 +58,7 @@ class StepInput:
         self._down[key] = voice.channel, pitches[row]
         if voice.settings.volume:
             note = Note(0, 0, voice.channel, pitches[row], velocity, voice.program, voice.index)
-            self._player.audition(note, voice.name, context, held=True)
+            self._player.audition(note, voice, context, held=True)
         column, strip = self._column % voice.strip.width, state.strip(voice)
         if heard and voice.index < len(heard.clip.parts):
             step = heard.clip.parts[voice.index].step_at(heard.tick)

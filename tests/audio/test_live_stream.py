@@ -6,11 +6,13 @@ from collections import deque
 import numpy as np
 import pytest
 
-from lifemusic.audio import chain, frame_clock, rendering
+import lifemusic
+from lifemusic.audio import chain, frame_clock, offline, rendering
 from lifemusic.audio.device import Device
 from lifemusic.audio.live_stream import LiveStream
 from lifemusic.midi import messages
 from tests.parts import until
+from tests.playback.test_sequencer import Bench
 
 RATE = 48000
 
@@ -64,6 +66,17 @@ def test_it_plays_the_samples_of_an_export_each_on_its_frame(stream, period):
     assert stream.sounding
     stream.device.take(4)
     assert not stream.sounding
+
+
+@pytest.mark.parametrize("period", [128, 441])
+def test_a_piece_played_live_has_the_samples_of_its_export(stream, period):
+    bench = Bench(lifemusic.style("ensemble", lifemusic.load("acorn")), 4).run()
+    for time_s, message in bench.output.timed:
+        stream.send(message, time_s)
+    blocks = offline.blocks(rendering.renderer(None, RATE), bench.clips, RATE)
+    exported = np.concatenate([block.copy() for block in blocks])
+    heard = stream.device.take(len(exported) / RATE + 1, period)[: len(exported)]
+    assert np.abs(heard - exported).max() < 1e-4 < 0.1 < np.abs(heard).max()
 
 
 def test_a_flood_leaves_no_note_sounding(stream):

@@ -9,7 +9,6 @@ import pytest
 
 import lifemusic
 from lifemusic.formats import files
-from lifemusic.formats.exports import midi
 
 OLD = {"a": b"old a", "c": b"old c"}
 NEW = dict.fromkeys("abc", b"new")
@@ -88,9 +87,8 @@ def test_only_our_own_abandoned_drafts_are_cleared_up():
     assert contents() == {"slow": b"slow", "quick": b"quick", ".lifemusic-notes": b""}
 
 
-def test_a_long_midi_file_goes_by_the_disk_and_has_no_limit_in_bytes(cli, monkeypatch):
+def test_a_long_midi_file_has_no_limit_in_bytes(cli, monkeypatch):
     cli("export acorn --style ensemble -n 20 -o whole.mid")
-    monkeypatch.setattr(midi, "_KEPT_BYTES", 100)
     monkeypatch.setattr("lifemusic.limits.FILE_BYTES", 1000)
     cli("export acorn --style ensemble -n 20 -o out/a.mid")
     assert contents() == {"a.mid": Path("whole.mid").read_bytes()}

@@ -195,11 +195,13 @@ def test_virtual_ports_are_offered_where_there_are_any(start, api):
 def test_a_synth_that_connects_to_the_virtual_port_is_told_the_instruments(start):
     system = start("alsa")
     with closing(OutputSpec(VirtualPort).open()) as port:
-        play(port, BELL)
+        play(
+            port, BELL, messages.control_change(1, 7, 50), level := messages.control_change(1, 7, 9)
+        )
         system.clients[0].device = synth = system.plug("Synth")
         check()
         play(port, NOTE)
-        assert synth.heard == [BELL, NOTE]
+        assert synth.heard == [BELL, level, NOTE]
 
 
 @pytest.mark.parametrize(("api", "word"), [("alsa", "JACK"), ("core", "IAC"), ("winmm", "loop")])

@@ -85,6 +85,18 @@ def test_voices_on_one_channel_each_get_its_program_and_their_own_note_offs(rig)
         assert messages.kind(sent[0]) == messages.PROGRAM
 
 
+def test_a_controller_follows_its_channel_to_a_new_route_and_the_pedal_is_lifted(rig):
+    down, up = (messages.control_change(2, messages.SUSTAIN, value) for value in (127, 0))
+    rig.router.assign(rig.synth, {"bass": rig.a})
+    rig.play(duet(), 0.3)
+    rig.router.send(down, rig.scheduler.now())
+    rig.router.assign(rig.synth, {"bass": rig.b})
+    rig.scheduler.advance(0.5)
+    assert [each for each in rig.a.messages if messages.is_control_change(each)] == [down, up]
+    assert rig.b.messages.index(down) < rig.b.messages.index(messages.note_on(2, 50, 80))
+    assert down not in rig.synth.messages
+
+
 def test_a_note_ends_where_it_began_when_its_route_changes(rig):
     rig.router.assign(rig.synth, {"bass": rig.a, "other": rig.a})
     rig.play(duet(), 0.7)

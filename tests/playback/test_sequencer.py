@@ -163,11 +163,20 @@ def test_a_take_keeps_what_was_sent_and_cuts_out_pauses():
     assert [note[2:] for note in taped] == struck(bench.output.messages)
 
 
+@pytest.mark.parametrize("change", [{"instrument": "bell"}, {"channel": 5}])
+def test_a_take_keeps_a_voice_on_one_track_when_its_instrument_or_channel_changes(change):
+    bench = Bench(Piece(ROW)).run(0.7)
+    bench.revise(with_voice(Piece(ROW), 0, **change))
+    _, track = mido.MidiFile(file=io.BytesIO(bench.run().sequencer.capture.midi())).tracks
+    played = [each for each in bench.output.messages if each[0] & 0xF0 in (0x90, 0xC0)]
+    assert [e.bin() for e in track if e.type in ("note_on", "program_change")] == played
+
+
 def test_a_take_holds_ten_minutes():
-    capture, (note,) = MidiCapture(), notes(Piece(World([(0, 0)])), 1)
+    capture, (clip,) = MidiCapture(), clips(Piece(World([(0, 0)])), 1)
     for beat in range(5000):
-        sounding = SoundingNote(note._replace(tick=480 * beat), 480 * beat + 9)
-        capture.record(sounding, "keys", beat / 2, Context())
+        sounding = SoundingNote(clip.notes[0]._replace(tick=480 * beat), 480 * beat + 9)
+        capture.record(sounding, clip.parts[0].voice, beat / 2, Context())
     assert len(midi_notes(capture.midi())) == 1201
 
 

@@ -4,6 +4,7 @@ from collections import deque
 from contextlib import suppress
 
 from lifemusic.midi import messages
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.playback.outputs.output import Output
 
 
@@ -15,29 +16,31 @@ class Lane:
         self.waiting: deque[tuple[bytes, float]] = deque()
         self.keys: set[tuple[int, int]] = set()
         """The channel and pitch of each note that is on, or will be once nothing waits."""
-        self.programs: dict[int, bytes | None] = {}
-        """By each channel that it has used since All Notes Off: the last program change."""
+        self.channels: set[int] = set()
+        """Those that it has used since their last All Notes Off."""
+        self.state = ChannelState()
         self.started = False
         """Whether it has been sent Start or Continue, and no Stop since."""
 
     def send(self, message: bytes, due_s: float, hold: bool) -> None:
         """With `hold`, the message waits for `send_due`. None overtakes another."""
-        kind = messages.kind(message)
+        kind, channel = messages.kind(message), messages.channel(message)
         if kind == messages.NOTE_ON:
-            self.keys.add((messages.channel(message), message[1]))
-            self.programs.setdefault(messages.channel(message), None)
+            self.keys.add((channel, message[1]))
+        if kind in (messages.NOTE_ON, messages.PROGRAM):
+            self.channels.add(channel)
         if hold or self.waiting:
             self.waiting.append((message, due_s))
         else:
             self.output.send(message, due_s)
+        self.state.update(message)
         if kind == messages.NOTE_OFF:
-            self.keys.discard((messages.channel(message), message[1]))
-        elif kind == messages.PROGRAM:
-            self.programs[messages.channel(message)] = message
+            self.keys.discard((channel, message[1]))
         elif kind in (messages.START, messages.CONTINUE, messages.STOP):
             self.started = kind != messages.STOP
         elif messages.is_all_notes_off(message):
-            self.programs.pop(channel := messages.channel(message), None)
+            self.channels.discard(channel)
+            self.state.forget(channel)
             self.keys = {key for key in self.keys if key[0] != channel}
 
     def send_due(self, now_s: float) -> float:
@@ -53,10 +56,12 @@ class Lane:
         skipped = (messages.NOTE_ON, messages.CLOCK)
         last = [message for message, _ in self.waiting if messages.kind(message) not in skipped]
         last += [messages.note_off(*key) for key in sorted(self.keys)]
-        last += [messages.all_notes_off(channel) for channel in sorted(self.programs)]
+        last += [
+            each for channel in sorted(self.channels) for each in self.state.silencing(channel)
+        ]
         last += [bytes([messages.STOP])] * self.started
         self.waiting.clear()
-        self.keys, self.programs, self.started = set(), {}, False
+        self.keys, self.channels, self.state, self.started = set(), set(), ChannelState(), False
         for message in last:
             with suppress(Exception):
                 self.output.send(message, due_s)

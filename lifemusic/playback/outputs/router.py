@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from lifemusic.midi import messages
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.playback.outputs.lane import Lane
 from lifemusic.playback.outputs.output import Output
 from lifemusic.runtime import log
@@ -41,7 +42,7 @@ class Router(Output):
         """By a voice's name or number. All other voices go to `main`."""
         self._lanes = {main: Lane(main)}  # Replaced and never changed, so any thread may read it.
         self._voice = 0, ""
-        self._programs: dict[int, bytes] = {}
+        self._state = ChannelState()
         self._pulses, self._running = 0, False  # Of the clock that is being sent.
         self._failure: str | None = None
         self._now, self._lock, self._closed = scheduler.now, threading.Lock(), False
@@ -99,17 +100,15 @@ class Router(Output):
             return self._clock_deliveries(message)
         if kind == messages.NOTE_OFF:
             return [(lane, message) for lane in lanes if (channel, message[1]) in lane.keys]
+        self._state.update(message)
         if messages.is_all_notes_off(message):
-            self._programs.pop(channel, None)
-            return [(lane, message) for lane in lanes if channel in lane.programs]
+            self._state.forget(channel)
+        if kind == messages.CONTROL:
+            return [(lane, message) for lane in lanes if channel in lane.channels]
+        # An output that is new to the channel first gets the program and controllers in force.
         lane = self._lanes[routed(self.routes, *self._voice) or self.main]
-        if kind == messages.PROGRAM:
-            self._programs[channel] = message
-            return [(lane, message)]
-        # The channel's program change may have gone elsewhere, with another voice or an old route.
-        program = self._programs.get(channel)
-        owed = [program] if program and program != lane.programs.get(channel) else []
-        return [(lane, each) for each in (*owed, message)]
+        missed = [each for each in self._state.of(channel) if each not in lane.state]
+        return [(lane, each) for each in dict.fromkeys([*missed, message])]
 
     def _clock_deliveries(self, message: bytes) -> list[tuple[Lane, bytes]]:
         """Every port gets the clock. One that comes late is brought in on the next sixteenth."""

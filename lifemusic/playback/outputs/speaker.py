@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lifemusic.errors import LifeMusicError, NoAudioError
-from lifemusic.midi import messages
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.runtime import log
 from lifemusic.runtime.scheduler import start_thread
@@ -33,7 +33,7 @@ class Speaker(Output):
         self._failure: str | None = None
         self._problem: str | None = None
         self._remarks: deque[str] = deque()
-        self._programs: dict[int, bytes] = {}
+        self._state = ChannelState()
         self._changing_over, self._closing = threading.Lock(), threading.Event()
         self._stream = self._open(None)
         self._thread = start_thread("speaker", self._watch, self._fail)
@@ -64,8 +64,7 @@ class Speaker(Output):
         if self._failure:
             raise LifeMusicError(self._failure)
         with self._changing_over:
-            if messages.kind(message) == messages.PROGRAM:
-                self._programs[messages.channel(message)] = message
+            self._state.update(message)
             if not self._problem:
                 self._stream.send(message, due_s)
 
@@ -105,7 +104,7 @@ class Speaker(Output):
             self._problem = f"the audio device is back, but there is no sound: {error}"
         else:
             with self._changing_over:
-                for message in self._programs.values():
+                for message in self._state:
                     stream.send(message, time.perf_counter())
                 self._stream, self._problem = stream, None
 
