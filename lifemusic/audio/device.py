@@ -1,4 +1,4 @@
-"""The audio device, whose buffer starts short and can be made longer."""
+"""The audio output device, through miniaudio."""
 
 import math
 import time
@@ -28,7 +28,7 @@ class Device:
     """The default playback device. One thread opens, grows and closes it, and any may read."""
 
     def __init__(self, backend: str | None = None) -> None:
-        """With no `backend`, take the first sound system that has a device."""
+        """Open and start it. With no `backend`, use the first sound system that has a device."""
         from miniaudio import ffi, lib
 
         shared_words.load_kernels()
@@ -75,28 +75,28 @@ class Device:
         return False
 
     def play(self, source: Any, state: Array, owner: object) -> None:
-        """Take frames from a `SOURCE` from now on. `owner` holds all the memory that it uses."""
+        """Play a `SOURCE` from now on. `owner` is kept alive, as it holds the source's memory."""
         self._owner, self._block[dk.STATE] = owner, state.ctypes.data
         shared_words.release(self._block, dk.FUNCTION, source.address)
 
     @property
     def running(self) -> bool:
-        """False once the sound system has said that the device is gone. Not all of them do."""
+        """Whether the device is started. Not every sound system reports its loss."""
         return bool(self._lib.ma_device_is_started(self._device))
 
     @property
     def played(self) -> int:
-        """How many frames the device has taken."""
+        """The number of frames delivered to the device."""
         return shared_words.acquire(self._block, dk.PLAYED)
 
     @property
     def period(self) -> int:
-        """The most frames that it has taken at once."""
+        """The most frames that one callback has asked for."""
         return int(self._block[dk.PERIOD])
 
     @property
     def dropouts(self) -> int:
-        """How often it has lost time while something sounded."""
+        """The number of buffer underruns while something sounded."""
         return int(self._block[dk.DROPOUTS])
 
     @property
@@ -111,7 +111,7 @@ class Device:
         return round(frame_clock.played_s(self._clock, time_s - self.latency_s) * self.rate)
 
     def grow(self) -> None:
-        """Double the buffer, and go on from the same frame. JACK's is for its server to set."""
+        """Double the buffer, and go on from the same frame. Under JACK, do nothing."""
         if self.backend != "jack" and self._config.periodSizeInMilliseconds < _LONGEST_PERIOD_MS:
             self._config.periodSizeInMilliseconds *= 2
             self._config.sampleRate = self.rate
@@ -120,7 +120,7 @@ class Device:
                 self._start()  # If it fails, the device is no longer `running`.
 
     def close(self) -> None:
-        """Whatever still sounds is faded out."""
+        """Fade out what still sounds, and close the device."""
         if self.backend == "jack" and not self.running:
             # libjack frees the clients of a dead server when any other opens, and may have by now.
             _left_to_jack.append(self)

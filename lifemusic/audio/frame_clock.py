@@ -1,6 +1,6 @@
 """The mapping from `perf_counter` to an audio device's frames, kept by the device's callback.
 
-A callback can come late but never early, so the truth is the best of those in a short stretch. The
+A callback can come late but never early, so the earliest in a short stretch is the measure. The
 mapping drifts toward that too slowly to be heard, and jumps only when the device has lost time.
 A clock is an array of `SIZE` floats, all in seconds.
 """
@@ -17,7 +17,7 @@ _NOISE_S, _FAULT_S = 0.0002, 0.002
 
 @kernel
 def observe(clock: Array, now_s: float, played_s: float, period_s: float) -> float:
-    """Note how much the device has taken by now. Returns the time that it has lost, if any."""
+    """Update the clock from one callback. Returns the seconds lost to a dropout, or 0."""
     seen_s, lost_s = played_s - now_s, 0.0
     fault_s, stretch_s = max(_FAULT_S, period_s / 2), max(_STRETCH_S, _STRETCH_PERIODS * period_s)
     if not clock[_STRETCH_END] or seen_s > clock[_OFFSET] + fault_s:
@@ -37,10 +37,10 @@ def observe(clock: Array, now_s: float, played_s: float, period_s: float) -> flo
 
 
 def restart(clock: Array) -> None:
-    """Believe the next callback. For while the device is stopped."""
+    """Let the next callback set the clock anew. Call it only while the device is stopped."""
     clock[_STRETCH_END] = 0
 
 
 def played_s(clock: Array, time_s: float) -> float:
-    """Return the point in the sound that is still just to be taken at a time."""
+    """Return the device's playback position, in seconds, at a time on `perf_counter`."""
     return time_s + float(clock[_OFFSET])

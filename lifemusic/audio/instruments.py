@@ -15,7 +15,7 @@ _DULL, _SNAPPY, _BRIGHT = range(3)
 
 
 class Timbre(NamedTuple):
-    """Decays are the seconds in which a level falls to 1/e."""
+    """The parameters of one note's sound. A decay is the seconds in which a level falls to 1/e."""
 
     modes: Array
     """Rows of frequency in Hz, level and decay."""
@@ -33,7 +33,7 @@ def _modes(hz: Array | Sequence[float], *columns: Array | Sequence[float] | floa
 
 
 def _keys(hz: float, force: float) -> Timbre:
-    """Stiff strings: a prompt sound, and a second string that is a shade sharp and lasts."""
+    """A piano: stretched partials, and a slightly sharp second string that sustains."""
     n, decay = np.arange(1, 13), 1.5 * (262 / hz) ** 0.6
     stretched = hz * n * np.sqrt(1 + 2e-4 * (hz / 262) ** 0.8 * (n**2 - 1))
     level = n**-1.1 * np.exp(-(n - 1) * hz / (700 + 2400 * force**2))
@@ -77,7 +77,7 @@ def _bass(hz: float, force: float) -> Timbre:
 
 
 def _flute(hz: float, force: float) -> Timbre:
-    """Few harmonics that last, a second one a shade sharp for life, and a puff of breath."""
+    """A flute: a few sustained harmonics, a slow beating, and breath noise."""
     level = 0.5 * np.array([1, 0.22 + 0.2 * force, 0.12 * force + 0.04, 0.05 * force, 0.015])
     modes = np.vstack((_modes(hz * np.arange(1, 6), level, 12.0), _modes([hz + 4.6], 0.05, 12.0)))
     return Timbre(modes, 0.035, 0.14, (_SNAPPY, 0.02 * force, 0.07))
@@ -175,7 +175,7 @@ def frequency(pitch: float) -> float:
 
 @lru_cache(4096)
 def timbre(instrument: str, pitch: int, velocity: int) -> Timbre:
-    """Return the sound of a key, whose timbre but not level follows its velocity."""
+    """Return the timbre of a note. Velocity changes its brightness, and not its level."""
     if instrument not in PITCHED:
         drum = DRUMS[stand_in(pitch)]
         return drum._replace(modes=drum.modes * (2 ** (DRUM_TUNING.get(pitch, 0) / 12), 1, 1))
@@ -184,7 +184,7 @@ def timbre(instrument: str, pitch: int, velocity: int) -> Timbre:
 
 
 def phase(pitch: int) -> float:
-    """Return where a key's modes start. Keys differ, so that a chord's peaks do not line up."""
+    """Return a pitch's starting phase. Pitches differ, so that a chord's peaks do not line up."""
     return 2.39996 * pitch
 
 

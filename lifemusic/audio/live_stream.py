@@ -2,7 +2,7 @@
 
 from lifemusic.audio import chain
 from lifemusic.audio.device import Device
-from lifemusic.audio.stream import Stream, Trouble
+from lifemusic.audio.stream import FaultCounter, Stream
 from lifemusic.audio.synth import Synth
 from lifemusic.midi import messages
 
@@ -12,12 +12,12 @@ _CALM_S = 30.0
 
 
 class LiveStream(Stream):
-    """Its margin grows while notes keep coming late, and shrinks again when they have ceased to."""
+    """A stream whose safety margin grows while notes come late, and shrinks afterwards."""
 
     def __init__(self, device: Device) -> None:
         super().__init__(device)
         self._synth = Synth(device.rate)
-        self._margin_s, self._lateness, self._last_late_s = _LEAST_MARGIN_S, Trouble(), 0.0
+        self._margin_s, self._lateness, self._last_late_s = _LEAST_MARGIN_S, FaultCounter(), 0.0
         device.play(chain.source, self._synth.state, self)
 
     @property

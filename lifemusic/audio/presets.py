@@ -18,7 +18,7 @@ class Preset(NamedTuple):
 
 
 def nearest(wanted: Preset, presets: Iterable[Preset]) -> Preset:
-    """Drums stand in for drums, and then a family for its own, before numbers count."""
+    """Return the closest preset: by drums or pitched, then by family, then by number."""
     return min(
         presets,
         key=lambda each: (

@@ -1,4 +1,4 @@
-"""From timed messages to frames, for the speaker and for audio files alike."""
+"""Renderers, which turn MIDI messages into audio frames."""
 
 import warnings
 from collections import deque

@@ -1,4 +1,4 @@
-"""A stream for a renderer that needs Python: a thread renders ahead of the device, into a ring."""
+"""The stream for a SoundFont: a thread renders ahead of the device, into a ring buffer."""
 
 import threading
 import time
@@ -20,7 +20,7 @@ from lifemusic.runtime.scheduler import OnError, start_thread
 
 _AHEAD_S = 0.06  # How far rendering runs ahead of the device: the longest stall that goes unheard.
 _MARGIN_S = 0.015  # How late the player may be before a note is.
-_NAP_S = 0.008
+_SLEEP_S = 0.008
 
 _FRAMES = 1 << 16
 _WRITTEN = _FRAMES  # It follows the ring, where a frame is two float32, and so one word.
@@ -48,7 +48,7 @@ class RingStream(Stream):
         self._ring = self._words[:_FRAMES].view(np.float32).reshape(-1, 2)
         self._events: deque[tuple[int, bytes]] = deque()
         self._wake, self._ending, self._idle = threading.Event(), False, True
-        self._times_dry = 0
+        self._underruns = 0
         device.play(_source, self._words, self)
         self._thread = start_thread("render", self._run, on_error)
 
@@ -59,7 +59,7 @@ class RingStream(Stream):
 
     @property
     def dropouts(self) -> int:
-        return super().dropouts + self._times_dry
+        return super().dropouts + self._underruns
 
     @property
     def lead_s(self) -> float:
@@ -82,14 +82,14 @@ class RingStream(Stream):
                 return
             played = self.device.played
             if written < played and not self._idle:
-                self._times_dry += 1
+                self._underruns += 1
             self._idle = not self._events and self._renderer.silent
             if self._idle:
                 self._wake.wait()
                 continue
             written = max(written, played)
             written += self._render(written, played + self._ahead - written)
-            time.sleep(_NAP_S)
+            time.sleep(_SLEEP_S)
 
     def _render(self, first: int, count: int) -> int:
         frames = np.zeros((max(count, 0), 2), np.float32)

@@ -19,7 +19,7 @@ from lifemusic.theory.drums import DRUM_CHANNEL
 
 
 def check(path: Path) -> Any:
-    """Refuse a file that is no SoundFont, or a system with no FluidSynth. Returns the binding."""
+    """Check that a file is a SoundFont and FluidSynth is installed. Returns its module."""
     try:
         with path.open("rb") as file:
             head = file.read(12)
@@ -58,7 +58,7 @@ def _presets(fluidsynth: Any, font: int) -> dict[Preset, str]:
 
 
 class SoundFont:
-    """A `Renderer`. For a preset that the file lacks it plays the nearest, and remarks on it."""
+    """A `Renderer` for a SoundFont. A missing preset is replaced by the nearest, with a remark."""
 
     def __init__(self, path: Path, rate: int, remark: Callable[[str], object]) -> None:
         fluidsynth = check(path)

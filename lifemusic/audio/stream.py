@@ -7,33 +7,33 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lifemusic.audio.device import Device
 
-_TROUBLE_COUNT, _TROUBLE_S = 3, 10.0
+_MOST_FAULTS, _WINDOW_S = 3, 10.0
 _SAME_FAULT_S = 0.1
 
 
-class Trouble:
-    """Tells a machine that cannot keep up from one that stalled once."""
+class FaultCounter:
+    """Counts recent dropouts or late notes, to tell an overload from a single stall."""
 
     def __init__(self) -> None:
-        self._faults: deque[float] = deque(maxlen=_TROUBLE_COUNT)
+        self._faults: deque[float] = deque(maxlen=_MOST_FAULTS)
 
     def recurs(self, now_s: float) -> bool:
-        """Note a fault. Says whether there have been too many lately, and then counts anew."""
+        """Count a fault. Returns whether that makes three in ten seconds, and then resets."""
         faults = self._faults
         if not faults or now_s > faults[-1] + _SAME_FAULT_S:
             faults.append(now_s)
-        if len(faults) < _TROUBLE_COUNT or now_s > faults[0] + _TROUBLE_S:
+        if len(faults) < _MOST_FAULTS or now_s > faults[0] + _WINDOW_S:
             return False
         faults.clear()
         return True
 
 
 class Stream(ABC):
-    """It takes charge of the device, and lasts as long as that does."""
+    """Plays MIDI messages on a device, which it owns and closes."""
 
     def __init__(self, device: "Device") -> None:
         self.device = device
-        self._trouble, self._known_dropouts, self._closed = Trouble(), 0, False
+        self._faults, self._known_dropouts, self._closed = FaultCounter(), 0, False
 
     @property
     def dropouts(self) -> int:
@@ -50,12 +50,12 @@ class Stream(ABC):
 
     @abstractmethod
     def send(self, message: bytes, due_s: float) -> None:
-        """One thread at a time may call this. It never waits."""
+        """Queue a message to be heard at a time. It never blocks, and is for one thread."""
 
     def adapt(self, now_s: float) -> None:
         """Lengthen the device's buffer if dropouts recur. Called a few times a second."""
         before, self._known_dropouts = self._known_dropouts, self.device.dropouts
-        if self._known_dropouts > before and self._trouble.recurs(now_s):
+        if self._known_dropouts > before and self._faults.recurs(now_s):
             self.device.grow()
 
     def close(self) -> None:

@@ -48,7 +48,7 @@ def prepare(state: Any, rate: int) -> None:
 
 
 @sound_kernel
-def _strike(event: Array, rate: float, z: Array, powers: Array) -> int:
+def _start_modes(event: Array, rate: float, z: Array, powers: Array) -> int:
     """Set up one voice's modes, and return how many are low enough to play."""
     count, level, phase = 0, event[LEVEL], event[PHASE]
     for i in range(int(event[MODES])):
@@ -77,7 +77,7 @@ def handle(event: Array, state: Any) -> None:
     if event[LEVEL]:
         for column in range(VOICE_COLUMNS):
             voices[quietest, column] = event[column]
-        voices[quietest, MODES] = _strike(
+        voices[quietest, MODES] = _start_modes(
             event, state.rate, state.z[quietest], state.powers[quietest]
         )
 

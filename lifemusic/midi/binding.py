@@ -16,7 +16,7 @@ class DriverError(Exception):
 
 
 def _note_error(kind: object, text: str, data: object) -> None:
-    """Raising from here would make supriya-midi's client deaf to every later error."""
+    """RtMidi's error callback. If it raised, supriya-midi would report no later error."""
     _reported.text = text
 
 
@@ -30,7 +30,7 @@ def checked(function: Callable[..., Any], *arguments: object) -> Any:
 
 
 class Binding:
-    """The little in which the two packages differ."""
+    """One interface to python-rtmidi and supriya-midi."""
 
     def __init__(self) -> None:
         jack.library()
@@ -59,7 +59,7 @@ class Binding:
         return client
 
     def port_name(self, client: Any, number: int) -> str:
-        """Return '' for a port that has just left, or whose name is not text."""
+        """Return a port's name, or '' if the port has just left or its name is not text."""
         try:
             # RtMidi gives UTF-8 everywhere, which python-rtmidi has to be told.
             return client.get_port_name(number, *([] if self.is_supriya else ["utf-8"])) or ""

@@ -19,7 +19,7 @@ _abandoned: list[Any] = []
 
 class Client:
     def __init__(self, binding: Binding, system: str, inputs: bool) -> None:
-        """Raises `DriverError` if the system is not running."""
+        """Connect to a MIDI system. Raises `DriverError` if it is not running."""
         self.system, self._binding, self._inputs = system, binding, inputs
         self._in_use, self._is_open = threading.Lock(), False
         self._own_port: str | None = None
@@ -39,17 +39,17 @@ class Client:
 
     @property
     def dead(self) -> bool:
-        """Whether it is closed or has lost its server. Then it is of no more use."""
+        """Whether it is closed or has lost its JACK server."""
         server = self._server
         return self._rtmidi is None or bool(server and server.gone)
 
     def ping(self) -> None:
-        """Bring `dead` up to date."""
+        """Check that the JACK server answers, which updates `dead`."""
         if self._server:
             self._server.ping()
 
     def ports(self) -> dict[str, int]:
-        """Return the others' ports, each with the number that opens it."""
+        """Return the index of each port that it could connect to, by name."""
         if self._server:
             names = self._server.ports(sources=self._inputs)
         else:
@@ -85,7 +85,7 @@ class Client:
         return self._wiring.peers(self._own_port) if self._wiring and self._own_port else None
 
     def reaches(self, name: str, number: int) -> bool:
-        """Say whether the connection to a listed port still holds, as far as can be told."""
+        """Return whether the connection to a listed port still holds, as far as can be told."""
         if self.system == "core":
             return self._endpoint == wiring.core_endpoint(number, self._inputs)
         peers = self.peers()
@@ -100,7 +100,7 @@ class Client:
         return bytes(event[0]) if event else None
 
     def _use(self, method: str, *arguments: object) -> Any:
-        """This never waits. With no server, RtMidi would spin for ever once its buffer is full."""
+        """Call RtMidi, unless the port is busy, closed or has no server, where it could hang."""
         if not self._in_use.acquire(blocking=False):
             return None
         try:
@@ -138,7 +138,7 @@ class Client:
 
 
 def _clear_dead() -> None:
-    """Let go of the clients of a server that has gone, before the next to open frees them.
+    """Release the clients of a JACK server that has ended, before libjack frees them.
 
     It waits first: libjack can crash or hang if a client closes or opens while a server is ending.
     """

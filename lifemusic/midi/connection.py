@@ -24,7 +24,7 @@ def has_virtual_ports() -> bool:
 
 @contextmanager
 def _clients(api: str | None, inputs: bool) -> Iterator[list[Client]]:
-    """Lend a client for each MIDI system that is running. Take one from the list to keep it."""
+    """Open a client for each running MIDI system, and close those still in the list after."""
     clients = running([APIS[one_of("MIDI system", api, APIS)]] if api else [*APIS.values()], inputs)
     try:
         yield clients
@@ -43,21 +43,23 @@ def _offered(clients: list[Client]) -> dict[str, tuple[Client, int]]:
 
 
 def listed(api: str | None, inputs: bool) -> list[str]:
-    """For the ports' thread."""
+    """Return the names of the ports. Only the port thread may call this."""
     with _clients(api, inputs) as clients:
         return [*_offered(clients)]
 
 
 class Connection:
-    """Others only make it, close it and read its attributes. The ports' thread does the rest."""
+    """An open MIDI port. Any thread may make, read and close it; the port thread does the rest."""
 
     def __init__(self, wanted: str | None, api: str | None, inputs: bool) -> None:
-        """With no name it is a virtual port, for others to connect to."""
+        """Open the port that matches `wanted`, or a virtual port if that is None."""
         self.name = VIRTUAL
         self.problem: str | None = None
         self._inputs, self._virtual = inputs, wanted is None
         self._up = False
-        self._twins: set[str] = set()  # Other devices of the same name, not to be taken for ours.
+        self._namesakes: set[str] = (
+            set()
+        )  # Other devices of the same name, not to be taken for ours.
         self._peers: set[str] = set()
         thread.call(lambda: self._start(wanted, api))
 
@@ -66,10 +68,10 @@ class Connection:
             thread.call(self._close)
 
     def _reconnected(self) -> None:
-        """The port is open again, and is about to be used."""
+        """Called when a lost port has been opened again, before it is used."""
 
     def _joined(self) -> None:
-        """Something has connected to the virtual port."""
+        """Called when another program has connected to the virtual port."""
 
     def _start(self, wanted: str | None, api: str | None) -> None:
         if wanted is None and not has_virtual_ports():
@@ -81,7 +83,7 @@ class Connection:
                 ports = _offered(clients)
                 self.name = port_names.matching(wanted, ports)
                 self._client, number = ports[self.name]
-                self._note_twins(self._client.ports())
+                self._note_namesakes(self._client.ports())
             elif clients:
                 self._client, number = clients[0], 0
             else:
@@ -152,12 +154,12 @@ class Connection:
     def _check_named(self) -> str | None:
         client, ports = self._client, self._client.ports()
         if self._up and self.name in ports and client.reaches(self.name, ports[self.name]):
-            self._note_twins(ports)
+            self._note_namesakes(ports)
             return None
         self._up = False
         client.close_port()
         same = port_names.namesakes(self.name, ports, client.system)
-        if not (same := [name for name in same if name not in self._twins]):
+        if not (same := [name for name in same if name not in self._namesakes]):
             return f"the port {self.name} is gone; it is used again when it is back"
         self.name = self.name if self.name in same else same[0]
         self._open_port(ports[self.name])
@@ -167,12 +169,14 @@ class Connection:
         self._up = True
         return None
 
-    def _note_twins(self, ports: dict[str, int]) -> None:
-        self._twins = {*port_names.namesakes(self.name, ports, self._client.system)} - {self.name}
+    def _note_namesakes(self, ports: dict[str, int]) -> None:
+        self._namesakes = {*port_names.namesakes(self.name, ports, self._client.system)} - {
+            self.name
+        }
 
 
 @atexit.register
 def _close_all() -> None:
-    """supriya-midi prints a report of leaks if a client outlives Python."""
+    """Close every port at exit, or supriya-midi prints a report of leaks."""
     for connection in _open.copy():
         connection.close()

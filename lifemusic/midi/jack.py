@@ -50,8 +50,8 @@ def library() -> ctypes.CDLL | None:
 
 
 def _private_copy(shared: ctypes.CDLL, mode: int) -> ctypes.CDLL | None:
-    """Clients that share a libjack can harm each other. Once a server has gone, the next to open
-    frees all the others, the audio device's too."""
+    """Load a separate copy of libjack. Within one copy, the first client to open after a server
+    has ended frees all the others, the audio device's too."""
     libc, found = ctypes.CDLL(None), (c_char_p * 4)()  # A Dl_info, which starts with the path.
     with suppress(OSError, AttributeError):
         if sys.platform == "linux" and libc.dladdr(shared.jack_client_open, found):
@@ -79,11 +79,11 @@ class Server:
 
     @property
     def gone(self) -> bool:
-        """Any thread may ask."""
+        """Whether the server has ended. Any thread may read this."""
         return bool(self._ended.value)
 
     def ping(self) -> None:
-        """Bring `gone` up to date. libjack may give up on a server and not tell every client."""
+        """Query the server to update `gone`, as libjack does not always tell every client."""
         if self._can_be_asked and not (self.gone or self._answers()):
             self._ended.value = 1
 
@@ -122,10 +122,10 @@ class Server:
             self._jack.jack_client_close(self._client)
 
     def _catch_up(self) -> None:
-        """Wait until the client has dealt with all the news that the server has sent it.
+        """Wait until the client has handled all the notifications that the server has sent it.
 
-        Closing kills the thread that reads the news. If that is just noting that another client
+        Closing kills the thread that reads them. If that is just noting that another client
         came or went, it dies holding a lock, and libjack hangs for good (jack2's issue 395).
-        An activation is queued behind the other news, and the server waits for the reply.
+        An activation is queued behind the notifications, and the server waits for the reply.
         """
         self._jack.jack_activate(self._client)

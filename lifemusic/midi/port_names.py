@@ -1,4 +1,4 @@
-"""The names of ports: ours, the one that a user means, and a lost one's when it is back."""
+"""Port names: our own, and matching a name against the ports that exist."""
 
 import re
 import sys
@@ -50,5 +50,5 @@ def found_again(name: str, known: Collection[str]) -> str | None:
 
 
 def foreign(names: Collection[str]) -> list[str]:
-    """Leave out lifemusic's own ports: listening to one would feed its notes back to it."""
+    """Return the names without lifemusic's own ports, which would make a feedback loop."""
     return [name for name in names if not re.match(rf"{CLIENT}(-\d+)?(:|$)", name)]

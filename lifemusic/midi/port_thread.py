@@ -17,11 +17,11 @@ from lifemusic.errors import LifeMusicError
 T = TypeVar("T")
 
 _CHECK_S = 0.25
-_PATIENCE_S = 15.0
+_TIMEOUT_S = 15.0
 
 
 class NoAnswerError(LifeMusicError):
-    """The ports' thread is stuck in a driver."""
+    """The port thread is stuck in a driver."""
 
 
 class PortThread:
@@ -33,14 +33,14 @@ class PortThread:
         self._thread: threading.Thread | None = None
 
     def call(self, job: Callable[[], T]) -> T:
-        """Run a job there, and wait for what it returns or raises."""
+        """Run a job on the port thread, and wait for what it returns or raises."""
         with self._starting:
             if not (self._thread and self._thread.is_alive()):
                 self._thread = threading.Thread(target=self._run, name="ports", daemon=True)
                 self._thread.start()
         result: Future[T] = Future()
         self._jobs.put((job, result))
-        if not wait([result], 0 if self._stuck else _PATIENCE_S).done:
+        if not wait([result], 0 if self._stuck else _TIMEOUT_S).done:
             self._stuck = True
             raise NoAnswerError("the MIDI system does not answer; restart it, and lifemusic too")
         return result.result()

@@ -49,7 +49,7 @@ class Output(Connection):
         super().__init__(name, api, inputs=False)
 
     def send(self, message: bytes) -> None:
-        """This never waits: while the port is lost, messages are dropped. For one thread only."""
+        """Send a message without blocking, or drop it if the port is lost. For one thread only."""
         self._state.update(message)
         if messages.kind(message) == messages.NOTE_ON:
             self._channels.add(messages.channel(message))
@@ -90,7 +90,7 @@ class Input(Connection):
         self._reader = start_thread("midi in", self._read, self._fail)
 
     def poll_and_reconnect(self) -> str | None:
-        """Say what is wrong. The ports' thread does the reconnecting, so this never waits."""
+        """Return the port's problem, if any. The port thread does the reconnecting."""
         failure, self._failure = self._failure, None
         return self.problem or failure
 

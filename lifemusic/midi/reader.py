@@ -1,4 +1,4 @@
-"""The events of a standard MIDI file that make a tune.
+"""Reading the notes, programs, names, tempos and signatures of a standard MIDI file.
 
 mido refuses a whole file for a fault in an event that we never use, such as a key of eight sharps,
 or for a chunk of an unknown kind. Real files have both, so this steps over them.
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from lifemusic.errors import InputError
 from lifemusic.midi import messages
 
-NAME, TEMPO, METRE, KEY, END = 0x03, 0x51, 0x58, 0x59, 0x2F
+NAME, TEMPO, TIME_SIGNATURE, KEY, END = 0x03, 0x51, 0x58, 0x59, 0x2F
 _META = 0xFF
 _SYSTEM_EXCLUSIVE = (0xF0, 0xF7)
 _ONE_DATA_BYTE = (0xC0, 0xD0)
@@ -68,7 +68,7 @@ def _events(track: bytes) -> Iterator[Event]:
                 kind = track[at] if first == _META else None
                 at += first == _META
                 size = number()
-                if kind in (NAME, TEMPO, METRE, KEY, END):
+                if kind in (NAME, TEMPO, TIME_SIGNATURE, KEY, END):
                     yield time, kind, track[at : at + size]
                 if kind == END:
                     return

@@ -1,4 +1,4 @@
-"""Who is connected to whom, on ALSA and CoreMIDI.
+"""The connections between ports, on ALSA and CoreMIDI.
 
 A synth that restarts comes back under the same name, so the list of ports does not show that the
 connection to it is cut.
@@ -46,10 +46,7 @@ def _core_midi() -> ctypes.CDLL:
     return ctypes.CDLL(_CORE_MIDI)
 
 
-def core_endpoint(number: int, source: bool) -> int | None:
+def core_endpoint(number: int, source: bool) -> int:
     """Return CoreMIDI's handle for the port at a place in the list. A new port gets a new one."""
-    try:
-        core = _core_midi()
-    except OSError:
-        return None
-    return (core.MIDIGetSource if source else core.MIDIGetDestination)(ctypes.c_ulong(number))
+    core = _core_midi()
+    return int((core.MIDIGetSource if source else core.MIDIGetDestination)(ctypes.c_ulong(number)))

@@ -11,7 +11,7 @@ _AFTER_START_S = 0.002  # A follower needs a moment between Start and the first 
 
 
 class ClockSender:
-    """Only the player's thread uses it. It sends nothing but in `idle` until `start` is called."""
+    """Sends MIDI clock, on the player's thread. Before `start`, only `idle` sends anything."""
 
     def __init__(self, send: Callable[[bytes, float], object]) -> None:
         self._send = send
@@ -29,7 +29,7 @@ class ClockSender:
         return self._last_s + period_s
 
     def start(self, tick: int, due_s: float, idle_period_s: float | None) -> float | None:
-        """If it was pulsing already, returns when the first pulse keeps in step with those."""
+        """Send Start. After idle pulses, returns the time of the next one in step with them."""
         if self._start_tick is not None:
             return None
         self.next_tick = self._start_tick = tick

@@ -16,7 +16,7 @@ from lifemusic.runtime.scheduler import Scheduler
 
 @dataclass(frozen=True)
 class DeviceConfig:
-    """What the flags ask for."""
+    """The outputs, clock and input that the command line asks for."""
 
     output: OutputSpec
     clock: Clock = field(default_factory=InternalClock)
@@ -36,12 +36,15 @@ class DeviceConfig:
 
 
 class Devices:
-    """The `set` methods may block, and are for one thread. If one fails, nothing has changed."""
+    """The open player, outputs and inputs.
+
+    The `set` methods may block, and are for one thread. If one fails, nothing has changed.
+    """
 
     def __init__(self, config: DeviceConfig, output: Output, scheduler: Scheduler) -> None:
-        """Takes charge of `output`, which may stand in for the one asked for.
+        """Open the inputs and the routes to ports. Other routes are slow, and left to `set_route`.
 
-        Opens the inputs and the routes to ports. Other routes are slow, and left to `set_route`.
+        It owns `output`, which may be a substitute for the one in `config`.
         """
         self.config, self.scheduler = config, scheduler
         self.on_key: Callable[[bytes], object] = lambda message: None
@@ -85,7 +88,7 @@ class Devices:
         return {voice: each for voice, each in self.router.routes.items() if voice not in voices}
 
     def _opened(self, spec: OutputSpec) -> Output:
-        """Share an output that is open. A port mends itself, but a broken synth is made anew."""
+        """Return the open output for a spec, or else open it. A failed synth is opened anew."""
         spec = spec.kind.in_full(spec)
         for output in self.router.outputs:
             if output.is_for(spec) and (output.is_port or not output.poll_and_reconnect()):
@@ -96,10 +99,10 @@ class Devices:
         before = self.inputs.keyboard
         self.inputs.use_for_keys(name)
         if before and self.inputs.keyboard is not before:
-            self._lift_keys()
+            self._release_keys()
 
-    def _lift_keys(self) -> None:
-        """A keyboard that has gone cannot end the notes that it holds."""
+    def _release_keys(self) -> None:
+        """Pass on a note-off for each key that is down, as its keyboard has gone."""
         down, self._keys_down = self._keys_down, set()
         for key in sorted(down):
             self.on_key(messages.note_off(*key))
@@ -116,7 +119,7 @@ class Devices:
 
     def poll_and_reconnect(self) -> str | None:
         if (keyboard := self.inputs.keyboard) and keyboard.problem:
-            self._lift_keys()
+            self._release_keys()
         problems = self.router.poll_and_reconnect(), self.inputs.poll_and_reconnect()
         return next(filter(None, problems), None)
 

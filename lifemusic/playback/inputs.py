@@ -9,7 +9,7 @@ Receiver = Callable[[bytes], object]
 
 
 class Inputs:
-    """A port that serves as both is opened once, as Windows allows no more.
+    """The open input ports. One that serves both uses is opened once, as Windows allows no more.
 
     Choosing a port may block, and is for one thread at a time. If it fails, nothing has changed.
     """

@@ -31,6 +31,8 @@ class Mode(Enum):
 
 @dataclass(frozen=True, eq=False)
 class PlayRequest:
+    """What to play, and from where."""
+
     piece: Piece
     start: PlayState
     mode: Mode
@@ -57,7 +59,7 @@ class _Task:
 
 
 class Lookahead:
-    """Any thread may make a request. A new one cancels the work on the one before.
+    """Computes the clips of a request. Any thread may make one, which cancels the one before.
 
     The player's thread seeks, so the lock is never held during anything slow.
     """
@@ -82,7 +84,7 @@ class Lookahead:
         self._loop = scheduler.loop("lookahead", self._step, fail)
 
     def request(self, request: PlayRequest | None, afresh: bool = False) -> int:
-        """Returns the revision that the request's clips will carry."""
+        """Start on a request, or stop for None. Returns the revision that its clips will carry."""
         with self._lock:
             if afresh and self._checkpoints is not None:
                 self._checkpoints.clear()

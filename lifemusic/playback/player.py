@@ -26,7 +26,7 @@ _RELEASE_S, _DELIVERY_S = 1.0, 0.1
 
 
 class Player:
-    """The sequencer belongs to the player's thread. Others post it commands, or only read.
+    """Runs the sequencer on a thread of its own. Other threads post it commands, or only read.
 
     No method but `wait`, `paused` and `close` blocks its caller.
     """
@@ -57,7 +57,7 @@ class Player:
     def _new_lookahead(self) -> Lookahead:
         sequencer, seekable = self._sequencer, self.clock.leader is not None
         return Lookahead(
-            self._scheduler, lambda: sequencer.cursor, self._feed, self._run_out, seekable
+            self._scheduler, lambda: sequencer.cursor, self._feed, self._lookahead_failed, seekable
         )
 
     @property
@@ -68,7 +68,7 @@ class Player:
         return self._sequencer.position(self._now())
 
     def play(self, request: PlayRequest) -> int:
-        """Start afresh. Returns the request's revision."""
+        """Start playing a request. Returns the request's revision."""
         self.lookahead.request(None)
         self._done = done = threading.Event()
 
@@ -81,7 +81,7 @@ class Player:
         return self.lookahead.request(request, afresh=True)
 
     def revise(self, request: PlayRequest) -> int:
-        """Go on without a break, but with other music. Returns the request's revision."""
+        """Replace the music without stopping. Returns the request's revision."""
         return self.lookahead.request(request)
 
     def stop(self) -> None:
@@ -176,7 +176,7 @@ class Player:
         self._post(follow)
 
     def wait(self, timeout_s: float | None = None) -> bool:
-        """Say whether playing ended in time."""
+        """Wait for playing to end. Returns False on a timeout."""
         return self._done.wait(timeout_s)
 
     def close(self, linger: bool = False) -> None:
@@ -199,8 +199,8 @@ class Player:
     def _feed(self, clip: Clip, revision: int, final: bool, since: int) -> None:
         self._post(lambda now_s: self._sequencer.feed(clip, revision, final, now_s, since))
 
-    def _run_out(self, error: BaseException) -> None:
-        """The lookahead has failed, so play what there is and stop."""
+    def _lookahead_failed(self, error: BaseException) -> None:
+        """Handle an error in the lookahead: play the clips that have been fed, and stop."""
         self.error = error
         self._post(lambda _: self._sequencer.finish())
 

@@ -1,4 +1,4 @@
-"""Decides what to send and when. It has no thread and no clock: every method is told the time."""
+"""The sequencer, which sends the events of clips to an output when a clock says they are due."""
 
 import math
 import sys
@@ -25,6 +25,8 @@ _NEVER = sys.maxsize
 
 
 class Position(NamedTuple):
+    """The clip and the tick that are being heard."""
+
     clip: Clip
     revision: int
     """Which of the player's requests the clip came from."""
@@ -32,6 +34,8 @@ class Position(NamedTuple):
 
 
 class _Audition(NamedTuple):
+    """A note that is played by a click or a key, and not from a clip."""
+
     start_s: float
     end_s: float
     bpm: float
@@ -40,6 +44,8 @@ class _Audition(NamedTuple):
 
 
 class Sequencer:
+    """Plays clips and auditions. It has no thread of its own: each method is told the time."""
+
     def __init__(self, output: Output, clock: Clock, send_clock: bool = False) -> None:
         self.output, self.clock, self.capture = output, clock, MidiCapture()
         self.volume = 1.0
@@ -83,10 +89,10 @@ class Sequencer:
         if self._clips:
             self.clock.stop(self.cursor)
         self.active = False
-        self._forget(now_s)
+        self._clear(now_s)
         self._clock_sender.stop(self._soonest(now_s))
 
-    def _forget(self, now_s: float) -> None:
+    def _clear(self, now_s: float) -> None:
         self._clips = ()
         self._pending.clear()
         self._release(now_s)
@@ -110,12 +116,12 @@ class Sequencer:
             self.clock, self._send_clock, self._revision = clock, send_clock, 0
 
     def pause(self, now_s: float) -> None:
-        """Fall silent. Nothing else may be called until `resume`."""
+        """Release all notes, and send Stop. Nothing else may be called until `resume`."""
         self._release(now_s)
         self._clock_sender.pause(now_s)
 
     def resume(self, now_s: float) -> None:
-        """Go on from where the music was, however long ago that is."""
+        """Continue from the tick of the `pause`."""
         if self._clips:
             self.clock.wait_for(self.cursor, self._soonest(now_s))
         self._clock_sender.resume(now_s)
@@ -136,7 +142,7 @@ class Sequencer:
         if key in self._notes.sounding and key not in self._auditions:
             return
         self._end_audition(key, now_s)
-        self._strike(note._replace(tick=self.cursor, end_tick=_NEVER), voice, due_s)
+        self._start_note(note._replace(tick=self.cursor, end_tick=_NEVER), voice, due_s)
         heard = self.position(due_s)
         if heard is None or self.clock.waiting:
             taken = self.capture.record_freely(note, voice, due_s, _AUDITION_S, context)
@@ -154,7 +160,7 @@ class Sequencer:
             self._notes.end(key, self.cursor, self._soonest(now_s))
 
     def _end_audition(self, key: Key, now_s: float) -> bool:
-        """Give it its real length in the take. Returns whether there was one."""
+        """Set an audition's real length in the take. Returns whether the key had one."""
         if audition := self._auditions.pop(key, None):
             seconds = min(now_s, audition.end_s) - audition.start_s
             ticks = round(seconds / timing.tick_seconds(audition.bpm))
@@ -238,7 +244,7 @@ class Sequencer:
         if interruption.jump_tick is None or not self.active:
             self._interrupt(time_s)
             return False
-        self._forget(time_s)
+        self._clear(time_s)
         self.cursor = self._fed_to = interruption.jump_tick
         self._final = False
         return True
@@ -293,14 +299,14 @@ class Sequencer:
             voice = clip.parts[note.voice].voice
             if not late and (note.voice in self._solo or not self._solo):
                 self._end_audition((note.channel, note.pitch), due_s - self.output.lead_s)
-                sent.append((self._strike(note, voice, due_s), voice, clip))
+                sent.append((self._start_note(note, voice, due_s), voice, clip))
         for event, voice, clip in sent:  # Only now, so that a chord's notes leave together.
             context = clip.context._replace(bpm=self.clock.bpm(tick))
             self.capture.record(event, voice, due_s, context, self._following, clip.placement)
         self.cursor = max(self.cursor, min(tick + 1, self._fed_to))
 
-    def _strike(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:
-        """Send a note at the master volume, which a take leaves out."""
+    def _start_note(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:
+        """Send a note-on, scaled by the master volume. A take gets the unscaled note."""
         self.output.select_voice(voice.index, voice.name)
         if not self.volume:
             self._notes.end((note.channel, note.pitch), note.tick, due_s)

@@ -1,4 +1,4 @@
-"""Finding the tempos of a take that followed another's clock, whose pulses arrive unevenly."""
+"""Finding the tempos of a take that followed an external clock, whose pulses arrive unevenly."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,16 +24,18 @@ class _Span(NamedTuple):
         return 60 * self.ticks / timing.QUARTER / self.seconds
 
     @property
-    def doubt(self) -> float:
-        """How far off its tempo may be, as a share of it."""
+    def uncertainty(self) -> float:
+        """The relative error that jitter may put in its tempo."""
         return 2 * _JITTER_S / self.seconds
 
 
 def steady_tempos(runs: Iterable[Sequence[Onset]]) -> list[tuple[int, float]]:
-    """Return the tick and bpm of each tempo. The clock stood still between runs."""
+    """Return the tick and bpm of each tempo. A run is the onsets between two stops of the clock."""
     spans: list[_Span] = []
     for span in (each for run in runs for each in _straight_spans(run)):
-        while spans and abs(span.bpm / spans[-1].bpm - 1) <= span.doubt + spans[-1].doubt:
+        while (
+            spans and abs(span.bpm / spans[-1].bpm - 1) <= span.uncertainty + spans[-1].uncertainty
+        ):
             last = spans.pop()
             span = _Span(last.tick, last.ticks + span.ticks, last.seconds + span.seconds)
         spans.append(span)
@@ -64,4 +66,4 @@ def _straight_spans(run: Sequence[Onset]) -> Iterator[_Span]:
 def _rounded(span: _Span) -> float:
     """Return a whole tempo where that fits, as it is most likely what the leader was set to."""
     whole = round(span.bpm)
-    return whole if abs(whole / span.bpm - 1) <= span.doubt / 4 else round(span.bpm, 2)
+    return whole if abs(whole / span.bpm - 1) <= span.uncertainty / 4 else round(span.bpm, 2)

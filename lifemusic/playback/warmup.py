@@ -81,7 +81,7 @@ def _compile_elsewhere() -> None:
 
 
 def _compile_all() -> None:
-    """What a first run compiles for itself comes late, so that it is not done twice."""
+    """Compile every kernel. Those that a first run compiles for itself come late in the order."""
     from lifemusic.analysis import metrics
     from lifemusic.audio import limiter, shared_words
     from lifemusic.formats.patterns import runs

@@ -61,7 +61,7 @@ def card(monkeypatch):
     monkeypatch.setattr(device, "Device", card.open)
     monkeypatch.setattr(rendering, "renderer", card.renderer)
     monkeypatch.setattr("lifemusic.audio.soundfont.check", card.ignore)
-    monkeypatch.setattr(speaker, "_LOOK_S", 0.005)
+    monkeypatch.setattr(speaker, "_POLL_S", 0.005)
     monkeypatch.setattr(speaker, "_RETRY_S", 0.005)
     return card
 

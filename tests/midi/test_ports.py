@@ -238,7 +238,7 @@ def test_a_driver_that_hangs_gets_one_line_and_lets_us_quit(start, monkeypatch):
     system.plug("Synth")
     try:
         with opened("synth"):
-            monkeypatch.setattr("lifemusic.midi.port_thread._PATIENCE_S", 0.05)
+            monkeypatch.setattr("lifemusic.midi.port_thread._TIMEOUT_S", 0.05)
             system.before_listing = done.wait
             with pytest.raises(LifeMusicError, match="does not answer"):
                 ports.names()

@@ -27,7 +27,7 @@ def _check_seconds(seconds: float) -> None:
 
 
 def check_length(excerpt: Excerpt) -> None:
-    """Refuse what would be too long. Where it may be, the clips are counted through."""
+    """Refuse an excerpt of over six hours. Its clips are computed only if it may be that long."""
     if excerpt.piece.form:
         song = excerpt.song
         _check_seconds(sum(map(song.seconds, song.placements(SongStart(excerpt.place)))))
@@ -50,7 +50,7 @@ def _samples(excerpt: Excerpt, share: Share = WHOLE_JOB) -> Iterator[Array]:
 
 
 def write_wav(excerpt: Excerpt, file: BinaryIO, share: Share = WHOLE_JOB) -> float:
-    """Returns its length in seconds."""
+    """Write a .wav, and return its length in seconds."""
     with wave.open(file, "wb") as out:
         out.setparams((2, 2, _RATE, 0, "NONE", ""))
         for samples in _samples(excerpt, share):
@@ -59,10 +59,10 @@ def write_wav(excerpt: Excerpt, file: BinaryIO, share: Share = WHOLE_JOB) -> flo
 
 
 def _write_compressed(container: str, codec: str, excerpt: Excerpt, file: BinaryIO) -> None:
-    """libsndfile gets a path, as it cannot report the errors of a Python file.
+    """Write a .flac, .ogg or .mp3 through libsndfile.
 
-    It gets short blocks too, as a long one crashes its Vorbis encoder, and floats, as its MP3
-    encoder turns 16-bit stereo into noise.
+    That gets a path, as it cannot report the errors of a Python file; short blocks, as a long one
+    crashes its Vorbis encoder; and floats, as its MP3 encoder turns 16-bit stereo into noise.
     """
     try:
         import soundfile

@@ -109,7 +109,7 @@ def _chunk_tracks(
 def _conduct(conductor: Conductor, tick: float, meta: int, body: bytes) -> None:
     if meta == reader.TEMPO and any(body[:3]):
         conductor.tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
-    elif meta == reader.METRE and len(body) > 1 and body[0] and body[1] <= 6:
+    elif meta == reader.TIME_SIGNATURE and len(body) > 1 and body[0] and body[1] <= 6:
         conductor.meters.append((tick, (body[0], 2 ** body[1])))
     elif meta == reader.KEY and len(body) > 1:
         sharps = int.from_bytes(body[:1], signed=True)

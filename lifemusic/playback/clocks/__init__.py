@@ -1,1 +1,1 @@
-"""What keeps time. clock.py has the interface, and table.py lists the clocks to follow."""
+"""Clocks. clock.py has the interface, and table.py lists the clocks to follow."""

@@ -32,9 +32,9 @@ class Option(NamedTuple):
 
 
 class Clock(ABC):
-    """The player's thread calls the methods. Any thread may read `tick` and the properties.
+    """A source of musical time. The player opens and closes it, and its thread calls the methods.
 
-    Making one connects nothing: the player opens it and closes it.
+    Any thread may read `tick` and the properties.
     """
 
     kind: ClassVar[str]
@@ -50,7 +50,7 @@ class Clock(ABC):
         """`source` is the value of its flag, and `options` are names from `offers`."""
         self.source, self.options = source, tuple(sorted(options))
         self.now: Callable[[], float] = time.perf_counter
-        """The time that it is told things in. The player sets it."""
+        """Returns the player's time in seconds. The player sets it."""
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:
@@ -65,7 +65,7 @@ class Clock(ABC):
         """Connect to whatever keeps the time. Any thread may call this and `close`."""
 
     def close(self) -> None:
-        """It may be called more than once."""
+        """Disconnect. It may be called more than once."""
 
     @property
     def input_port(self) -> str | None:
@@ -74,7 +74,7 @@ class Clock(ABC):
 
     @property
     def leader(self) -> str | None:
-        """What it follows, for the user to read. A clock with a leader may jump."""
+        """The name of the external clock that it follows, if any. Such a clock may jump."""
         return None
 
     @property
@@ -89,7 +89,7 @@ class Clock(ABC):
 
     @property
     def remark(self) -> str | None:
-        """What the user is told once, whenever it changes."""
+        """A status message, which is shown whenever it changes."""
         return None
 
     @property
@@ -104,7 +104,7 @@ class Clock(ABC):
 
     @property
     def problem(self) -> str | None:
-        """What is wrong with the leader, for as long as it is."""
+        """The leader's current fault, if any."""
         return None
 
     @property
@@ -113,7 +113,7 @@ class Clock(ABC):
         return math.inf
 
     def time_out(self) -> None:
-        """The leader has fallen silent. The sounding notes are released too."""
+        """Called when the leader has stopped sending. The sequencer then releases all notes."""
 
     @abstractmethod
     def bpm(self, tick: float) -> float: ...
@@ -133,14 +133,14 @@ class Clock(ABC):
         """
 
     def begin(self, tick: int, context: Context, time_s: float) -> None:
-        """The first notes after `start` are ready, and can sound at a time or later."""
+        """Start time at `time_s` or later, now that the first clip is ready."""
         self.wait_for(tick, time_s)
 
     def stop(self, tick: int) -> None:
-        """The music has ended at a tick, or is about to start afresh."""
+        """Called when the music has ended at a tick, or is about to start again."""
 
     def poll(self, now_s: float) -> float:
-        """Look at a leader that sends no messages. Returns when to look again."""
+        """Poll a leader that sends no messages. Returns when to poll again."""
         return math.inf
 
     def take_request(self) -> bool | None:
@@ -157,7 +157,8 @@ class Clock(ABC):
         """Take a tempo from a tick on, or from a time if that is later. A follower ignores it."""
 
     def wait_for(self, tick: int, time_s: float) -> None:
-        """The notes from a tick on cannot sound before a time. A follower cannot wait for them."""
+        """Delay a tick, and all after it, until a time. A follower ignores this."""
 
     def receive(self, message: bytes, time_s: float) -> Interruption | None:
+        """Take a system message from `input_port`."""
         return None

@@ -1,4 +1,4 @@
-"""Our own clock, which takes its tempo from the clips."""
+"""The internal clock, which takes its tempo from the clips."""
 
 from collections.abc import Iterable
 

@@ -139,7 +139,7 @@ class LinkClock(Clock):
         return now_s + _POLL_S
 
     def _lead(self, now_s: float) -> None:
-        """Pass on our start and our changes of tempo. Only if alone do we set the first tempo."""
+        """Send our start and tempo changes to the session, and the first tempo if it is empty."""
         if self._offer:
             (bpm, insist), self._offer = self._offer, None
             if insist or not self._peers:

@@ -1,4 +1,4 @@
-"""Following another's MIDI clock: its pulses, Start, Stop, Continue and Song Position."""
+"""Following an external MIDI clock: its pulses, Start, Stop, Continue and Song Position."""
 
 import math
 from collections import deque
@@ -14,7 +14,7 @@ START_ON_PULSE = Option(
 )
 _BEAT = timing.QUARTER // timing.PULSE
 _TRANSPORT = (messages.START, messages.CONTINUE, messages.STOP, messages.SONG_POSITION)
-_PATIENCE_S = 1.2  # Several pulses at the slowest tempo.
+_TIMEOUT_S = 1.2  # Several pulses at the slowest tempo.
 
 
 class _Pulse(NamedTuple):
@@ -27,7 +27,7 @@ class _Pulse(NamedTuple):
 
 
 class MidiClockFollower(Clock):
-    """The position is the count of pulses. The tempo is only used to place ticks between two."""
+    """A clock that counts incoming pulses. Their tempo only places the ticks between two."""
 
     kind, label, offers = "midi", "MIDI clock", (START_ON_PULSE,)
     flag = "--clock-in PORT"
@@ -38,7 +38,7 @@ class MidiClockFollower(Clock):
         self._origin_tick = 0  # The tick at song position 0.
         self._running = self._quantised = self._gone = False
         self._next_pulse = 0
-        self._told = False  # Whether the leader has ever sent more than pulses.
+        self._has_transport = False  # Whether the leader has ever sent more than pulses.
         self._arrivals: deque[float] = deque(maxlen=25)
         self._last = _Pulse(0, None, 0.5 / 24)
 
@@ -64,7 +64,7 @@ class MidiClockFollower(Clock):
 
     @property
     def remark(self) -> str | None:
-        if self._told or self._running or len(self._arrivals) < _BEAT:
+        if self._has_transport or self._running or len(self._arrivals) < _BEAT:
             return None
         return (
             f"Waiting for Start: {self.source} sends only pulses. "
@@ -78,7 +78,7 @@ class MidiClockFollower(Clock):
     @property
     def deadline_s(self) -> float:
         last_s = self._last.time_s
-        return math.inf if last_s is None else last_s + _PATIENCE_S
+        return math.inf if last_s is None else last_s + _TIMEOUT_S
 
     def time_out(self) -> None:
         self._gone = True
@@ -103,7 +103,9 @@ class MidiClockFollower(Clock):
 
     def start(self, tick: int, quantised: bool) -> int:
         self._origin_tick, self._quantised = tick, quantised
-        if self._running and not self._told:  # With no song position, the next beat is the start.
+        if (
+            self._running and not self._has_transport
+        ):  # With no song position, the next beat is the start.
             self._next_pulse = -(-self._next_pulse % _BEAT)
             self._hold()
         elif quantised:
@@ -113,7 +115,7 @@ class MidiClockFollower(Clock):
     def receive(self, message: bytes, time_s: float) -> Interruption | None:
         kind = messages.kind(message)
         self._gone = self._gone and kind not in (messages.CLOCK, messages.START, messages.STOP)
-        self._told = self._told or kind in _TRANSPORT
+        self._has_transport = self._has_transport or kind in _TRANSPORT
         if kind == messages.CLOCK:
             self._pulse(time_s)
         elif kind in (messages.START, messages.CONTINUE, messages.STOP):

@@ -1,4 +1,4 @@
-"""The table of clocks. Each but our own has a flag."""
+"""The table of clocks. Each but the internal one has a flag."""
 
 from lifemusic.errors import InputError, one_of
 from lifemusic.playback.clocks.clock import Clock, ClockSpec

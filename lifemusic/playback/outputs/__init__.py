@@ -1,1 +1,1 @@
-"""Where notes go. output.py has the interface, and table.py lists every kind."""
+"""Outputs. output.py has the interface, and table.py lists every kind."""

@@ -9,7 +9,7 @@ from lifemusic.playback.outputs.output import Output
 
 
 class Lane:
-    """Its router's lock guards it."""
+    """An output with its delayed messages and its MIDI state. The router's lock guards it."""
 
     def __init__(self, output: Output) -> None:
         self.output = output
@@ -23,7 +23,7 @@ class Lane:
         """Whether it has been sent Start or Continue, and no Stop since."""
 
     def send(self, message: bytes, due_s: float, hold: bool) -> None:
-        """With `hold`, the message waits for `send_due`. None overtakes another."""
+        """Send a message, or with `hold` queue it for `send_due`. Messages keep their order."""
         kind, channel = messages.kind(message), messages.channel(message)
         if kind == messages.NOTE_ON:
             self.keys.add((channel, message[1]))
@@ -44,7 +44,7 @@ class Lane:
             self.keys = {key for key in self.keys if key[0] != channel}
 
     def send_due(self, now_s: float) -> float:
-        """Pass on what has waited long enough. Returns when the next message will have."""
+        """Send the queued messages that are due. Returns when the next one is."""
         while self.waiting:
             if (send_s := self.waiting[0][1] - self.output.lead_s) > now_s:
                 return send_s

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 
 class Output(ABC):
-    """Making one opens it. The class attributes say how the user chooses it."""
+    """A destination for MIDI messages, open once made. Class attributes give its flag and label."""
 
     label: ClassVar[str] = ""
     """Its name in the window's menu."""
@@ -37,7 +37,7 @@ class Output(ABC):
         return spec
 
     def is_for(self, spec: "OutputSpec") -> bool:
-        """Say whether opening a spec, given in full, would lead to the same device."""
+        """Return whether opening a spec, given in full, would lead to the same device."""
         return spec == self.spec
 
     @property
@@ -46,22 +46,22 @@ class Output(ABC):
         return 0.0
 
     def select_voice(self, index: int, name: str) -> None:
-        """The next note-on, and any program change before it, is this voice's."""
+        """Name the voice of the next note-on, and of any program change before it."""
 
     @abstractmethod
     def send(self, message: bytes, due_s: float) -> None:
         """Sound a message at a time on the player's clock. One thread at a time calls this."""
 
     def poll_and_reconnect(self) -> str | None:
-        """Say what is wrong with the device, and try to mend it. Called about once a second."""
+        """Return the device's problem, if any, and try to reconnect. Called about once a second."""
         return None
 
     def take_remark(self) -> str | None:
-        """Return, once, what the user should know of how the music is being played."""
+        """Return, once, a remark for the user, such as that a preset is missing."""
         return None
 
     def close(self, linger: bool = False) -> None:
-        """Let go of the device. With `linger`, first let the last notes ring out.
+        """Close the device. With `linger`, first let the last notes ring out.
 
         It may be called more than once.
         """

@@ -23,7 +23,7 @@ _SIXTEENTH = 6  # In pulses. Song Position can point to nothing finer.
 
 
 def names_voice(word: str, index: int, name: str) -> bool:
-    """Say whether a route's word is a voice's name, in any case, or its number from 1."""
+    """Return whether a route's word is a voice's name, in any case, or its number from 1."""
     return word.casefold() in (name.casefold(), str(index + 1))
 
 
@@ -33,7 +33,7 @@ def routed(routes: Mapping[str, T], index: int, name: str) -> T | None:
 
 
 class Router(Output):
-    """It takes charge of its outputs, and has the name and the spec of the main one."""
+    """An output that owns several others, and has the name and the spec of the main one."""
 
     def __init__(self, main: Output, scheduler: Scheduler) -> None:
         super().__init__(main.spec)
@@ -78,7 +78,7 @@ class Router(Output):
         self._voice = index, name
 
     def send(self, message: bytes, due_s: float) -> None:
-        """An output that fails does not keep the message from the others."""
+        """Send a message to the outputs that it concerns, even if one of them fails."""
         failure = None
         with self._lock:
             lead_s = self.lead_s
@@ -111,7 +111,7 @@ class Router(Output):
         return [(lane, each) for each in dict.fromkeys([*missed, message])]
 
     def _clock_deliveries(self, message: bytes) -> list[tuple[Lane, bytes]]:
-        """Every port gets the clock. One that comes late is brought in on the next sixteenth."""
+        """Address a clock message to every port. A newly added one joins on the next sixteenth."""
         kind = messages.kind(message)
         lanes = [lane for each, lane in self._lanes.items() if each.is_port or each is self.main]
         if kind == messages.SONG_POSITION:

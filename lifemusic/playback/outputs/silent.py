@@ -1,4 +1,4 @@
-"""No output at all."""
+"""An output that discards every message."""
 
 from lifemusic.playback.outputs.output import Output
 

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from lifemusic.audio.stream import Stream
 
 _GONE = "the audio device is gone; it is used again when it is back"
-_LOOK_S, _RETRY_S = 0.25, 1.0
-_STILL_LOOKS = 8  # Counted and not timed, so that a suspended process loses no device.
+_POLL_S, _RETRY_S = 0.25, 1.0
+_STALLED_POLLS = 8  # Counted and not timed, so that a suspended process loses no device.
 _LONGEST_TAIL_S, _LONGEST_CLOSE_S = 4, 2
 
 
 class Speaker(Output):
-    """A thread of its own watches, grows, reopens and closes the device, as all that may block."""
+    """The built-in synth as an output. Its own thread watches, reopens and closes the device."""
 
     label = "built-in synth"
 
@@ -34,7 +34,7 @@ class Speaker(Output):
         self._problem: str | None = None
         self._remarks: deque[str] = deque()
         self._state = ChannelState()
-        self._changing_over, self._closing = threading.Lock(), threading.Event()
+        self._stream_lock, self._closing = threading.Lock(), threading.Event()
         self._stream = self._open(None)
         self._thread = start_thread("speaker", self._watch, self._fail)
 
@@ -63,7 +63,7 @@ class Speaker(Output):
     def send(self, message: bytes, due_s: float) -> None:
         if self._failure:
             raise LifeMusicError(self._failure)
-        with self._changing_over:
+        with self._stream_lock:
             self._state.update(message)
             if not self._problem:
                 self._stream.send(message, due_s)
@@ -89,13 +89,13 @@ class Speaker(Output):
 
     def _wait_for_loss(self) -> None:
         device, played, still = self._stream.device, -1, 0
-        while device.running and still < _STILL_LOOKS and not self._closing.wait(_LOOK_S):
+        while device.running and still < _STALLED_POLLS and not self._closing.wait(_POLL_S):
             before, played = played, device.played
             still = still + 1 if played == before else 0
             self._stream.adapt(time.perf_counter())
 
     def _reconnect(self) -> None:
-        """Keep to the same sound system: ALSA would seize the card that JACK needs to restart."""
+        """Reopen on the same sound system, as ALSA would take the card that JACK needs."""
         try:
             stream = self._open(self._stream.device.backend)
         except NoAudioError:
@@ -103,7 +103,7 @@ class Speaker(Output):
         except LifeMusicError as error:
             self._problem = f"the audio device is back, but there is no sound: {error}"
         else:
-            with self._changing_over:
+            with self._stream_lock:
                 for message in self._state:
                     stream.send(message, time.perf_counter())
                 self._stream, self._problem = stream, None
