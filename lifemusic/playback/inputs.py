@@ -17,12 +17,11 @@ class Inputs:
     def __init__(self, api: str | None, on_channel: Receiver, on_clock: Receiver) -> None:
         self._api = api
         self._receivers = {"keys": on_channel, "clock": on_clock}
-        self._ports: dict[str, ports.Input] = {}  # By use. Replaced, and never changed.
-        self._uses: dict[ports.Input, set[str]] = {}
+        self._uses: dict[ports.Input, set[str]] = {}  # Replaced and never resized, for readers.
 
     @property
     def keyboard(self) -> ports.Input | None:
-        return self._ports.get("keys")
+        return next((port for port, uses in self._uses.items() if "keys" in uses), None)
 
     def use_for_keys(self, name: str | None) -> None:
         self._use("keys", name)
@@ -31,18 +30,16 @@ class Inputs:
         self._use("clock", name)
 
     def _use(self, use: str, name: str | None) -> None:
-        old, new = self._ports.get(use), None if name is None else self._opened(name)
-        if new is old:
-            return
-        others = {each: port for each, port in self._ports.items() if each != use}
-        self._ports = others | ({use: new} if new else {})
-        if old:
-            self._uses[old].discard(use)
-            if not self._uses[old]:
-                del self._uses[old]
-                old.close()
-        if new:
-            self._uses[new].add(use)
+        chosen = None if name is None else self._opened(name)
+        for port, uses in self._uses.items():
+            if port is chosen:
+                uses.add(use)
+            else:
+                uses.discard(use)
+        unused = [port for port, uses in self._uses.items() if not uses]
+        self._uses = {port: uses for port, uses in self._uses.items() if uses}
+        for port in unused:
+            port.close()
 
     def _opened(self, wanted: str) -> ports.Input:
         name = ports.matching(wanted, ports.names(self._api, inputs=True))
@@ -50,7 +47,7 @@ class Inputs:
             return port
         uses: set[str] = set()
         port = ports.Input(name, self._api, partial(self._receive, uses))
-        self._uses[port] = uses
+        self._uses = self._uses | {port: uses}
         return port
 
     def _receive(self, uses: set[str], message: bytes) -> None:
@@ -60,9 +57,9 @@ class Inputs:
             self._receivers[use](message)
 
     def poll_and_reconnect(self) -> str | None:
-        problems = [port.poll_and_reconnect() for port in self._ports.values()]
+        problems = [port.poll_and_reconnect() for port in self._uses]
         return next(filter(None, problems), None)
 
     def close(self) -> None:
-        for port in self._ports.values():
+        for port in self._uses:
             port.close()

@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from lifemusic.audio import offline, rendering
-from lifemusic.errors import InputError, LifeMusicError
+from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, written_by_name
 from lifemusic.music.clip import with_tempo
 from lifemusic.music.song import SongStart
@@ -64,14 +64,8 @@ def _write_compressed(container: str, codec: str, excerpt: Excerpt, file: Binary
     That gets a path, as it cannot report the errors of a Python file; short blocks, as a long one
     crashes its Vorbis encoder; and floats, as its MP3 encoder turns 16-bit stereo into noise.
     """
-    try:
-        import soundfile
-    except OSError:
-        raise LifeMusicError("libsndfile is missing; install it, or export a .wav") from None
-    if not soundfile.check_format(container, codec):
-        raise LifeMusicError(
-            f"this libsndfile cannot write {container}; upgrade it, or export a .wav"
-        )
+    import soundfile
+
     with written_by_name(file) as path:
         try:
             with soundfile.SoundFile(path, "w", _RATE, 2, codec, format=container) as out:
