@@ -14,6 +14,7 @@ from lifemusic.runtime.atomics import load_acquire, store_release
 from lifemusic.runtime.jit import callback
 from lifemusic.runtime.native import pointer
 
+_IDLE_S = 5  # After so much silence every stage is at rest, and the chain is bypassed.
 QUEUE_EVENTS = 4096
 SENT, TAKEN = range(2)  # The two `counts`.
 STATE = np.dtype(
@@ -41,6 +42,10 @@ def _render(address: int, output: int, first: int, count: int) -> int:
     state = numba.carray(pointer(address), 1, STATE)[0]
     frames = numba.carray(pointer(output), (count, 2), np.float32)
     sent, taken, done = load_acquire(state.counts, SENT), state.counts[TAKEN], 0
+    idle = not state.synth.sounding and state.limiter.tail_frames < -_IDLE_S * state.limiter.rate
+    if idle and taken == sent:
+        frames[:] = 0
+        return 0
     while taken < sent:
         event = state.queue[taken % QUEUE_EVENTS]
         start = max(int(event[synth_kernel.FRAME]) - first, done)

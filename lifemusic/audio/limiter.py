@@ -12,7 +12,7 @@ _KNEE, _CEILING = 0.6, 0.95
 _QUIET, _QUIET_S = 1e-4, 0.1  # A sound has died away when it has been below this for so long.
 
 STATE = np.dtype([("rate", float), ("gain", float), ("tail_frames", float)], align=True)
-"""`tail_frames` counts down while the signal is quiet, and is 0 once it has died away."""
+"""`tail_frames` counts down while the signal is quiet, and passes 0 once it has died away."""
 
 
 def prepare(state: Any, rate: int) -> None:
@@ -33,6 +33,6 @@ def apply(frames: Array, state: Any) -> None:
         frames[t, 1] *= gain
         peak = max(peak, size)
     state.gain = gain
-    state.tail_frames = max(state.tail_frames - len(frames), 0.0)
+    state.tail_frames -= len(frames)
     if peak >= _QUIET:
         state.tail_frames = _QUIET_S * rate

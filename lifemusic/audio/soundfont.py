@@ -86,7 +86,7 @@ class SoundFont:
 
     @property
     def silent(self) -> bool:
-        return not (self._limiter["tail_frames"] or self._synth.get_active_voice_count())
+        return not (self._limiter["tail_frames"] > 0 or self._synth.get_active_voice_count())
 
     def handle(self, message: bytes) -> None:
         kind, channel = messages.kind(message), messages.channel(message)

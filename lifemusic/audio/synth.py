@@ -35,7 +35,7 @@ class Synth:
     @property
     def silent(self) -> bool:
         voices, tail = self._chain["synth"]["sounding"], self._chain["limiter"]["tail_frames"]
-        return not (self._queued or voices or tail)
+        return not (self._queued or voices or tail > 0)
 
     @property
     def _queued(self) -> int:

@@ -33,9 +33,9 @@ class _Captured(NamedTuple):
     """The tick in the take where its section starts, and that one's name."""
 
     @property
-    def track(self) -> tuple[int, str]:
-        """The key of its track, which does not depend on the instrument or the channel."""
-        return self.voice.index, self.voice.settings.name or ""
+    def track(self) -> tuple[int, str, bool]:
+        """Its track's key, which stays when a pitched voice changes instrument or channel."""
+        return self.voice.index, self.voice.settings.name or "", self.voice.drums
 
     def placed(self) -> Note | ControlChange:
         """Return the event with the ticks of the take."""
@@ -126,7 +126,7 @@ class MidiCapture:
         """Return the take as a standard MIDI file."""
         captured = sorted(self._events.copy(), key=lambda each: each.tick)
         start = captured[0].tick - captured[0].context.ticks_into_bar(captured[0].tick)
-        tempo, tracks = writer.TempoTrack(start), dict[tuple[int, str], writer.NoteTrack]()
+        tempo, tracks = writer.TempoTrack(start), dict[tuple[int, str, bool], writer.NoteTrack]()
         section, state = None, ChannelState()
         for each, bpm in zip(captured, _tempos(captured), strict=True):
             context = each.context._replace(bpm=limits.BPM.clamp(bpm))

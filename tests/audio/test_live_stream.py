@@ -66,6 +66,9 @@ def test_it_plays_the_samples_of_an_export_each_on_its_frame(stream, period):
     assert stream.sounding
     stream.device.take(4)
     assert not stream.sounding
+    assert not stream.device.take(6)[-RATE:].any()
+    stream.send(messages.note_on(1, 72, 80), 11.5)
+    assert np.abs(stream.device.take(1)).max() > 0.05
 
 
 @pytest.mark.parametrize("period", [128, 441])
