@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lifemusic.audio.limiter import Limiter
+from lifemusic.audio import limiter
 from lifemusic.audio.presets import DRUM_BANK, Preset, nearest
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.midi import messages
@@ -19,7 +19,7 @@ from lifemusic.theory.drums import DRUM_CHANNEL
 
 
 def check(path: Path) -> Any:
-    """Refuse a file that is no SoundFont, or a system with no FluidSynth. Returns the binding."""
+    """Check that a file is a SoundFont and FluidSynth is installed. Returns its module."""
     try:
         with path.open("rb") as file:
             head = file.read(12)
@@ -58,7 +58,7 @@ def _presets(fluidsynth: Any, font: int) -> dict[Preset, str]:
 
 
 class SoundFont:
-    """A `Renderer`. For a preset that the file lacks it plays the nearest, and remarks on it."""
+    """A `Renderer` for a SoundFont. A missing preset is replaced by the nearest, with a remark."""
 
     def __init__(self, path: Path, rate: int, remark: Callable[[str], object]) -> None:
         fluidsynth = check(path)
@@ -80,12 +80,13 @@ class SoundFont:
         self._write = _function(
             fluidsynth, "synth_write_float", c_int, c_void_p, c_int, *side, *side
         )
-        self._limiter = Limiter(rate)
-        self._limiter.apply(np.zeros((0, 2), np.float32))
+        self._limiter = np.zeros(1, limiter.STATE)[0]
+        limiter.prepare(self._limiter, rate)
+        limiter.apply(np.zeros((0, 2), np.float32), self._limiter)  # Loads it before any note.
 
     @property
     def silent(self) -> bool:
-        return self._limiter.quiet and not self._synth.get_active_voice_count()
+        return not (self._limiter["tail_frames"] > 0 or self._synth.get_active_voice_count())
 
     def handle(self, message: bytes) -> None:
         kind, channel = messages.kind(message), messages.channel(message)
@@ -96,6 +97,8 @@ class SoundFont:
             self._synth.noteoff(channel - 1, message[1])
         elif kind == messages.PROGRAM:
             self._programs[channel] = message[1]
+        elif messages.is_control_change(message):
+            self._synth.cc(channel - 1, message[1], message[2])
 
     def _preset(self, channel: int) -> Preset:
         wanted = Preset(DRUM_BANK if channel == DRUM_CHANNEL else 0, self._programs.get(channel, 0))
@@ -110,7 +113,7 @@ class SoundFont:
     def render(self, frames: Array) -> None:
         address = frames.ctypes.data
         self._write(self._synth.synth, len(frames), address, 0, 2, address, 1, 2)
-        self._limiter.apply(frames)
+        limiter.apply(frames, self._limiter)
 
     def close(self) -> None:
         self._synth.delete()

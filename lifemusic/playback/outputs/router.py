@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from lifemusic.midi import messages
+from lifemusic.midi.channel_state import ChannelState
 from lifemusic.playback.outputs.lane import Lane
 from lifemusic.playback.outputs.output import Output
 from lifemusic.runtime import log
@@ -22,7 +23,7 @@ _SIXTEENTH = 6  # In pulses. Song Position can point to nothing finer.
 
 
 def names_voice(word: str, index: int, name: str) -> bool:
-    """Say whether a route's word is a voice's name, in any case, or its number from 1."""
+    """Return whether a route's word is a voice's name, in any case, or its number from 1."""
     return word.casefold() in (name.casefold(), str(index + 1))
 
 
@@ -32,7 +33,7 @@ def routed(routes: Mapping[str, T], index: int, name: str) -> T | None:
 
 
 class Router(Output):
-    """It takes charge of its outputs, and has the name and the spec of the main one."""
+    """An output that owns several others, and has the name and the spec of the main one."""
 
     def __init__(self, main: Output, scheduler: Scheduler) -> None:
         super().__init__(main.spec)
@@ -41,7 +42,7 @@ class Router(Output):
         """By a voice's name or number. All other voices go to `main`."""
         self._lanes = {main: Lane(main)}  # Replaced and never changed, so any thread may read it.
         self._voice = 0, ""
-        self._programs: dict[int, bytes] = {}
+        self._state = ChannelState()
         self._pulses, self._running = 0, False  # Of the clock that is being sent.
         self._failure: str | None = None
         self._now, self._lock, self._closed = scheduler.now, threading.Lock(), False
@@ -77,7 +78,7 @@ class Router(Output):
         self._voice = index, name
 
     def send(self, message: bytes, due_s: float) -> None:
-        """An output that fails does not keep the message from the others."""
+        """Send a message to the outputs that it concerns, even if one of them fails."""
         failure = None
         with self._lock:
             lead_s = self.lead_s
@@ -99,20 +100,18 @@ class Router(Output):
             return self._clock_deliveries(message)
         if kind == messages.NOTE_OFF:
             return [(lane, message) for lane in lanes if (channel, message[1]) in lane.keys]
+        self._state.update(message)
         if messages.is_all_notes_off(message):
-            self._programs.pop(channel, None)
-            return [(lane, message) for lane in lanes if channel in lane.programs]
+            self._state.forget(channel)
+        if kind == messages.CONTROL:
+            return [(lane, message) for lane in lanes if channel in lane.channels]
+        # An output that is new to the channel first gets the program and controllers in force.
         lane = self._lanes[routed(self.routes, *self._voice) or self.main]
-        if kind == messages.PROGRAM:
-            self._programs[channel] = message
-            return [(lane, message)]
-        # The channel's program change may have gone elsewhere, with another voice or an old route.
-        program = self._programs.get(channel)
-        owed = [program] if program and program != lane.programs.get(channel) else []
-        return [(lane, each) for each in (*owed, message)]
+        missed = [each for each in self._state.of(channel) if each not in lane.state]
+        return [(lane, each) for each in dict.fromkeys([*missed, message])]
 
     def _clock_deliveries(self, message: bytes) -> list[tuple[Lane, bytes]]:
-        """Every port gets the clock. One that comes late is brought in on the next sixteenth."""
+        """Address a clock message to every port. A newly added one joins on the next sixteenth."""
         kind = messages.kind(message)
         lanes = [lane for each, lane in self._lanes.items() if each.is_port or each is self.main]
         if kind == messages.SONG_POSITION:
