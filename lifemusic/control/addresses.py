@@ -22,7 +22,7 @@ from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.lookahead import Mode
-from lifemusic.studio.actions import ACTIONS, perform
+from lifemusic.studio.actions import ACTIONS, QUEUED, perform
 from lifemusic.studio.studio import Studio
 
 CELL = "/cell"
@@ -60,7 +60,11 @@ def _action(
             perform(studio, name)
 
     address = address or f"/{name}"
-    given: dict[str, Any] = {"help": ACTIONS[name].help, "is_action": True} | more
+    given: dict[str, Any] = {
+        "help": ACTIONS[name].help,
+        "is_action": True,
+        "queued": name in QUEUED,
+    } | more
     OF_ACTION[name] = Control(
         address, put=put, takes=takes and replace(takes, key=address[1:]), get=get, **given
     )
@@ -119,7 +123,9 @@ def _wrap_text(size: tuple[int, int] | None) -> str:
 
 def _actions() -> Iterator[Control]:
     generation = Whole("", Limit("the generation", 0, 10_000), slider=(0, 127, 1))
-    yield Control("/play", "Play on, or play the song", _play, None, _is_playing, is_action=True)
+    yield Control(
+        "/play", "Play on, or play the song", _play, None, _is_playing, is_action=True, queued=False
+    )
     yield _action("play_on", _ON_OFF, _is_playing)
     yield _action("play", address="/play_once")
     yield from (_action(name, _ON_OFF, partial(_is_active, name)) for name in _SWITCHES.split())
@@ -132,6 +138,7 @@ def _actions() -> Iterator[Control]:
         Text("", numeric=int, key="section"),
         lambda s: str(s.document.entry or ""),
         is_action=True,
+        queued=False,
         choices=lambda s: list(dict.fromkeys(map(str, s.song.entries))),
     )
     yield _action("rename", Text(""), lambda s: s.document.section or "")
@@ -201,7 +208,8 @@ def _of_voice(index: int, key: str, takes: Setting) -> Control:
             return studio.mixer.voice(index).volume
         return getattr(studio.document.piece.voices[index], key)
 
-    return Control(f"/voice/{index + 1}/{key}", takes.help, put, takes, get, index, resets=True)
+    address = f"/voice/{index + 1}/{key}"
+    return Control(address, takes.help, put, takes, get, index, queued=key != "solo", resets=True)
 
 
 def _all() -> Iterator[Control]:

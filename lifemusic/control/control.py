@@ -37,6 +37,8 @@ class Control:
     """The index of the voice that it belongs to."""
     is_action: bool = False
     """Whether every message counts, and in its order. Of a setting's, only the latest does."""
+    queued: bool = True
+    """Whether it waits behind a slow edit."""
     resets: bool = False
     """Whether it has a default to go back to."""
     choices: Callable[[Studio], Sequence[Any]] | None = None

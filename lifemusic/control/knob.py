@@ -81,7 +81,8 @@ class Knob:
         control = self.link.target.control
         kind = {"/section": "launch"}.get(control.address, control.address[1:])
         waits = self._sent_s > -math.inf and studio.launcher.is_waiting(kind)
-        if waits or studio.now() < self._sent_s + _MOVING_S or not control.get:
+        now_s = studio.inbox.idle_s if control.queued else studio.now()
+        if waits or now_s < self._sent_s + _MOVING_S or not control.get:
             return self._sent
         value = control.get(studio)
         inherited = control.takes and control.takes.inherited

@@ -9,7 +9,7 @@ from lifemusic.control.control import Control
 from lifemusic.control.knobs import Knobs
 from lifemusic.control.map_file import KnobMap
 from lifemusic.control.osc import OscServer
-from lifemusic.control.requests import FLIP, Change, Request, Requests
+from lifemusic.control.requests import FLIP, Change, Requests
 from lifemusic.errors import LifeMusicError, within
 from lifemusic.life.geometry import Cell
 from lifemusic.life.universe import tiles_of
@@ -80,25 +80,34 @@ class Remote:
         while self._behind < _MOST_BEHIND and (request := self.requests.take()):
             self.used = True
             try:
-                self._apply(request)
+                if isinstance(request, Change):
+                    self._change(*request)
+                else:
+                    self._draw(request)
             except LifeMusicError as error:
-                self._report(request[0] if isinstance(request, Change) else None, str(error))
+                self._report(None, str(error))
             self._behind += studio.inbox.busy
             self._applied_s = studio.now()
             if self._applied_s > deadline_s:
                 break
 
-    def _apply(self, request: Request) -> None:
-        if not isinstance(request, Change):
-            self._draw(request)
-            return
-        control, value = request
-        with within(control.address):
-            addresses.check_voice(control, self.studio.document.piece)
-            if value is FLIP and control.get:
-                value = not control.get(self.studio)
-            gesture = None if control.is_button or control.is_action else self._gesture_of(control)
-            control.put(self.studio, value, gesture)
+    def _change(self, control: Control, value: object) -> None:
+        studio = self.studio
+        gesture = None if control.is_button or control.is_action else self._gesture_of(control)
+
+        def put() -> None:
+            try:
+                with within(control.address):
+                    addresses.check_voice(control, studio.document.piece)
+                    new = not control.get(studio) if value is FLIP and control.get else value
+                    control.put(studio, new, gesture)
+            except LifeMusicError as error:
+                self._report(control, str(error))
+
+        if control.queued:
+            studio.inbox.apply(put)
+        else:
+            put()
 
     def _draw(self, cells: dict[Cell, bool]) -> None:
         drawn = tiles_of([cell for cell, alive in cells.items() if alive])

@@ -16,15 +16,20 @@ class Action(NamedTuple):
     enabled: Callable[[Studio], object] = lambda studio: True
     active: Callable[[Studio], object] = lambda studio: False
     """Whether what it turns on is on."""
-    queued: bool = False
-    """Whether it waits its turn behind slow edits, and finds out only then if it applies."""
 
 
 def perform(studio: Studio, name: str, *value: Any) -> None:
-    """Run an action, unless it does not apply."""
+    """Run an action if it is enabled: at once, or in its turn if it is one of `QUEUED`."""
     action = ACTIONS[name]
-    if action.enabled(studio) or (action.queued and studio.inbox.busy):
-        action.run(studio, *value)
+
+    def run() -> None:
+        if action.enabled(studio):
+            action.run(studio, *value)
+
+    if name in QUEUED:
+        studio.inbox.apply(run)
+    else:
+        run()
 
 
 def _play_next(studio: Studio) -> None:
@@ -75,10 +80,6 @@ def _has_card(studio: Studio) -> bool:
 
 def _lacks_ending(studio: Studio) -> bool:
     return _has_song(studio) and not studio.song.has_ending
-
-
-def _card_action(text: str, run: Callable[..., object]) -> Action:
-    return Action(text, run, _has_card, queued=True)
 
 
 def _loop_or_stop(studio: Studio) -> None:
@@ -133,15 +134,17 @@ def _has_music(studio: Studio) -> bool:
 
 
 def _has_past(studio: Studio) -> bool:
-    return studio.document.world.generation > 0
+    return studio.generations.target > 0
 
 
 # fmt: off
-ACTIONS = {
+_IMMEDIATE = {
     "play": Action("Play this generation", Studio.play, active=lambda s: s.mode is Mode.ONCE),
     "play_next": Action("Step and play the next", _play_next),
     "play_from": Action("Go to a generation and play it", _play_from),
     "play_on": Action("Play on, or stop", _play_on_or_stop, active=lambda s: s.mode is Mode.ON),
+    "play_song": Action("Play the song from its start", _play_song_or_stop,
+                        lambda s: _has_song(s) or s.inbox.busy, lambda s: s.mode is Mode.SONG),
     "loop": Action("Loop this generation", _loop_or_stop, active=lambda s: s.mode is Mode.LOOP),
     "stop": Action("Stop", lambda s: s.transport.stop(), lambda s: s.mode),
     "cancel": Action("Cancel", Studio.cancel),
@@ -163,6 +166,24 @@ ACTIONS = {
                        lambda s: s.cells.diameter),
     "discover": Action("Discover a good seed", lambda s: s.files.discover(),
                        lambda s: not s.workers.search.jobs),
+
+    "toggle_solo": Action("Hear only this voice, or all again", _toggle_solo),
+    "master_volume": Action("How loud it plays here; exports are not changed",
+                            lambda s, volume: s.player.set_volume(volume)),
+    "nudge_master_volume": Action("Softer or louder",
+                                  lambda s, change: s.player.set_volume(s.player.volume + change)),
+    "output": Action("Choose the output", lambda s, spec: s.connections.set_output(spec)),
+
+    "open": Action("Open", lambda s, *source: s.files.open(*source)),
+    "save": Action("Save", lambda s, *path: s.files.save(*path)),
+    "export": Action("Export", lambda s, export: s.files.export(export)),
+    "copy": Action("Copy as RLE", lambda s, then: s.files.copy(then), _has_cells),
+    "paste": Action("Paste RLE as a stamp", lambda s, text, then: s.files.paste(text, then)),
+    "save_take": Action("Save the last ten minutes", lambda s: s.files.save_take(),
+                        lambda s: s.player.capture),
+}
+
+QUEUED = {
     "clear": Action("Clear", lambda s: s.cells.clear(), _has_cells),
     "hold": Action("Keep the strip's cells alive in every generation, or free them",
                    lambda s: s.cells.hold_or_free(),
@@ -173,7 +194,7 @@ ACTIONS = {
     "toggle_wrap": Action("Wrap round the strip, or not", lambda s: s.cells.toggle_wrap()),
     "undo": Action("Undo", Studio.undo,
                    lambda s: s.document.can_undo or s.inbox.busy or s.launcher.waiting),
-    "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo, queued=True),
+    "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo),
 
     "style": Action("Choose the style", lambda s, name: s.settings.set_style(name)),
     "next_style": Action("Next style", lambda s: s.settings.next_style()),
@@ -184,40 +205,28 @@ ACTIONS = {
     "remove_voice": Action("Remove this voice", lambda s: s.settings.remove_voice(),
                            lambda s: len(s.document.piece.voices) > limits.VOICES.low),
     "toggle_mute": Action("Mute a voice, or bring it back", _toggle_mute),
-    "toggle_solo": Action("Hear only this voice, or all again", _toggle_solo),
     "nudge_bpm": Action("Slower or faster tempo", _nudge_tempo),
     "nudge_last_column": Action("Fewer or more steps", _nudge_strip),
-    "master_volume": Action("How loud it plays here; exports are not changed",
-                            lambda s, volume: s.player.set_volume(volume)),
-    "nudge_master_volume": Action("Softer or louder",
-                                  lambda s, change: s.player.set_volume(s.player.volume + change)),
-    "output": Action("Choose the output", lambda s, spec: s.connections.set_output(spec)),
 
     "compose": Action("Compose a song from the grid", _compose,
                       lambda s: _has_music(s) and not s.workers.search.jobs),
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
-    "play_song": Action("Play the song from its start", _play_song_or_stop, _has_song,
-                        lambda s: s.mode is Mode.SONG, queued=True),
     "card": Action("Put a section on the grid", lambda s, place: s.select_card(place), _has_song),
     "sketch": Action("Back to the sketch, where changes leave the sections alone",
                      lambda s: s.select_card(None), _has_song, lambda s: not _has_card(s)),
     "next_card": Action("Previous or next section", _select_neighbour, _has_song),
-    "move_card": _card_action("Move the section", lambda s, way: s.song.nudge(way)),
+    "move_card": Action("Move the section", lambda s, way: s.song.nudge(way), _has_card),
     "drop_card": Action("Move a section", lambda s, *places: s.song.move(*places), _has_song),
-    "lengthen": _card_action("Shorter or longer section", lambda s, way: s.song.lengthen(way)),
-    "repeat": _card_action("Repeat the section at the end", lambda s: s.song.repeat()),
-    "rename": _card_action("Rename the section", lambda s, name: s.song.rename(name)),
-    "delete": _card_action("Delete the section", lambda s: s.song.delete()),
-    "ending": Action("Add an ending", lambda s: s.song.add_ending(), _lacks_ending, queued=True),
+    "lengthen": Action("Shorter or longer section", lambda s, way: s.song.lengthen(way), _has_card),
+    "repeat": Action("Repeat the section at the end", lambda s: s.song.repeat(), _has_card),
+    "rename": Action("Rename the section", lambda s, name: s.song.rename(name),
+                     lambda s: _has_card(s) or s.inbox.busy),
+    "delete": Action("Delete the section", lambda s: s.song.delete(), _has_card),
+    "ending": Action("Add an ending", lambda s: s.song.add_ending(), _lacks_ending),
     "whole_song": Action("Make the panel's changes to every section", _toggle_whole_song, _has_song,
                          lambda s: s.settings.whole_song),
-
-    "open": Action("Open", lambda s, *source: s.files.open(*source)),
-    "save": Action("Save", lambda s, *path: s.files.save(*path)),
-    "export": Action("Export", lambda s, export: s.files.export(export)),
-    "copy": Action("Copy as RLE", lambda s, then: s.files.copy(then), _has_cells),
-    "paste": Action("Paste RLE as a stamp", lambda s, text, then: s.files.paste(text, then)),
-    "save_take": Action("Save the last ten minutes", lambda s: s.files.save_take(),
-                        lambda s: s.player.capture),
 }
+"""The actions that wait behind a slow edit. Each reads the document only when its turn comes."""
 # fmt: on
+
+ACTIONS = _IMMEDIATE | QUEUED

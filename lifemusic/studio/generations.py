@@ -38,6 +38,12 @@ class Generations:
         """Whether a step or a jump that was asked for is still to come."""
         return bool(self._steps or (self._engine.jobs and not self.evolving))
 
+    @property
+    def target(self) -> int:
+        """The generation that will be shown once the pending jump and steps are done."""
+        jump = self._target if self._engine.jobs else None
+        return (self._document.world.generation if jump is None else jump) + self._steps
+
     def step(self) -> None:
         self._transport.stop_song()
         limits.GENERATION.check(self._document.world.generation + self._steps + 1)
@@ -45,9 +51,8 @@ class Generations:
         self.update()
 
     def step_back(self) -> None:
-        going = self._target is not None and self._engine.jobs
-        if generation := self._target if going else self._document.world.generation:
-            self.go_to(generation - 1)
+        if self.target:
+            self.go_to(self.target - 1)
 
     def go_to(self, generation: int) -> None:
         limits.GENERATION.check(generation)

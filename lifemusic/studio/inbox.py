@@ -37,14 +37,12 @@ class Inbox:
         wake: Callable[[], object],
         now: Callable[[], float],
     ) -> None:
-        self._document, self._transport, self._worker, self._wake = (
-            document,
-            transport,
-            worker,
-            wake,
-        )
-        self._now = now
+        self._document, self._transport, self._worker = document, transport, worker
+        self._wake, self._now = wake, now
         self._waiting: deque[Operation] = deque()
+        self._running = False
+        self.idle_s = now()
+        """When an `update` last left the queue empty."""
 
     @property
     def busy(self) -> bool:
@@ -56,31 +54,43 @@ class Inbox:
         self._wake()
 
     def apply(self, operation: Operation) -> None:
-        """For the main thread: apply it now, unless earlier ones are still being worked on."""
-        self._waiting.append(operation)
-        self.update()
+        """Apply an operation now, or queue it behind a slow edit. For the main thread.
+
+        What an operation applies in its own turn is part of it, and comes before those that wait.
+        """
+        if self._running and not self._worker.jobs:
+            self._run(operation)
+        else:
+            self._waiting.append(operation)
+            self.update()
 
     def update(self) -> None:
         deadline_s = self._now() + _BUDGET_S
         for _ in range(len(self._waiting)):
-            if not self._waiting or self._worker.jobs or self._now() > deadline_s:
+            if self._worker.jobs or self._now() > deadline_s:
                 break
-            operation = self._waiting.popleft()
-            if isinstance(operation, Edit):
-                self._begin(operation, self._document.world)
-            else:
-                operation()
-        if self._waiting and not self._worker.jobs:
+            self._running = True
+            try:
+                self._run(self._waiting.popleft())
+            finally:
+                self._running = False
+        if not self.busy:
+            self.idle_s = self._now()
+        elif not self._worker.jobs:
             self._wake()
 
-    def _begin(self, edit: Edit, before: World) -> None:
-        if edit.slow:
-            self._transport.stop_song()
+    def _run(self, operation: Operation) -> None:
+        if isinstance(operation, Edit):
+            self._begin(operation, self._document.world)
+        else:
+            operation()
 
+    def _begin(self, edit: Edit, before: World) -> None:
         def work(_: object) -> Universe:
             return edit.change(universe_of(before))
 
         if edit.slow:
+            self._transport.stop_song()
             self._worker.submit(work, partial(self._finish, edit, before), edit.slow)
         else:
             self._finish(edit, before, work(None))

@@ -82,9 +82,7 @@ class SongEditor:
         self._generations.cancel()
         if place is None or not 0 <= place < len(self.entries):
             self._transport.stop_song()
-            self._inbox.apply(partial(self._want, None))
-            self._inbox.apply(self._document.show_sketch)
-            self._inbox.apply(self._rejoin)
+            self._inbox.apply(self._show_sketch)
         elif self._transport.playing is Mode.SONG:
             self._wanted = None
             self._transport.launch(place)
@@ -92,9 +90,14 @@ class SongEditor:
             self._inbox.apply(partial(self._want, place))
             self.update()
 
-    def _want(self, place: int | None) -> None:
+    def _want(self, place: int) -> None:
         """This waits its turn, so that earlier actions go to the card that they were meant for."""
         self._wanted = place
+
+    def _show_sketch(self) -> None:
+        self._wanted = None
+        self._document.show_sketch()
+        self._rejoin()
 
     def _rejoin(self) -> None:
         self._transport.attached = True
@@ -170,27 +173,16 @@ class SongEditor:
 
     def add_ending(self) -> None:
         """Close the song with two bars of its first section, the last of them the tonic chord."""
-
-        def apply() -> None:
-            if not self.entries:
-                raise InputError("there is no song to end; press Keep first")
-            if self.has_ending:
-                return
-            song = self._document.song
-            first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
-            section = replace(first, ending=True, fade=None, end_bpm=None)
-            name = arrangement.free_name(song.sections, "end")
-            song = arrangement.with_section(song, name, section)
-            self._set(arrangement.appended(song, Entry(name)))
-
-        self._inbox.apply(apply)
+        song = self._document.song
+        first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
+        section = replace(first, ending=True, fade=None, end_bpm=None)
+        name = arrangement.free_name(song.sections, "end")
+        self._set(arrangement.appended(arrangement.with_section(song, name, section), Entry(name)))
 
     def _selected(self) -> int:
         if (place := self.place) is None:
             raise InputError("no section is selected; click its card first")
         return place
-
-    # A change may wait behind others, so it looks up the cards only when its turn comes.
 
     def repeat(self) -> None:
         self._change(lambda song: arrangement.appended(song, self.entries[self._selected()]))
@@ -204,14 +196,11 @@ class SongEditor:
 
         self._change(deleted)
 
-    def move(self, source: int, target: int) -> None:
-        self._inbox.apply(partial(self._move, source, target))
-
     def nudge(self, way: int) -> None:
         """Move the selected card by one place."""
-        self._inbox.apply(lambda: self._move(self._selected(), self._selected() + way))
+        self.move(self._selected(), self._selected() + way)
 
-    def _move(self, source: int, target: int) -> None:
+    def move(self, source: int, target: int) -> None:
         entries = self.entries
         if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
             entries.insert(target, entries.pop(source))
@@ -221,13 +210,10 @@ class SongEditor:
                 self._wanted = target
 
     def rename(self, name: str) -> None:
-        def apply() -> None:
-            old, new = self.entries[self._selected()].name, "-".join(name.split())
-            song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
-            self._document.set_song(song, new if shown == old else shown)
-            self._transport.revise()
-
-        self._inbox.apply(apply)
+        old, new = self.entries[self._selected()].name, "-".join(name.split())
+        song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
+        self._document.set_song(song, new if shown == old else shown)
+        self._transport.revise()
 
     def _change_section(self, change: Callable[[Section], Section], gesture: object = None) -> None:
         def changed(song: Piece) -> Piece:

@@ -139,10 +139,12 @@ class Studio:
 
     def undo(self) -> None:
         if not self.launcher.cancel():
-            self._in_turn(self.document.undo)
+            self.document.undo()
+            self.transport.revise()
 
     def redo(self) -> None:
-        self._in_turn(self.document.redo)
+        self.document.redo()
+        self.transport.revise()
 
     def _open(self, piece: Piece, same_settings: bool) -> None:
         self.generations.cancel()
@@ -156,10 +158,6 @@ class Studio:
         self.transport.stop()
         self._open(song, same_settings=False)
         self.play_song(0)
-
-    def _in_turn(self, move: Callable[[], None]) -> None:
-        self.inbox.apply(move)
-        self.inbox.apply(self.transport.revise)
 
     def cancel(self) -> None:
         """Cancel the job that is shown, and whatever was waiting for it."""

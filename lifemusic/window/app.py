@@ -97,9 +97,7 @@ class App:
 
     def _press(self, key: str, repeated: bool) -> None:
         binding = bindings.BY_KEY.get(key)
-        if not binding or (repeated and not binding.repeats):
-            return
-        if binding.enabled(self.shell) or (binding.queued and self.studio.inbox.busy):
+        if binding and (binding.repeats or not repeated):
             binding.run(self.shell, *binding.keys[key])
 
     def _point(self, event: pygame.Event, on_widget: bool) -> None:

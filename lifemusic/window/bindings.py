@@ -27,8 +27,6 @@ class Binding(NamedTuple):
     enabled: Callable[[Shell], object] = lambda shell: True
     lit: Callable[[Shell], object] = lambda shell: False
     repeats: bool = False
-    queued: bool = False
-    """Whether its key is taken during a slow edit, after which the action may apply."""
 
     @property
     def key_names(self) -> str:
@@ -56,14 +54,20 @@ def _action(
 ) -> tuple[str, Binding]:
     """Bind to an action. `ask` gets its value from the user first, and then performs it."""
     action = ACTIONS[name]
+
+    def run(shell: Shell, *value: Any) -> None:
+        if ask is None:
+            shell.perform(name, *value)
+        elif action.enabled(shell.studio):
+            ask(shell)
+
     return name, _view(
         keys,
         action.help,
-        ask or (lambda shell, *value: shell.perform(name, *value)),
+        run,
         icon,
         enabled=lambda shell: action.enabled(shell.studio),
         lit=lambda shell: action.active(shell.studio),
-        queued=action.queued,
         **more,
     )
 

@@ -161,11 +161,10 @@ class Form:
         )
 
     def _switch(self, setting: Setting, label: str, text: str) -> ButtonSpec:
-        return (
-            lambda: Face(label, lit=self._get(setting)),
-            lambda: self._put(setting, not self._get(setting)),
-            text,
-        )
+        def toggle() -> None:
+            self._studio.inbox.apply(lambda: self._put(setting, not self._get(setting)))
+
+        return lambda: Face(label, lit=self._get(setting)), toggle, text
 
     def _entry(self, setting: Setting, label: str, text: str) -> None:
         Entry(

@@ -443,6 +443,26 @@ def test_a_key_finds_the_card_that_was_clicked_during_a_slow_edit(user):
     assert user.studio.document.song.form == "A B A"
 
 
+def test_keys_and_switches_all_count_during_a_slow_edit(user):
+    user.click("World")
+    bpm, edits = user.studio.document.piece.bpm, user.studio.scheduler.executors["edits"]
+    edits.paused = True
+    for key in "R..":
+        user.key(key)
+    for _ in range(2):
+        user.drag(user.find("Follow").center)
+    edits.paused = False
+    user.wait()
+    assert (user.studio.document.piece.bpm, user.studio.document.piece.follow) == (bpm + 4, False)
+
+
+def test_f2_asks_for_a_name_only_where_there_is_a_section(user):
+    user.keys("F2")
+    assert not user.app.shell.dialogs
+    user.keys("I PageDown F2")
+    assert user.app.shell.dialogs
+
+
 def test_the_panel_counts_steps_and_sets_meter_and_key(user):
     user.click("The time signature", "7/8", "Move every voice", "Bb major")
     entries = [each for each in user.app.view.panel.group.widgets if isinstance(each, Entry)]
