@@ -40,7 +40,7 @@ def _devices(spec: OutputSpec) -> Devices:
     return Devices(DeviceConfig(spec), spec.open(), Scheduler())
 
 
-class _GuestStudio(Studio):
+class _EmbeddedStudio(Studio):
     """It runs in another's program, and so leaves the garbage collector alone."""
 
     def _warmed(self, _: None) -> None:
@@ -156,7 +156,7 @@ class Playback:
             self._devices = devices = self._devices or _devices(spec)
             warmup.load_engines()
             state = None if piece.form else timeline.state_at(piece, first, self._check)
-            self._studio = studio = _GuestStudio(piece, devices)
+            self._studio = studio = _EmbeddedStudio(piece, devices)
             if state:
                 studio.document.show(state)
                 studio.transport.last_generation = last

@@ -11,6 +11,8 @@ from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
 from lifemusic.studio.studio import Studio
 from lifemusic.values import native, real
 
+FLIP = object()
+"""The value that toggles a switch."""
 _LONGEST_TEXT = 256
 _WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 
@@ -52,6 +54,16 @@ class Control:
     def is_button(self) -> bool:
         """Whether it is pressed, and not turned."""
         return self.takes is None or self.is_switch
+
+    @property
+    def is_nudge(self) -> bool:
+        """Whether its value is an amount to change something by."""
+        return self.takes is not None and self.get is None
+
+    @property
+    def pressed(self) -> Any:
+        """The value of a bare press, for a button, a switch or a nudge."""
+        return True if self.takes is None else FLIP if self.is_switch else self.takes.default
 
     def exists(self, studio: Studio) -> bool:
         return self.voice is None or self.voice < len(studio.document.piece.voices)

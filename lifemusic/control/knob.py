@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from lifemusic.control import encoders
-from lifemusic.control.map_file import ENCODERS, TOGGLE, Link
-from lifemusic.control.requests import FLIP, Change
+from lifemusic.control.map_file import ENCODERS, TOGGLE, Assignment
+from lifemusic.control.requests import Change
 from lifemusic.piece.settings import Number
 from lifemusic.studio.studio import Studio
 
@@ -27,8 +27,8 @@ def _index(positions: Sequence[Any], value: Any) -> int | None:
 class Knob:
     """Only the main thread uses it."""
 
-    def __init__(self, link: Link, last: int | None = None) -> None:
-        self.link, self._last = link, last
+    def __init__(self, assignment: Assignment, last: int | None = None) -> None:
+        self.assignment, self._last = assignment, last
         self.wanted: int | None = None
         """While it has not picked up: where it has to be turned to, from 0 to 127."""
         self._sent: Any = None
@@ -36,16 +36,19 @@ class Knob:
 
     def moved(self, studio: Studio, values: list[int]) -> list[Change]:
         """Return the changes for the values that have come since the last call."""
-        (control, fixed), mode = self.link.target, self.link.mode
-        if self.link.is_turned:
+        (control, fixed), mode = self.assignment.target, self.assignment.mode
+        if self.assignment.is_turned:
             changes = self._turned(studio, values)
-        elif mode in ENCODERS and control.takes and not control.get:
+        elif mode in ENCODERS and control.is_nudge:
             steps = sum(encoders.steps(mode, value) for value in values)
             assert isinstance(control.takes, Number)
             amount = control.takes.limit.clamp(steps * (fixed or control.takes.default))
             changes = [amount] if amount else []
         elif (
-            control.is_switch and self.link.source.kind == "cc" and mode != TOGGLE and fixed is None
+            control.is_switch
+            and self.assignment.source.kind == "cc"
+            and mode != TOGGLE
+            and fixed is None
         ):
             changes = [values[-1] >= 64]
         else:
@@ -54,7 +57,7 @@ class Knob:
         return [Change(control, each) for each in changes]
 
     def _presses(self, values: list[int]) -> list[int]:
-        if self.link.source.kind != "cc":
+        if self.assignment.source.kind != "cc":
             return values
         before = [self._last or 0, *values]  # Some buttons send 127 each time, and no release.
         return [
@@ -62,14 +65,12 @@ class Knob:
         ]
 
     def _hit(self, studio: Studio, velocity: int) -> list[Any]:
-        control, fixed = self.link.target
+        control, fixed = self.assignment.target
         if fixed is not None:
             return [fixed]
-        if control.takes is None or control.is_switch:
-            return [FLIP if control.takes else True]
-        if not control.get:
-            return [control.takes.default]
-        if not (positions := control.positions(studio, self.link.span)):
+        if control.is_button or control.is_nudge:
+            return [control.pressed]
+        if not (positions := control.positions(studio, self.assignment.span)):
             return []
         if isinstance(control.takes, Number) and control.takes.slider:
             return self._send(studio, positions[round(velocity * (len(positions) - 1) / 127)])
@@ -78,7 +79,7 @@ class Knob:
 
     def _value(self, studio: Studio) -> Any:
         """A value that was just sent may still be waiting, for its turn or for the next bar."""
-        control = self.link.target.control
+        control = self.assignment.target.control
         kind = {"/section": "launch"}.get(control.address, control.address[1:])
         waits = self._sent_s > -math.inf and studio.launcher.is_waiting(kind)
         now_s = studio.inbox.idle_s if control.queued else studio.now()
@@ -93,11 +94,13 @@ class Knob:
         return [value]
 
     def _turned(self, studio: Studio, values: list[int]) -> list[Any]:
-        if not (positions := self.link.target.control.positions(studio, self.link.span)):
+        if not (
+            positions := self.assignment.target.control.positions(studio, self.assignment.span)
+        ):
             return []
         now = self._value(studio)
-        if self.link.mode in ENCODERS:
-            steps = sum(encoders.steps(self.link.mode, value) for value in values)
+        if self.assignment.mode in ENCODERS:
+            steps = sum(encoders.steps(self.assignment.mode, value) for value in values)
             value = self._stepped(now, steps, positions)
         elif self._picks_up(now, values, positions):
             value = positions[round(values[-1] * (len(positions) - 1) / 127)]
@@ -108,8 +111,13 @@ class Knob:
 
     def _stepped(self, now: Any, steps: int, positions: Sequence[Any]) -> Any:
         """With no range of its own, an encoder goes on past the ends of the slider."""
-        takes = self.link.target.control.takes
-        if isinstance(takes, Number) and takes.slider and not self.link.span and now is not None:
+        takes = self.assignment.target.control.takes
+        if (
+            isinstance(takes, Number)
+            and takes.slider
+            and not self.assignment.span
+            and now is not None
+        ):
             return takes.check(takes.limit.clamp(round(float(now + steps * takes.slider[2]), 6)))
         return positions[min(max((_index(positions, now) or 0) + steps, 0), len(positions) - 1)]
 

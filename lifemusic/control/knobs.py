@@ -6,7 +6,15 @@ from itertools import groupby
 
 from lifemusic.control import encoders, map_file
 from lifemusic.control.knob import Knob
-from lifemusic.control.map_file import ABSOLUTE, ENCODERS, TOGGLE, KnobMap, Link, Source, Target
+from lifemusic.control.map_file import (
+    ABSOLUTE,
+    ENCODERS,
+    TOGGLE,
+    Assignment,
+    KnobMap,
+    Source,
+    Target,
+)
 from lifemusic.control.requests import Requests
 from lifemusic.midi import messages
 from lifemusic.studio.studio import Studio
@@ -30,22 +38,22 @@ class Knobs:
     def __init__(self, studio: Studio, knob_map: KnobMap, requests: Requests) -> None:
         self._studio, self._map, self._requests = studio, knob_map, requests
         self.learning: Learning | None = None
-        self._knobs = [Knob(link) for link in knob_map.links]
-        self._sources = {link.source for link in knob_map.links}
+        self._knobs = [Knob(assignment) for assignment in knob_map.assignments]
+        self._sources = {assignment.source for assignment in knob_map.assignments}
         self._guessed: set[Knob] = set()
-        self._come: deque[tuple[Source, int]] = deque(maxlen=1 << 12)
+        self._received: deque[tuple[Source, int]] = deque(maxlen=1 << 12)
         self._pads_down: set[tuple[int, int]] = set()
 
     @property
     def busy(self) -> bool:
-        return bool(self._come)
+        return bool(self._received)
 
     @property
     def in_use(self) -> bool:
         return bool(self._knobs or self.learning)
 
-    def links(self, target: Target) -> list[Link]:
-        return [knob.link for knob in self._knobs if knob.link.target == target]
+    def assignments(self, target: Target) -> list[Assignment]:
+        return [knob.assignment for knob in self._knobs if knob.assignment.target == target]
 
     def receive(self, message: bytes) -> bool:
         """Say whether a message is for a control, and so no key. The input's thread calls this."""
@@ -61,18 +69,18 @@ class Knobs:
             return False
         if kind == messages.NOTE_ON:
             self._pads_down.add((channel, message[1]))
-        self._come.append((source, 127 if kind == messages.PROGRAM else message[-1]))
+        self._received.append((source, 127 if kind == messages.PROGRAM else message[-1]))
         self._studio.wake()
         return True
 
     def update(self) -> None:
-        come = [self._come.popleft() for _ in range(len(self._come))]
+        received = [self._received.popleft() for _ in range(len(self._received))]
         if self.learning:
-            self._listen(self.learning, come)
+            self._listen(self.learning, received)
             return
         # Pads keep their order. Between them, all that a knob has sent counts as one move.
-        turned = {knob.link.source[:2] for knob in self._knobs if knob.link.is_turned}
-        for is_turned, run in groupby(come, lambda each: each[0][:2] in turned):
+        turned = {knob.assignment.source[:2] for knob in self._knobs if knob.assignment.is_turned}
+        for is_turned, run in groupby(received, lambda each: each[0][:2] in turned):
             moves: dict[Source, list[int]] = {}
             for source, value in run:
                 if is_turned:
@@ -85,27 +93,29 @@ class Knobs:
     def _move(self, source: Source, values: list[int]) -> None:
         studio, heard = self._studio, (source, source._replace(channel=None))
         for knob in self._knobs:
-            if knob.link.source not in heard or not knob.link.target.control.exists(studio):
+            if knob.assignment.source not in heard or not knob.assignment.target.control.exists(
+                studio
+            ):
                 continue
-            if knob in self._guessed and encoders.is_really_1_65(knob.link.mode, values[-1]):
-                self.set_mode(knob.link, "1/65")
+            if knob in self._guessed and encoders.is_really_1_65(knob.assignment.mode, values[-1]):
+                self.set_mode(knob.assignment, "1/65")
             before = knob.wanted
             for change in knob.moved(studio, values):
                 self._requests.post(change)
             if knob.wanted is not None and before is None:
                 way = "up" if knob.wanted > values[-1] else "down"
-                studio.notices.say(f"Turn the knob {way} to pick up {knob.link.target}")
+                studio.notices.say(f"Turn the knob {way} to pick up {knob.assignment.target}")
             elif before is not None and knob.wanted is None:
-                studio.notices.say(f"Picked up {knob.link.target}")
+                studio.notices.say(f"Picked up {knob.assignment.target}")
 
     def learn(self, target: Target) -> None:
         """Give a control to the next knob that moves, or pad that is hit."""
-        self._come.clear()
+        self._received.clear()
         self.learning = Learning(target, self._studio.now())
 
-    def _listen(self, learning: Learning, come: list[tuple[Source, int]]) -> None:
+    def _listen(self, learning: Learning, received: list[tuple[Source, int]]) -> None:
         now_s, values = self._studio.now(), learning.values
-        for source, value in come:
+        for source, value in received:
             if source.kind != "cc" or (value and source.number < _FIRST_MODE_MESSAGE):
                 learning.source = learning.source or source
             if source == learning.source:
@@ -113,42 +123,58 @@ class Knobs:
                 learning.since_s = now_s
         if not learning.source:
             return
-        link, paused = Link(learning.source, learning.target), now_s > learning.since_s + _QUIET_S
-        is_plain = link.source.kind != "cc" or not all(map(encoders.could_send, values))
-        is_nudge = link.target.control.takes and not link.target.control.get
-        if not (is_plain or values[_ENOUGH:] or (paused and (values[1:] or not link.is_turned))):
+        assignment, paused = (
+            Assignment(learning.source, learning.target),
+            now_s > learning.since_s + _QUIET_S,
+        )
+        is_plain = assignment.source.kind != "cc" or not all(map(encoders.could_send, values))
+        if not (
+            is_plain or values[_ENOUGH:] or (paused and (values[1:] or not assignment.is_turned))
+        ):
             return
-        if set(values) == {0, 127} and link.target.control.get and link.target.value is None:
-            link = link._replace(mode=TOGGLE if link.target.control.takes else ABSOLUTE)
-        elif link.is_turned or is_nudge:
-            link = link._replace(mode=encoders.mode_of(values))
-        self._adopt(Knob(link, values[-1]))
+        if (
+            set(values) == {0, 127}
+            and assignment.target.control.get
+            and assignment.target.value is None
+        ):
+            assignment = assignment._replace(
+                mode=TOGGLE if assignment.target.control.takes else ABSOLUTE
+            )
+        elif assignment.is_turned or assignment.target.control.is_nudge:
+            assignment = assignment._replace(mode=encoders.mode_of(values))
+        self._assign(Knob(assignment, values[-1]))
 
-    def _adopt(self, knob: Knob) -> None:
+    def _assign(self, knob: Knob) -> None:
         """It takes the place of the control's old knob, and of the knob's old control."""
-        source, target, mode, _ = knob.link
+        source, target, mode, _ = knob.assignment
         heard = source, source._replace(channel=None)
-        others = (k for k in self._knobs if k.link.source not in heard and k.link.target != target)
+        others = (
+            k
+            for k in self._knobs
+            if k.assignment.source not in heard and k.assignment.target != target
+        )
         self._guessed.add(knob)
-        self._keep([*others, knob])
+        self._store([*others, knob])
         self.learning = None
         kind = ", an endless encoder," if mode in ENCODERS else ""
         unkept = self._map.problem and f", but it cannot be remembered: {self._map.problem}"
         self._studio.notices.say(f"Learnt {source}{kind} for {target}{unkept}")
 
     def forget(self, target: Target) -> None:
-        self._keep([knob for knob in self._knobs if knob.link.target != target])
+        self._store([knob for knob in self._knobs if knob.assignment.target != target])
         self._studio.notices.say(f"Forgot the knob or pad of {target}")
 
-    def set_mode(self, link: Link, mode: str) -> None:
+    def set_mode(self, assignment: Assignment, mode: str) -> None:
         for knob in self._knobs:
-            if knob.link == link:
-                knob.link = link._replace(mode=mode)
+            if knob.assignment == assignment:
+                knob.assignment = assignment._replace(mode=mode)
                 self._guessed.discard(knob)
-        self._keep(self._knobs)
+        self._store(self._knobs)
 
-    def _keep(self, knobs: list[Knob]) -> None:
-        links = [knob.link for knob in knobs]
-        self._knobs, self._sources = knobs, {link.source for link in links}
+    def _store(self, knobs: list[Knob]) -> None:
+        assignments = [knob.assignment for knob in knobs]
+        self._knobs, self._sources = knobs, {assignment.source for assignment in assignments}
         if path := self._map.path:
-            self._studio.workers.saving.submit(lambda _: map_file.save(links, path), lambda _: None)
+            self._studio.workers.saving.submit(
+                lambda _: map_file.save(assignments, path), lambda _: None
+            )

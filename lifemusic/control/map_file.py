@@ -1,5 +1,6 @@
 """The map: which knob or pad reaches which address, and the TOML file that keeps it."""
 
+import os
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,7 +53,7 @@ def target_of(action: str, value: Any = None) -> Target | None:
     return Target(control, value) if control else None
 
 
-class Link(NamedTuple):
+class Assignment(NamedTuple):
     source: Source
     target: Target
     mode: str = ABSOLUTE
@@ -69,7 +70,7 @@ class Link(NamedTuple):
 
 @dataclass
 class KnobMap:
-    links: list[Link] = field(default_factory=list)
+    assignments: list[Assignment] = field(default_factory=list)
     path: Path | None = None
     """Where what is learnt is kept, if anywhere."""
     problem: str = ""
@@ -85,26 +86,24 @@ def remembered() -> KnobMap:
 
 
 def load(path: Path, must_exist: bool = False) -> KnobMap:
+    if not (must_exist or os.path.exists(path)):
+        return KnobMap([], path)
     with within(str(path)):
         try:
-            if not (must_exist or path.exists()):
-                return KnobMap([], path)
             table = toml_text.parsed(files.read_bytes(path).removeprefix(b"\xef\xbb\xbf"))
-        except OSError as error:
-            raise InputError(f"cannot read it ({error.strerror}); check the path") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"this is not TOML ({error}); mend it or delete it") from None
         check_keys(table, ["control"])
         if not isinstance(entries := table.get("control", []), list):
             raise InputError("start each knob or pad with [[control]], in double brackets")
-        links = []
+        assignments = []
         for number, entry in enumerate(entries, 1):
             with within(f"control {number}"):
-                links.append(_link(entry))
-        return KnobMap(links, path)
+                assignments.append(_assignment(entry))
+        return KnobMap(assignments, path)
 
 
-def _link(entry: Any) -> Link:
+def _assignment(entry: Any) -> Assignment:
     check_keys(entry, _KEYS)
     kinds = [kind for kind in _KINDS if kind in entry]
     if len(kinds) != 1 or "address" not in entry:
@@ -122,10 +121,10 @@ def _link(entry: Any) -> Link:
             raise InputError("a range is for a number, and is written like [80, 140]")
         span = control.takes.check(span[0]), control.takes.check(span[1])
     mode = one_of("mode", entry.get("mode", ABSOLUTE), MODES)
-    return Link(source, Target(control, value), mode, span)
+    return Assignment(source, Target(control, value), mode, span)
 
 
-def save(links: list[Link], path: Path) -> None:
+def save(assignments: list[Assignment], path: Path) -> None:
     tables = (
         toml_text.table_text(
             "\n[[control]]",
@@ -138,6 +137,6 @@ def save(links: list[Link], path: Path) -> None:
                 "range": span,
             },
         )
-        for source, target, mode, span in links
+        for source, target, mode, span in assignments
     )
     files.write_bytes(path, "".join([_HEADING, *tables]).encode())

@@ -40,13 +40,11 @@ def _bound(place: str) -> socket.socket:
     except (OSError, ValueError):
         raise InputError(f"{host[:60]!r} is not a known host; give one of this machine") from None
     family, kind, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-    udp = None
+    udp = socket.socket(family, kind)
     try:
-        udp = socket.socket(family, kind)
         udp.bind(address)
     except OSError as error:
-        if udp:
-            udp.close()
+        udp.close()
         raise LifeMusicError(
             f"cannot listen for OSC on {host}:{port} ({error.strerror}); choose another"
         ) from None
@@ -67,8 +65,8 @@ class OscServer:
         self._listeners: dict[Peer, None] = {}  # Those that asked, so a sender never evicts one.
         self._asked: set[str] = set()
         self._unknown: set[str] = set()
-        self._told: dict[str, Any] = {}
-        self._told_s = 0.0
+        self._sent: dict[str, Any] = {}
+        self._sent_s = 0.0
 
     def start(
         self,
@@ -143,17 +141,17 @@ class OscServer:
 
     def answer(self, studio: Studio) -> None:
         """Send the values that have changed or were asked for. Only the main thread calls this."""
-        if self._told and (studio.now() < self._told_s or not (self._senders or self._listeners)):
+        if self._sent and (studio.now() < self._sent_s or not (self._senders or self._listeners)):
             return
         with self._lock:
             asked, self._asked, peers = self._asked, set(), self._senders | self._listeners
-        before, self._told_s = self._told, studio.now() + _ANSWER_S
-        self._told = {
+        before, self._sent_s = self._sent, studio.now() + _ANSWER_S
+        self._sent = {
             address: control.get(studio)
             for address, control in addresses.CONTROLS.items()
             if control.get and control.exists(studio)
         }
-        for address, value in self._told.items():
+        for address, value in self._sent.items():
             if address in asked or (before and before.get(address, self) != value):
                 packet = osc_packets.encoded(address, value)
                 for peer in peers:

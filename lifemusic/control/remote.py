@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Callable, Hashable
 
 from lifemusic.control import addresses
-from lifemusic.control.control import Control
+from lifemusic.control.control import FLIP, Control
 from lifemusic.control.knobs import Knobs
 from lifemusic.control.map_file import KnobMap
 from lifemusic.control.osc import OscServer
-from lifemusic.control.requests import FLIP, Change, Requests
+from lifemusic.control.requests import Change, Requests
 from lifemusic.errors import LifeMusicError, within
 from lifemusic.life.geometry import Cell
 from lifemusic.life.universe import tiles_of

@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 from lifemusic import limits
 from lifemusic.control import addresses
-from lifemusic.control.control import Control, is_on
+from lifemusic.control.control import FLIP, Control, is_on
 from lifemusic.errors import InputError, within
 from lifemusic.life.geometry import Cell
 from lifemusic.values import native, real, whole
 
-FLIP = object()
-"""The value that turns a switch the other way."""
-_MOST_IN_ORDER, _MOST_CELLS = 64, 1 << 14
+_MOST_IN_ORDER = 64
 
 
 class Change(NamedTuple):
@@ -58,19 +56,17 @@ class Requests:
     def _change(address: object, values: Sequence[Any]) -> Change | None:
         """Return what a message asks of a control: nothing if it is a button's release."""
         control = addresses.find(address)
-        is_nudge = control.takes and not control.get
         with within(control.address):
             if values[1:]:
                 raise InputError(f"it takes one value at most, not {len(values)}")
             if values:
                 value = control.checked(values[0])
-            elif control.takes is None or control.is_switch:
-                value = FLIP if control.takes else True
-            elif is_nudge:
-                value = control.takes.default
+            elif control.is_button or control.is_nudge:
+                value = control.pressed
             else:
                 raise InputError(f"it needs a value: {control.range_text}")
-        return Change(control, value) if value or (control.takes and not is_nudge) else None
+        is_release = not value and (control.takes is None or control.is_nudge)
+        return None if is_release else Change(control, value)
 
     def post(self, change: Change) -> None:
         with self._lock:
@@ -90,8 +86,6 @@ class Requests:
         with self._lock:
             cells = self._waiting.setdefault((self._run, addresses.CELL), {})
             assert isinstance(cells, dict)
-            if len(cells) >= _MOST_CELLS and (x, y) not in cells:
-                raise InputError(f"over {_MOST_CELLS:,} cells are waiting; send them more slowly")
             cells[x, y] = alive
         self._wake()
 

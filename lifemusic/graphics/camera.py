@@ -36,9 +36,8 @@ class Camera:
     def pixel(self, x: int, y: int) -> Pixel:
         """Return where the lower-left corner of a cell is. What is far out of view comes nearer."""
         across, down = (x - self.left) * self.scale, (self.top - y) * self.scale
-        return min(max(math.floor(across), -(10**6)), 10**6), min(
-            max(math.floor(down), -(10**6)), 10**6
-        )
+        x, y = (min(max(math.floor(each), -(10**6)), 10**6) for each in (across, down))
+        return x, y
 
     def box(self, rect: Rect) -> tuple[int, int, int, int]:
         x, y = self.pixel(rect.x, rect.top + 1)

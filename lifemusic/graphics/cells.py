@@ -16,6 +16,8 @@ from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory.timing import Context
 
+MASKS = 0xFF0000, 0xFF00, 0xFF, 0
+"""Those of a surface whose pixels are 0xRRGGBB."""
 _GAPS_FROM = 6  # Pixels to a cell.
 
 
@@ -24,7 +26,7 @@ def _mixed(one: palette.Colour, other: palette.Colour, share: float) -> palette.
     return red, green, blue
 
 
-def _words(colours: list[palette.Colour]) -> Array:
+def _packed(colours: list[palette.Colour]) -> Array:
     return np.array([red << 16 | green << 8 | blue for red, green, blue in colours], np.uint32)
 
 
@@ -33,7 +35,7 @@ def _words(colours: list[palette.Colour]) -> Array:
 _TRIMMED, _PLAYED, _ROOT = 4, 8, 12
 _GROUNDS = (0.0, 0.16, 0.4, 0.56)
 _OUTSIDE = _mixed(palette.GROUND, palette.STRIP, 0.45)
-_PALETTE = _words(
+_PALETTE = _packed(
     [
         colour
         for share in _GROUNDS
@@ -47,7 +49,7 @@ _PALETTE = _words(
     ]
 )
 _UNDIMMED = np.where(np.arange(16) % 4, np.tile(_PALETTE[-4:], 4), _PALETTE)  # For small cells.
-_SHADES = _words(
+_SHADES = _packed(
     [_OUTSIDE]
     + [_mixed(_mixed(_OUTSIDE, palette.OLD, 0.75), palette.NEWBORN, n / 255) for n in range(255)]
 )
@@ -76,9 +78,9 @@ def picture(scene: Scene) -> Picture:
         covered, counts = universe_of(state.world).density(camera.view, camera.level)
         live = np.flatnonzero(counts)
         shares = counts.ravel()[live].astype(np.float32) / np.float32(max(counts.max(), 1))
-        words = np.full(counts.shape, _SHADES[0])
-        words.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
-        return Picture(scene, _surface(words[::-1]), (covered.x, covered.top + 1))
+        pixels = np.full(counts.shape, _SHADES[0])
+        pixels.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
+        return Picture(scene, _surface(pixels[::-1]), (covered.x, covered.top + 1))
     view, side = camera.view, int(camera.scale)
     colours = _PALETTE if side >= _GAPS_FROM else _UNDIMMED
     image = _surface(colours.take(_kinds(scene, view)[::-1]))
@@ -120,9 +122,9 @@ def _kinds(scene: Scene, view: Rect) -> Array:
     return kinds
 
 
-def _surface(words: Array) -> pygame.Surface:
-    image = pygame.Surface(words.shape[::-1], 0, 32, (0xFF0000, 0xFF00, 0xFF, 0))
-    pygame.surfarray.pixels2d(image).T[:] = words
+def _surface(pixels: Array) -> pygame.Surface:
+    image = pygame.Surface(pixels.shape[::-1], 0, 32, MASKS)
+    pygame.surfarray.pixels2d(image).T[:] = pixels
     return image
 
 
@@ -137,7 +139,9 @@ def thumbnail(grid: Array, size: tuple[int, int], ink: palette.Colour) -> pygame
     return pygame.transform.smoothscale(image, [max(int(side * room), 1) for side in image.size])
 
 
-def ghost(pattern: Universe, camera: Camera) -> tuple[pygame.Surface, tuple[int, int]] | None:
+def stamp_preview(
+    pattern: Universe, camera: Camera
+) -> tuple[pygame.Surface, tuple[int, int]] | None:
     """Return the part of a stamp that is in view, and its pixel, unless cells are too small."""
     view, bounds = camera.view, pattern.bounds
     if bounds is None or camera.level:

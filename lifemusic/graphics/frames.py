@@ -15,7 +15,6 @@ from lifemusic.music.clip import Clip, with_tempo
 
 _HEADING, _LARGEST_CELL, _SMALLEST_CELL = 40, 44, 10  # In points.
 _POINTS = 540  # Along the shorter side.
-_MASKS = 0xFF0000, 0xFF00, 0xFF, 0
 
 
 def frames(
@@ -25,27 +24,27 @@ def frames(
 
     A frame shows the last moment of its time, so a note is lit in the frame in which it starts.
     """
-    screen, count, since = _Screen(size), 0, None
+    canvas, count, since = _Canvas(size), 0, None
     for clip, tempo in with_tempo(clips):
         while (end_s := (count + 1) / rate - 1e-6) < tempo.seconds(clip.end_tick):
             tick = tempo.tick(end_s)
-            screen.draw(
+            canvas.draw(
                 clip, max(tick, clip.state.tick), clip.state.tick if since is None else since
             )
             count, since = count + 1, tick
-            yield screen.surface
+            yield canvas.surface
     while count < max(seconds * rate, 1):
-        screen.draw(clip, None, 0)
+        canvas.draw(clip, None, 0)
         count += 1
-        yield screen.surface
+        yield canvas.surface
 
 
-class _Screen:
+class _Canvas:
     """It paints the cells once for each generation, and then only what moves."""
 
     def __init__(self, size: tuple[int, int]) -> None:
-        self.surface = pygame.Surface(size, 0, 32, _MASKS)
-        self._still, self._density = self.surface.copy(), max(min(size) / _POINTS, 0.8)
+        self.surface = pygame.Surface(size, 0, 32, cells.MASKS)
+        self._background, self._density = self.surface.copy(), max(min(size) / _POINTS, 0.8)
         top, left = (round(each * self._density) for each in (_HEADING, KEYBOARD_WIDTH))
         self._heading = pygame.Rect(0, 0, size[0], top)
         self._keyboard = pygame.Rect(0, top, left, size[1] - top)
@@ -62,9 +61,9 @@ class _Screen:
         at = clip.end_tick - 1 if tick is None else tick
         if self._shown != (clip, page := self._page(clip, at)):
             self._shown = clip, page
-            self._draw_still(clip, page)
+            self._draw_background(clip, page)
         for area in self._painted:
-            self.surface.blit(self._still, area, area)
+            self.surface.blit(self._background, area, area)
         lit, self._painted = (
             ([], []) if tick is None else self._painter.playheads(clip, tick, 0, since)
         )
@@ -86,24 +85,27 @@ class _Screen:
         first = step.playhead.column // columns * columns if step else 0
         return lead.strip._replace(x=lead.strip.x + first, width=columns)
 
-    def _draw_still(self, clip: Clip, page: Rect) -> None:
+    def _draw_background(self, clip: Clip, page: Rect) -> None:
         camera = Camera(self._grid.size).fitted(page.grown(1), self._painter.px(_LARGEST_CELL))
         self._painter = self._painter._replace(camera=camera)
-        painter, voices = self._painter._replace(surface=self._still), tuple(clip.voices.values())
-        self._still.set_clip(self._grid)
+        painter, voices = (
+            self._painter._replace(surface=self._background),
+            tuple(clip.voices.values()),
+        )
+        self._background.set_clip(self._grid)
         painter.cells(cells.picture(cells.Scene(clip.state, clip.context, voices, camera)))
         if wrap := clip.state.world.wrap:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
         for part in reversed(clip.parts):
             painter.frame(part.strip, palette.LINE if part.voice.index else palette.QUIET)
-        self._still.set_clip(None)
+        self._background.set_clip(None)
         self._draw_heading(clip)
-        self.surface.blit(self._still)
+        self.surface.blit(self._background)
         self._keys, self._painted = None, []
 
     def _draw_heading(self, clip: Clip) -> None:
         px, area, context = self._painter.px, self._heading, clip.context
-        self._still.fill(palette.PANEL, area)
+        self._background.fill(palette.PANEL, area)
         section = (
             shortened(str(clip.placement.entry), px(17), area.width // 3) if clip.placement else ""
         )
@@ -115,13 +117,13 @@ class _Screen:
         ):
             if text:
                 words = rendered_text(text, px(size), ink, weight)
-                left = place(self._still, words, midleft=(left, area.centery)).right + px(10)
+                left = place(self._background, words, midleft=(left, area.centery)).right + px(10)
         facts = "  ".join(
             map(str, filter(None, (context.key, context.meter, f"{context.bpm:.0f} bpm")))
         )
         words = rendered_text(facts, px(14), palette.QUIET)
         if left + words.width + px(14) < area.width:
-            place(self._still, words, midright=(area.right - px(14), area.centery))
+            place(self._background, words, midright=(area.right - px(14), area.centery))
 
 
 def save_colour_table(path: Path) -> None:
@@ -131,7 +133,7 @@ def save_colour_table(path: Path) -> None:
     pairs += [(palette.GROUND, ink) for ink in (*keys, palette.ACCENT, palette.HELD, palette.LINE)]
     colours = [pygame.Color(word << 8 | 255) for word in cells.COLOURS]
     colours += [pygame.Color(one).lerp(other, n / 9) for one, other in pairs for n in range(10)]
-    table = pygame.Surface((16, 16), 0, 32, _MASKS)
+    table = pygame.Surface((16, 16), 0, 32, cells.MASKS)
     table.fill(palette.GROUND)
     for index, colour in enumerate(colours):
         table.set_at(divmod(index, 16), colour)

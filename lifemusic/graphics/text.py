@@ -19,7 +19,7 @@ def font(size: int, weight: str = "Regular") -> pygame.Font:
     return pygame.font.Font(Path(spec.origin).parent / "data" / f"NotoSans-{weight}.ttf", size)
 
 
-def printable(text: str) -> str:
+def renderable(text: str) -> str:
     """Return text that a font can take, whatever a file or its name held."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
@@ -28,13 +28,13 @@ def printable(text: str) -> str:
 def rendered_text(
     text: str, size: int, colour: palette.Colour, weight: str = "Regular", wrap: int = 0
 ) -> pygame.Surface:
-    return font(size, weight).render(printable(text) or " ", True, colour, None, wrap)
+    return font(size, weight).render(renderable(text) or " ", True, colour, None, wrap)
 
 
 @lru_cache(256)
 def shortened(text: str, size: int, width: int) -> str:
     """Return text that fits a width, with its end left out if it must be."""
-    measure, text = font(size).size, printable(text[:300])
+    measure, text = font(size).size, renderable(text[:300])
     if measure(text)[0] <= width:
         return text
     while text and measure(text + "…")[0] > width:

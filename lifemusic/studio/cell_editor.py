@@ -27,7 +27,7 @@ class _Stroke:
     """Whether it draws or erases. With None, its first cell decides when its turn comes."""
 
 
-def _under(universe: Universe, rule: Rule) -> Universe:
+def _with_rule(universe: Universe, rule: Rule) -> Universe:
     return universe if rule == universe.rule else universe.under(rule)
 
 
@@ -83,7 +83,7 @@ class CellEditor:
             self._player.audition(note, voice.name, context)
 
     def clear(self) -> None:
-        self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule), afresh=True))
+        self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule), clears=True))
 
     def set_diameter(self, diameter: int) -> None:
         self.diameter = limits.DIAMETER.clamp(diameter)
@@ -112,13 +112,15 @@ class CellEditor:
         """The torus stays as it is, unless the rule names one."""
 
         def ruled(universe: Universe) -> Universe:
-            return _under(universe, rule.wrapped(rule.wrap or universe.rule.wrap))
+            return _with_rule(universe, rule.wrapped(rule.wrap or universe.rule.wrap))
 
         self._inbox.apply(Edit(ruled, slow="Changing the rule"))
 
     def set_wrap(self, wrap: tuple[int, int] | None) -> None:
         self._inbox.apply(
-            Edit(lambda universe: _under(universe, universe.rule.wrapped(wrap)), slow="Wrapping")
+            Edit(
+                lambda universe: _with_rule(universe, universe.rule.wrapped(wrap)), slow="Wrapping"
+            )
         )
 
     def toggle_wrap(self) -> None:

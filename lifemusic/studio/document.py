@@ -160,7 +160,7 @@ class Document:
 
     # Changes. Those in a row with the same `gesture` are undone as one.
 
-    def edit(self, world: World, gesture: object = None, afresh: bool = False) -> None:
+    def edit(self, world: World, gesture: object = None, clears: bool = False) -> None:
         """Change the cells on show. A section then starts from them."""
         now = self.snapshot
         if now.primes:
@@ -184,7 +184,7 @@ class Document:
             del earlier[1 : 2 - most or None]
             self._visited.clear()  # They would show edits that can no longer be saved.
         edited = self._with_world(world, state, (*earlier, state))
-        if afresh and not now.song.sections:
+        if clears and not now.song.sections:
             edited = edited._replace(origin=Origin(source=now.origin.source))
         self._change(edited, True, gesture)
 

@@ -35,7 +35,7 @@ class EvolveRate:
         self._done.append((now_s, generations))
 
     def set_speed(self, speed: int) -> None:
-        self.speed = min(max(speed, 1), len(RATES))
+        self.speed = speed
         self._done.clear()
 
     @property

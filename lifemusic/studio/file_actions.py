@@ -62,13 +62,11 @@ class FileActions:
         is_piece = opened.path and opened.path.suffix.lower() == piece_file.SUFFIX
         origin.piece_path = opened.path if is_piece else None
         outside = not opened.piece.form and outside_strips(opened.piece, self._document.state)
-        self._say(
-            "; ".join([*opened.remarks, *([f"{outside}; turn on Follow"] if outside else [])])
-        )
+        hint = [f"{outside}; turn on Follow"] if outside else []
+        self._say("; ".join([*opened.remarks, *hint]))
 
     def open(self, source: str | Path, then: Callable[[], object] = lambda: None) -> None:
         """Open any source. A bare pattern is played by the voices that are there."""
-
         document = self._document
 
         def arrive(opened: Opened) -> None:
@@ -77,8 +75,8 @@ class FileActions:
             )
 
             def proceed() -> None:
-                piece = self._sketched(world=opened.piece.world) if cells_only else opened.piece
-                self._take(opened._replace(piece=piece), cells_only)
+                piece = self._with_sketch(world=opened.piece.world) if cells_only else opened.piece
+                self._load(opened._replace(piece=piece), cells_only)
                 then()
 
             if document.cells_unsaved if cells_only else document.unsaved:
@@ -92,12 +90,12 @@ class FileActions:
             "Opening",
         )
 
-    def _sketched(self, **changes: Any) -> Piece:
+    def _with_sketch(self, **changes: Any) -> Piece:
         """Return the song with another sketch. Its sections stay as they are."""
         song = self._document.song
         return arrangement.on_base(song, replace(arrangement.endless(song), **changes))
 
-    def _take(self, opened: Opened, same_settings: bool = False) -> None:
+    def _load(self, opened: Opened, same_settings: bool = False) -> None:
         self._open_piece(opened.piece, same_settings)
         self.set_origin(opened)
 
@@ -113,12 +111,8 @@ class FileActions:
             if not is_piece:
                 return pattern_file.save(universe_of(state.world), path)
             files.write_bytes(path, piece_file.write(piece))
-            edited = piece.world.generation
-            return (
-                f"it starts from your edit at generation {edited:,}"
-                if edited and not piece.form
-                else ""
-            )
+            edited = 0 if piece.form else piece.world.generation
+            return f"it starts from your edit at generation {edited:,}" if edited else ""
 
         def arrive(remark: str) -> None:
             if is_piece:
@@ -188,8 +182,6 @@ class FileActions:
     def save_take(self) -> None:
         """Save the last ten minutes played, under a name that is not taken."""
         capture, folder = self._player.capture, self.folder
-        if not capture:
-            raise InputError("nothing has been played yet; press M or Space first")
 
         def work(_: Progress) -> Path:
             stem = time.strftime("take-%Y%m%d-%H%M%S")
@@ -213,8 +205,8 @@ class FileActions:
         def arrive(_: None) -> None:
             find = search.best()[0]
             found = search.piece(find.index)
-            piece = self._sketched(world=found.world, seed=found.seed, theme=())
-            self._take(Opened(piece, "seed"), same_settings=True)
+            piece = self._with_sketch(world=found.world, seed=found.seed, theme=())
+            self._load(Opened(piece, "seed"), same_settings=True)
             self._document.mark_saved(None)
             self._say(f"Found a seed with {find.metrics[0]:.0f} variations in 256 generations")
 

@@ -20,7 +20,7 @@ class Edit(NamedTuple):
     """Edits in a row with the same one are undone together."""
     slow: str = ""
     """If it may be slow: what to show while a worker does it."""
-    afresh: bool = False
+    clears: bool = False
     """Whether it leaves nothing of the old pattern, so that the piece loses its name."""
 
 
@@ -101,5 +101,5 @@ class Inbox:
         if self._document.world is not before:  # A step, a jump or a song's stop came first.
             self._begin(edit, self._document.world)
         elif after is not universe_of(before):
-            self._document.edit(world_of(after, before.generation), edit.gesture, edit.afresh)
+            self._document.edit(world_of(after, before.generation), edit.gesture, edit.clears)
             self._transport.revise()

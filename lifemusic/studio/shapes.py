@@ -10,13 +10,11 @@ def line(start: Cell, end: Cell) -> list[Cell]:
     """Return the cells from one to another, with no gaps."""
     dx, dy = end[0] - start[0], end[1] - start[1]
     steps = max(abs(dx), abs(dy), 1)
-    return [
-        (
-            start[0] + (2 * i * dx + steps) // (2 * steps),
-            start[1] + (2 * i * dy + steps) // (2 * steps),
-        )
-        for i in range(steps + 1)
-    ]
+
+    def along(distance: int, i: int) -> int:
+        return (2 * i * distance + steps) // (2 * steps)
+
+    return [(start[0] + along(dx, i), start[1] + along(dy, i)) for i in range(steps + 1)]
 
 
 def turned(universe: Universe, flip: bool = False) -> Universe:

@@ -87,19 +87,19 @@ class SongEditor:
             self._wanted = None
             self._transport.launch(place)
         else:
-            self._inbox.apply(partial(self._want, place))
+            self._inbox.apply(partial(self._request, place))
             self.update()
 
-    def _want(self, place: int) -> None:
+    def _request(self, place: int) -> None:
         """This waits its turn, so that earlier actions go to the card that they were meant for."""
         self._wanted = place
 
     def _show_sketch(self) -> None:
         self._wanted = None
         self._document.show_sketch()
-        self._rejoin()
+        self._attach()
 
-    def _rejoin(self) -> None:
+    def _attach(self) -> None:
         self._transport.attached = True
         self._transport.revise()
 
@@ -142,7 +142,7 @@ class SongEditor:
         if self.outline.song is song and place < len(self.outline.cards):
             card, self._place = self.outline.cards[place], place
             self._document.show_section(card.place.entry, card.place.piece, card.state)
-            self._rejoin()
+            self._attach()
 
     def _keep_outline(self, found: Outline) -> None:
         self.outline = found

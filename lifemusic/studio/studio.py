@@ -77,13 +77,9 @@ class Studio:
 
     @property
     def settled(self) -> bool:
-        waiting = self.generations.busy or self.inbox.busy or self.transport.armed
-        return not (
-            waiting
-            or self.launcher.waiting
-            or self.song.busy
-            or any(worker.jobs for worker in self.workers.all)
-        )
+        waiting = self.generations.busy or self.inbox.busy or self.song.busy
+        pending = self.transport.armed or self.launcher.waiting
+        return not (waiting or pending or any(worker.jobs for worker in self.workers.all))
 
     def play(self, mode: Mode = Mode.ONCE) -> None:
         if mode in (Mode.ON, Mode.SONG):
@@ -163,11 +159,11 @@ class Studio:
         """Cancel the job that is shown, and whatever was waiting for it."""
         if job := self.workers.shown:
             if job in self.workers.engine.jobs:
-                self._abandon()
+                self._cancel_stepping()
             job.cancelled.set()
             self.notices.say(f"Cancelled: {job.title}")
 
-    def _abandon(self) -> None:
+    def _cancel_stepping(self) -> None:
         self.transport.armed = None
         self.generations.cancel()
 
@@ -179,7 +175,7 @@ class Studio:
             except Exception as error:
                 self.notices.report(error)
                 if worker is self.workers.engine:
-                    self._abandon()
+                    self._cancel_stepping()
         self.transport.update(editing=bool(self.workers.edits.jobs))
         with self.notices.reporting():
             self.inbox.update()

@@ -77,10 +77,11 @@ class Transport:
 
     def change_at(self, tick: int, afresh: bool) -> None:
         """Let changes be heard only from a tick. `afresh` starts the generation there."""
-        before = (
-            self._bar_line if self._bar_line and self._bar_line.tick == tick else _BarLine(tick)
-        )
-        self._bar_line = before._replace(afresh=afresh or before.afresh)
+        before = self._bar_line
+        if before and before.tick == tick:
+            self._bar_line = before._replace(afresh=afresh or before.afresh)
+        else:
+            self._bar_line = _BarLine(tick, afresh)
 
     def launch(self, place: int) -> None:
         """Play the song from a place: at the tick of `change_at`, or else at once."""

@@ -43,10 +43,6 @@ class Worker:
     def jobs(self) -> list[Job]:
         return [job for job, _ in self._jobs if not job.cancelled.is_set()]
 
-    @property
-    def shown(self) -> Job | None:
-        return next((job for job in self.jobs if job.title), None)
-
     def submit(
         self, work: Callable[[Progress], Result], then: Callable[[Result], object], title: str = ""
     ) -> None:
@@ -89,12 +85,9 @@ class Workers:
             self.all.append(Worker(name, scheduler, wake, low_priority))
             return self.all[-1]
 
-        self.engine, self.edits, self.forecast = (
-            worker("engine"),
-            worker("edits"),
-            worker("forecast"),
-        )
-        self.files, self.exports, self.search = worker("files"), worker("exports"), worker("search")
+        self.engine, self.edits = worker("engine"), worker("edits")
+        self.forecast, self.files = worker("forecast"), worker("files")
+        self.exports, self.search = worker("exports"), worker("search")
         self.outline = worker("outline")
         self.saving, self.recovery = worker("saving", low_priority=False), worker("recovery")
         # The audio threads are started from this one, and would inherit a low priority.
@@ -103,4 +96,4 @@ class Workers:
     @property
     def shown(self) -> Job | None:
         """The work in hand that the user may want to see or cancel."""
-        return next(filter(None, (worker.shown for worker in self.all)), None)
+        return next((job for worker in self.all for job in worker.jobs if job.title), None)

@@ -46,11 +46,11 @@ def form_and_generations(piece: Piece) -> Iterator[str]:
     width = max(map(len, piece.sections))
     for name, section in piece.sections.items():
         generations = " ".join(map(str, section.generations or ()))
-        about = f"chords {section.chords}" if not piece.theme else _manner(song, name)
+        about = f"chords {section.chords}" if not piece.theme else _description(song, name)
         yield f"{name:{width}}  generations {generations:{3 if piece.theme else 16}}  {about}"
 
 
-def _manner(song: Song, name: str) -> str:
+def _description(song: Song, name: str) -> str:
     """Say how a section differs from the theme, or of the theme what its chords are."""
     base, own = song.piece, song.section_piece(name)
     if not own.voices[0].role:

@@ -22,11 +22,11 @@ from lifemusic.window.keyboard import Keyboard
 from lifemusic.window.main_view import MainView
 from lifemusic.window.screen import Screen
 from lifemusic.window.shell import Shell
+from lifemusic.window.widget_group import POINTER_EVENTS
 
 _FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
 _INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
 _LISTEN_S, _IN_USE_S = 0.0005, 10.0  # Between looks for a click, and for how long after any input.
-_MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 
 def _is_key(event: pygame.Event, key: int) -> bool:
@@ -66,7 +66,7 @@ class App:
         if not self._keyboard.accepts(event, self._typing):
             return
         repeated = event.type == pygame.KEYDOWN and self._keyboard.repeated
-        if event.type in _MOUSE:
+        if event.type in POINTER_EVENTS:
             shell.pointed = event.pos
 
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
@@ -108,9 +108,7 @@ class App:
         elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
             pointer.release()
         elif event.type == pygame.MOUSEWHEEL:
-            pointer.wheel(
-                getattr(event, "precise_x", event.x), getattr(event, "precise_y", event.y)
-            )
+            pointer.wheel(event.precise_x, event.precise_y)
         elif event.type == pygame.WINDOWLEAVE:
             self.shell.grid.pointed = None
         elif event.type == pygame.MOUSEBUTTONDOWN and not on_widget:

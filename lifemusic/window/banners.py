@@ -10,19 +10,15 @@ from lifemusic.studio.worker import Job
 from lifemusic.window.screen import Screen
 
 _NOTICE_S, _ERROR_S = 7, 14
-_PATIENCE_S = 0.4
+_PROGRESS_DELAY_S = 0.4
 
 
 def draw_heading(
     surface: pygame.Surface, screen: Screen, area: pygame.Rect, studio: Studio
 ) -> None:
     """Write the generation and the population, as fully as there is room for."""
-    px, generation, population = (
-        screen.px,
-        studio.document.world.generation,
-        studio.document.world.population,
-    )
-    document, title = studio.document, None
+    px, document, title = screen.px, studio.document, None
+    generation, population = document.world.generation, document.world.population
     if document.song.form:
         shown = document.section or "Sketch"
         shown = f"Section {shown}" if document.section and len(shown) < 8 else shown
@@ -51,7 +47,7 @@ def draw_heading(
 
 def slow_job(studio: Studio) -> Job | None:
     job = studio.workers.shown
-    return job if job and studio.now() > job.started_s + _PATIENCE_S else None
+    return job if job and studio.now() > job.started_s + _PROGRESS_DELAY_S else None
 
 
 def message(studio: Studio) -> tuple[str, palette.Colour] | None:

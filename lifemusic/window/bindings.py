@@ -73,16 +73,16 @@ def _action(
 
 
 def _zoom(shell: Shell, closer: bool) -> None:
-    shell.grid.aim(shell.grid.camera.zoomed(closer))
+    shell.grid.set_camera(shell.grid.camera.zoomed(closer))
 
 
 def _pan(shell: Shell, way: tuple[int, int]) -> None:
-    shell.grid.aim(shell.grid.camera.panned(*(shell.screen.px(_PAN) * each for each in way)))
+    shell.grid.set_camera(shell.grid.camera.panned(*(shell.screen.px(_PAN) * each for each in way)))
 
 
 def _turn(shell: Shell, flip: bool) -> None:
     if stamp := shell.grid.stamp:
-        shell.studio.workers.files.submit(lambda _: turned(stamp, flip), shell.carry)
+        shell.studio.workers.files.submit(lambda _: turned(stamp, flip), shell.set_stamp)
 
 
 def _toggle_panel(shell: Shell) -> None:
@@ -181,7 +181,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("Ctrl+C", "copy", "copy", lambda s: s.perform("copy", pygame.scrap.put_text),
                 label="Copy"),
         _action("Ctrl+V", "paste", "paste",
-                lambda s: s.perform("paste", pygame.scrap.get_text(), s.carry), label="Paste"),
+                lambda s: s.perform("paste", pygame.scrap.get_text(), s.set_stamp), label="Paste"),
         _action("B", "save_take", "take", label="Save take"),
         _action("E", "export", "export", export_dialog.export, label="Export"),
         ("help", _view("H F1", "Help", _help, "help")),

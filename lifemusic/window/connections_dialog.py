@@ -12,7 +12,7 @@ from lifemusic.playback.clocks.clock import ClockSpec, Option
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.studio.devices import route_words
+from lifemusic.studio.devices import route_names
 from lifemusic.window import dialogs
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import MenuItem
@@ -175,5 +175,5 @@ class ConnectionsDialog(Dialog):
         )
 
     def _spare_routes(self) -> str:
-        spare = route_words.unmatched(self._connections.routed_voices, self._voices)
+        spare = route_names.unmatched(self._connections.routed_voices, self._voices)
         return f"Routed, but not in this piece: {', '.join(spare)}" if spare else ""

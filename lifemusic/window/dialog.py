@@ -27,7 +27,7 @@ class Dialog(WidgetGroup):
         self.on_event: Callable[[pygame.Event], object] = lambda event: None
         if title:
             self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), palette.TEXT, bold=16)
-        shell.pointer.let_go()
+        shell.pointer.end_drag()
         if shell.studio.notices.latest.error:
             shell.studio.notices.say("")
         shell.dialogs.append(self)
@@ -67,7 +67,7 @@ class Dialog(WidgetGroup):
         entries = [widget for widget in self.widgets if isinstance(widget, Entry)]
         if event.type == pygame.KEYDOWN and event.key in self.keys:
             self.keys[event.key]()
-            self.touch()
+            self.invalidate()
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_TAB and entries:
             after = entries.index(self.focused) + 1 if isinstance(self.focused, Entry) else 0
             entries[after % len(entries)].select()

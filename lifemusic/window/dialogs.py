@@ -96,10 +96,8 @@ def choose_rule(shell: Shell) -> None:
     def put(text: str) -> None:
         shell.perform("rule", parse_rule(text))
 
-    now, hint = (
-        universe_of(shell.studio.document.world).rule,
-        "Births and survivals, such as B36/S23 or B3/S2-i34q",
-    )
+    now = universe_of(shell.studio.document.world).rule
+    hint = "Births and survivals, such as B36/S23 or B3/S2-i34q"
     other = partial(prompt, shell, "Rule", hint, now.notation, put)
     menu(shell, [*((name, partial(put, name)) for name in NAMED), ("other…", other)], now.name)
 

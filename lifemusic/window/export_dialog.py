@@ -13,7 +13,7 @@ from lifemusic.graphics import palette
 from lifemusic.values import parse_whole
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import menu
-from lifemusic.window.file_dialogs import unless_it_exists
+from lifemusic.window.file_dialogs import confirm_replace
 from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import Button, Entry, Face, Readout
 
@@ -104,16 +104,13 @@ def _destination(
         target += "/" if each else "" if Path(target).suffix else ".mid"
         chosen = job(target)
         chosen = chosen.sized(SIZES[shape] if has_size() and shape != "wide" else None)
-        unless_it_exists(shell, chosen.paths(), partial(shell.perform, "export", chosen))
+        confirm_replace(shell, chosen.paths(), partial(shell.perform, "export", chosen))
 
     dialog.label("As", (MARGIN, 96, 110, TALL))
     dialog.label("To", (MARGIN, 136, 110, TALL))
-    one, many = (
-        lambda: Face("One file", lit=not each),
-        lambda: Face(f"A .mid for each {unit}", lit=each),
-    )
-    Button(dialog, (134, 96, 201, TALL), one, partial(set_each, False))
-    Button(dialog, (339, 96, 201, TALL), many, partial(set_each, True))
+    one, many = "One file", f"A .mid for each {unit}"
+    Button(dialog, (134, 96, 201, TALL), lambda: Face(one, lit=not each), partial(set_each, False))
+    Button(dialog, (339, 96, 201, TALL), lambda: Face(many, lit=each), partial(set_each, True))
     path = Entry(
         dialog,
         (134, 136, 406, TALL),

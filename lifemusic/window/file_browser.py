@@ -10,7 +10,7 @@ import pygame_gui
 from pygame_gui.elements import UISelectionList
 
 from lifemusic.errors import InputError
-from lifemusic.graphics.text import printable
+from lifemusic.graphics.text import renderable
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import Entry
@@ -22,7 +22,7 @@ def _listing(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
     folders, names = [], []
     with suppress(OSError):
         for each in os.scandir(folder):
-            if each.name.startswith(".") or printable(each.name) != each.name:
+            if each.name.startswith(".") or renderable(each.name) != each.name:
                 continue
             if each.is_dir():
                 folders.append(each.name + "/")

@@ -27,7 +27,7 @@ def open_file(shell: Shell) -> None:
     browse(shell, "Open", "Open", "", chosen, _OPENED, hint)
 
 
-def unless_it_exists(shell: Shell, paths: Iterable[Path], write: Callable[[], object]) -> None:
+def confirm_replace(shell: Shell, paths: Iterable[Path], write: Callable[[], object]) -> None:
     existing = [path for path in paths if os.path.exists(path)]
     if not existing:
         write()
@@ -44,7 +44,7 @@ def save(shell: Shell, then: Callable[[], object] = lambda: None) -> None:
         if path.suffix.lower() != PIECE:
             pattern_file.writer(path)
         own = origin.piece_path and os.path.abspath(origin.piece_path) == os.path.abspath(path)
-        unless_it_exists(shell, [] if own else [path], partial(shell.perform, "save", path, then))
+        confirm_replace(shell, [] if own else [path], partial(shell.perform, "save", path, then))
 
     if origin.piece_path:
         shell.studio.files.folder = origin.piece_path.parent

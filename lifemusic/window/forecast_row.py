@@ -32,12 +32,7 @@ class ForecastRow:
     def draw(self, surface: pygame.Surface, pointer: tuple[int, int]) -> None:
         studio = self._studio
         pointed = self.generation_at(pointer)
-        shown = (
-            self.rect.size,
-            studio.forecasts.latest,
-            studio.document.world.generation,
-            pointed,
-        )
+        shown = self.rect.size, studio.forecasts.latest, studio.document.world.generation, pointed
         rested = not studio.generations.evolving or studio.now() > self._painted_s + _REPAINT_S
         if shown != self._shown and (rested or self._image.size != self.rect.size):
             self._shown, self._painted_s = shown, studio.now()
@@ -58,9 +53,8 @@ class ForecastRow:
         room, gap = width - 2 * px(_MARGIN) + px(_GAP), px(_GAP)
         count = max(room // px(min(max(30 * columns // rows, 44), 160) + 8 + _GAP), 1)
         self._slots = []
-        for i, (generation, grid) in enumerate(
-            studio.forecasts.coming(studio.document.world.generation, count)
-        ):
+        coming = studio.forecasts.coming(studio.document.world.generation, count)
+        for i, (generation, grid) in enumerate(coming):
             box = pygame.Rect(
                 px(_MARGIN) + i * room // count, px(_TOP), room // count - gap, px(_TALL)
             )
@@ -69,9 +63,6 @@ class ForecastRow:
             cells = thumbnail(grid, (box.width - px(4), px(33)), palette.NEWBORN)
             place(image, cells, center=(box.centerx, box.y + px(20)))
             number = f"{generation:,}" if generation < 10**5 else f"…{generation % 1000:03}"
-            place(
-                image,
-                rendered_text(number, px(10), palette.QUIET),
-                midbottom=(box.centerx, box.bottom),
-            )
+            label = rendered_text(number, px(10), palette.QUIET)
+            place(image, label, midbottom=box.midbottom)
             self._slots.append((box, generation))

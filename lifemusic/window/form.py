@@ -74,11 +74,11 @@ class Form:
     ) -> None:
         """Add a slider for the usual values, and a field for any."""
         x, y, width, height = self.row(label)
-        Slider(self.group, (x, y, width - 58, height), span, get, put, text).stands_for(address)
+        Slider(self.group, (x, y, width - 58, height), span, get, put, text).set_address(address)
         field = x + width - 52, y, 52, height
         Entry(
             self.group, field, lambda: f"{get():g}", lambda new: put(parse_real(new), None), text
-        ).stands_for(address)
+        ).set_address(address)
 
     def menu(
         self,
@@ -89,7 +89,7 @@ class Form:
         address: Address = "",
     ) -> None:
         button = Button(self.group, self.row(label), lambda: Face(get(), menu=True), action, text)
-        button.stands_for(address)
+        button.set_address(address)
 
     def settings(self, settings: Iterable[Setting], *more: ButtonSpec) -> None:
         """Add a row for each setting of the piece, voice or section. Switches come last."""
@@ -97,23 +97,19 @@ class Form:
         for setting in settings:
             label = setting.label or setting.key.replace("_", " ").capitalize()
             text = tip(setting.panel_help or setting.help, f"nudge_{setting.key}")
+            address = partial(self._address, setting)
             if isinstance(setting, Switch):
-                switches[partial(self._address, setting)] = self._switch(setting, label, text)
+                switches[address] = self._switch(setting, label, text)
             elif isinstance(setting, Number) and setting.slider:
                 self._number(setting, setting.slider, label, text)
             elif setting.choices:
-                self.menu(
-                    label,
-                    partial(self._shown, setting),
-                    partial(self._ask, setting, label),
-                    text,
-                    partial(self._address, setting),
-                )
+                shown, ask = partial(self._shown, setting), partial(self._ask, setting, label)
+                self.menu(label, shown, ask, text, address)
             else:
                 self._entry(setting, label, text)
         buttons = self.buttons([*switches.values(), *more])
         for address, button in zip(switches, buttons, strict=False):
-            button.stands_for(address)
+            button.set_address(address)
 
     def _address(self, setting: Setting) -> str:
         if setting is SECTION_SETTINGS.get(setting.key):
@@ -151,14 +147,8 @@ class Form:
                 replace(shown, name=label.lower()).check(value)
             self._put(setting, value - plus, gesture)
 
-        self.number(
-            label,
-            (low + plus, high + plus, step),
-            lambda: self._get(setting) + plus,
-            put,
-            text,
-            partial(self._address, setting),
-        )
+        span, address = (low + plus, high + plus, step), partial(self._address, setting)
+        self.number(label, span, lambda: self._get(setting) + plus, put, text, address)
 
     def _switch(self, setting: Setting, label: str, text: str) -> ButtonSpec:
         def toggle() -> None:

@@ -60,7 +60,7 @@ class GridView:
         if self._home:
             self.go_home()
 
-    def aim(self, camera: Camera) -> None:
+    def set_camera(self, camera: Camera) -> None:
         self.camera, self._home = camera, None
 
     def _strips(self) -> Rect:
@@ -76,7 +76,7 @@ class GridView:
     def fit(self) -> None:
         if bounds := universe_of(self._studio.document.world).bounds:
             margin = max(bounds.width, bounds.height) // 40 + 1
-            self.aim(self.camera.fitted(bounds.grown(margin), self._screen.px(40)))
+            self.set_camera(self.camera.fitted(bounds.grown(margin), self._screen.px(40)))
 
     def inside(self, pixel: tuple[int, int]) -> tuple[int, int]:
         return pixel[0] - self.rect.x, pixel[1] - self.rect.y
@@ -139,11 +139,8 @@ class GridView:
             painter.frame(studio.document.state.strip(voice), palette.LINE)
         painter.frame(self.strip, palette.QUIET)
         if len(studio.document.piece.voices) > 1:
-            name = rendered_text(
-                f"{studio.document.voice.index + 1}  {studio.document.voice.name}",
-                px(12),
-                palette.TEXT,
-            )
+            voice = studio.document.voice
+            name = rendered_text(f"{voice.index + 1}  {voice.name}", px(12), palette.TEXT)
             tag = name.get_rect().inflate(px(14), px(4))
             tag.bottomleft = self._box(self.strip).move(-px(1), 0).topleft
             surface.fill(palette.LINE, tag.clip(self.rect))
@@ -159,7 +156,7 @@ class GridView:
             return
         if self.stamp and self.stamp.bounds:
             x, y = self.stamp_corner(self.pointed)
-            if shown := cells.ghost(
+            if shown := cells.stamp_preview(
                 Universe(self.stamp.body, self.stamp.x + x, self.stamp.y + y), self.camera
             ):
                 painter.surface.blit(shown[0], pygame.Vector2(shown[1]) + self.rect.topleft)

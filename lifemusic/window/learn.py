@@ -9,7 +9,7 @@ from lifemusic.graphics import palette
 from lifemusic.window import dialogs
 from lifemusic.window.shell import Shell
 
-_PATIENCE_S = 5
+_HINT_DELAY_S = 5
 
 
 def toggle(shell: Shell) -> None:
@@ -26,17 +26,17 @@ def toggle(shell: Shell) -> None:
 def menu(shell: Shell, target: Target) -> None:
     knobs = shell.remote.knobs
     items: list[dialogs.MenuItem] = [(f"MIDI learn {target}", partial(knobs.learn, target))]
-    for link in knobs.links(target)[:1]:
-        items.append((f"Forget {link.source}", partial(knobs.forget, target)))
+    for assignment in knobs.assignments(target)[:1]:
+        items.append((f"Forget {assignment.source}", partial(knobs.forget, target)))
         modes = {}
-        if link._replace(mode=ABSOLUTE).is_turned:
+        if assignment._replace(mode=ABSOLUTE).is_turned:
             modes = {ABSOLUTE: "an ordinary knob"} | {m: f"an encoder, {m}" for m in ENCODERS}
-        elif link.source.kind == "cc" and target.control.is_switch:
+        elif assignment.source.kind == "cc" and target.control.is_switch:
             modes = {ABSOLUTE: "on from 64 up", TOGGLE: "a toggle"}
         items += [
-            (f"Read it as {text}", partial(knobs.set_mode, link, mode))
+            (f"Read it as {text}", partial(knobs.set_mode, assignment, mode))
             for mode, text in modes.items()
-            if mode != link.mode
+            if mode != assignment.mode
         ]
     dialogs.menu(shell, items, "")
 
@@ -45,14 +45,16 @@ def hint(shell: Shell) -> str:
     if not (learning := shell.remote.knobs.learning):
         return ""
     text = f"Turn a knob or hit a pad for {learning.target}. Esc cancels."
-    if not learning.source and shell.studio.now() > learning.since_s + _PATIENCE_S:
+    if not learning.source and shell.studio.now() > learning.since_s + _HINT_DELAY_S:
         text += " Nothing has come in yet; is your controller the MIDI input?"
     return text
 
 
 def tip(shell: Shell, text: str, target: Target | None) -> str:
-    links = shell.remote.knobs.links(target) if target else []
-    return "  ·  ".join(filter(None, [text, *(str(link.source) for link in links)]))
+    assignments = shell.remote.knobs.assignments(target) if target else []
+    return "  ·  ".join(
+        filter(None, [text, *(str(assignment.source) for assignment in assignments)])
+    )
 
 
 def mark(shell: Shell, surface: pygame.Surface, box: pygame.Rect, target: Target | None) -> None:
@@ -60,5 +62,5 @@ def mark(shell: Shell, surface: pygame.Surface, box: pygame.Rect, target: Target
     knobs, px = shell.remote.knobs, shell.screen.px
     if knobs.learning and knobs.learning.target == target:
         pygame.draw.rect(surface, palette.HELD, box, px(2), border_radius=px(5))
-    elif target and knobs.links(target):
+    elif target and knobs.assignments(target):
         pygame.draw.circle(surface, palette.HELD, (box.right - px(5), box.y + px(5)), px(2))

@@ -26,16 +26,10 @@ def _beside(dialog: pygame.Rect, surface: pygame.Surface, room: int) -> dict[str
 
 class MainView:
     def __init__(self, shell: Shell) -> None:
-        self._shell, self._screen, self._studio, self._grid = (
-            shell,
-            shell.screen,
-            shell.studio,
-            shell.grid,
-        )
-        self.panel, self.forecast = (
-            Panel(shell),
-            forecast_row.ForecastRow(shell.screen, shell.studio),
-        )
+        self._shell, self._screen = shell, shell.screen
+        self._studio, self._grid = shell.studio, shell.grid
+        self.panel = Panel(shell)
+        self.forecast = forecast_row.ForecastRow(shell.screen, shell.studio)
         self._transport, self._corner = toolbars.transport(shell), toolbars.corner(shell)
         self._rail, self._view = toolbars.rail(shell), toolbars.view_buttons(shell)
         self._generations, self.song_strip = toolbars.generation_buttons(shell), SongStrip(shell)
@@ -128,13 +122,13 @@ class MainView:
             self._cancel.rect.midleft = box.right + screen.px(6), box.centery
         for group in self.groups:
             self._draw_group(surface, group)
-        self._draw_words(surface)
+        self._draw_overlays(surface)
         document = self._studio.document
         screen.set_title(f"{document.origin.name}{' •' if document.unsaved else ''} – lifemusic")
         screen.window.flip()
         self.frames += 1
 
-    def _draw_words(self, surface: pygame.Surface) -> None:
+    def _draw_overlays(self, surface: pygame.Surface) -> None:
         screen, area = self._screen, self._grid.rect
         widest, bottom = area.width - screen.px(24), area.bottom - screen.px(12)
         if hint := self._hint():
@@ -154,10 +148,8 @@ class MainView:
         on_edge = not self._shell.dialogs and self._shell.pointer.on_edge(pixel)
         screen.set_cursor(pygame.SYSTEM_CURSOR_SIZEWE if on_edge else pygame.SYSTEM_CURSOR_ARROW)
         if self._studio.now() > self._shell.input_s + _TIP_S and (tip := self._tip(pixel, on_edge)):
-            where = (
-                x - screen.px(20),
-                y + screen.px(24 if y < surface.height - screen.px(80) else -50),
-            )
+            down = 24 if y < surface.height - screen.px(80) else -50
+            where = x - screen.px(20), y + screen.px(down)
             banners.draw_banner(surface, screen, tip, palette.TEXT, screen.px(380), topleft=where)
 
     def _hint(self) -> str:
@@ -182,10 +174,8 @@ class MainView:
             if widget := group.under(self._shell.pointed):
                 tip = learn.tip(self._shell, widget.tip, widget.target())
                 return "" if widget is group.focused else tip
-        if (
-            not self._shell.dialogs
-            and (generation := self.forecast.generation_at(pixel)) is not None
-        ):
+        generation = self.forecast.generation_at(pixel)
+        if generation is not None and not self._shell.dialogs:
             return f"Go to generation {generation:,} and play it"
         idle = not (self._shell.dialogs or self._studio.mode)  # Else it would hide the playhead.
         if idle and self.song_strip.card_at(pixel) is not None:

@@ -52,7 +52,7 @@ class MixerBar:
         slider = x + name + 2, y, room - name - 2, _SIDE
         text = "This voice's level"
         level = Slider(group, slider, (0, 127, 1), lambda: voice().volume, set_level, text)
-        level.stands_for(f"/voice/{index + 1}/volume")
+        level.set_address(f"/voice/{index + 1}/volume")
         Button(
             group,
             (x + width - 2 * _SIDE - 2, y, _SIDE, _SIDE),

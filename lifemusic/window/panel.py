@@ -95,13 +95,8 @@ def _world(page: Form) -> None:
         shell.perform("wrap", None if text.strip().lower() in ("", "off") else parse_wrap(text))
 
     page.y += 8
-    page.menu(
-        "Rule",
-        lambda: universe_of(document.world).rule.name,
-        partial(rule.run, shell),
-        rule.tip,
-        "/rule",
-    )
+    choose = partial(rule.run, shell)
+    page.menu("Rule", lambda: universe_of(document.world).rule.name, choose, rule.tip, "/rule")
     Entry(
         page.group,
         page.row("Wrap"),

@@ -42,7 +42,7 @@ def pick(shell: Shell) -> None:
     def choose(slot: int) -> None:
         if found := _found(search.text)[slot : slot + 1]:
             dialog.close()
-            shell.carry(found[0].universe())
+            shell.set_stamp(found[0].universe())
 
     def face(slot: int) -> Face | None:
         for entry in _found(search.text)[slot : slot + 1]:

@@ -9,7 +9,7 @@ from lifemusic.life.geometry import Cell
 from lifemusic.studio.studio import Studio
 from lifemusic.window.grid_view import GridView
 
-_DOUBLE_CLICK_S = 0.35
+DOUBLE_CLICK_S = 0.35
 _ZOOM_EVERY_S = 0.07
 _PAN_PIXELS = 30
 _DRAWABLE_LEVEL = 2  # Further out, one drag would cross too many cells to draw.
@@ -38,13 +38,13 @@ class Pointer:
 
     def toggle_painting(self) -> None:
         self.painting = not self.painting
-        self.let_go()
+        self.end_drag()
 
     def toggle_pinning(self) -> None:
         self.pinning = not self.pinning
-        self.let_go()
+        self.end_drag()
 
-    def let_go(self) -> None:
+    def end_drag(self) -> None:
         self._drag = None
         self._editor.release()
 
@@ -58,7 +58,7 @@ class Pointer:
         if not grid.rect.collidepoint(pixel):
             return
         if button in (pygame.BUTTON_RIGHT, pygame.BUTTON_MIDDLE):
-            self.let_go()
+            self.end_drag()
             self._drag = "view"
         elif button != pygame.BUTTON_LEFT:
             pass
@@ -71,7 +71,7 @@ class Pointer:
 
     def _click_on(self, cell: Cell) -> None:
         now_s, before = self._studio.now(), self._click
-        double = before is not None and before[0] == cell and now_s < before[1] + _DOUBLE_CLICK_S
+        double = before is not None and before[0] == cell and now_s < before[1] + DOUBLE_CLICK_S
         self._click = None if double else (cell, now_s)
         if not self.painting:
             self._drag = "cells"
@@ -84,13 +84,13 @@ class Pointer:
         self._last, over = pixel, grid.rect.collidepoint(pixel)
         grid.pointed = cell if over else None
         if self._drag == "view":
-            grid.aim(grid.camera.panned(pixel[0] - last_x, pixel[1] - last_y))
+            grid.set_camera(grid.camera.panned(pixel[0] - last_x, pixel[1] - last_y))
         elif self._drag == "edge":
             nearest = grid.camera.cell(grid.inside((pixel[0] - int(grid.camera.scale / 2), 0)))
             last_column = limits.LAST_COLUMN.clamp(nearest[0] - grid.strip.x)
             self._studio.settings.set_voice(self._gesture, last_column=last_column)
         elif grid.camera.level > _DRAWABLE_LEVEL or (self._drag == "paint" and not over):
-            self.let_go()
+            self.end_drag()
         elif self._drag:
             self._editor.drag(cell)
         elif self.painting and over and not grid.stamp:
@@ -99,7 +99,7 @@ class Pointer:
 
     def release(self) -> None:
         if self.dragging:
-            self.let_go()
+            self.end_drag()
 
     def wheel(self, sideways: float, notches: float) -> None:
         """A trackpad sends a stream of small turns. They add up, and zooming keeps to a pace."""
@@ -107,19 +107,19 @@ class Pointer:
         if not grid.rect.collidepoint(self._last):
             return
         if abs(sideways) > abs(notches):
-            grid.aim(grid.camera.panned(round(-sideways * _PAN_PIXELS), 0))
+            grid.set_camera(grid.camera.panned(round(-sideways * _PAN_PIXELS), 0))
             return
         same_way = self._zoomed[1] == (notches > 0)
         self._turned = notches + (self._turned if self._turned * notches > 0 else 0)
         if abs(self._turned) < 1 or (same_way and now_s < self._zoomed[0] + _ZOOM_EVERY_S):
             return
         for _ in range(min(max(int(abs(notches)), 1), 4)):
-            grid.aim(grid.camera.zoomed(notches > 0, grid.inside(self._last)))
+            grid.set_camera(grid.camera.zoomed(notches > 0, grid.inside(self._last)))
         self._turned, self._zoomed = 0.0, (now_s, notches > 0)
 
     def view_moved(self) -> None:
         """A stroke must not jump across the world when the view does."""
         if self._drag in ("cells", "paint"):
-            self.let_go()
+            self.end_drag()
         if self._grid.pointed:
             self._grid.pointed = self._cell(self._last)

@@ -25,9 +25,7 @@ def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
 
 
 def _start_display() -> None:
-    os.environ.setdefault(
-        "SDL_WINDOWS_DPI_SCALING", "1"
-    )  # Sizes in points, and sharp, as on macOS.
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # Sizes in points, as on macOS.
     pygame.display.init()
 
 
@@ -55,7 +53,6 @@ class Screen:
         self.density = 1.0
         self.measure_density()
         self._text_input, self._cursor = False, pygame.SYSTEM_CURSOR_ARROW
-        self._title = ""
         self.set_text_input(True)
 
     @property
@@ -90,9 +87,8 @@ class Screen:
         pygame.key.set_repeat(350, 40)  # pygame_gui's text fields change it.
 
     def set_title(self, title: str) -> None:
-        if title != self._title:
-            self._title = title
-            self.window.title = title.encode(errors="replace").decode()
+        if (title := title.encode(errors="replace").decode()) != self.window.title:
+            self.window.title = title
 
     def set_cursor(self, cursor: int) -> None:
         if cursor != self._cursor:

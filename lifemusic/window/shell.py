@@ -36,10 +36,10 @@ class Shell:
     def open(self, source: str | Path) -> None:
         self.perform("open", source, self.grid.go_home)
 
-    def carry(self, stamp: Universe) -> None:
+    def set_stamp(self, stamp: Universe) -> None:
         """Put a pattern on the pointer, to be stamped."""
         self.grid.stamp = stamp.at(0, 0) if stamp.bounds else None
-        self.pointer.let_go()
+        self.pointer.end_drag()
 
     def quit(self) -> None:
         self.running = False

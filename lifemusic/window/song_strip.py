@@ -15,6 +15,7 @@ from lifemusic.window import dialogs, learn
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.dialog import Dialog
 from lifemusic.window.form import PANEL_WIDTH, Form, action_face, tip
+from lifemusic.window.pointer import DOUBLE_CLICK_S
 from lifemusic.window.shell import Shell
 from lifemusic.window.toolbars import SIDE, Toolbar
 from lifemusic.window.widget_group import WidgetGroup
@@ -23,7 +24,7 @@ from lifemusic.window.widgets import Entry, Face, Readout
 HEIGHT = 110
 _HEADER, _MARGIN, _GAP = 36, 8, 4
 _WIDEST, _NARROWEST = 96, 48
-_DRAG, _DOUBLE_CLICK_S = 6, 0.35
+_DRAG = 6
 
 
 def _section_dialog(shell: Shell) -> None:
@@ -44,15 +45,10 @@ def _toolbar(shell: Shell) -> WidgetGroup:
     bar.action("sketch", "Sketch", "", "next_card")
     bar.action("whole_song", "Edit all")
     bar.bindings("| repeat")
-    for icon, way, text in (
-        ("minus", -1, "Shorten the section"),
-        ("plus", 1, "Lengthen the section"),
-    ):
-        face, run = (
-            partial(action_face, shell, "lengthen", "", icon),
-            partial(shell.perform, "lengthen", way),
-        )
-        bar.button(SIDE, face, run, tip(text, "lengthen"))
+    for icon, way, verb in (("minus", -1, "Shorten"), ("plus", 1, "Lengthen")):
+        face = partial(action_face, shell, "lengthen", "", icon)
+        run = partial(shell.perform, "lengthen", way)
+        bar.button(SIDE, face, run, tip(f"{verb} the section", "lengthen"))
     bar.button(
         66,
         lambda: Face("More…", enabled=song.section is not None),
@@ -73,7 +69,7 @@ class SongStrip:
         self._held: tuple[int, int] | None = None  # A card, and the x that it was pressed at.
         self._dragged_x: int | None = None
         self._clicked: tuple[int, float] | None = None
-        self._pictures: dict[tuple[int, tuple[int, int]], tuple[Card, pygame.Surface]] = {}
+        self._thumbnails: dict[tuple[int, tuple[int, int]], tuple[Card, pygame.Surface]] = {}
 
     @property
     def shown(self) -> bool:
@@ -129,12 +125,8 @@ class SongStrip:
     def _click(self, number: int) -> None:
         before, now_s = self._clicked, self._shell.studio.now()
         self._clicked = number, now_s
-        if (
-            before
-            and before[0] == number
-            and now_s < before[1] + _DOUBLE_CLICK_S
-            and self._song.section
-        ):
+        is_double = before and before[0] == number and now_s < before[1] + DOUBLE_CLICK_S
+        if is_double and self._song.section:
             dialogs.rename_section(self._shell)
         else:
             self._shell.perform("card", number)
@@ -164,18 +156,13 @@ class SongStrip:
             surface, palette.CHOSEN if lit else palette.CONTROL, box, border_radius=px(5)
         )
         name = shortened(str(entry), px(12), box.width - px(10))
-        place(
-            surface,
-            rendered_text(name, px(12), palette.TEXT, "Bold"),
-            topleft=box.move(px(5), px(1)).topleft,
-        )
+        label = rendered_text(name, px(12), palette.TEXT, "Bold")
+        place(surface, label, topleft=(box.x + px(5), box.y + px(1)))
         if number < len(cards) and cards[number].place.entry == entry:
-            card, area = (
-                cards[number],
-                pygame.Rect(box.x + px(4), box.y + px(19), box.width - px(8), px(33)),
-            )
+            card = cards[number]
+            area = pygame.Rect(box.x + px(4), box.y + px(19), box.width - px(8), px(33))
             surface.fill(palette.GROUND, area)
-            place(surface, self._picture(card, area.size), center=area.center)
+            place(surface, self._thumbnail(card, area.size), center=area.center)
             bars = rendered_text(
                 f"{card.bars} bar{'s' if card.bars > 1 else ''}", px(10), palette.QUIET
             )
@@ -189,10 +176,8 @@ class SongStrip:
                 palette.ACCENT, (box.x + share * (box.width - px(2)), box.y, px(2), box.height)
             )
 
-    def _picture(self, card: Card, size: tuple[int, int]) -> pygame.Surface:
+    def _thumbnail(self, card: Card, size: tuple[int, int]) -> pygame.Surface:
         key = card.place.number, size
-        if key not in self._pictures or self._pictures[key][0] is not card:
-            if len(self._pictures) > 200:
-                self._pictures.clear()
-            self._pictures[key] = card, thumbnail(card.cells, size, palette.NEWBORN)
-        return self._pictures[key][1]
+        if key not in self._thumbnails or self._thumbnails[key][0] is not card:
+            self._thumbnails[key] = card, thumbnail(card.cells, size, palette.NEWBORN)
+        return self._thumbnails[key][1]

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+from pygame.typing import RectLike
+
 from lifemusic.control.map_file import target_of
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import font
@@ -13,8 +15,8 @@ from lifemusic.studio.studio import Studio
 from lifemusic.window import dialogs, forecast_row
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.form import action_face, tip
+from lifemusic.window.look import TEXT_SIZE
 from lifemusic.window.shell import Shell
-from lifemusic.window.theme import TEXT_SIZE
 from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Face, Readout
 
@@ -26,15 +28,17 @@ def width_of(text: str, icon: str) -> int:
     return font(TEXT_SIZE).size(text)[0] + (37 if icon else 18) if text else SIDE
 
 
-def _face(shell: Shell, name: str, left: bool) -> Face:
+def _button(
+    shell: Shell, group: WidgetGroup, rect: RectLike, name: str, left: bool = False
+) -> None:
     binding = BINDINGS[name]
-    return Face(
-        binding.label,
-        binding.icon,
-        bool(binding.enabled(shell)),
-        bool(binding.lit(shell)),
-        left=left,
-    )
+
+    def face() -> Face:
+        enabled, lit = bool(binding.enabled(shell)), bool(binding.lit(shell))
+        return Face(binding.label, binding.icon, enabled, lit, left=left)
+
+    button = Button(group, rect, face, partial(binding.run, shell), binding.tip)
+    button.target = partial(target_of, name)
 
 
 class Toolbar:
@@ -60,17 +64,13 @@ class Toolbar:
             if name == "|":
                 self.x += _BREAK - GAP
                 continue
-            binding, face = BINDINGS[name], partial(_face, self._shell, name, False)
-            run = partial(binding.run, self._shell)
-            button = self.button(width_of(binding.label, binding.icon), face, run, binding.tip)
-            button.target = partial(target_of, name)
+            width = width_of(BINDINGS[name].label, BINDINGS[name].icon)
+            _button(self._shell, self.group, self.room(width), name)
 
     def action(self, name: str, text: str, icon: str = "", *keys_of: str) -> None:
         """Add a button for an action that has no key of its own."""
-        face, run = (
-            partial(action_face, self._shell, name, text, icon),
-            partial(self._shell.perform, name),
-        )
+        face = partial(action_face, self._shell, name, text, icon)
+        run = partial(self._shell.perform, name)
         self.button(width_of(text, icon), face, run, tip(ACTIONS[name].help, *keys_of))
 
     def fitted(self) -> WidgetGroup:
@@ -130,7 +130,7 @@ def generation_buttons(shell: Shell) -> WidgetGroup:
         dialogs.menu(shell, items, _speed(RATES[rate.speed - 1]))
 
     text = "How many generations a second it evolves  (1 to 9, and 0)"
-    bar.button(96, lambda: Face(_speed(rate.rate), menu=True), choose, text).stands_for("/speed")
+    bar.button(96, lambda: Face(_speed(rate.rate), menu=True), choose, text).set_address("/speed")
     return bar.fitted()
 
 
@@ -139,9 +139,7 @@ def rail(shell: Shell) -> WidgetGroup:
     tools = ("paint pin stamp", "fill discover clear", "undo redo", "copy paste")
     for names in (*tools, "open save save_take"):
         for name in names.split():
-            binding, face = BINDINGS[name], partial(_face, shell, name, True)
-            rect, run = (7, y, RAIL - 12, SIDE), partial(binding.run, shell)
-            Button(group, rect, face, run, binding.tip).target = partial(target_of, name)
+            _button(shell, group, (7, y, RAIL - 12, SIDE), name, left=True)
             y += SIDE + GAP - 1
         y += _BREAK - GAP
     return group

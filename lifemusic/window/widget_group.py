@@ -13,16 +13,16 @@ from lifemusic.control.addresses import CONTROLS
 from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text
+from lifemusic.window.look import TEXT_SIZE, look
 from lifemusic.window.screen import Screen
-from lifemusic.window.theme import TEXT_SIZE, theme
 
 _AWAKE_S = 0.4
-_POINTER_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
+POINTER_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 
 @cache
-def _shared_theme(screen: Screen, density: float) -> Any:
-    return pygame_gui.UIManager((1, 1), theme(screen), enable_live_theme_updates=False).get_theme()
+def _shared_look(screen: Screen, density: float) -> Any:
+    return pygame_gui.UIManager((1, 1), look(screen), enable_live_theme_updates=False).get_theme()
 
 
 class _Manager(pygame_gui.UIManager):
@@ -31,7 +31,7 @@ class _Manager(pygame_gui.UIManager):
         super().__init__(group.rect.size, enable_live_theme_updates=False)
 
     def create_new_theme(self, theme_path: Any = None) -> Any:
-        return _shared_theme(self._group.screen, self._group.screen.density)
+        return _shared_look(self._group.screen, self._group.screen.density)
 
     def calculate_scaled_mouse_position(self, position: tuple[int, int]) -> tuple[int, int]:
         return self._group.local(position)
@@ -49,7 +49,7 @@ class Widget:
         """Returns the control that it stands for, which a knob can learn."""
         group.widgets.append(self)
 
-    def stands_for(self, address: str | Callable[[], str]) -> None:
+    def set_address(self, address: str | Callable[[], str]) -> None:
         def target() -> Target | None:
             control = CONTROLS.get(address() if callable(address) else address)
             return Target(control) if control else None
@@ -88,14 +88,14 @@ class WidgetGroup:
             pygame.draw.rect(self._backdrop, palette.FAINT, self._backdrop.get_rect(), screen.px(1))
         self._image = self._backdrop.copy()
         self._pointed = False
-        self.touch()
+        self.invalidate()
 
     def crop(self, width: int) -> None:
         """Drop the room at its right that was not needed."""
         self.rect.width = self.screen.px(width)
         self._image = pygame.Surface(self.rect.size)
 
-    def touch(self) -> None:
+    def invalidate(self) -> None:
         self._awake_s, self.stale = time.perf_counter() + _AWAKE_S, True
 
     def local(self, pointer: tuple[int, int]) -> tuple[int, int]:
@@ -112,7 +112,7 @@ class WidgetGroup:
         self._backdrop.set_clip(area)
         place(self._backdrop, image, x=area.x, y=max(area.centery - image.height // 2, area.y))
         self._backdrop.set_clip(None)
-        self.touch()
+        self.invalidate()
 
     def under(self, pointer: tuple[int, int]) -> Widget | None:
         spot = self.local(pointer)
@@ -121,18 +121,18 @@ class WidgetGroup:
     def focus(self, widget: Widget | None) -> None:
         before, self.focused = self.focused, widget
         self.manager.set_focus_set(widget.element if widget else None)
-        self.touch()
+        self.invalidate()
         if before and before is not widget:
             before.commit()
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type in _POINTER_EVENTS:
+        if event.type in POINTER_EVENTS:
             inside = self.rect.collidepoint(self.screen.at(event.pos))
             if inside or self._pointed or event.type != pygame.MOUSEMOTION:
-                self.touch()
+                self.invalidate()
             self._pointed = inside or (self._pointed and any(getattr(event, "buttons", ())))
         else:
-            self.touch()
+            self.invalidate()
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             widget = self.under(event.pos)
             if self.focused and widget is not self.focused:

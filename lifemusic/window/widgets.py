@@ -10,10 +10,10 @@ from pygame_gui.elements import UIButton, UIHorizontalSlider, UITextEntryLine
 
 from lifemusic.control.map_file import target_of
 from lifemusic.graphics import palette
-from lifemusic.graphics.text import place, printable, rendered_text, shortened
+from lifemusic.graphics.text import place, renderable, rendered_text, shortened
 from lifemusic.window.icons import icon
+from lifemusic.window.look import TEXT_SIZE
 from lifemusic.window.shell import Shell
-from lifemusic.window.theme import TEXT_SIZE
 from lifemusic.window.widget_group import Widget, WidgetGroup
 
 ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
@@ -66,7 +66,7 @@ class Button(Widget):
                 self.element.select()
             else:
                 self.element.unselect()
-        self.group.touch()
+        self.group.invalidate()
 
     def paint_over(self, surface: pygame.Surface) -> None:
         if self.face is None:
@@ -82,11 +82,8 @@ class Button(Widget):
         words = rendered_text(shortened(text, size, rect.width - px(30 if menu else 4)), size, ink)
         if menu:
             place(surface, words, midleft=(rect.x + px(8), rect.centery))
-            place(
-                surface,
-                icon("menu", px(16), palette.QUIET),
-                midright=(rect.right - px(5), rect.centery),
-            )
+            arrow = icon("menu", px(16), palette.QUIET)
+            place(surface, arrow, midright=(rect.right - px(5), rect.centery))
         elif name and text:
             left = rect.x + px(7) if at_left else rect.centerx - (words.width + px(21)) // 2
             place(surface, icon(name, px(16), ink), midleft=(left, rect.centery))
@@ -158,7 +155,7 @@ class Slider(Widget):
         elif (value := self._get()) != self._value:
             self._value, self._share = value, min(max((value - low) / (high - low), 0.0), 1.0)
             self.element.set_current_value(self._share)
-            self.group.touch()
+            self.group.invalidate()
 
     def paint_under(self, surface: pygame.Surface) -> None:
         thick = self.group.screen.px(4)
@@ -195,8 +192,8 @@ class Entry(Widget):
     def sync(self) -> None:
         if (self.group.focused is not self or not self._put) and self._get() != self._given:
             self._given = self._get()
-            self.element.set_text(printable(self._given))
-            self.group.touch()
+            self.element.set_text(renderable(self._given))
+            self.group.invalidate()
 
     def pressed(self, spot: tuple[int, int]) -> None:
         self.group.focus(self)
@@ -209,7 +206,7 @@ class Entry(Widget):
 
     def takes(self, key: pygame.Event) -> bool:
         if key.key == pygame.K_ESCAPE:
-            self.element.set_text(printable(self._given or ""))
+            self.element.set_text(renderable(self._given or ""))
         if key.key in (*ENTER, pygame.K_ESCAPE):
             self.group.focus(None)
         return self.group.focused is not self

@@ -64,7 +64,7 @@ def test_an_endless_encoder_is_learnt_and_remembered(rigs, mode, turns):
     assert rig.piece.bpm == before
     rig.cc(16, up, up, up, down)
     assert rig.piece.bpm == before + 2
-    assert [link.mode for link in map_file.load(Path("map.toml")).links] == [mode]
+    assert [assignment.mode for assignment in map_file.load(Path("map.toml")).assignments] == [mode]
 
 
 def test_learning_replaces_and_forgetting_removes(rigs):
@@ -79,7 +79,7 @@ def test_learning_replaces_and_forgetting_removes(rigs):
     )
     rig.knobs.forget(BPM)
     rig.run()
-    assert map_file.load(Path("map.toml")).links == []
+    assert map_file.load(Path("map.toml")).assignments == []
     assert not rig.knobs.receive(bytes([0xB0, 21, 40]))
 
 

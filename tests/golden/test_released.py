@@ -80,7 +80,7 @@ def test_an_osc_address_takes_what_it_took(case, cli):
 
 
 def test_a_knob_map_opens_whole():
-    links = map_file.load(HERE / "73dfce0" / "map.toml", must_exist=True).links
+    links = map_file.load(HERE / "73dfce0" / "map.toml", must_exist=True).assignments
     assert [(str(each.source), str(each.target), each.mode, each.span) for each in links] == [
         ("CC 74 on channel 1", "/bpm", "absolute", (80, 140)),
         ("CC 7", "/voice/2/volume", "absolute", None),

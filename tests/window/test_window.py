@@ -174,7 +174,7 @@ def test_the_wheel_zooms_at_the_pointer_and_far_cells_can_be_edited(user):
     spot = user.cell(30, 3)
     user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
     for notches in (3, -4, -1):
-        user.post(pygame.MOUSEWHEEL, y=notches, x=0)
+        user.post(pygame.MOUSEWHEEL, y=notches, x=0, precise_x=0, precise_y=notches)
         assert user.app.shell.grid.camera.cell(user.app.shell.grid.inside(spot)) == (30, 3)
     user.keys("G")
     user.type("1e18")
@@ -314,7 +314,8 @@ def test_random_inputs_while_playing(user, count, monkeypatch):
                 *(spot() for _ in range(rng.randint(1, 3))), button=rng.choice([1, 1, 1, 2, 3])
             )
         elif roll < 0.94:
-            user.post(pygame.MOUSEWHEEL, y=rng.randint(-4, 4), x=0)
+            notches = rng.randint(-4, 4)
+            user.post(pygame.MOUSEWHEEL, y=notches, x=0, precise_x=0, precise_y=notches)
         elif roll < 0.99:
             user.type(rng.choice(["7", "12", "x", "-", "Am", "é"]))
         else:

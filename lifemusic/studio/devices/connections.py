@@ -14,7 +14,7 @@ from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.outputs.router import routed
 from lifemusic.playback.outputs.silent import Silent
 from lifemusic.playback.outputs.table import output_name
-from lifemusic.studio.devices import remembered, route_words
+from lifemusic.studio.devices import remembered, route_names
 from lifemusic.studio.devices.recall import Recall, flags_choose_clock
 from lifemusic.studio.devices.remembered import Remembered
 from lifemusic.studio.notices import Notices
@@ -127,18 +127,18 @@ class Connections:
         self, voice: ResolvedVoice, spec: OutputSpec | None, voices: Sequence[ResolvedVoice]
     ) -> None:
         """Send one of `voices` to an output of its own, or with None to the main one."""
-        word = route_words.word_for(voice, voices)
-        stale = partial(route_words.replaced, voice=voice, voices=voices, by_route=bool(spec))
+        name = route_names.name_for(voice, voices)
+        stale = partial(route_names.replaced, voice=voice, voices=voices, by_route=bool(spec))
 
         def change(before: Remembered) -> Remembered:
             gone = stale(before.routes)
             routes = {each: to for each, to in before.routes.items() if each not in gone}
-            added = {word: output_name(self._router.routes[word].spec)} if spec else {}
+            added = {name: output_name(self._router.routes[name].spec)} if spec else {}
             return replace(before, routes=routes | added)
 
         def work() -> None:
             if spec:
-                self._devices.set_route(word, spec, stale(self._router.routes))
+                self._devices.set_route(name, spec, stale(self._router.routes))
             else:
                 self._devices.remove_routes(stale(self._router.routes))
             if self._devices.config.remembers:
@@ -210,8 +210,8 @@ class Connections:
         """Only the flags' routes: a remembered one may well be meant for another piece."""
         if self._unchecked_routes and (heard := self._player.position()):
             voices = [part.voice for part in heard.clip.parts]
-            words, self._unchecked_routes = self._unchecked_routes, []
-            if idle := route_words.unmatched(words, voices):
+            names, self._unchecked_routes = self._unchecked_routes, []
+            if idle := route_names.unmatched(names, voices):
                 known = ", ".join(f"{voice.index + 1} {voice.name}" for voice in voices)
                 self._notices.warn(
                     f"--route names no voice of this piece: {', '.join(idle)}; "

@@ -15,7 +15,6 @@ _HEADING = """\
 # What was chosen in lifemusic's window. Flags win over it, and `lifemusic play` ignores it.
 # An output is synth, virtual, silent, a SoundFont's path or a MIDI port's name.
 """
-_LARGEST = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,6 @@ def load() -> Remembered:
     try:
         if not path().exists():
             return Remembered()
-        if not path().is_file() or path().stat().st_size > _LARGEST:
-            raise InputError("it is no small text file")
         table = toml_text.parsed(files.exact_text(files.read_bytes(path())))
         check_keys(table, [each.name for each in fields(Remembered)])
         for key, value in table.items():
@@ -85,7 +82,6 @@ def update(change: Callable[[Remembered], Remembered]) -> None:
         spelled = {toml_text.key_text(voice): output for voice, output in routes.items()}
         text += toml_text.table_text("\n[routes]", spelled)
     try:
-        path().parent.mkdir(parents=True, exist_ok=True)
         files.write_bytes(path(), text.encode(errors="replace"))
-    except (OSError, LifeMusicError) as error:
+    except LifeMusicError as error:
         raise LifeMusicError(f"this choice is in use, but is not remembered: {error}") from None

@@ -13,7 +13,7 @@ def _hex(colour: palette.Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
-def theme(screen: Screen) -> dict[str, Any]:
+def look(screen: Screen) -> dict[str, Any]:
     def points(**sizes: int) -> dict[str, str]:
         return {key: str(screen.px(size)) for key, size in sizes.items()}
 

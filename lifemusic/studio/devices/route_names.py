@@ -10,22 +10,22 @@ def _has_namesake(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> bool
     return sum(each.name.casefold() == voice.name.casefold() for each in voices) > 1
 
 
-def word_for(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> str:
+def name_for(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> str:
     """Return its name if that is its alone and outlasts a change of instrument."""
     by_name = (voice.settings.name or voice.drums) and not _has_namesake(voice, voices)
     return voice.name.casefold() if by_name else str(voice.index + 1)
 
 
 def replaced(
-    words: Iterable[str], voice: ResolvedVoice, voices: Sequence[ResolvedVoice], by_route: bool
+    names: Iterable[str], voice: ResolvedVoice, voices: Sequence[ResolvedVoice], by_route: bool
 ) -> list[str]:
     """Return the routes that go when a voice gets a new one, or none.
 
     A name that others share stays theirs if a new route outranks it.
     """
     name = "" if by_route and _has_namesake(voice, voices) else voice.name
-    return [word for word in words if names_voice(word, voice.index, name)]
+    return [each for each in names if names_voice(each, voice.index, name)]
 
 
-def unmatched(words: Iterable[str], voices: Sequence[ResolvedVoice]) -> list[str]:
-    return [word for word in words if not any(names_voice(word, v.index, v.name) for v in voices)]
+def unmatched(names: Iterable[str], voices: Sequence[ResolvedVoice]) -> list[str]:
+    return [each for each in names if not any(names_voice(each, v.index, v.name) for v in voices)]
