@@ -1,1 +1,1 @@
-"""Playing a Studio from outside: addresses, knobs and pads, OSC, and Python programs."""
+"""Remote control of a Studio: addresses, MIDI knobs and pads, OSC, and Python programs."""

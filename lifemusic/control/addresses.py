@@ -26,7 +26,7 @@ from lifemusic.studio.actions import ACTIONS, QUEUED, perform
 from lifemusic.studio.studio import Studio
 
 CELL = "/cell"
-"""It takes X, Y and 1 or 0, so it is no `Control`."""
+"""The address that draws a cell. It takes three values, so it is not a `Control`."""
 
 _ON_OFF = Switch("")
 _WRAP_SIDE = Limit("each side of a wrap", 1, 4096)
@@ -42,7 +42,7 @@ _NUDGES = {
     "lengthen": Whole("", Limit("the way", -1, 1), default=1),
 }
 OF_ACTION: dict[str, Control] = {}
-"""The control that does what an action does."""
+"""The control of each action, by the action's name."""
 
 
 def _action(

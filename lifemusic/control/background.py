@@ -1,4 +1,4 @@
-"""Playing for Python programs: it starts and stops without making the caller wait."""
+"""`Playback`: music that plays in the background of a Python program."""
 
 import atexit
 import math
@@ -28,7 +28,7 @@ _SLICE_S = 0.05
 
 
 def _wait(event: threading.Event, timeout_s: float | None = None) -> bool:
-    """Wait in slices, as on Windows Ctrl-C does not interrupt a wait."""
+    """Wait for an event in slices, as on Windows Ctrl-C does not interrupt a wait."""
     end_s = math.inf if timeout_s is None else time.monotonic() + timeout_s
     while not event.wait(min(end_s - time.monotonic(), _SLICE_S)):
         if time.monotonic() >= end_s:
@@ -41,13 +41,13 @@ def _devices(spec: OutputSpec) -> Devices:
 
 
 class _EmbeddedStudio(Studio):
-    """It runs in another's program, and so leaves the garbage collector alone."""
+    """A Studio inside the user's program, whose garbage collector it leaves alone."""
 
     def _warmed(self, _: None) -> None:
         self.warm = True
 
     def update(self) -> None:
-        """What the output has to say is a warning to a program."""
+        """Update, with the output's remarks given as Python warnings."""
         if remark := self.player.output.take_remark():
             rendering.warn(remark)
         super().update()
@@ -60,7 +60,7 @@ class Playback:
     """
 
     def __init__(self, piece: Piece, first: int, last: int, spec: OutputSpec) -> None:
-        """`first` and `last` are generations. Of a song, `first` is a place in its form."""
+        """Play from generation `first` to `last`, or a song from place `first` in its form."""
         self._stopping, self._ended = threading.Event(), threading.Event()
         self._error: BaseException | None = None
         # A port opens at once, so a wrong name is refused here. The synth may have to be compiled.
@@ -92,7 +92,7 @@ class Playback:
         self._requests.send(address, value, self._check_change)
 
     def _check_change(self, change: Change) -> None:
-        """An action may yet add a voice or a section, so after one, a missing one only warns."""
+        """Refuse a missing voice or section, unless an earlier action may yet add it."""
         control = change.control
         if not self._acted:
             addresses.check_voice(control, self._playing)
@@ -101,7 +101,7 @@ class Playback:
         self._acted |= control.is_action and control.address not in ("/play", "/stop")
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Wait for the end, for at most `timeout` seconds, and say whether it came.
+        """Wait for the end, for at most `timeout` seconds, and return whether it came.
 
         Raises the error that ended the music, if one did.
         """
@@ -133,7 +133,7 @@ class Playback:
         self._ended.set()
 
     def _perform(self, remote: Remote) -> None:
-        """Until the music ends, apply what is set, and pass on what the studio has to say."""
+        """Update the remote until the music ends, and turn notices into warnings or an error."""
         studio, error, notice = remote.studio, None, remote.studio.notices.latest
         problem: str | None = None
         while not (remote.finished or self._stopping.is_set()):

@@ -38,13 +38,13 @@ class Control:
     voice: int | None = None
     """The index of the voice that it belongs to."""
     is_action: bool = False
-    """Whether every message counts, and in its order. Of a setting's, only the latest does."""
+    """Whether every message counts, in order. For a setting, only the latest does."""
     queued: bool = True
     """Whether it waits behind a slow edit."""
     resets: bool = False
     """Whether it has a default to go back to."""
     choices: Callable[[Studio], Sequence[Any]] | None = None
-    """Where they depend on the piece."""
+    """Returns its choices, if they depend on the piece."""
 
     @property
     def is_switch(self) -> bool:
@@ -52,7 +52,7 @@ class Control:
 
     @property
     def is_button(self) -> bool:
-        """Whether it is pressed, and not turned."""
+        """Whether it is a button or a switch."""
         return self.takes is None or self.is_switch
 
     @property

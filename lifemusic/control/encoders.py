@@ -11,6 +11,7 @@ _RANGES = (_NEAR_1, _NEAR_63, _NEAR_65, _NEAR_127)
 
 
 def steps(mode: str, value: int) -> int:
+    """Return the signed number of clicks that a CC value stands for."""
     if mode == "65/63":
         return value - 64
     if value < 64:
@@ -19,11 +20,12 @@ def steps(mode: str, value: int) -> int:
 
 
 def could_send(value: int) -> bool:
+    """Whether some kind of encoder sends this value."""
     return value in (0, 64) or any(value in each for each in _RANGES)
 
 
 def mode_of(values: Sequence[int]) -> str:
-    """An ordinary knob never sends a value twice in a row, and does not leap."""
+    """Guess a knob's mode from its values. An absolute one never repeats a value, or leaps."""
     near_1, near_63, near_65, near_127 = (any(v in each for v in values) for each in _RANGES)
     repeats = any(a == b and a not in (0, 64) for a, b in pairwise(values))
     leaps = (near_1 and (near_65 or near_127)) or {63, 65} == set(values)
@@ -35,5 +37,5 @@ def mode_of(values: Sequence[int]) -> str:
 
 
 def is_really_1_65(mode: str, value: int) -> bool:
-    """Turned only one way, it looks like another form. Say whether it has now turned back."""
+    """Whether a value shows that an encoder, learnt from one direction, is of the 1/65 kind."""
     return (mode == "1/127" and value in _NEAR_65) or (mode == "65/63" and value in _NEAR_1)

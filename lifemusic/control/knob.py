@@ -25,12 +25,12 @@ def _index(positions: Sequence[Any], value: Any) -> int | None:
 
 
 class Knob:
-    """Only the main thread uses it."""
+    """An assignment with its state: the last value received and sent, and its pick-up."""
 
     def __init__(self, assignment: Assignment, last: int | None = None) -> None:
         self.assignment, self._last = assignment, last
         self.wanted: int | None = None
-        """While it has not picked up: where it has to be turned to, from 0 to 127."""
+        """The position, from 0 to 127, at which it will pick up. None once it has."""
         self._sent: Any = None
         self._sent_s = -math.inf
 
@@ -78,7 +78,7 @@ class Knob:
         return self._send(studio, positions[0 if index is None else (index + 1) % len(positions)])
 
     def _value(self, studio: Studio) -> Any:
-        """A value that was just sent may still be waiting, for its turn or for the next bar."""
+        """Return the control's value, or the one last sent while that may still be waiting."""
         control = self.assignment.target.control
         kind = {"/section": "launch"}.get(control.address, control.address[1:])
         waits = self._sent_s > -math.inf and studio.launcher.is_waiting(kind)
@@ -110,7 +110,7 @@ class Knob:
         return [] if value == now else changes
 
     def _stepped(self, now: Any, steps: int, positions: Sequence[Any]) -> Any:
-        """With no range of its own, an encoder goes on past the ends of the slider."""
+        """Return the value some clicks away. With no range, it may pass the slider's ends."""
         takes = self.assignment.target.control.takes
         if (
             isinstance(takes, Number)
@@ -122,7 +122,7 @@ class Knob:
         return positions[min(max((_index(positions, now) or 0) + steps, 0), len(positions) - 1)]
 
     def _picks_up(self, now: Any, values: list[int], positions: Sequence[Any]) -> bool:
-        """A knob is ignored until it reaches its control's value, so that nothing jumps."""
+        """Whether the knob has reached its control's value. Until then it is ignored."""
         index, last = _index(positions, now), len(positions) - 1
         self.wanted = None
         if index is None or not last or (self._sent_s > -math.inf and now == self._sent):

@@ -26,6 +26,8 @@ _QUIET_S, _ENOUGH = 0.6, 16  # Learning ends on a pause, or after so many values
 
 @dataclass
 class Learning:
+    """A MIDI learn in progress: its target, and what has been received."""
+
     target: Target
     since_s: float
     source: Source | None = None
@@ -33,7 +35,7 @@ class Learning:
 
 
 class Knobs:
-    """Only the main thread uses it, but for `receive`."""
+    """The assigned knobs and pads. Only `receive` is called from another thread."""
 
     def __init__(self, studio: Studio, knob_map: KnobMap, requests: Requests) -> None:
         self._studio, self._map, self._requests = studio, knob_map, requests
@@ -56,7 +58,7 @@ class Knobs:
         return [knob.assignment for knob in self._knobs if knob.assignment.target == target]
 
     def receive(self, message: bytes) -> bool:
-        """Say whether a message is for a control, and so no key. The input's thread calls this."""
+        """Take a message on the input's thread. Returns False if it is not for a control."""
         kind, channel = messages.kind(message), messages.channel(message)
         if kind == messages.NOTE_OFF:  # A key that went down as a key must come up as one.
             was_pad = (channel, message[1]) in self._pads_down
@@ -145,7 +147,7 @@ class Knobs:
         self._assign(Knob(assignment, values[-1]))
 
     def _assign(self, knob: Knob) -> None:
-        """It takes the place of the control's old knob, and of the knob's old control."""
+        """Add an assignment, in place of any with the same source or the same target."""
         source, target, mode, _ = knob.assignment
         heard = source, source._replace(channel=None)
         others = (

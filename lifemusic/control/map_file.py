@@ -1,4 +1,4 @@
-"""The map: which knob or pad reaches which address, and the TOML file that keeps it."""
+"""The MIDI map: which knob or pad reaches which address, and its TOML file."""
 
 import os
 import tomllib
@@ -26,10 +26,12 @@ _HEADING = "# lifemusic's knobs and pads. `lifemusic controls` lists the address
 
 
 class Source(NamedTuple):
+    """A CC, a note or a program change."""
+
     kind: str
     number: int
     channel: int | None = None
-    """With None it is heard on every channel."""
+    """The MIDI channel, or None for any."""
 
     def __str__(self) -> str:
         name = f"{'CC' if self.kind == 'cc' else self.kind} {self.number}"
@@ -37,6 +39,8 @@ class Source(NamedTuple):
 
 
 class Target(NamedTuple):
+    """The control that a knob or pad reaches."""
+
     control: Control
     value: Any = None
     """The one value that a pad sets, such as a style's name."""
@@ -54,6 +58,8 @@ def target_of(action: str, value: Any = None) -> Target | None:
 
 
 class Assignment(NamedTuple):
+    """One entry of the map."""
+
     source: Source
     target: Target
     mode: str = ABSOLUTE
@@ -72,13 +78,13 @@ class Assignment(NamedTuple):
 class KnobMap:
     assignments: list[Assignment] = field(default_factory=list)
     path: Path | None = None
-    """Where what is learnt is kept, if anywhere."""
+    """The file that MIDI learn saves to, if any."""
     problem: str = ""
     """Why the remembered file is not in use."""
 
 
 def remembered() -> KnobMap:
-    """Return the user's own map. One that cannot be read stops nothing, and is left as it is."""
+    """Return the user's own map. An unreadable one gives an empty map that is never saved."""
     try:
         return load(platformdirs.user_config_path("lifemusic", appauthor=False) / "map.toml")
     except InputError as error:

@@ -19,7 +19,7 @@ from lifemusic.studio.studio import Studio
 from lifemusic.values import whole
 
 REPLY = "/reply"
-"""Asks for the answers on another port of the sender's own host."""
+"""The address that asks for replies on another port of the sender's host."""
 
 Peer = tuple[Any, ...]
 
@@ -56,7 +56,7 @@ def _bound(place: str) -> socket.socket:
 
 class OscServer:
     def __init__(self, place: str) -> None:
-        """Take a port, given as [HOST:]PORT. Nothing is read until `start`."""
+        """Bind a UDP socket to [HOST:]PORT. Nothing is read until `start`."""
         with within("--osc"):
             self._socket = _bound(place)
         self._lock, self._closing = threading.Lock(), threading.Event()
@@ -175,7 +175,7 @@ def _remember(peers: dict[Peer, None], peer: Peer) -> None:
 
 
 def _thinned(messages: list[tuple[bytes, Peer]]) -> list[tuple[bytes, Peer]]:
-    """Of a flood, keep each address's latest few, and every cell, before any is decoded."""
+    """Cut a flood down to each address's last few messages and all cells, before decoding."""
     if len(messages) <= _FLOOD:
         return messages
     seen, kept, cell = Counter[bytes](), [], addresses.CELL.encode()

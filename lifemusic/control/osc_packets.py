@@ -1,7 +1,7 @@
 """OSC packets as bytes. python-osc reads and writes the messages.
 
-It is given only sound ones, as it logs an unknown type, makes up a missing float, and never comes
-back from a bundle with a negative size.
+They are checked first, as it logs an unknown type, makes up a missing float, and hangs on a bundle
+with a negative size.
 """
 
 from typing import Any
@@ -51,7 +51,7 @@ def decoded(data: bytes) -> tuple[str, list[Any]]:
 
 
 def encoded(address: str, value: Any) -> bytes:
-    """A switch is sent as 1 or 0, which every controller understands."""
+    """Return a message with one value. A switch is 1 or 0, which every controller understands."""
     builder = OscMessageBuilder(address)
     if value is None or isinstance(value, str):
         builder.add_arg(DEFAULT if value is None else printable(value))

@@ -18,14 +18,14 @@ from lifemusic.studio.inbox import Edit
 from lifemusic.studio.studio import Studio
 
 _BUDGET_S = 0.004  # Of one frame.
-_PACE_S = 0.03  # Each change makes the clips again, so those that follow one are gathered.
+_PACE_S = 0.03  # Between batches of changes, as each batch makes the clips again.
 _GESTURE_S = 0.7  # A longer pause ends a knob's sweep.
 _MOST_BEHIND = 32  # Of the changes that may queue up behind a slow edit.
 _MOST_REPORTS = 100
 
 
 class Remote:
-    """Only the main thread uses it. Other threads post to `requests`, or call `knobs.receive`."""
+    """The main thread's end of remote control. Other threads call `requests` and `knobs`."""
 
     def __init__(
         self,
@@ -35,14 +35,14 @@ class Remote:
         requests: Requests | None = None,
         say: Callable[[str], object] | None = None,
     ) -> None:
-        """`say` is told of messages that were refused, in place of the studio's notices."""
+        """`say` gets the reports of refused messages. By default they become notices."""
         self.studio, self._osc, self._say = studio, osc, say or studio.notices.say
         self.requests = Requests(studio.wake) if requests is None else requests
         self.knobs = Knobs(studio, knob_map or KnobMap(), self.requests)
         self.used = False
-        """Whether anything has been asked of it."""
+        """Whether any control message has arrived."""
         self.finished = False
-        """Whether the music has come to its end, which being stopped by a control is not."""
+        """Whether the music has reached its end. A /stop does not count."""
         self._applied_s, self._behind = -math.inf, 0
         self._gesture, self._moved_s = object(), dict[Control | None, float]()
         self._reported: set[Hashable] = set()
@@ -116,7 +116,7 @@ class Remote:
         self.studio.inbox.apply(edit)
 
     def _gesture_of(self, control: Control | None) -> object:
-        """Knobs that turn together share one, or each would break up the other's sweep."""
+        """Return the gesture of a knob's sweep. Knobs that turn together share one step of undo."""
         now_s = self.studio.now()
         if now_s > self._moved_s.get(control, -math.inf) + _GESTURE_S:
             self._gesture = object()
@@ -124,7 +124,7 @@ class Remote:
         return self._gesture
 
     def _report(self, subject: Hashable, text: str) -> None:
-        """Tell the user once of each subject's mistakes. Any thread may call this."""
+        """Report an error once for each subject. Any thread may call this."""
         if subject not in self._reported and len(self._reported) < _MOST_REPORTS:
             self._reported.add(subject)
             last = len(self._reported) == _MOST_REPORTS

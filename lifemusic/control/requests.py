@@ -1,4 +1,4 @@
-"""Messages that wait for the main thread. Each is checked as it comes, and a flood is thinned."""
+"""Control messages on their way to the main thread."""
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
@@ -15,6 +15,8 @@ _MOST_IN_ORDER = 64
 
 
 class Change(NamedTuple):
+    """A checked value for a control."""
+
     control: Control
     value: Any
 
@@ -23,7 +25,7 @@ Request = Change | dict[Cell, bool]
 
 
 class Requests:
-    """Any thread may use it.
+    """A queue of checked messages, which any thread may use.
 
     Between two actions, only a setting's latest value is kept, and all cells make one edit. Once
     many are waiting, repeats of an action are merged too. So the latest message always counts.
@@ -43,7 +45,7 @@ class Requests:
         values: Sequence[Any],
         check: Callable[[Change], object] = lambda change: None,
     ) -> None:
-        """Take a message from outside, or refuse it. `check` may refuse it too."""
+        """Check a message and queue it. `check` may raise an error to refuse it."""
         if isinstance(address, str) and address == addresses.CELL:
             with within(address):
                 self._post_cell(values)

@@ -1,4 +1,4 @@
-"""Colours and text, for the window, the terminal view and exported pictures."""
+"""Drawing that the window and the exports share: palette, text, camera, grid and video frames."""
 
 import os
 

@@ -15,7 +15,7 @@ _REACH = Fraction(2**61)
 
 @dataclass(frozen=True)
 class Camera:
-    """Pixels count from the view's top-left corner, where the world is at (`left`, `top`)."""
+    """A view of the world. Pixel (0, 0) is its top left, at (`left`, `top`) in cells."""
 
     size: Pixel
     left: Fraction = Fraction(0)
@@ -34,7 +34,7 @@ class Camera:
         return Rect.spanning(x, y, right, top)
 
     def pixel(self, x: int, y: int) -> Pixel:
-        """Return where the lower-left corner of a cell is. What is far out of view comes nearer."""
+        """Return the pixel of a cell's lower-left corner, clamped to a million each way."""
         across, down = (x - self.left) * self.scale, (self.top - y) * self.scale
         x, y = (min(max(math.floor(each), -(10**6)), 10**6) for each in (across, down))
         return x, y
@@ -75,6 +75,6 @@ class Camera:
         return self._placed(left, rect.y + (rect.height + self.size[1] / scale) / 2, scale)
 
     def _placed(self, left: Fraction, top: Fraction, scale: Fraction) -> "Camera":
-        """Keep the edges of cells on the edges of pixels."""
+        """Return a camera at a position, rounded so that cells begin on whole pixels."""
         left, top = (round(min(max(each, -_REACH), _REACH) * scale) / scale for each in (left, top))
         return Camera(self.size, left, top, scale)

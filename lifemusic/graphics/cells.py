@@ -17,7 +17,7 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.theory.timing import Context
 
 MASKS = 0xFF0000, 0xFF00, 0xFF, 0
-"""Those of a surface whose pixels are 0xRRGGBB."""
+"""The channel masks of a surface whose pixels are 0xRRGGBB."""
 _GAPS_FROM = 6  # Pixels to a cell.
 
 
@@ -55,10 +55,12 @@ _SHADES = _packed(
 )
 
 COLOURS = [*_PALETTE.tolist(), *_SHADES[::16].tolist()]
-"""As 0xRRGGBB, for a file with a palette."""
+"""The cells' colours as 0xRRGGBB, for a file with a palette."""
 
 
 class Scene(NamedTuple):
+    """All that a picture of the cells depends on."""
+
     state: PlayState
     context: Context
     voices: tuple[ResolvedVoice, ...]
@@ -96,6 +98,7 @@ def picture(scene: Scene) -> Picture:
 
 
 def _kinds(scene: Scene, view: Rect) -> Array:
+    """Return each cell's index in the palette."""
     state, universe = scene.state, universe_of(scene.state.world)
     kinds = np.zeros((view.height, view.width), np.uint8)
 

@@ -40,7 +40,7 @@ def frames(
 
 
 class _Canvas:
-    """It paints the cells once for each generation, and then only what moves."""
+    """A video frame. The cells are painted once a generation, and then only what moves."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         self.surface = pygame.Surface(size, 0, 32, cells.MASKS)
@@ -57,7 +57,7 @@ class _Canvas:
         self._painted: list[pygame.Rect] = []
 
     def draw(self, clip: Clip, tick: float | None, since: float) -> None:
-        """With no tick, nothing sounds."""
+        """Draw a clip at a tick, or with None, with nothing sounding."""
         at = clip.end_tick - 1 if tick is None else tick
         if self._shown != (clip, page := self._page(clip, at)):
             self._shown = clip, page

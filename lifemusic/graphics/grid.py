@@ -23,7 +23,7 @@ _LONGEST_LIT = 8 * timing.WHOLE
 
 
 class GridPainter(NamedTuple):
-    """`rect` is where the camera's view goes, and `density` how many pixels make a point."""
+    """Paints a camera's view into `rect` of a surface, at `density` pixels a point."""
 
     surface: pygame.Surface
     rect: pygame.Rect
@@ -37,7 +37,7 @@ class GridPainter(NamedTuple):
         return pygame.Rect(self.camera.box(rect)).move(self.rect.topleft)
 
     def cells(self, picture: Picture) -> None:
-        """The picture may be of an earlier view."""
+        """Paint a picture of the cells, which may have been made for an earlier view."""
         scene, image, corner = picture
         camera = self.camera if scene.camera.scale == self.camera.scale else scene.camera
         target = image.get_rect(topleft=camera.pixel(*corner)).move(self.rect.topleft)
@@ -103,7 +103,7 @@ class GridPainter(NamedTuple):
 
 
 def _sounding(clip: Clip, part: Part, step: Step, tick: float, since: float) -> set[Cell]:
-    """A plain voice lights its column for the whole step. A tune's notes have their own lengths."""
+    """Return the cells to light: a column's for its whole step, a tune's while each note lasts."""
     voice, strip = part.voice, part.strip
     has_lengths = voice.theme or voice.settings.role == "melody"
     first = bisect_left(clip.notes, since - _LONGEST_LIT * bool(has_lengths), key=lambda n: n.tick)

@@ -10,12 +10,14 @@ from lifemusic.studio.studio import Studio
 
 
 class Action(NamedTuple):
+    """A command with its help text, and tests of whether it is enabled and whether it is on."""
+
     help: str
     run: Callable[..., object]
     """Takes the studio, and then the action's value if it has one."""
     enabled: Callable[[Studio], object] = lambda studio: True
     active: Callable[[Studio], object] = lambda studio: False
-    """Whether what it turns on is on."""
+    """Whether its button is lit."""
 
 
 def perform(studio: Studio, name: str, *value: Any) -> None:
@@ -60,7 +62,7 @@ def _play_song_or_stop(studio: Studio) -> None:
 
 
 def _select_neighbour(studio: Studio, way: int) -> None:
-    """The sketch comes after the last card."""
+    """Select the next or the previous card. The sketch comes after the last."""
     count, place = len(studio.song.entries), studio.launcher.place
     place = studio.song.place if place is None else place
     studio.select_card(((count if place is None else place) + way) % (count + 1))

@@ -21,6 +21,8 @@ from lifemusic.studio.transport import Transport
 
 @dataclass(eq=False)
 class _Stroke:
+    """One drag of the pointer across the cells."""
+
     last: Cell
     pin: bool
     alive: bool | None
@@ -32,7 +34,7 @@ def _with_rule(universe: Universe, rule: Rule) -> Universe:
 
 
 class CellEditor:
-    """Only the main thread uses it."""
+    """Drawing, stamping, filling, holding and changing the rule, each as an `Edit`."""
 
     def __init__(
         self, document: Document, transport: Transport, inbox: Inbox, player: Player
@@ -109,7 +111,7 @@ class CellEditor:
         )
 
     def set_rule(self, rule: Rule) -> None:
-        """The torus stays as it is, unless the rule names one."""
+        """Change the rule. The torus stays as it is, unless the rule names one."""
 
         def ruled(universe: Universe) -> Universe:
             return _with_rule(universe, rule.wrapped(rule.wrap or universe.rule.wrap))

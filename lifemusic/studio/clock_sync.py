@@ -1,4 +1,4 @@
-"""Keeps the studio in step with its clock: the tempo while stopped, and Link's start and stop."""
+"""Clock sync: sharing the tempo, start and stop between the studio and its clock."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from lifemusic.studio.transport import Transport
 
 
 class ClockSync:
-    """Only the main thread uses it. While music plays, the clock has the tempo from the clips."""
+    """Passes on start, stop and the tempo while stopped. While playing, clips carry the tempo."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class ClockSync:
 
     @property
     def _playing(self) -> bool:
-        """Trying out one generation is no concern of the peers."""
+        """Whether music runs, or is about to. A single generation does not count for the peers."""
         return (self._transport.armed or self._transport.playing) not in (None, Mode.ONCE)
 
     def update(self) -> None:
@@ -64,7 +64,7 @@ class ClockSync:
                 self._notices.say(remark)
 
     def _offer_tempo(self, is_new: bool) -> None:
-        """Peers take a change to the piece on show, but not another card's or file's tempo."""
+        """Send a new tempo to the clock. Peers take an edit, but not another card's or file's."""
         before, now = self._snapshot, self._document.snapshot
         self._snapshot = now
         if is_new or (now.piece.bpm != before.piece.bpm and self._transport.position is None):

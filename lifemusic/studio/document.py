@@ -42,7 +42,7 @@ def _sketch_of(song: Piece, origin: Origin) -> Snapshot:
 
 
 class Document:
-    """Only the main thread uses it."""
+    """The current `Snapshot`, with its undo history and the generations to step back to."""
 
     def __init__(self, song: Piece) -> None:
         self.snapshot = self._sketch = _sketch_of(song, Origin())
@@ -109,7 +109,7 @@ class Document:
             self._saved = self.song if saved == self.song else saved
 
     def open(self, song: Piece, same_settings: bool = False) -> None:
-        """With `same_settings` only the sketch's cells are new, so what was unsaved stays so."""
+        """Replace the song. With `same_settings` only its cells count as saved."""
         origin = self.origin if same_settings and song.sections else Origin()
         self._change(_sketch_of(song, origin), cells=True)
         self._voice_index = 0
@@ -204,7 +204,7 @@ class Document:
         self.set_song(song, name, gesture)
 
     def set_song(self, song: Piece, section: str | None, gesture: object = None) -> None:
-        """Change anything but cells. `section` is what the grid's is now called, or None."""
+        """Change anything but cells. `section` names the one on the grid, or None the sketch."""
         shown = self.snapshot._replace(section=section) if section else self._sketch_for(song)
         self._change(self._in_song(shown, song), False, gesture)
 

@@ -1,4 +1,4 @@
-"""How many generations are owed while the world evolves by itself."""
+"""The pace of automatic evolving, in generations a second."""
 
 import math
 from collections import deque
@@ -20,7 +20,7 @@ class EvolveRate:
         self._done.clear()
 
     def take(self, now_s: float) -> int:
-        """Return how many generations to compute now. What the engine cannot do is not owed."""
+        """Return how many generations are due. What the engine is too slow for is dropped."""
         rate = RATES[self.speed - 1]
         owed = (now_s - self._since_s) * rate if rate < math.inf else math.inf
         if owed > self._batch + 1 or owed > 1 + rate / 4:
@@ -30,6 +30,7 @@ class EvolveRate:
         return int(owed)
 
     def done(self, generations: int, took_s: float, now_s: float) -> None:
+        """Record how long a batch took, and size the next to fit a frame."""
         self._batch = min(max(int(generations * _BATCH_S / max(took_s, 1e-6)), 1), 2 * self._batch)
         self._batch = min(self._batch, 1024)
         self._done.append((now_s, generations))

@@ -33,7 +33,7 @@ _TRIES = 3000
 
 
 class FileActions:
-    """Only the main thread uses it."""
+    """Open, save, export, copy, paste and discover."""
 
     def __init__(
         self,
@@ -48,12 +48,12 @@ class FileActions:
         self._in_turn = inbox.apply
         self._workers, self._notices, self._say = workers, notices, notices.say
         self.confirm_discard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
-        """Asked before unsaved work is replaced. A view puts its question here."""
+        """Called before unsaved work is replaced. A view sets it, to ask the user first."""
         self.folder = Path.cwd()
         """The folder that was last used."""
 
     def set_origin(self, opened: Opened) -> None:
-        """Note where the document's piece came from, and tell the user what was chosen."""
+        """Record where the piece came from, and show the remarks made on opening it."""
         origin = self._document.origin
         if opened.is_pattern and self._document.song.sections:
             self._say("; ".join(opened.remarks))  # It has only gone into the song's sketch.
@@ -170,7 +170,7 @@ class FileActions:
         self._workers.exports.submit(work, arrive, "Exporting")
 
     def after_exports(self, then: Callable[[], object]) -> None:
-        """Do something once the exports in hand are written. If one fails, it is not done."""
+        """Call `then` once the running exports are written, unless one fails."""
         before = self._notices.latest
 
         def arrive(_: None) -> None:
@@ -180,7 +180,7 @@ class FileActions:
         self._workers.exports.submit(lambda _: None, arrive)
 
     def save_take(self) -> None:
-        """Save the last ten minutes played, under a name that is not taken."""
+        """Save the last ten minutes played as a new .mid file."""
         capture, folder = self._player.capture, self.folder
 
         def work(_: Progress) -> Path:
@@ -196,7 +196,7 @@ class FileActions:
         )
 
     def discover(self) -> None:
-        """Put a good seed for these voices in place of the world."""
+        """Search for a seed that suits these voices, and make it the sketch's world."""
         search = Search(arrangement.endless(self._document.song), secrets.randbelow(10**6), top=1)
 
         def work(progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""Keeps a forecast up to date in the background."""
+"""The forecast of the coming generations, computed in the background."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ _REST = 4  # While the world evolves, rest this many times as long as a forecast
 
 
 class ForecastCache:
-    """Only the main thread uses it."""
+    """The latest forecast. It is made again when the piece changes or it runs short."""
 
     def __init__(self, worker: Worker, now: Callable[[], float]) -> None:
         self._worker, self._now = worker, now

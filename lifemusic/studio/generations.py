@@ -15,7 +15,7 @@ from lifemusic.studio.worker import Workers
 
 
 class Generations:
-    """Only the main thread uses it. The engine's worker does the computing."""
+    """Steps, jumps and automatic evolving, computed on the engine's worker."""
 
     def __init__(
         self,
@@ -99,7 +99,7 @@ class Generations:
             transport.revise()
 
     def update(self) -> None:
-        """Start on the steps that are owed, once earlier work on the world is done."""
+        """Start on the steps that are due, once earlier work on the world is done."""
         if self._engine.jobs or self._edits.jobs:
             return
         asked, piece, state = self._steps, self._document.piece, self._document.state

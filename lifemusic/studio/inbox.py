@@ -1,4 +1,4 @@
-"""The one way in for edits. They are applied in order, each to the world as it is by then."""
+"""The edit queue. Edits are applied in order, each to the document as it is by then."""
 
 from collections import deque
 from collections.abc import Callable
@@ -15,13 +15,15 @@ _BUDGET_S = 0.02  # Of one frame. What is left waits for the next.
 
 
 class Edit(NamedTuple):
+    """A change to the cells, as a function of the universe."""
+
     change: Callable[[Universe], Universe]
     gesture: object = None
-    """Edits in a row with the same one are undone together."""
+    """Edits in a row with the same gesture are undone together."""
     slow: str = ""
-    """If it may be slow: what to show while a worker does it."""
+    """The title of its progress bar. With one, it runs on a worker."""
     clears: bool = False
-    """Whether it leaves nothing of the old pattern, so that the piece loses its name."""
+    """Whether it erases the whole pattern, so that the piece loses its name."""
 
 
 Operation = Edit | Callable[[], object]
@@ -29,6 +31,8 @@ Operation = Edit | Callable[[], object]
 
 
 class Inbox:
+    """The queue of operations. A slow edit runs on a worker, and holds up those behind it."""
+
     def __init__(
         self,
         document: Document,
@@ -49,7 +53,7 @@ class Inbox:
         return bool(self._waiting or self._worker.jobs)
 
     def post(self, operation: Operation) -> None:
-        """Any thread may call this. The main thread applies it at its next `update`."""
+        """Queue an operation from any thread. The main thread applies it at its next `update`."""
         self._waiting.append(operation)
         self._wake()
 

@@ -20,7 +20,7 @@ class _Change(NamedTuple):
 
 
 class Launcher:
-    """Only the main thread uses it. A later change of one kind takes the place of the earlier."""
+    """The changes that wait for a bar line. A later one replaces an earlier of the same kind."""
 
     def __init__(self, transport: Transport, player: Player) -> None:
         self._transport, self._player = transport, player
@@ -28,6 +28,7 @@ class Launcher:
 
     @property
     def waiting(self) -> str | None:
+        """The labels of the waiting changes, as one line."""
         return ", ".join(each.label for each in self._changes.values()) or None
 
     def is_waiting(self, kind: str) -> bool:
@@ -35,7 +36,7 @@ class Launcher:
 
     @property
     def place(self) -> int | None:
-        """The card that waits."""
+        """The place of the card that is about to be launched."""
         return next((c.place for c in self._changes.values() if c.place is not None), None)
 
     @property
@@ -52,13 +53,16 @@ class Launcher:
         afresh: bool = False,
         place: int | None = None,
     ) -> None:
-        """With `afresh` the generation starts again there. With no music, it is made at once."""
+        """Call `make` for the next bar line, or at once if no music plays.
+
+        With `afresh`, the generation starts again from its first column there.
+        """
         self._changes.pop(kind, None)
         self._changes[kind] = _Change(label, make, afresh, place)
         self.update()
 
     def cancel(self) -> bool:
-        """Returns whether anything was waiting."""
+        """Drop the waiting changes, and return whether there were any."""
         waiting, self._changes = self._changes, {}
         return bool(waiting)
 

@@ -1,4 +1,4 @@
-"""What the user is told."""
+"""Status messages and errors for the user."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ class Notice(NamedTuple):
 
 
 class Notices:
-    """Any thread may use it."""
+    """The latest message, for a view to show. Any thread may use it."""
 
     def __init__(self, now: Callable[[], float], wake: Callable[[], object]) -> None:
         self._now, self._wake = now, wake
@@ -30,7 +30,7 @@ class Notices:
         self._wake()
 
     def warn(self, text: str) -> None:
-        """Say something that the notice of the same job's end must not hide."""
+        """Show a warning. If another message follows soon, both are shown."""
         self.say(text)
         self._warning = self.latest.text
 

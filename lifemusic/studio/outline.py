@@ -12,17 +12,21 @@ from lifemusic.runtime.arrays import Array
 
 
 class Card(NamedTuple):
+    """One place in a song's form, as the song strip shows it."""
+
     place: Placement
     state: PlayState
     """Its earliest generation, which is the one to draw on."""
     cells: Array
     """What the first voice reads in the generation that it starts with."""
     first_bar: int
-    """Counted from 0, through the whole song."""
+    """The number of its first bar in the song, counted from 0."""
     bars: int
 
 
 class Outline(NamedTuple):
+    """A song's cards and its length."""
+
     song: Piece
     cards: tuple[Card, ...]
     seconds: float

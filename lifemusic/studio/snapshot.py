@@ -16,7 +16,7 @@ MOST_BYTES = 128 << 20  # For the generations to step back to, and as much for u
 
 @dataclass(eq=False)
 class Origin:
-    """Where a piece came from. All its edits share one, so undoing an Open brings back the old."""
+    """A piece's name and files. Its snapshots share one, so undoing an Open restores the old."""
 
     name: str = "untitled"
     source: Path | None = None
@@ -26,6 +26,8 @@ class Origin:
 
 
 class Snapshot(NamedTuple):
+    """The song, and the piece and generation of it that are on the grid."""
+
     piece: Piece
     """The endless piece on the grid. Its world is that of the last anchor."""
     state: PlayState
@@ -37,7 +39,7 @@ class Snapshot(NamedTuple):
     section: str | None = None
     """The section that is on the grid. With None that is the sketch: the song's own world."""
     primes: int = 0
-    """How many primes that section's card has."""
+    """The number of primes on that section's card: 2 for A''."""
 
     @property
     def edits(self) -> timeline.Edits:
@@ -45,6 +47,8 @@ class Snapshot(NamedTuple):
 
 
 class Change(NamedTuple):
+    """One step of undo."""
+
     before: Snapshot
     cells: bool
     """Whether it changed the world. If not, undoing it leaves the generation as it is."""
@@ -55,13 +59,15 @@ def size_of(state: PlayState) -> int:
 
 
 class History:
+    """The undo and redo stacks, limited in steps and in memory."""
+
     def __init__(self) -> None:
         self.undo: deque[Change] = deque(maxlen=MOST_KEPT)
         self.redo: deque[Change] = deque()
         self.gesture: object = None
 
     def add(self, change: Change, gesture: object) -> None:
-        """Changes in a row with the same `gesture` are undone as one."""
+        """Push a step of undo, unless it continues the last one's gesture."""
         if gesture is None or gesture != self.gesture:
             self.undo.append(change)
             while len(self.undo) > 1 and self._bytes() > MOST_BYTES:

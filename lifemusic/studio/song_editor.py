@@ -22,7 +22,7 @@ from lifemusic.studio.worker import Worker
 
 
 class SongEditor:
-    """Only the main thread uses it."""
+    """The selected card, and the edits of a song's form and sections."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class SongEditor:
         self._document, self._transport, self._generations = document, transport, generations
         self._inbox, self._worker, self._say = inbox, worker, notices.say
         self.outline = Outline(document.song, (), 0)
-        """It lags a change to the song, until the worker has caught up."""
+        """The cards. They lag a change to the song until the worker has caught up."""
         self._outlined: Piece | None = None
         self._place = 0
         self._wanted: int | None = None  # A card to put on the grid, once it is in the outline.
@@ -91,7 +91,7 @@ class SongEditor:
             self.update()
 
     def _request(self, place: int) -> None:
-        """This waits its turn, so that earlier actions go to the card that they were meant for."""
+        """Ask for a card to be put on the grid, once the outline has it."""
         self._wanted = place
 
     def _show_sketch(self) -> None:
@@ -100,11 +100,12 @@ class SongEditor:
         self._attach()
 
     def _attach(self) -> None:
+        """Make the music follow what is on the grid."""
         self._transport.attached = True
         self._transport.revise()
 
     def _rewind(self) -> None:
-        """Show the generation of a section that a drawing can replace without moving it."""
+        """Show the section's earliest generation, so that drawing does not move its start."""
         entry, song = self._document.entry, Song(self._document.song)
         if entry is None:
             return

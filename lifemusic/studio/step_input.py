@@ -25,7 +25,7 @@ def _nearest_row(pitches: tuple[int, ...], pitch: int, any_octave: bool) -> int:
 
 
 class StepInput:
-    """Each key goes into the playhead's column. While nothing plays, each chord takes the next.
+    """Enters each key in the playhead's column, or while stopped, each chord in the next column.
 
     The input's thread sounds a key, from values that the main thread replaces and never alters.
     Only the cell waits for the main thread.
@@ -67,12 +67,12 @@ class StepInput:
         self._post()
 
     def _lift(self, key: Key) -> None:
-        """Keys that share a row share its note, which lasts until the last of them is up."""
+        """Release a key. Keys on one row share a note, which lasts until the last is up."""
         if (sounded := self._down.pop(key, None)) and sounded not in self._down.values():
             self._player.release(*sounded)
 
     def _post(self) -> None:
-        """All the keys that have come by its turn make one edit, so a flood costs little."""
+        """Queue one edit for all the keys that arrive before its turn."""
         if not self._posted:
             self._posted = True
             self._inbox.post(Edit(self._planted))

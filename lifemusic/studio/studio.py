@@ -77,6 +77,7 @@ class Studio:
 
     @property
     def settled(self) -> bool:
+        """Whether no work is running or waiting."""
         waiting = self.generations.busy or self.inbox.busy or self.song.busy
         pending = self.transport.armed or self.launcher.waiting
         return not (waiting or pending or any(worker.jobs for worker in self.workers.all))
@@ -124,7 +125,7 @@ class Studio:
             self.song.select(None)
 
     def _start_if_ready(self) -> None:
-        """Playing waits for earlier steps and edits, for the kernels and for the output."""
+        """Start an armed transport once steps, edits, kernels and the output are ready."""
         transport = self.transport
         if self.generations.busy or self.inbox.busy or self.workers.devices.jobs:
             return
@@ -134,6 +135,7 @@ class Studio:
             transport.start(transport.armed)
 
     def undo(self) -> None:
+        """Drop the changes that wait for a bar line, or else undo the last one."""
         if not self.launcher.cancel():
             self.document.undo()
             self.transport.revise()

@@ -16,7 +16,7 @@ from lifemusic.studio.document import Document
 
 
 class _BarLine(NamedTuple):
-    """A tick that changes are heard from, and what starts there."""
+    """The tick from which quantised changes are heard, and what starts there."""
 
     tick: int
     afresh: bool = False
@@ -24,7 +24,7 @@ class _BarLine(NamedTuple):
 
 
 class Transport:
-    """Stopped, armed (about to play) or playing. Only the main thread uses it."""
+    """The state of playback: stopped, armed (about to play) or playing."""
 
     def __init__(self, player: Player, document: Document) -> None:
         self._player, self._document = player, document
@@ -72,7 +72,7 @@ class Transport:
         self.armed, self.position, self.attached, self._bar_line = None, None, True, None
 
     def offer_tempo(self, bpm: float) -> None:
-        """Peers take a tempo that the user sets, even if the piece had it already."""
+        """Send the user's tempo to the clock's peers, even if the piece had it already."""
         self._player.offer_tempo(bpm, insist=True)
 
     def change_at(self, tick: int, afresh: bool) -> None:
@@ -101,7 +101,7 @@ class Transport:
         self.stopped_by_user = True
 
     def _ended(self) -> None:
-        """A song that took over the grid from the sketch gives it back."""
+        """Reset after playing. If a song was started from the sketch, show the sketch again."""
         if self._back_to_sketch:
             self._document.show_sketch()
         elif self.playing is Mode.SONG:
@@ -117,7 +117,7 @@ class Transport:
             self.stopped_by_user = False
 
     def revise(self, mode: Mode | None = None) -> None:
-        """Let a change to the document be heard, from the step that is playing."""
+        """Send the changed document to the player, to be heard from the step that is playing."""
         if self._request is None:
             return
         if self.playing is Mode.SONG:

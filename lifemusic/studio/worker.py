@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 @dataclass(eq=False)
 class Job:
+    """A piece of work on a worker, with its progress and its callback."""
+
     title: str
     """What to show while it runs. A job with none is not shown, and the user cannot cancel it."""
     then: Callable[[Any], object]
@@ -30,7 +32,7 @@ class Job:
 
 
 class Worker:
-    """One worker thread, which does its jobs in order. Only the main thread calls these methods."""
+    """One worker thread, which does its jobs in order."""
 
     def __init__(
         self, name: str, scheduler: Scheduler, wake: Callable[[], object], low_priority: bool = True
@@ -57,7 +59,7 @@ class Worker:
         self._jobs.append((job, future))
 
     def poll(self) -> None:
-        """Hand over the results that are ready. A job's error is raised here."""
+        """Call `then` for each finished job. A job's error is raised here."""
         while self._jobs and self._jobs[0][1].done():
             job, future = self._jobs.popleft()
             if job.cancelled.is_set():
@@ -95,5 +97,5 @@ class Workers:
 
     @property
     def shown(self) -> Job | None:
-        """The work in hand that the user may want to see or cancel."""
+        """The job whose progress is shown, and which the user can cancel."""
         return next((job for worker in self.all for job in worker.jobs if job.title), None)

@@ -51,7 +51,7 @@ def form_and_generations(piece: Piece) -> Iterator[str]:
 
 
 def _description(song: Song, name: str) -> str:
-    """Say how a section differs from the theme, or of the theme what its chords are."""
+    """Return how a section differs from the theme, or the theme's own chords."""
     base, own = song.piece, song.section_piece(name)
     if not own.voices[0].role:
         return f"chords {own.chords}"

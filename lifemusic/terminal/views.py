@@ -52,7 +52,7 @@ def _screen() -> Iterator[Draw]:
 
     @contextmanager
     def give_back() -> Iterator[None]:
-        """This may interrupt a frame that is being written, so it goes round `sys.stdout`."""
+        """Restore the terminal while suspended. It bypasses `sys.stdout`, which may be in use."""
         nonlocal given_back
         if not given_back:
             os.write(terminal, _GIVE_SCREEN_BACK)
@@ -96,7 +96,7 @@ def animate(clips: Iterable[Clip]) -> None:
 
 
 def _frames(remote: Remote) -> Iterator[None]:
-    """Play on, and yield between updates until the end. What a control does never ends it."""
+    """Start playing, and yield after each update until the music ends or fails."""
     studio = remote.studio
     studio.play(Mode.SONG if studio.document.song.form else Mode.ON)
     while not remote.finished:

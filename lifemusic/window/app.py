@@ -38,7 +38,7 @@ def _is_right_click(event: pygame.Event) -> bool:
 
 
 class App:
-    """An error appears in the window, and never closes it."""
+    """The window's event loop. An error is shown in the window, and never closes it."""
 
     def __init__(
         self, screen: Screen, studio: Studio, source: Opened, remote: Remote | None = None
@@ -118,14 +118,14 @@ class App:
                 self.shell.perform("play_from", generation)
 
     def _rescale(self) -> None:
-        """Widgets are laid out in pixels, so they are made anew for another density."""
+        """Rebuild the widgets for a new pixel density."""
         tab, self.view = self.view.panel.tab, MainView(self.shell)
         self.view.panel.tab, self._drawn = tab, None
         self.shell.dialogs.clear()
         self.shell.grid.go_home()
 
     def frame(self) -> bool:
-        """Take input and results, and draw if anything may have changed. Says whether it drew."""
+        """Take input and results, and draw if anything may have changed. Returns whether it did."""
         studio, reporting = self.studio, self.studio.notices.reporting
         if self.screen.measure_density():
             self._rescale()
@@ -178,7 +178,7 @@ class App:
                     return
 
     def close_studio(self) -> None:
-        """If the user did not choose to quit, unsaved work is kept to be recovered."""
+        """Close the studio. Unless the user chose to quit, keep unsaved work for recovery."""
         self.studio.close()
         self.recovery.close(keep=self.shell.running)
 

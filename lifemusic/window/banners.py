@@ -46,6 +46,7 @@ def draw_heading(
 
 
 def slow_job(studio: Studio) -> Job | None:
+    """Return the job that has run long enough to need a progress bar."""
     job = studio.workers.shown
     return job if job and studio.now() > job.started_s + _PROGRESS_DELAY_S else None
 

@@ -17,6 +17,8 @@ _PAN = 60
 
 
 class Binding(NamedTuple):
+    """A command's keys, and the look of its button."""
+
     keys: Mapping[str, tuple[Any, ...]]
     """Each key's name, and the values that `run` gets for it."""
     help: str
@@ -52,7 +54,7 @@ def _view(
 def _action(
     keys: Keys, name: str, icon: str = "", ask: Callable[[Shell], object] | None = None, **more: Any
 ) -> tuple[str, Binding]:
-    """Bind to an action. `ask` gets its value from the user first, and then performs it."""
+    """Bind keys to an action. `ask` is a dialog that gets the value and then performs it."""
     action = ACTIONS[name]
 
     def run(shell: Shell, *value: Any) -> None:

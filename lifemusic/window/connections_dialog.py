@@ -30,7 +30,7 @@ def _clock_name(spec: ClockSpec) -> str:
 
 
 class ConnectionsDialog(Dialog):
-    """Each choice takes effect as it is made."""
+    """The device menus. Each choice takes effect as it is made."""
 
     def __init__(self, shell: Shell) -> None:
         self._studio, self._connections = shell.studio, shell.studio.connections
@@ -152,7 +152,7 @@ class ConnectionsDialog(Dialog):
         self._connections.adjust_clock(options, not player.send_clock, self._play_again)
 
     def _play_again(self) -> None:
-        """A change of clock stops the player. Start the generation or the section again."""
+        """Restart the generation or the section, after a change of clock stopped the player."""
         studio, heard = self._studio, self._studio.transport.position
         if studio.mode is Mode.SONG and heard and heard.clip.placement:
             studio.play_song(heard.clip.placement.number)

@@ -1,4 +1,4 @@
-"""A group of widgets that takes all input while it is open. The music goes on behind it."""
+"""A modal dialog: it takes all input while it is open, and the music goes on behind it."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ MARGIN, TALL = 20, 30
 
 class Dialog(WidgetGroup):
     def __init__(self, shell: Shell, title: str, size: tuple[int, int]) -> None:
-        """It opens at once, on top of any other."""
+        """Open it, on top of any other."""
         super().__init__(shell.screen, size, framed=True)
         self.shell, (self.width, self.height) = shell, size
         self.title = title

@@ -37,7 +37,7 @@ MenuItem = tuple[str, Callable[[], object]]
 
 
 def question(shell: Shell, title: str, text: str) -> Dialog:
-    """Open a dialog that still needs its answers."""
+    """Open a dialog with a question. The caller adds its answers."""
     dialog = Dialog(shell, title, (500, 172))
     dialog.label(text, (MARGIN, 48, 460, 60))
     return dialog

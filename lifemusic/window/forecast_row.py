@@ -19,7 +19,7 @@ class ForecastRow:
         self._screen, self._studio = screen, studio
         self.rect = pygame.Rect(0, 0, 1, 1)
         self.buttons_width = 0
-        """What the buttons cover at the right of its header."""
+        """The width of the buttons at the right of its header."""
         self._slots: list[tuple[pygame.Rect, int]] = []
         self._image = pygame.Surface((1, 1))
         self._shown: object = None

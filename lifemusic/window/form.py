@@ -43,7 +43,7 @@ def _example(setting: Setting) -> str:
 
 
 class Form:
-    """Adds rows to a group, from the top down."""
+    """A builder that adds rows to a widget group, from the top down."""
 
     def __init__(self, shell: Shell, group: WidgetGroup | None = None, y: int = 4) -> None:
         self.shell, self._studio = shell, shell.studio
@@ -167,7 +167,7 @@ class Form:
         )
 
     def _unset(self, setting: Setting) -> str:
-        """Return what None is called, or '' where it is not on offer."""
+        """Return the menu's label for None, or '' if None is not a choice."""
         return (
             _AS_FIRST if setting.inherited and self._studio.document.voice.index else setting.unset
         )

@@ -40,7 +40,7 @@ class GridView:
 
     @property
     def strip(self) -> Rect:
-        """That of the selected voice."""
+        """The selected voice's strip."""
         return self._studio.document.state.strip(self._studio.document.voice)
 
     @property
@@ -89,7 +89,7 @@ class GridView:
         return pygame.Rect(self.camera.box(rect)).move(self.rect.topleft)
 
     def update(self, steady: bool) -> None:
-        """`steady` keeps the view where it is, as while the pointer is dragging."""
+        """Refit the view, unless `steady`, and make a new picture if the scene has changed."""
         if self._home and not steady and self._home != self._strips():
             self.go_home()
         if (diameter := self._studio.cells.diameter) != self._outline[0]:

@@ -36,11 +36,11 @@ class Keyboard:
         """Whether the latest key press came from holding the key down."""
 
     def set_typing(self, typing: bool) -> None:
-        """Say whether a text field has the focus."""
+        """Turn text input on for a text field, or off again if an input method is in use."""
         self._screen.set_text_input(typing or not self._input_method)
 
     def accepts(self, event: pygame.Event, typing: bool) -> bool:
-        """Look at every event first, and say whether it should be handled.
+        """Track an event, and return whether it should be handled.
 
         A key of another script is given the code of its Latin letter, for dialogs and fields.
         """

@@ -1,4 +1,4 @@
-"""Our look, as a pygame_gui theme."""
+"""The widgets' colours, fonts and shapes, in the form that pygame_gui reads."""
 
 from typing import Any
 

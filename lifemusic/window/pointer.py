@@ -102,7 +102,7 @@ class Pointer:
             self.end_drag()
 
     def wheel(self, sideways: float, notches: float) -> None:
-        """A trackpad sends a stream of small turns. They add up, and zooming keeps to a pace."""
+        """Zoom or pan. A trackpad's small turns add up, and the rate of zooming is limited."""
         grid, now_s = self._grid, self._studio.now()
         if not grid.rect.collidepoint(self._last):
             return
@@ -118,7 +118,7 @@ class Pointer:
         self._turned, self._zoomed = 0.0, (now_s, notches > 0)
 
     def view_moved(self) -> None:
-        """A stroke must not jump across the world when the view does."""
+        """End a stroke when the view moves, so that it draws no line across the world."""
         if self._drag in ("cells", "paint"):
             self.end_drag()
         if self._grid.pointed:

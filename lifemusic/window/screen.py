@@ -30,7 +30,7 @@ def _start_display() -> None:
 
 
 def is_available() -> bool:
-    """With no display, SDL may still start, on a driver that shows nothing."""
+    """Whether there is a display. Without one, SDL may start on a driver that shows nothing."""
     try:
         _start_display()
     except pygame.error:
@@ -39,7 +39,7 @@ def is_available() -> bool:
 
 
 class Screen:
-    """Sizes in the code are in points. On a sharp screen a point is `density` pixels."""
+    """A pygame window. Sizes in the code are in points, of `density` pixels each."""
 
     def __init__(self) -> None:
         _start_display()
@@ -69,7 +69,7 @@ class Screen:
         return self.px(pointer[0]), self.px(pointer[1])
 
     def measure_density(self) -> bool:
-        """Say whether it has changed, as when the window moves to another screen."""
+        """Update `density`, and return whether it changed, as on a move to another monitor."""
         across, down = (
             pixels / max(points, 1)
             for pixels, points in zip(self.surface.size, self.window.size, strict=True)
@@ -98,7 +98,7 @@ class Screen:
 
     @staticmethod
     def events() -> Iterator[pygame.Event]:
-        """`wait` lets go of the GIL while Windows holds a dragged window, and `get` does not."""
+        """Yield the pending events. Unlike `get`, `wait` frees the GIL in a drag on Windows."""
         first = pygame.event.wait(1)
         if first.type != pygame.NOEVENT:
             yield first

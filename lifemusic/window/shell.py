@@ -21,11 +21,11 @@ class Shell:
         self.grid = GridView(screen, studio)
         self.pointer = Pointer(self.grid, studio)
         self.dialogs: list[WidgetGroup] = []
-        """Those that are open. The last takes all input."""
+        """The open dialogs. The last takes all input."""
         self.pointed = 0, 0
         """Where the pointer last was, in points."""
         self.pointed_control: Callable[[], Target | None] = lambda: None
-        """Returns what a knob could learn there."""
+        """Returns the control under the pointer, for MIDI learn."""
         self.input_s = studio.now()
         """When the user last did anything."""
         self.panel_shown = self.running = True

@@ -42,7 +42,7 @@ def _button(
 
 
 class Toolbar:
-    """Adds buttons to a group, from the left."""
+    """A builder that adds buttons to a widget group, from the left."""
 
     def __init__(self, shell: Shell, width: int, height: int, x: int = 0) -> None:
         self._shell, self.group = shell, WidgetGroup(shell.screen, (width, height))
@@ -59,7 +59,7 @@ class Toolbar:
         return Button(self.group, self.room(width), face, run, text)
 
     def bindings(self, names: str) -> None:
-        """A bar among the names leaves a gap."""
+        """Add a button for each named binding. A | leaves a gap."""
         for name in names.split():
             if name == "|":
                 self.x += _BREAK - GAP

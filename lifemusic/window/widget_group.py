@@ -1,4 +1,4 @@
-"""A rectangle of widgets that can be moved as one, and is redrawn only when touched."""
+"""A rectangle of widgets that moves as one, and is redrawn only when invalidated."""
 
 import time
 from collections.abc import Callable
@@ -38,7 +38,7 @@ class _Manager(pygame_gui.UIManager):
 
 
 class Widget:
-    """The base of widgets.py. `sync` brings one up to date with what it shows."""
+    """The base class of the widgets. `sync` updates one from the value that it shows."""
 
     element: Any = None
 
@@ -69,11 +69,11 @@ class Widget:
         pass
 
     def takes(self, key: pygame.Event) -> bool:
-        """While it has the focus: say whether it has used up a key press."""
+        """Handle a key press while it has the focus, and return whether it was used."""
         return False
 
     def commit(self) -> None:
-        """It has lost the focus."""
+        """Apply what was typed, on losing the focus."""
 
 
 class WidgetGroup:

@@ -33,7 +33,7 @@ class Face(NamedTuple):
 
 
 class Button(Widget):
-    """A button whose face is None is hidden. One that performs an action can be learnt."""
+    """A button, hidden while its face is None. One that performs an action can be MIDI-learnt."""
 
     def __init__(
         self,
@@ -93,6 +93,8 @@ class Button(Widget):
 
 
 class Readout(Widget):
+    """A line of text that follows a value."""
+
     def __init__(
         self,
         group: WidgetGroup,
@@ -115,7 +117,7 @@ class Readout(Widget):
 
 
 class Slider(Widget):
-    """`put` is given the value, and an object that stays the same throughout one drag."""
+    """A horizontal slider. `put` gets the value, and a gesture that lasts for one drag."""
 
     def __init__(
         self,
@@ -166,7 +168,7 @@ class Slider(Widget):
 
 
 class Entry(Widget):
-    """A line of text. It is `put` on Enter or on a click elsewhere, and Esc takes it back."""
+    """A text field. `put` gets its text on Enter or on a click elsewhere, and Esc reverts it."""
 
     def __init__(
         self,

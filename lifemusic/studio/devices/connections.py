@@ -1,4 +1,4 @@
-"""The studio's side of the devices: choosing and remembering them, and watching for lost ones."""
+"""The choice of outputs, input and clock, and the watch for lost devices."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _POLL_S = 1.0
 
 
 class Connections:
-    """Only the main thread uses it. A worker makes each change, and then remembers it."""
+    """The devices in use. A worker makes each change, and saves it for the next start."""
 
     def __init__(self, devices: Devices, worker: Worker, notices: Notices) -> None:
         self._devices, self._worker, self._notices = devices, worker, notices
@@ -70,8 +70,8 @@ class Connections:
     def set_output(self, spec: OutputSpec) -> None:
         """Open an output in the background, and go on playing there.
 
-        The window passes the output of its flags as it opens. That is no choice to remember, and
-        all that is remembered is connected with it.
+        The window's first call passes the output of its flags. That is not saved as a choice, and
+        it connects the remembered devices too.
         """
         opening, self._to_recall = self._to_recall and spec is self._devices.config.output, False
         self._wanted = spec
@@ -86,7 +86,7 @@ class Connections:
             self._remember(output=output_name(self.output))
 
     def _open_output(self, spec: OutputSpec) -> bool:
-        """Say whether there was a device for it."""
+        """Open the main output. With no audio device, go on silently and return False."""
         try:
             self._devices.set_output(spec)
         except NoAudioError:
@@ -114,7 +114,7 @@ class Connections:
             self._player.set_clock(*recall.clock)
 
     def _open_slow_routes(self) -> None:
-        """All are set again, so that they count in the order of the flags."""
+        """Open the routes of the flags, ports included, so that they keep the flags' order."""
         for voice, spec in self._devices.config.routes.items():
             try:
                 self._devices.set_route(voice, spec)
@@ -163,7 +163,7 @@ class Connections:
         self._submit(work)
 
     def choose_clock(self, spec: ClockSpec, then: Callable[[], object]) -> None:
-        """Keep time by another clock. That stops the player, and `then` is called at once after."""
+        """Switch to another clock. That stops the player, and then calls `then`."""
         clock = self._player.clock if spec == self._player.clock.spec else clock_from(spec)
         send = self._player.send_clock and not (self._clock_is_flagged or clock.leader)
         self._clock_is_flagged = False
@@ -172,7 +172,7 @@ class Connections:
     def adjust_clock(
         self, options: Collection[str], send_clock: bool, then: Callable[[], object]
     ) -> None:
-        """The same, for the options of this clock. They are remembered only if the clock is."""
+        """Change the clock's options, as `choose_clock` does. They are saved if the clock is."""
         spec = self._player.clock.spec._replace(options=tuple(options))
         self._set_clock(clock_from(spec), send_clock, then)
 
@@ -207,7 +207,7 @@ class Connections:
         self._worker.submit(lambda _: work(), finish)
 
     def _check_routes(self) -> None:
-        """Only the flags' routes: a remembered one may well be meant for another piece."""
+        """Warn of a --route that names no voice. A remembered route may be for another piece."""
         if self._unchecked_routes and (heard := self._player.position()):
             voices = [part.voice for part in heard.clip.parts]
             names, self._unchecked_routes = self._unchecked_routes, []

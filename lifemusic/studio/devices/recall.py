@@ -1,4 +1,4 @@
-"""Connecting, as the window opens, what was chosen in it before and no flag has replaced."""
+"""Reconnecting the remembered devices as the window opens. Flags win over them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,14 +21,14 @@ def flags_choose_clock(config: DeviceConfig) -> bool:
 
 
 class Recall:
-    """Making one does the work, and may block. What cannot be connected is left out."""
+    """The result of reconnecting. Making one may block, and leaves out what cannot be opened."""
 
     def __init__(self, devices: Devices) -> None:
         self._devices, self._api = devices, devices.config.output.midi_api
         self.has_output = False
         """Whether the main output is a remembered one."""
         self.clock: tuple[Clock, bool] | None = None
-        """For `Player.set_clock`. Its input is open."""
+        """The remembered clock, with its input open, and whether to send clock."""
         self._remarks: list[str] = []
         self._missing: dict[str, list[str]] = {}  # By port: what is done without it.
         try:
@@ -88,4 +88,4 @@ class Recall:
 
 
 class _MissingError(Exception):
-    """A remembered port is not on offer."""
+    """A remembered port is not there."""

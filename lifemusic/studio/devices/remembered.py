@@ -1,4 +1,4 @@
-"""The devices that were chosen in the window, kept in a file of the user's."""
+"""devices.toml: the devices that were last chosen in the window."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -19,7 +19,7 @@ _HEADING = """\
 
 @dataclass(frozen=True)
 class Remembered:
-    """Its fields are the file's keys."""
+    """The contents of devices.toml, a field for each key."""
 
     output: str | None = None
     midi_in: str | None = None
@@ -53,7 +53,7 @@ def _is_name(value: object) -> bool:
 
 
 def load() -> Remembered:
-    """A missing file remembers nothing, and a damaged one is refused."""
+    """Read the file. A missing one gives the defaults, and a damaged one raises an error."""
     try:
         if not path().exists():
             return Remembered()
@@ -70,7 +70,7 @@ def load() -> Remembered:
 
 
 def update(change: Callable[[Remembered], Remembered]) -> None:
-    """Change what the file holds now, so that what another window chose is kept."""
+    """Apply a change to the file as it is now, so that another window's choices are kept."""
     try:
         before = load()
     except InputError:

@@ -11,7 +11,7 @@ def _has_namesake(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> bool
 
 
 def name_for(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> str:
-    """Return its name if that is its alone and outlasts a change of instrument."""
+    """Return a voice's name if that is unique and not just its instrument's, else its number."""
     by_name = (voice.settings.name or voice.drums) and not _has_namesake(voice, voices)
     return voice.name.casefold() if by_name else str(voice.index + 1)
 
@@ -19,13 +19,14 @@ def name_for(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> str:
 def replaced(
     names: Iterable[str], voice: ResolvedVoice, voices: Sequence[ResolvedVoice], by_route: bool
 ) -> list[str]:
-    """Return the routes that go when a voice gets a new one, or none.
+    """Return the routes to remove when a voice gets a new route, or loses its own.
 
-    A name that others share stays theirs if a new route outranks it.
+    A route by a name that other voices share is kept for them if a new route overrides it.
     """
     name = "" if by_route and _has_namesake(voice, voices) else voice.name
     return [each for each in names if names_voice(each, voice.index, name)]
 
 
 def unmatched(names: Iterable[str], voices: Sequence[ResolvedVoice]) -> list[str]:
+    """Return the routes that name none of the voices."""
     return [each for each in names if not any(names_voice(each, v.index, v.name) for v in voices)]
