@@ -60,13 +60,10 @@ def _action(
             perform(studio, name)
 
     address = address or f"/{name}"
-    given: dict[str, Any] = {
-        "help": ACTIONS[name].help,
-        "is_action": True,
-        "queued": name in QUEUED,
-    } | more
+    given: dict[str, Any] = {"help": ACTIONS[name].help, "is_action": True} | more
+    named = takes and replace(takes, key=address[1:])
     OF_ACTION[name] = Control(
-        address, put=put, takes=takes and replace(takes, key=address[1:]), get=get, **given
+        address, put=put, takes=named, get=get, queued=name in QUEUED, **given
     )
     return OF_ACTION[name]
 

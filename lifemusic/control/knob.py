@@ -29,6 +29,7 @@ class Knob:
 
     def __init__(self, assignment: Assignment, last: int | None = None) -> None:
         self.assignment, self._last = assignment, last
+        self._control, self._fixed = assignment.target
         self.wanted: int | None = None
         """The position, from 0 to 127, at which it will pick up. None once it has."""
         self._sent: Any = None
@@ -36,7 +37,8 @@ class Knob:
 
     def moved(self, studio: Studio, values: list[int]) -> list[Change]:
         """Return the changes for the values that have come since the last call."""
-        (control, fixed), mode = self.assignment.target, self.assignment.mode
+        control, fixed, mode = self._control, self._fixed, self.assignment.mode
+        is_cc = self.assignment.source.kind == "cc"
         if self.assignment.is_turned:
             changes = self._turned(studio, values)
         elif mode in ENCODERS and control.is_nudge:
@@ -44,12 +46,7 @@ class Knob:
             assert isinstance(control.takes, Number)
             amount = control.takes.limit.clamp(steps * (fixed or control.takes.default))
             changes = [amount] if amount else []
-        elif (
-            control.is_switch
-            and self.assignment.source.kind == "cc"
-            and mode != TOGGLE
-            and fixed is None
-        ):
+        elif control.is_switch and is_cc and mode != TOGGLE and fixed is None:
             changes = [values[-1] >= 64]
         else:
             changes = [each for value in self._presses(values) for each in self._hit(studio, value)]
@@ -65,7 +62,7 @@ class Knob:
         ]
 
     def _hit(self, studio: Studio, velocity: int) -> list[Any]:
-        control, fixed = self.assignment.target
+        control, fixed = self._control, self._fixed
         if fixed is not None:
             return [fixed]
         if control.is_button or control.is_nudge:
@@ -79,7 +76,7 @@ class Knob:
 
     def _value(self, studio: Studio) -> Any:
         """Return the control's value, or the one last sent while that may still be waiting."""
-        control = self.assignment.target.control
+        control = self._control
         kind = {"/section": "launch"}.get(control.address, control.address[1:])
         waits = self._sent_s > -math.inf and studio.launcher.is_waiting(kind)
         now_s = studio.inbox.idle_s if control.queued else studio.now()
@@ -94,9 +91,7 @@ class Knob:
         return [value]
 
     def _turned(self, studio: Studio, values: list[int]) -> list[Any]:
-        if not (
-            positions := self.assignment.target.control.positions(studio, self.assignment.span)
-        ):
+        if not (positions := self._control.positions(studio, self.assignment.span)):
             return []
         now = self._value(studio)
         if self.assignment.mode in ENCODERS:
@@ -111,13 +106,8 @@ class Knob:
 
     def _stepped(self, now: Any, steps: int, positions: Sequence[Any]) -> Any:
         """Return the value some clicks away. With no range, it may pass the slider's ends."""
-        takes = self.assignment.target.control.takes
-        if (
-            isinstance(takes, Number)
-            and takes.slider
-            and not self.assignment.span
-            and now is not None
-        ):
+        takes, span = self._control.takes, self.assignment.span
+        if isinstance(takes, Number) and takes.slider and not span and now is not None:
             return takes.check(takes.limit.clamp(round(float(now + steps * takes.slider[2]), 6)))
         return positions[min(max((_index(positions, now) or 0) + steps, 0), len(positions) - 1)]
 

@@ -95,9 +95,8 @@ class Knobs:
     def _move(self, source: Source, values: list[int]) -> None:
         studio, heard = self._studio, (source, source._replace(channel=None))
         for knob in self._knobs:
-            if knob.assignment.source not in heard or not knob.assignment.target.control.exists(
-                studio
-            ):
+            target = knob.assignment.target
+            if knob.assignment.source not in heard or not target.control.exists(studio):
                 continue
             if knob in self._guessed and encoders.is_really_1_65(knob.assignment.mode, values[-1]):
                 self.set_mode(knob.assignment, "1/65")
@@ -106,9 +105,9 @@ class Knobs:
                 self._requests.post(change)
             if knob.wanted is not None and before is None:
                 way = "up" if knob.wanted > values[-1] else "down"
-                studio.notices.say(f"Turn the knob {way} to pick up {knob.assignment.target}")
+                studio.notices.say(f"Turn the knob {way} to pick up {target}")
             elif before is not None and knob.wanted is None:
-                studio.notices.say(f"Picked up {knob.assignment.target}")
+                studio.notices.say(f"Picked up {target}")
 
     def learn(self, target: Target) -> None:
         """Give a control to the next knob that moves, or pad that is hit."""
@@ -125,36 +124,23 @@ class Knobs:
                 learning.since_s = now_s
         if not learning.source:
             return
-        assignment, paused = (
-            Assignment(learning.source, learning.target),
-            now_s > learning.since_s + _QUIET_S,
-        )
-        is_plain = assignment.source.kind != "cc" or not all(map(encoders.could_send, values))
-        if not (
-            is_plain or values[_ENOUGH:] or (paused and (values[1:] or not assignment.is_turned))
-        ):
+        new, control = Assignment(learning.source, learning.target), learning.target.control
+        paused = now_s > learning.since_s + _QUIET_S
+        is_plain = new.source.kind != "cc" or not all(map(encoders.could_send, values))
+        if not (is_plain or values[_ENOUGH:] or (paused and (values[1:] or not new.is_turned))):
             return
-        if (
-            set(values) == {0, 127}
-            and assignment.target.control.get
-            and assignment.target.value is None
-        ):
-            assignment = assignment._replace(
-                mode=TOGGLE if assignment.target.control.takes else ABSOLUTE
-            )
-        elif assignment.is_turned or assignment.target.control.is_nudge:
-            assignment = assignment._replace(mode=encoders.mode_of(values))
-        self._assign(Knob(assignment, values[-1]))
+        if set(values) == {0, 127} and control.get and new.target.value is None:
+            new = new._replace(mode=TOGGLE if control.takes else ABSOLUTE)
+        elif new.is_turned or control.is_nudge:
+            new = new._replace(mode=encoders.mode_of(values))
+        self._assign(Knob(new, values[-1]))
 
     def _assign(self, knob: Knob) -> None:
         """Add an assignment, in place of any with the same source or the same target."""
         source, target, mode, _ = knob.assignment
         heard = source, source._replace(channel=None)
-        others = (
-            k
-            for k in self._knobs
-            if k.assignment.source not in heard and k.assignment.target != target
-        )
+        others = [each for each in self._knobs if each.assignment.source not in heard]
+        others = [each for each in others if each.assignment.target != target]
         self._guessed.add(knob)
         self._store([*others, knob])
         self.learning = None
@@ -174,9 +160,7 @@ class Knobs:
         self._store(self._knobs)
 
     def _store(self, knobs: list[Knob]) -> None:
-        assignments = [knob.assignment for knob in knobs]
-        self._knobs, self._sources = knobs, {assignment.source for assignment in assignments}
+        kept = [knob.assignment for knob in knobs]
+        self._knobs, self._sources = knobs, {each.source for each in kept}
         if path := self._map.path:
-            self._studio.workers.saving.submit(
-                lambda _: map_file.save(assignments, path), lambda _: None
-            )
+            self._studio.workers.saving.submit(lambda _: map_file.save(kept, path), lambda _: None)

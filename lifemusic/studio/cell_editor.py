@@ -128,12 +128,7 @@ class CellEditor:
     def toggle_wrap(self) -> None:
         """Make the world a torus the size of the selected voice's strip, or a plane again."""
         _, _, width, height = self._document.voice.strip
-
-        def toggled(universe: Universe) -> Universe:
-            rule = universe.rule
-            return universe.under(rule.wrapped(None if rule.wrap else (width, height)))
-
-        self._inbox.apply(Edit(toggled, slow="Wrapping"))
+        self.set_wrap(None if self._document.world.wrap else (width, height))
 
     def hold_or_free(self) -> None:
         """Hold the first strip's cells alive, or free all that are held."""

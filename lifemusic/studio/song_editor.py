@@ -148,9 +148,6 @@ class SongEditor:
     def _keep_outline(self, found: Outline) -> None:
         self.outline = found
 
-    def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
-        self._inbox.apply(lambda: self._set(change(self._document.song), gesture))
-
     def _set(self, song: Piece, gesture: object = None) -> None:
         name = self._document.section
         self._document.set_song(song, name if name in song.sections else None, gesture)
@@ -158,27 +155,24 @@ class SongEditor:
 
     def keep(self) -> None:
         """Add what is sounding, or else what is on show, as a section."""
+        heard, document = self._transport.position, self._document
+        state = heard.clip.state if heard and not self._transport.attached else document.state
+        song, is_loop = document.song, self._transport.playing is Mode.LOOP
+        section = arrangement.kept(song, document.piece, state, is_loop)
+        name = arrangement.free_name(song.sections)
+        self._append(name, section)
+        self._say(f"Kept as section {name}")
 
-        def kept(song: Piece) -> Piece:
-            heard, document = self._transport.position, self._document
-            state = heard.clip.state if heard and not self._transport.attached else document.state
-            section = arrangement.kept(
-                song, document.piece, state, self._transport.playing is Mode.LOOP
-            )
-            name = arrangement.free_name(song.sections)
-            song = arrangement.appended(arrangement.with_section(song, name, section), Entry(name))
-            self._say(f"Kept as section {name}")
-            return song
-
-        self._change(kept)
+    def _append(self, name: str, section: Section) -> None:
+        song = arrangement.with_section(self._document.song, name, section)
+        self._set(arrangement.appended(song, Entry(name)))
 
     def add_ending(self) -> None:
         """Close the song with two bars of its first section, the last of them the tonic chord."""
         song = self._document.song
         first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
         section = replace(first, ending=True, fade=None, end_bpm=None)
-        name = arrangement.free_name(song.sections, "end")
-        self._set(arrangement.appended(arrangement.with_section(song, name, section), Entry(name)))
+        self._append(arrangement.free_name(song.sections, "end"), section)
 
     def _selected(self) -> int:
         if (place := self.place) is None:
@@ -186,16 +180,13 @@ class SongEditor:
         return place
 
     def repeat(self) -> None:
-        self._change(lambda song: arrangement.appended(song, self.entries[self._selected()]))
+        self._set(arrangement.appended(self._document.song, self.entries[self._selected()]))
 
     def delete(self) -> None:
-        def deleted(song: Piece) -> Piece:
-            entries = self.entries
-            del entries[self._selected()]
-            self._wanted = None
-            return arrangement.with_entries(song, entries)
-
-        self._change(deleted)
+        entries = self.entries
+        del entries[self._selected()]
+        self._wanted = None
+        self._set(arrangement.with_entries(self._document.song, entries))
 
     def nudge(self, way: int) -> None:
         """Move the selected card by one place."""
@@ -217,11 +208,8 @@ class SongEditor:
         self._transport.revise()
 
     def _change_section(self, change: Callable[[Section], Section], gesture: object = None) -> None:
-        def changed(song: Piece) -> Piece:
-            name = self.entries[self._selected()].name
-            return arrangement.with_section(song, name, change(song.sections[name]))
-
-        self._change(changed, gesture)
+        song, name = self._document.song, self.entries[self._selected()].name
+        self._set(arrangement.with_section(song, name, change(song.sections[name])), gesture)
 
     def lengthen(self, way: int) -> None:
         self._change_section(lambda section: arrangement.lengthened(section, way))
@@ -232,4 +220,4 @@ class SongEditor:
                 section = arrangement.with_bars(section, changes["bars"])
             return replace(section, **changes)
 
-        self._change_section(changed, gesture)
+        self._inbox.apply(lambda: self._change_section(changed, gesture))

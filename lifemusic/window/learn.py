@@ -52,9 +52,7 @@ def hint(shell: Shell) -> str:
 
 def tip(shell: Shell, text: str, target: Target | None) -> str:
     assignments = shell.remote.knobs.assignments(target) if target else []
-    return "  ·  ".join(
-        filter(None, [text, *(str(assignment.source) for assignment in assignments)])
-    )
+    return "  ·  ".join(filter(None, [text, *(str(each.source) for each in assignments)]))
 
 
 def mark(shell: Shell, surface: pygame.Surface, box: pygame.Rect, target: Target | None) -> None:

@@ -258,10 +258,10 @@ def test_card_actions_that_wait_their_turn_find_the_cards_as_they_are(arranged):
     studio = arranged
     do(studio, "keep", ("card", 0))
     studio.cells.toggle_wrap()
-    studio.song.delete()
+    perform(studio, "delete")
     studio.song.set_section(bars=3)
     studio.song.select(1)
-    studio.song.delete()
+    perform(studio, "delete")
     run_until(studio, lambda: studio.settled)
     assert studio.document.song.form == "B"
 
