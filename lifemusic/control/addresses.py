@@ -22,11 +22,11 @@ from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.lookahead import Mode
-from lifemusic.studio.actions import ACTIONS, perform
+from lifemusic.studio.actions import ACTIONS, QUEUED, perform
 from lifemusic.studio.studio import Studio
 
 CELL = "/cell"
-"""It takes X, Y and 1 or 0, so it is no `Control`."""
+"""The address that draws a cell. It takes three values, so it is not a `Control`."""
 
 _ON_OFF = Switch("")
 _WRAP_SIDE = Limit("each side of a wrap", 1, 4096)
@@ -42,7 +42,7 @@ _NUDGES = {
     "lengthen": Whole("", Limit("the way", -1, 1), default=1),
 }
 OF_ACTION: dict[str, Control] = {}
-"""The control that does what an action does."""
+"""The control of each action, by the action's name."""
 
 
 def _action(
@@ -61,8 +61,9 @@ def _action(
 
     address = address or f"/{name}"
     given: dict[str, Any] = {"help": ACTIONS[name].help, "is_action": True} | more
+    named = takes and replace(takes, key=address[1:])
     OF_ACTION[name] = Control(
-        address, put=put, takes=takes and replace(takes, key=address[1:]), get=get, **given
+        address, put=put, takes=named, get=get, queued=name in QUEUED, **given
     )
     return OF_ACTION[name]
 
@@ -119,7 +120,9 @@ def _wrap_text(size: tuple[int, int] | None) -> str:
 
 def _actions() -> Iterator[Control]:
     generation = Whole("", Limit("the generation", 0, 10_000), slider=(0, 127, 1))
-    yield Control("/play", "Play on, or play the song", _play, None, _is_playing, is_action=True)
+    yield Control(
+        "/play", "Play on, or play the song", _play, None, _is_playing, is_action=True, queued=False
+    )
     yield _action("play_on", _ON_OFF, _is_playing)
     yield _action("play", address="/play_once")
     yield from (_action(name, _ON_OFF, partial(_is_active, name)) for name in _SWITCHES.split())
@@ -132,6 +135,7 @@ def _actions() -> Iterator[Control]:
         Text("", numeric=int, key="section"),
         lambda s: str(s.document.entry or ""),
         is_action=True,
+        queued=False,
         choices=lambda s: list(dict.fromkeys(map(str, s.song.entries))),
     )
     yield _action("rename", Text(""), lambda s: s.document.section or "")
@@ -201,7 +205,8 @@ def _of_voice(index: int, key: str, takes: Setting) -> Control:
             return studio.mixer.voice(index).volume
         return getattr(studio.document.piece.voices[index], key)
 
-    return Control(f"/voice/{index + 1}/{key}", takes.help, put, takes, get, index, resets=True)
+    address = f"/voice/{index + 1}/{key}"
+    return Control(address, takes.help, put, takes, get, index, queued=key != "solo", resets=True)
 
 
 def _all() -> Iterator[Control]:

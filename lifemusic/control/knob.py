@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from lifemusic.control import encoders
-from lifemusic.control.map_file import ENCODERS, TOGGLE, Link
-from lifemusic.control.requests import FLIP, Change
+from lifemusic.control.map_file import ENCODERS, TOGGLE, Assignment
+from lifemusic.control.requests import Change
 from lifemusic.piece.settings import Number
 from lifemusic.studio.studio import Studio
 
@@ -25,28 +25,28 @@ def _index(positions: Sequence[Any], value: Any) -> int | None:
 
 
 class Knob:
-    """Only the main thread uses it."""
+    """An assignment with its state: the last value received and sent, and its pick-up."""
 
-    def __init__(self, link: Link, last: int | None = None) -> None:
-        self.link, self._last = link, last
+    def __init__(self, assignment: Assignment, last: int | None = None) -> None:
+        self.assignment, self._last = assignment, last
+        self._control, self._fixed = assignment.target
         self.wanted: int | None = None
-        """While it has not picked up: where it has to be turned to, from 0 to 127."""
+        """The position, from 0 to 127, at which it will pick up. None once it has."""
         self._sent: Any = None
         self._sent_s = -math.inf
 
     def moved(self, studio: Studio, values: list[int]) -> list[Change]:
         """Return the changes for the values that have come since the last call."""
-        (control, fixed), mode = self.link.target, self.link.mode
-        if self.link.is_turned:
+        control, fixed, mode = self._control, self._fixed, self.assignment.mode
+        is_cc = self.assignment.source.kind == "cc"
+        if self.assignment.is_turned:
             changes = self._turned(studio, values)
-        elif mode in ENCODERS and control.takes and not control.get:
+        elif mode in ENCODERS and control.is_nudge:
             steps = sum(encoders.steps(mode, value) for value in values)
             assert isinstance(control.takes, Number)
             amount = control.takes.limit.clamp(steps * (fixed or control.takes.default))
             changes = [amount] if amount else []
-        elif (
-            control.is_switch and self.link.source.kind == "cc" and mode != TOGGLE and fixed is None
-        ):
+        elif control.is_switch and is_cc and mode != TOGGLE and fixed is None:
             changes = [values[-1] >= 64]
         else:
             changes = [each for value in self._presses(values) for each in self._hit(studio, value)]
@@ -54,7 +54,7 @@ class Knob:
         return [Change(control, each) for each in changes]
 
     def _presses(self, values: list[int]) -> list[int]:
-        if self.link.source.kind != "cc":
+        if self.assignment.source.kind != "cc":
             return values
         before = [self._last or 0, *values]  # Some buttons send 127 each time, and no release.
         return [
@@ -62,14 +62,12 @@ class Knob:
         ]
 
     def _hit(self, studio: Studio, velocity: int) -> list[Any]:
-        control, fixed = self.link.target
+        control, fixed = self._control, self._fixed
         if fixed is not None:
             return [fixed]
-        if control.takes is None or control.is_switch:
-            return [FLIP if control.takes else True]
-        if not control.get:
-            return [control.takes.default]
-        if not (positions := control.positions(studio, self.link.span)):
+        if control.is_button or control.is_nudge:
+            return [control.pressed]
+        if not (positions := control.positions(studio, self.assignment.span)):
             return []
         if isinstance(control.takes, Number) and control.takes.slider:
             return self._send(studio, positions[round(velocity * (len(positions) - 1) / 127)])
@@ -77,11 +75,12 @@ class Knob:
         return self._send(studio, positions[0 if index is None else (index + 1) % len(positions)])
 
     def _value(self, studio: Studio) -> Any:
-        """A value that was just sent may still be waiting, for its turn or for the next bar."""
-        control = self.link.target.control
+        """Return the control's value, or the one last sent while that may still be waiting."""
+        control = self._control
         kind = {"/section": "launch"}.get(control.address, control.address[1:])
         waits = self._sent_s > -math.inf and studio.launcher.is_waiting(kind)
-        if waits or studio.now() < self._sent_s + _MOVING_S or not control.get:
+        now_s = studio.inbox.idle_s if control.queued else studio.now()
+        if waits or now_s < self._sent_s + _MOVING_S or not control.get:
             return self._sent
         value = control.get(studio)
         inherited = control.takes and control.takes.inherited
@@ -92,11 +91,11 @@ class Knob:
         return [value]
 
     def _turned(self, studio: Studio, values: list[int]) -> list[Any]:
-        if not (positions := self.link.target.control.positions(studio, self.link.span)):
+        if not (positions := self._control.positions(studio, self.assignment.span)):
             return []
         now = self._value(studio)
-        if self.link.mode in ENCODERS:
-            steps = sum(encoders.steps(self.link.mode, value) for value in values)
+        if self.assignment.mode in ENCODERS:
+            steps = sum(encoders.steps(self.assignment.mode, value) for value in values)
             value = self._stepped(now, steps, positions)
         elif self._picks_up(now, values, positions):
             value = positions[round(values[-1] * (len(positions) - 1) / 127)]
@@ -106,14 +105,14 @@ class Knob:
         return [] if value == now else changes
 
     def _stepped(self, now: Any, steps: int, positions: Sequence[Any]) -> Any:
-        """With no range of its own, an encoder goes on past the ends of the slider."""
-        takes = self.link.target.control.takes
-        if isinstance(takes, Number) and takes.slider and not self.link.span and now is not None:
+        """Return the value some clicks away. With no range, it may pass the slider's ends."""
+        takes, span = self._control.takes, self.assignment.span
+        if isinstance(takes, Number) and takes.slider and not span and now is not None:
             return takes.check(takes.limit.clamp(round(float(now + steps * takes.slider[2]), 6)))
         return positions[min(max((_index(positions, now) or 0) + steps, 0), len(positions) - 1)]
 
     def _picks_up(self, now: Any, values: list[int], positions: Sequence[Any]) -> bool:
-        """A knob is ignored until it reaches its control's value, so that nothing jumps."""
+        """Whether the knob has reached its control's value. Until then it is ignored."""
         index, last = _index(positions, now), len(positions) - 1
         self.wanted = None
         if index is None or not last or (self._sent_s > -math.inf and now == self._sent):

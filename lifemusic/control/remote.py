@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Callable, Hashable
 
 from lifemusic.control import addresses
-from lifemusic.control.control import Control
+from lifemusic.control.control import FLIP, Control
 from lifemusic.control.knobs import Knobs
 from lifemusic.control.map_file import KnobMap
 from lifemusic.control.osc import OscServer
-from lifemusic.control.requests import FLIP, Change, Request, Requests
+from lifemusic.control.requests import Change, Requests
 from lifemusic.errors import LifeMusicError, within
 from lifemusic.life.geometry import Cell
 from lifemusic.life.universe import tiles_of
@@ -18,14 +18,14 @@ from lifemusic.studio.inbox import Edit
 from lifemusic.studio.studio import Studio
 
 _BUDGET_S = 0.004  # Of one frame.
-_PACE_S = 0.03  # Each change makes the clips again, so those that follow one are gathered.
+_PACE_S = 0.03  # Between batches of changes, as each batch makes the clips again.
 _GESTURE_S = 0.7  # A longer pause ends a knob's sweep.
 _MOST_BEHIND = 32  # Of the changes that may queue up behind a slow edit.
 _MOST_REPORTS = 100
 
 
 class Remote:
-    """Only the main thread uses it. Other threads post to `requests`, or call `knobs.receive`."""
+    """The main thread's end of remote control. Other threads call `requests` and `knobs`."""
 
     def __init__(
         self,
@@ -35,14 +35,14 @@ class Remote:
         requests: Requests | None = None,
         say: Callable[[str], object] | None = None,
     ) -> None:
-        """`say` is told of messages that were refused, in place of the studio's notices."""
+        """`say` gets the reports of refused messages. By default they become notices."""
         self.studio, self._osc, self._say = studio, osc, say or studio.notices.say
         self.requests = Requests(studio.wake) if requests is None else requests
         self.knobs = Knobs(studio, knob_map or KnobMap(), self.requests)
         self.used = False
-        """Whether anything has been asked of it."""
+        """Whether any control message has arrived."""
         self.finished = False
-        """Whether the music has come to its end, which being stopped by a control is not."""
+        """Whether the music has reached its end. A /stop does not count."""
         self._applied_s, self._behind = -math.inf, 0
         self._gesture, self._moved_s = object(), dict[Control | None, float]()
         self._reported: set[Hashable] = set()
@@ -80,25 +80,34 @@ class Remote:
         while self._behind < _MOST_BEHIND and (request := self.requests.take()):
             self.used = True
             try:
-                self._apply(request)
+                if isinstance(request, Change):
+                    self._change(*request)
+                else:
+                    self._draw(request)
             except LifeMusicError as error:
-                self._report(request[0] if isinstance(request, Change) else None, str(error))
+                self._report(None, str(error))
             self._behind += studio.inbox.busy
             self._applied_s = studio.now()
             if self._applied_s > deadline_s:
                 break
 
-    def _apply(self, request: Request) -> None:
-        if not isinstance(request, Change):
-            self._draw(request)
-            return
-        control, value = request
-        with within(control.address):
-            addresses.check_voice(control, self.studio.document.piece)
-            if value is FLIP and control.get:
-                value = not control.get(self.studio)
-            gesture = None if control.is_button or control.is_action else self._gesture_of(control)
-            control.put(self.studio, value, gesture)
+    def _change(self, control: Control, value: object) -> None:
+        studio = self.studio
+        gesture = None if control.is_button or control.is_action else self._gesture_of(control)
+
+        def put() -> None:
+            try:
+                with within(control.address):
+                    addresses.check_voice(control, studio.document.piece)
+                    new = not control.get(studio) if value is FLIP and control.get else value
+                    control.put(studio, new, gesture)
+            except LifeMusicError as error:
+                self._report(control, str(error))
+
+        if control.queued:
+            studio.inbox.apply(put)
+        else:
+            put()
 
     def _draw(self, cells: dict[Cell, bool]) -> None:
         drawn = tiles_of([cell for cell, alive in cells.items() if alive])
@@ -107,7 +116,7 @@ class Remote:
         self.studio.inbox.apply(edit)
 
     def _gesture_of(self, control: Control | None) -> object:
-        """Knobs that turn together share one, or each would break up the other's sweep."""
+        """Return the gesture of a knob's sweep. Knobs that turn together share one step of undo."""
         now_s = self.studio.now()
         if now_s > self._moved_s.get(control, -math.inf) + _GESTURE_S:
             self._gesture = object()
@@ -115,7 +124,7 @@ class Remote:
         return self._gesture
 
     def _report(self, subject: Hashable, text: str) -> None:
-        """Tell the user once of each subject's mistakes. Any thread may call this."""
+        """Report an error once for each subject. Any thread may call this."""
         if subject not in self._reported and len(self._reported) < _MOST_REPORTS:
             self._reported.add(subject)
             last = len(self._reported) == _MOST_REPORTS

@@ -1,4 +1,4 @@
-"""Messages that wait for the main thread. Each is checked as it comes, and a flood is thinned."""
+"""Control messages on their way to the main thread."""
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 from lifemusic import limits
 from lifemusic.control import addresses
-from lifemusic.control.control import Control, is_on
+from lifemusic.control.control import FLIP, Control, is_on
 from lifemusic.errors import InputError, within
 from lifemusic.life.geometry import Cell
 from lifemusic.values import native, real, whole
 
-FLIP = object()
-"""The value that turns a switch the other way."""
-_MOST_IN_ORDER, _MOST_CELLS = 64, 1 << 14
+_MOST_IN_ORDER = 64
 
 
 class Change(NamedTuple):
+    """A checked value for a control."""
+
     control: Control
     value: Any
 
@@ -25,7 +25,7 @@ Request = Change | dict[Cell, bool]
 
 
 class Requests:
-    """Any thread may use it.
+    """A queue of checked messages, which any thread may use.
 
     Between two actions, only a setting's latest value is kept, and all cells make one edit. Once
     many are waiting, repeats of an action are merged too. So the latest message always counts.
@@ -45,7 +45,7 @@ class Requests:
         values: Sequence[Any],
         check: Callable[[Change], object] = lambda change: None,
     ) -> None:
-        """Take a message from outside, or refuse it. `check` may refuse it too."""
+        """Check a message and queue it. `check` may raise an error to refuse it."""
         if isinstance(address, str) and address == addresses.CELL:
             with within(address):
                 self._post_cell(values)
@@ -58,19 +58,17 @@ class Requests:
     def _change(address: object, values: Sequence[Any]) -> Change | None:
         """Return what a message asks of a control: nothing if it is a button's release."""
         control = addresses.find(address)
-        is_nudge = control.takes and not control.get
         with within(control.address):
             if values[1:]:
                 raise InputError(f"it takes one value at most, not {len(values)}")
             if values:
                 value = control.checked(values[0])
-            elif control.takes is None or control.is_switch:
-                value = FLIP if control.takes else True
-            elif is_nudge:
-                value = control.takes.default
+            elif control.is_button or control.is_nudge:
+                value = control.pressed
             else:
                 raise InputError(f"it needs a value: {control.range_text}")
-        return Change(control, value) if value or (control.takes and not is_nudge) else None
+        is_release = not value and (control.takes is None or control.is_nudge)
+        return None if is_release else Change(control, value)
 
     def post(self, change: Change) -> None:
         with self._lock:
@@ -90,8 +88,6 @@ class Requests:
         with self._lock:
             cells = self._waiting.setdefault((self._run, addresses.CELL), {})
             assert isinstance(cells, dict)
-            if len(cells) >= _MOST_CELLS and (x, y) not in cells:
-                raise InputError(f"over {_MOST_CELLS:,} cells are waiting; send them more slowly")
             cells[x, y] = alive
         self._wake()
 

@@ -21,18 +21,20 @@ from lifemusic.studio.transport import Transport
 
 @dataclass(eq=False)
 class _Stroke:
+    """One drag of the pointer across the cells."""
+
     last: Cell
     pin: bool
     alive: bool | None
     """Whether it draws or erases. With None, its first cell decides when its turn comes."""
 
 
-def _under(universe: Universe, rule: Rule) -> Universe:
+def _with_rule(universe: Universe, rule: Rule) -> Universe:
     return universe if rule == universe.rule else universe.under(rule)
 
 
 class CellEditor:
-    """Only the main thread uses it."""
+    """Drawing, stamping, filling, holding and changing the rule, each as an `Edit`."""
 
     def __init__(
         self, document: Document, transport: Transport, inbox: Inbox, player: Player
@@ -83,7 +85,7 @@ class CellEditor:
             self._player.audition(note, voice, context)
 
     def clear(self) -> None:
-        self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule), afresh=True))
+        self._inbox.apply(Edit(lambda universe: Universe(rule=universe.rule), clears=True))
 
     def set_diameter(self, diameter: int) -> None:
         self.diameter = limits.DIAMETER.clamp(diameter)
@@ -109,27 +111,24 @@ class CellEditor:
         )
 
     def set_rule(self, rule: Rule) -> None:
-        """The torus stays as it is, unless the rule names one."""
+        """Change the rule. The torus stays as it is, unless the rule names one."""
 
         def ruled(universe: Universe) -> Universe:
-            return _under(universe, rule.wrapped(rule.wrap or universe.rule.wrap))
+            return _with_rule(universe, rule.wrapped(rule.wrap or universe.rule.wrap))
 
         self._inbox.apply(Edit(ruled, slow="Changing the rule"))
 
     def set_wrap(self, wrap: tuple[int, int] | None) -> None:
         self._inbox.apply(
-            Edit(lambda universe: _under(universe, universe.rule.wrapped(wrap)), slow="Wrapping")
+            Edit(
+                lambda universe: _with_rule(universe, universe.rule.wrapped(wrap)), slow="Wrapping"
+            )
         )
 
     def toggle_wrap(self) -> None:
         """Make the world a torus the size of the selected voice's strip, or a plane again."""
         _, _, width, height = self._document.voice.strip
-
-        def toggled(universe: Universe) -> Universe:
-            rule = universe.rule
-            return universe.under(rule.wrapped(None if rule.wrap else (width, height)))
-
-        self._inbox.apply(Edit(toggled, slow="Wrapping"))
+        self.set_wrap(None if self._document.world.wrap else (width, height))
 
     def hold_or_free(self) -> None:
         """Hold the first strip's cells alive, or free all that are held."""

@@ -1,4 +1,4 @@
-"""The one way in for edits. They are applied in order, each to the world as it is by then."""
+"""The edit queue. Edits are applied in order, each to the document as it is by then."""
 
 from collections import deque
 from collections.abc import Callable
@@ -15,13 +15,15 @@ _BUDGET_S = 0.02  # Of one frame. What is left waits for the next.
 
 
 class Edit(NamedTuple):
+    """A change to the cells, as a function of the universe."""
+
     change: Callable[[Universe], Universe]
     gesture: object = None
-    """Edits in a row with the same one are undone together."""
+    """Edits in a row with the same gesture are undone together."""
     slow: str = ""
-    """If it may be slow: what to show while a worker does it."""
-    afresh: bool = False
-    """Whether it leaves nothing of the old pattern, so that the piece loses its name."""
+    """The title of its progress bar. With one, it runs on a worker."""
+    clears: bool = False
+    """Whether it erases the whole pattern, so that the piece loses its name."""
 
 
 Operation = Edit | Callable[[], object]
@@ -29,6 +31,8 @@ Operation = Edit | Callable[[], object]
 
 
 class Inbox:
+    """The queue of operations. A slow edit runs on a worker, and holds up those behind it."""
+
     def __init__(
         self,
         document: Document,
@@ -37,50 +41,60 @@ class Inbox:
         wake: Callable[[], object],
         now: Callable[[], float],
     ) -> None:
-        self._document, self._transport, self._worker, self._wake = (
-            document,
-            transport,
-            worker,
-            wake,
-        )
-        self._now = now
+        self._document, self._transport, self._worker = document, transport, worker
+        self._wake, self._now = wake, now
         self._waiting: deque[Operation] = deque()
+        self._running = False
+        self.idle_s = now()
+        """When an `update` last left the queue empty."""
 
     @property
     def busy(self) -> bool:
         return bool(self._waiting or self._worker.jobs)
 
     def post(self, operation: Operation) -> None:
-        """Any thread may call this. The main thread applies it at its next `update`."""
+        """Queue an operation from any thread. The main thread applies it at its next `update`."""
         self._waiting.append(operation)
         self._wake()
 
     def apply(self, operation: Operation) -> None:
-        """For the main thread: apply it now, unless earlier ones are still being worked on."""
-        self._waiting.append(operation)
-        self.update()
+        """Apply an operation now, or queue it behind a slow edit. For the main thread.
+
+        What an operation applies in its own turn is part of it, and comes before those that wait.
+        """
+        if self._running and not self._worker.jobs:
+            self._run(operation)
+        else:
+            self._waiting.append(operation)
+            self.update()
 
     def update(self) -> None:
         deadline_s = self._now() + _BUDGET_S
         for _ in range(len(self._waiting)):
-            if not self._waiting or self._worker.jobs or self._now() > deadline_s:
+            if self._worker.jobs or self._now() > deadline_s:
                 break
-            operation = self._waiting.popleft()
-            if isinstance(operation, Edit):
-                self._begin(operation, self._document.world)
-            else:
-                operation()
-        if self._waiting and not self._worker.jobs:
+            self._running = True
+            try:
+                self._run(self._waiting.popleft())
+            finally:
+                self._running = False
+        if not self.busy:
+            self.idle_s = self._now()
+        elif not self._worker.jobs:
             self._wake()
 
-    def _begin(self, edit: Edit, before: World) -> None:
-        if edit.slow:
-            self._transport.stop_song()
+    def _run(self, operation: Operation) -> None:
+        if isinstance(operation, Edit):
+            self._begin(operation, self._document.world)
+        else:
+            operation()
 
+    def _begin(self, edit: Edit, before: World) -> None:
         def work(_: object) -> Universe:
             return edit.change(universe_of(before))
 
         if edit.slow:
+            self._transport.stop_song()
             self._worker.submit(work, partial(self._finish, edit, before), edit.slow)
         else:
             self._finish(edit, before, work(None))
@@ -91,5 +105,5 @@ class Inbox:
         if self._document.world is not before:  # A step, a jump or a song's stop came first.
             self._begin(edit, self._document.world)
         elif after is not universe_of(before):
-            self._document.edit(world_of(after, before.generation), edit.gesture, edit.afresh)
+            self._document.edit(world_of(after, before.generation), edit.gesture, edit.clears)
             self._transport.revise()

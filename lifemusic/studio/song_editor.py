@@ -22,7 +22,7 @@ from lifemusic.studio.worker import Worker
 
 
 class SongEditor:
-    """Only the main thread uses it."""
+    """The selected card, and the edits of a song's form and sections."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class SongEditor:
         self._document, self._transport, self._generations = document, transport, generations
         self._inbox, self._worker, self._say = inbox, worker, notices.say
         self.outline = Outline(document.song, (), 0)
-        """It lags a change to the song, until the worker has caught up."""
+        """The cards. They lag a change to the song until the worker has caught up."""
         self._outlined: Piece | None = None
         self._place = 0
         self._wanted: int | None = None  # A card to put on the grid, once it is in the outline.
@@ -82,26 +82,30 @@ class SongEditor:
         self._generations.cancel()
         if place is None or not 0 <= place < len(self.entries):
             self._transport.stop_song()
-            self._inbox.apply(partial(self._want, None))
-            self._inbox.apply(self._document.show_sketch)
-            self._inbox.apply(self._rejoin)
+            self._inbox.apply(self._show_sketch)
         elif self._transport.playing is Mode.SONG:
             self._wanted = None
             self._transport.launch(place)
         else:
-            self._inbox.apply(partial(self._want, place))
+            self._inbox.apply(partial(self._request, place))
             self.update()
 
-    def _want(self, place: int | None) -> None:
-        """This waits its turn, so that earlier actions go to the card that they were meant for."""
+    def _request(self, place: int) -> None:
+        """Ask for a card to be put on the grid, once the outline has it."""
         self._wanted = place
 
-    def _rejoin(self) -> None:
+    def _show_sketch(self) -> None:
+        self._wanted = None
+        self._document.show_sketch()
+        self._attach()
+
+    def _attach(self) -> None:
+        """Make the music follow what is on the grid."""
         self._transport.attached = True
         self._transport.revise()
 
     def _rewind(self) -> None:
-        """Show the generation of a section that a drawing can replace without moving it."""
+        """Show the section's earliest generation, so that drawing does not move its start."""
         entry, song = self._document.entry, Song(self._document.song)
         if entry is None:
             return
@@ -139,13 +143,10 @@ class SongEditor:
         if self.outline.song is song and place < len(self.outline.cards):
             card, self._place = self.outline.cards[place], place
             self._document.show_section(card.place.entry, card.place.piece, card.state)
-            self._rejoin()
+            self._attach()
 
     def _keep_outline(self, found: Outline) -> None:
         self.outline = found
-
-    def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
-        self._inbox.apply(lambda: self._set(change(self._document.song), gesture))
 
     def _set(self, song: Piece, gesture: object = None) -> None:
         name = self._document.section
@@ -154,64 +155,44 @@ class SongEditor:
 
     def keep(self) -> None:
         """Add what is sounding, or else what is on show, as a section."""
+        heard, document = self._transport.position, self._document
+        state = heard.clip.state if heard and not self._transport.attached else document.state
+        song, is_loop = document.song, self._transport.playing is Mode.LOOP
+        section = arrangement.kept(song, document.piece, state, is_loop)
+        name = arrangement.free_name(song.sections)
+        self._append(name, section)
+        self._say(f"Kept as section {name}")
 
-        def kept(song: Piece) -> Piece:
-            heard, document = self._transport.position, self._document
-            state = heard.clip.state if heard and not self._transport.attached else document.state
-            section = arrangement.kept(
-                song, document.piece, state, self._transport.playing is Mode.LOOP
-            )
-            name = arrangement.free_name(song.sections)
-            song = arrangement.appended(arrangement.with_section(song, name, section), Entry(name))
-            self._say(f"Kept as section {name}")
-            return song
-
-        self._change(kept)
+    def _append(self, name: str, section: Section) -> None:
+        song = arrangement.with_section(self._document.song, name, section)
+        self._set(arrangement.appended(song, Entry(name)))
 
     def add_ending(self) -> None:
         """Close the song with two bars of its first section, the last of them the tonic chord."""
-
-        def apply() -> None:
-            if not self.entries:
-                raise InputError("there is no song to end; press Keep first")
-            if self.has_ending:
-                return
-            song = self._document.song
-            first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
-            section = replace(first, ending=True, fade=None, end_bpm=None)
-            name = arrangement.free_name(song.sections, "end")
-            song = arrangement.with_section(song, name, section)
-            self._set(arrangement.appended(song, Entry(name)))
-
-        self._inbox.apply(apply)
+        song = self._document.song
+        first = arrangement.with_bars(song.sections[self.entries[0].name], 2)
+        section = replace(first, ending=True, fade=None, end_bpm=None)
+        self._append(arrangement.free_name(song.sections, "end"), section)
 
     def _selected(self) -> int:
         if (place := self.place) is None:
             raise InputError("no section is selected; click its card first")
         return place
 
-    # A change may wait behind others, so it looks up the cards only when its turn comes.
-
     def repeat(self) -> None:
-        self._change(lambda song: arrangement.appended(song, self.entries[self._selected()]))
+        self._set(arrangement.appended(self._document.song, self.entries[self._selected()]))
 
     def delete(self) -> None:
-        def deleted(song: Piece) -> Piece:
-            entries = self.entries
-            del entries[self._selected()]
-            self._wanted = None
-            return arrangement.with_entries(song, entries)
-
-        self._change(deleted)
-
-    def move(self, source: int, target: int) -> None:
-        self._inbox.apply(partial(self._move, source, target))
+        entries = self.entries
+        del entries[self._selected()]
+        self._wanted = None
+        self._set(arrangement.with_entries(self._document.song, entries))
 
     def nudge(self, way: int) -> None:
         """Move the selected card by one place."""
-        self._inbox.apply(lambda: self._move(self._selected(), self._selected() + way))
+        self.move(self._selected(), self._selected() + way)
 
-    def _move(self, source: int, target: int) -> None:
+    def move(self, source: int, target: int) -> None:
         entries = self.entries
         if source != target and 0 <= min(source, target) <= max(source, target) < len(entries):
             entries.insert(target, entries.pop(source))
@@ -221,20 +202,14 @@ class SongEditor:
                 self._wanted = target
 
     def rename(self, name: str) -> None:
-        def apply() -> None:
-            old, new = self.entries[self._selected()].name, "-".join(name.split())
-            song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
-            self._document.set_song(song, new if shown == old else shown)
-            self._transport.revise()
-
-        self._inbox.apply(apply)
+        old, new = self.entries[self._selected()].name, "-".join(name.split())
+        song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
+        self._document.set_song(song, new if shown == old else shown)
+        self._transport.revise()
 
     def _change_section(self, change: Callable[[Section], Section], gesture: object = None) -> None:
-        def changed(song: Piece) -> Piece:
-            name = self.entries[self._selected()].name
-            return arrangement.with_section(song, name, change(song.sections[name]))
-
-        self._change(changed, gesture)
+        song, name = self._document.song, self.entries[self._selected()].name
+        self._set(arrangement.with_section(song, name, change(song.sections[name])), gesture)
 
     def lengthen(self, way: int) -> None:
         self._change_section(lambda section: arrangement.lengthened(section, way))
@@ -245,4 +220,4 @@ class SongEditor:
                 section = arrangement.with_bars(section, changes["bars"])
             return replace(section, **changes)
 
-        self._change_section(changed, gesture)
+        self._inbox.apply(lambda: self._change_section(changed, gesture))

@@ -77,13 +77,10 @@ class Studio:
 
     @property
     def settled(self) -> bool:
-        waiting = self.generations.busy or self.inbox.busy or self.transport.armed
-        return not (
-            waiting
-            or self.launcher.waiting
-            or self.song.busy
-            or any(worker.jobs for worker in self.workers.all)
-        )
+        """Whether no work is running or waiting."""
+        waiting = self.generations.busy or self.inbox.busy or self.song.busy
+        pending = self.transport.armed or self.launcher.waiting
+        return not (waiting or pending or any(worker.jobs for worker in self.workers.all))
 
     def play(self, mode: Mode = Mode.ONCE) -> None:
         if mode in (Mode.ON, Mode.SONG):
@@ -128,7 +125,7 @@ class Studio:
             self.song.select(None)
 
     def _start_if_ready(self) -> None:
-        """Playing waits for earlier steps and edits, for the kernels and for the output."""
+        """Start an armed transport once steps, edits, kernels and the output are ready."""
         transport = self.transport
         if self.generations.busy or self.inbox.busy or self.workers.devices.jobs:
             return
@@ -138,11 +135,14 @@ class Studio:
             transport.start(transport.armed)
 
     def undo(self) -> None:
+        """Drop the changes that wait for a bar line, or else undo the last one."""
         if not self.launcher.cancel():
-            self._in_turn(self.document.undo)
+            self.document.undo()
+            self.transport.revise()
 
     def redo(self) -> None:
-        self._in_turn(self.document.redo)
+        self.document.redo()
+        self.transport.revise()
 
     def _open(self, piece: Piece, same_settings: bool) -> None:
         self.generations.cancel()
@@ -157,19 +157,15 @@ class Studio:
         self._open(song, same_settings=False)
         self.play_song(0)
 
-    def _in_turn(self, move: Callable[[], None]) -> None:
-        self.inbox.apply(move)
-        self.inbox.apply(self.transport.revise)
-
     def cancel(self) -> None:
         """Cancel the job that is shown, and whatever was waiting for it."""
         if job := self.workers.shown:
             if job in self.workers.engine.jobs:
-                self._abandon()
+                self._cancel_stepping()
             job.cancelled.set()
             self.notices.say(f"Cancelled: {job.title}")
 
-    def _abandon(self) -> None:
+    def _cancel_stepping(self) -> None:
         self.transport.armed = None
         self.generations.cancel()
 
@@ -181,7 +177,7 @@ class Studio:
             except Exception as error:
                 self.notices.report(error)
                 if worker is self.workers.engine:
-                    self._abandon()
+                    self._cancel_stepping()
         self.transport.update(editing=bool(self.workers.edits.jobs))
         with self.notices.reporting():
             self.inbox.update()

@@ -22,11 +22,11 @@ from lifemusic.window.keyboard import Keyboard
 from lifemusic.window.main_view import MainView
 from lifemusic.window.screen import Screen
 from lifemusic.window.shell import Shell
+from lifemusic.window.widget_group import POINTER_EVENTS
 
 _FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
 _INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
 _LISTEN_S, _IN_USE_S = 0.0005, 10.0  # Between looks for a click, and for how long after any input.
-_MOUSE = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 
 
 def _is_key(event: pygame.Event, key: int) -> bool:
@@ -38,7 +38,7 @@ def _is_right_click(event: pygame.Event) -> bool:
 
 
 class App:
-    """An error appears in the window, and never closes it."""
+    """The window's event loop. An error is shown in the window, and never closes it."""
 
     def __init__(
         self, screen: Screen, studio: Studio, source: Opened, remote: Remote | None = None
@@ -66,7 +66,7 @@ class App:
         if not self._keyboard.accepts(event, self._typing):
             return
         repeated = event.type == pygame.KEYDOWN and self._keyboard.repeated
-        if event.type in _MOUSE:
+        if event.type in POINTER_EVENTS:
             shell.pointed = event.pos
 
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
@@ -97,9 +97,7 @@ class App:
 
     def _press(self, key: str, repeated: bool) -> None:
         binding = bindings.BY_KEY.get(key)
-        if not binding or (repeated and not binding.repeats):
-            return
-        if binding.enabled(self.shell) or (binding.queued and self.studio.inbox.busy):
+        if binding and (binding.repeats or not repeated):
             binding.run(self.shell, *binding.keys[key])
 
     def _point(self, event: pygame.Event, on_widget: bool) -> None:
@@ -110,9 +108,7 @@ class App:
         elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
             pointer.release()
         elif event.type == pygame.MOUSEWHEEL:
-            pointer.wheel(
-                getattr(event, "precise_x", event.x), getattr(event, "precise_y", event.y)
-            )
+            pointer.wheel(event.precise_x, event.precise_y)
         elif event.type == pygame.WINDOWLEAVE:
             self.shell.grid.pointed = None
         elif event.type == pygame.MOUSEBUTTONDOWN and not on_widget:
@@ -122,14 +118,14 @@ class App:
                 self.shell.perform("play_from", generation)
 
     def _rescale(self) -> None:
-        """Widgets are laid out in pixels, so they are made anew for another density."""
+        """Rebuild the widgets for a new pixel density."""
         tab, self.view = self.view.panel.tab, MainView(self.shell)
         self.view.panel.tab, self._drawn = tab, None
         self.shell.dialogs.clear()
         self.shell.grid.go_home()
 
     def frame(self) -> bool:
-        """Take input and results, and draw if anything may have changed. Says whether it drew."""
+        """Take input and results, and draw if anything may have changed. Returns whether it did."""
         studio, reporting = self.studio, self.studio.notices.reporting
         if self.screen.measure_density():
             self._rescale()
@@ -182,7 +178,7 @@ class App:
                     return
 
     def close_studio(self) -> None:
-        """If the user did not choose to quit, unsaved work is kept to be recovered."""
+        """Close the studio. Unless the user chose to quit, keep unsaved work for recovery."""
         self.studio.close()
         self.recovery.close(keep=self.shell.running)
 

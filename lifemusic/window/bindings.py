@@ -17,6 +17,8 @@ _PAN = 60
 
 
 class Binding(NamedTuple):
+    """A command's keys, and the look of its button."""
+
     keys: Mapping[str, tuple[Any, ...]]
     """Each key's name, and the values that `run` gets for it."""
     help: str
@@ -27,8 +29,6 @@ class Binding(NamedTuple):
     enabled: Callable[[Shell], object] = lambda shell: True
     lit: Callable[[Shell], object] = lambda shell: False
     repeats: bool = False
-    queued: bool = False
-    """Whether its key is taken during a slow edit, after which the action may apply."""
 
     @property
     def key_names(self) -> str:
@@ -54,31 +54,37 @@ def _view(
 def _action(
     keys: Keys, name: str, icon: str = "", ask: Callable[[Shell], object] | None = None, **more: Any
 ) -> tuple[str, Binding]:
-    """Bind to an action. `ask` gets its value from the user first, and then performs it."""
+    """Bind keys to an action. `ask` is a dialog that gets the value and then performs it."""
     action = ACTIONS[name]
+
+    def run(shell: Shell, *value: Any) -> None:
+        if ask is None:
+            shell.perform(name, *value)
+        elif action.enabled(shell.studio):
+            ask(shell)
+
     return name, _view(
         keys,
         action.help,
-        ask or (lambda shell, *value: shell.perform(name, *value)),
+        run,
         icon,
         enabled=lambda shell: action.enabled(shell.studio),
         lit=lambda shell: action.active(shell.studio),
-        queued=action.queued,
         **more,
     )
 
 
 def _zoom(shell: Shell, closer: bool) -> None:
-    shell.grid.aim(shell.grid.camera.zoomed(closer))
+    shell.grid.set_camera(shell.grid.camera.zoomed(closer))
 
 
 def _pan(shell: Shell, way: tuple[int, int]) -> None:
-    shell.grid.aim(shell.grid.camera.panned(*(shell.screen.px(_PAN) * each for each in way)))
+    shell.grid.set_camera(shell.grid.camera.panned(*(shell.screen.px(_PAN) * each for each in way)))
 
 
 def _turn(shell: Shell, flip: bool) -> None:
     if stamp := shell.grid.stamp:
-        shell.studio.workers.files.submit(lambda _: turned(stamp, flip), shell.carry)
+        shell.studio.workers.files.submit(lambda _: turned(stamp, flip), shell.set_stamp)
 
 
 def _toggle_panel(shell: Shell) -> None:
@@ -177,7 +183,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("Ctrl+C", "copy", "copy", lambda s: s.perform("copy", pygame.scrap.put_text),
                 label="Copy"),
         _action("Ctrl+V", "paste", "paste",
-                lambda s: s.perform("paste", pygame.scrap.get_text(), s.carry), label="Paste"),
+                lambda s: s.perform("paste", pygame.scrap.get_text(), s.set_stamp), label="Paste"),
         _action("B", "save_take", "take", label="Save take"),
         _action("E", "export", "export", export_dialog.export, label="Export"),
         ("help", _view("H F1", "Help", _help, "help")),

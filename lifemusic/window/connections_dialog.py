@@ -12,7 +12,7 @@ from lifemusic.playback.clocks.clock import ClockSpec, Option
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.studio.devices import route_words
+from lifemusic.studio.devices import route_names
 from lifemusic.window import dialogs
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import MenuItem
@@ -30,7 +30,7 @@ def _clock_name(spec: ClockSpec) -> str:
 
 
 class ConnectionsDialog(Dialog):
-    """Each choice takes effect as it is made."""
+    """The device menus. Each choice takes effect as it is made."""
 
     def __init__(self, shell: Shell) -> None:
         self._studio, self._connections = shell.studio, shell.studio.connections
@@ -152,7 +152,7 @@ class ConnectionsDialog(Dialog):
         self._connections.adjust_clock(options, not player.send_clock, self._play_again)
 
     def _play_again(self) -> None:
-        """A change of clock stops the player. Start the generation or the section again."""
+        """Restart the generation or the section, after a change of clock stopped the player."""
         studio, heard = self._studio, self._studio.transport.position
         if studio.mode is Mode.SONG and heard and heard.clip.placement:
             studio.play_song(heard.clip.placement.number)
@@ -175,5 +175,5 @@ class ConnectionsDialog(Dialog):
         )
 
     def _spare_routes(self) -> str:
-        spare = route_words.unmatched(self._connections.routed_voices, self._voices)
+        spare = route_names.unmatched(self._connections.routed_voices, self._voices)
         return f"Routed, but not in this piece: {', '.join(spare)}" if spare else ""

@@ -1,4 +1,4 @@
-"""A group of widgets that takes all input while it is open. The music goes on behind it."""
+"""A modal dialog: it takes all input while it is open, and the music goes on behind it."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ MARGIN, TALL = 20, 30
 
 class Dialog(WidgetGroup):
     def __init__(self, shell: Shell, title: str, size: tuple[int, int]) -> None:
-        """It opens at once, on top of any other."""
+        """Open it, on top of any other."""
         super().__init__(shell.screen, size, framed=True)
         self.shell, (self.width, self.height) = shell, size
         self.title = title
@@ -27,7 +27,7 @@ class Dialog(WidgetGroup):
         self.on_event: Callable[[pygame.Event], object] = lambda event: None
         if title:
             self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), palette.TEXT, bold=16)
-        shell.pointer.let_go()
+        shell.pointer.end_drag()
         if shell.studio.notices.latest.error:
             shell.studio.notices.say("")
         shell.dialogs.append(self)
@@ -67,7 +67,7 @@ class Dialog(WidgetGroup):
         entries = [widget for widget in self.widgets if isinstance(widget, Entry)]
         if event.type == pygame.KEYDOWN and event.key in self.keys:
             self.keys[event.key]()
-            self.touch()
+            self.invalidate()
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_TAB and entries:
             after = entries.index(self.focused) + 1 if isinstance(self.focused, Entry) else 0
             entries[after % len(entries)].select()

@@ -25,14 +25,12 @@ def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
 
 
 def _start_display() -> None:
-    os.environ.setdefault(
-        "SDL_WINDOWS_DPI_SCALING", "1"
-    )  # Sizes in points, and sharp, as on macOS.
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # Sizes in points, as on macOS.
     pygame.display.init()
 
 
 def is_available() -> bool:
-    """With no display, SDL may still start, on a driver that shows nothing."""
+    """Whether there is a display. Without one, SDL may start on a driver that shows nothing."""
     try:
         _start_display()
     except pygame.error:
@@ -41,7 +39,7 @@ def is_available() -> bool:
 
 
 class Screen:
-    """Sizes in the code are in points. On a sharp screen a point is `density` pixels."""
+    """A pygame window. Sizes in the code are in points, of `density` pixels each."""
 
     def __init__(self) -> None:
         _start_display()
@@ -55,7 +53,6 @@ class Screen:
         self.density = 1.0
         self.measure_density()
         self._text_input, self._cursor = False, pygame.SYSTEM_CURSOR_ARROW
-        self._title = ""
         self.set_text_input(True)
 
     @property
@@ -72,7 +69,7 @@ class Screen:
         return self.px(pointer[0]), self.px(pointer[1])
 
     def measure_density(self) -> bool:
-        """Say whether it has changed, as when the window moves to another screen."""
+        """Update `density`, and return whether it changed, as on a move to another monitor."""
         across, down = (
             pixels / max(points, 1)
             for pixels, points in zip(self.surface.size, self.window.size, strict=True)
@@ -90,9 +87,8 @@ class Screen:
         pygame.key.set_repeat(350, 40)  # pygame_gui's text fields change it.
 
     def set_title(self, title: str) -> None:
-        if title != self._title:
-            self._title = title
-            self.window.title = title.encode(errors="replace").decode()
+        if (title := title.encode(errors="replace").decode()) != self.window.title:
+            self.window.title = title
 
     def set_cursor(self, cursor: int) -> None:
         if cursor != self._cursor:
@@ -102,7 +98,7 @@ class Screen:
 
     @staticmethod
     def events() -> Iterator[pygame.Event]:
-        """`wait` lets go of the GIL while Windows holds a dragged window, and `get` does not."""
+        """Yield the pending events. Unlike `get`, `wait` frees the GIL in a drag on Windows."""
         first = pygame.event.wait(1)
         if first.type != pygame.NOEVENT:
             yield first

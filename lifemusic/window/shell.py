@@ -21,11 +21,11 @@ class Shell:
         self.grid = GridView(screen, studio)
         self.pointer = Pointer(self.grid, studio)
         self.dialogs: list[WidgetGroup] = []
-        """Those that are open. The last takes all input."""
+        """The open dialogs. The last takes all input."""
         self.pointed = 0, 0
         """Where the pointer last was, in points."""
         self.pointed_control: Callable[[], Target | None] = lambda: None
-        """Returns what a knob could learn there."""
+        """Returns the control under the pointer, for MIDI learn."""
         self.input_s = studio.now()
         """When the user last did anything."""
         self.panel_shown = self.running = True
@@ -36,10 +36,10 @@ class Shell:
     def open(self, source: str | Path) -> None:
         self.perform("open", source, self.grid.go_home)
 
-    def carry(self, stamp: Universe) -> None:
+    def set_stamp(self, stamp: Universe) -> None:
         """Put a pattern on the pointer, to be stamped."""
         self.grid.stamp = stamp.at(0, 0) if stamp.bounds else None
-        self.pointer.let_go()
+        self.pointer.end_drag()
 
     def quit(self) -> None:
         self.running = False

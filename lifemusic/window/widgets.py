@@ -10,10 +10,10 @@ from pygame_gui.elements import UIButton, UIHorizontalSlider, UITextEntryLine
 
 from lifemusic.control.map_file import target_of
 from lifemusic.graphics import palette
-from lifemusic.graphics.text import place, printable, rendered_text, shortened
+from lifemusic.graphics.text import place, renderable, rendered_text, shortened
 from lifemusic.window.icons import icon
+from lifemusic.window.look import TEXT_SIZE
 from lifemusic.window.shell import Shell
-from lifemusic.window.theme import TEXT_SIZE
 from lifemusic.window.widget_group import Widget, WidgetGroup
 
 ENTER = (pygame.K_RETURN, pygame.K_KP_ENTER)
@@ -33,7 +33,7 @@ class Face(NamedTuple):
 
 
 class Button(Widget):
-    """A button whose face is None is hidden. One that performs an action can be learnt."""
+    """A button, hidden while its face is None. One that performs an action can be MIDI-learnt."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Button(Widget):
                 self.element.select()
             else:
                 self.element.unselect()
-        self.group.touch()
+        self.group.invalidate()
 
     def paint_over(self, surface: pygame.Surface) -> None:
         if self.face is None:
@@ -82,11 +82,8 @@ class Button(Widget):
         words = rendered_text(shortened(text, size, rect.width - px(30 if menu else 4)), size, ink)
         if menu:
             place(surface, words, midleft=(rect.x + px(8), rect.centery))
-            place(
-                surface,
-                icon("menu", px(16), palette.QUIET),
-                midright=(rect.right - px(5), rect.centery),
-            )
+            arrow = icon("menu", px(16), palette.QUIET)
+            place(surface, arrow, midright=(rect.right - px(5), rect.centery))
         elif name and text:
             left = rect.x + px(7) if at_left else rect.centerx - (words.width + px(21)) // 2
             place(surface, icon(name, px(16), ink), midleft=(left, rect.centery))
@@ -96,6 +93,8 @@ class Button(Widget):
 
 
 class Readout(Widget):
+    """A line of text that follows a value."""
+
     def __init__(
         self,
         group: WidgetGroup,
@@ -118,7 +117,7 @@ class Readout(Widget):
 
 
 class Slider(Widget):
-    """`put` is given the value, and an object that stays the same throughout one drag."""
+    """A horizontal slider. `put` gets the value, and a gesture that lasts for one drag."""
 
     def __init__(
         self,
@@ -158,7 +157,7 @@ class Slider(Widget):
         elif (value := self._get()) != self._value:
             self._value, self._share = value, min(max((value - low) / (high - low), 0.0), 1.0)
             self.element.set_current_value(self._share)
-            self.group.touch()
+            self.group.invalidate()
 
     def paint_under(self, surface: pygame.Surface) -> None:
         thick = self.group.screen.px(4)
@@ -169,7 +168,7 @@ class Slider(Widget):
 
 
 class Entry(Widget):
-    """A line of text. It is `put` on Enter or on a click elsewhere, and Esc takes it back."""
+    """A text field. `put` gets its text on Enter or on a click elsewhere, and Esc reverts it."""
 
     def __init__(
         self,
@@ -195,8 +194,8 @@ class Entry(Widget):
     def sync(self) -> None:
         if (self.group.focused is not self or not self._put) and self._get() != self._given:
             self._given = self._get()
-            self.element.set_text(printable(self._given))
-            self.group.touch()
+            self.element.set_text(renderable(self._given))
+            self.group.invalidate()
 
     def pressed(self, spot: tuple[int, int]) -> None:
         self.group.focus(self)
@@ -209,7 +208,7 @@ class Entry(Widget):
 
     def takes(self, key: pygame.Event) -> bool:
         if key.key == pygame.K_ESCAPE:
-            self.element.set_text(printable(self._given or ""))
+            self.element.set_text(renderable(self._given or ""))
         if key.key in (*ENTER, pygame.K_ESCAPE):
             self.group.focus(None)
         return self.group.focused is not self

@@ -1,4 +1,4 @@
-"""The studio's side of the devices: choosing and remembering them, and watching for lost ones."""
+"""The choice of outputs, input and clock, and the watch for lost devices."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.outputs.router import routed
 from lifemusic.playback.outputs.silent import Silent
 from lifemusic.playback.outputs.table import output_name
-from lifemusic.studio.devices import remembered, route_words
+from lifemusic.studio.devices import remembered, route_names
 from lifemusic.studio.devices.recall import Recall, flags_choose_clock
 from lifemusic.studio.devices.remembered import Remembered
 from lifemusic.studio.notices import Notices
@@ -25,7 +25,7 @@ _POLL_S = 1.0
 
 
 class Connections:
-    """Only the main thread uses it. A worker makes each change, and then remembers it."""
+    """The devices in use. A worker makes each change, and saves it for the next start."""
 
     def __init__(self, devices: Devices, worker: Worker, notices: Notices) -> None:
         self._devices, self._worker, self._notices = devices, worker, notices
@@ -70,8 +70,8 @@ class Connections:
     def set_output(self, spec: OutputSpec) -> None:
         """Open an output in the background, and go on playing there.
 
-        The window passes the output of its flags as it opens. That is no choice to remember, and
-        all that is remembered is connected with it.
+        The window's first call passes the output of its flags. That is not saved as a choice, and
+        it connects the remembered devices too.
         """
         opening, self._to_recall = self._to_recall and spec is self._devices.config.output, False
         self._wanted = spec
@@ -86,7 +86,7 @@ class Connections:
             self._remember(output=output_name(self.output))
 
     def _open_output(self, spec: OutputSpec) -> bool:
-        """Say whether there was a device for it."""
+        """Open the main output. With no audio device, go on silently and return False."""
         try:
             self._devices.set_output(spec)
         except NoAudioError:
@@ -114,7 +114,7 @@ class Connections:
             self._player.set_clock(*recall.clock)
 
     def _open_slow_routes(self) -> None:
-        """All are set again, so that they count in the order of the flags."""
+        """Open the routes of the flags, ports included, so that they keep the flags' order."""
         for voice, spec in self._devices.config.routes.items():
             try:
                 self._devices.set_route(voice, spec)
@@ -127,18 +127,18 @@ class Connections:
         self, voice: ResolvedVoice, spec: OutputSpec | None, voices: Sequence[ResolvedVoice]
     ) -> None:
         """Send one of `voices` to an output of its own, or with None to the main one."""
-        word = route_words.word_for(voice, voices)
-        stale = partial(route_words.replaced, voice=voice, voices=voices, by_route=bool(spec))
+        name = route_names.name_for(voice, voices)
+        stale = partial(route_names.replaced, voice=voice, voices=voices, by_route=bool(spec))
 
         def change(before: Remembered) -> Remembered:
             gone = stale(before.routes)
             routes = {each: to for each, to in before.routes.items() if each not in gone}
-            added = {word: output_name(self._router.routes[word].spec)} if spec else {}
+            added = {name: output_name(self._router.routes[name].spec)} if spec else {}
             return replace(before, routes=routes | added)
 
         def work() -> None:
             if spec:
-                self._devices.set_route(word, spec, stale(self._router.routes))
+                self._devices.set_route(name, spec, stale(self._router.routes))
             else:
                 self._devices.remove_routes(stale(self._router.routes))
             if self._devices.config.remembers:
@@ -163,7 +163,7 @@ class Connections:
         self._submit(work)
 
     def choose_clock(self, spec: ClockSpec, then: Callable[[], object]) -> None:
-        """Keep time by another clock. That stops the player, and `then` is called at once after."""
+        """Switch to another clock. That stops the player, and then calls `then`."""
         clock = self._player.clock if spec == self._player.clock.spec else clock_from(spec)
         send = self._player.send_clock and not (self._clock_is_flagged or clock.leader)
         self._clock_is_flagged = False
@@ -172,7 +172,7 @@ class Connections:
     def adjust_clock(
         self, options: Collection[str], send_clock: bool, then: Callable[[], object]
     ) -> None:
-        """The same, for the options of this clock. They are remembered only if the clock is."""
+        """Change the clock's options, as `choose_clock` does. They are saved if the clock is."""
         spec = self._player.clock.spec._replace(options=tuple(options))
         self._set_clock(clock_from(spec), send_clock, then)
 
@@ -207,11 +207,11 @@ class Connections:
         self._worker.submit(lambda _: work(), finish)
 
     def _check_routes(self) -> None:
-        """Only the flags' routes: a remembered one may well be meant for another piece."""
+        """Warn of a --route that names no voice. A remembered route may be for another piece."""
         if self._unchecked_routes and (heard := self._player.position()):
             voices = [part.voice for part in heard.clip.parts]
-            words, self._unchecked_routes = self._unchecked_routes, []
-            if idle := route_words.unmatched(words, voices):
+            names, self._unchecked_routes = self._unchecked_routes, []
+            if idle := route_names.unmatched(names, voices):
                 known = ", ".join(f"{voice.index + 1} {voice.name}" for voice in voices)
                 self._notices.warn(
                     f"--route names no voice of this piece: {', '.join(idle)}; "

@@ -1,4 +1,4 @@
-"""The devices that were chosen in the window, kept in a file of the user's."""
+"""devices.toml: the devices that were last chosen in the window."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -15,12 +15,11 @@ _HEADING = """\
 # What was chosen in lifemusic's window. Flags win over it, and `lifemusic play` ignores it.
 # An output is synth, virtual, silent, a SoundFont's path or a MIDI port's name.
 """
-_LARGEST = 1 << 16
 
 
 @dataclass(frozen=True)
 class Remembered:
-    """Its fields are the file's keys."""
+    """The contents of devices.toml, a field for each key."""
 
     output: str | None = None
     midi_in: str | None = None
@@ -54,12 +53,10 @@ def _is_name(value: object) -> bool:
 
 
 def load() -> Remembered:
-    """A missing file remembers nothing, and a damaged one is refused."""
+    """Read the file. A missing one gives the defaults, and a damaged one raises an error."""
     try:
         if not path().exists():
             return Remembered()
-        if not path().is_file() or path().stat().st_size > _LARGEST:
-            raise InputError("it is no small text file")
         table = toml_text.parsed(files.exact_text(files.read_bytes(path())))
         check_keys(table, [each.name for each in fields(Remembered)])
         for key, value in table.items():
@@ -73,7 +70,7 @@ def load() -> Remembered:
 
 
 def update(change: Callable[[Remembered], Remembered]) -> None:
-    """Change what the file holds now, so that what another window chose is kept."""
+    """Apply a change to the file as it is now, so that another window's choices are kept."""
     try:
         before = load()
     except InputError:
@@ -85,7 +82,6 @@ def update(change: Callable[[Remembered], Remembered]) -> None:
         spelled = {toml_text.key_text(voice): output for voice, output in routes.items()}
         text += toml_text.table_text("\n[routes]", spelled)
     try:
-        path().parent.mkdir(parents=True, exist_ok=True)
         files.write_bytes(path(), text.encode(errors="replace"))
-    except (OSError, LifeMusicError) as error:
+    except LifeMusicError as error:
         raise LifeMusicError(f"this choice is in use, but is not remembered: {error}") from None
