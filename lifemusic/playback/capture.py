@@ -9,8 +9,8 @@ from lifemusic import limits
 from lifemusic.midi import writer
 from lifemusic.midi.channel_state import ChannelState
 from lifemusic.midi.events import SoundingNote
-from lifemusic.music.part import Placement
 from lifemusic.music.note import ControlChange, Note
+from lifemusic.music.part import Placement
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.playback.tempo_fit import Onset, steady_tempos
 from lifemusic.theory import timing

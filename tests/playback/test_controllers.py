@@ -76,10 +76,7 @@ def test_voices_that_share_a_channel_undo_each_others_values_in_a_file():
     assert written(midi.encoded([replace(clip, controls=controls)]))[:2] == [(0, 7, 50), (2, 7, 50)]
 
 
-def test_a_track_follows_its_voice_to_another_channel_and_instrument(monkeypatch):
-    monkeypatch.setattr(
-        "lifemusic.music.clip.Clip.voices", property(lambda c: {0: c.parts[0].voice})
-    )
+def test_a_track_follows_its_voice_to_another_channel_and_instrument():
     voices = Voice(), Voice(channel=3, instrument="40"), Voice(instrument="41"), Voice()
     block = World([(0, 0), (0, 1), (1, 0), (1, 1)])
     data = midi.encoded(clips(Piece(block, [v]), 4)[n] for n, v in enumerate(voices))
