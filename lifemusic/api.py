@@ -5,8 +5,8 @@ import warnings
 from pathlib import Path
 
 from lifemusic.composer import composer
+from lifemusic.composer.redo import redone
 from lifemusic.control.background import Playback
-from lifemusic.editing.changes import with_settings
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
@@ -17,12 +17,11 @@ from lifemusic.life.world import World, universe_of
 from lifemusic.music import song, timeline
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.played_notes import PlayedNote, played_notes
-from lifemusic.piece.piece import PIECE_SETTINGS, Piece
-from lifemusic.piece.tonality import with_implied_key
+from lifemusic.piece.piece import Piece
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
-from lifemusic.values import native, pair, real, whole
+from lifemusic.values import native, pair, whole
 
 PathLike = str | os.PathLike[str]
 Start = int | str | None
@@ -124,19 +123,20 @@ def compose(
     chords: str | None = None,
     bpm: float | None = None,
     seed: int | None = None,
+    mood: str | None = None,
+    seconds: float | None = None,
+    redo: str | None = None,
 ) -> Piece:
-    """Return a song with a tune, made from a world's cells. Another `seed` gives another take.
+    """Return a song whose tune is the line that a world's cells draw, or a piece's own tune.
 
-    The style is pop, unless one is named or the piece's first voice is a melody already.
+    Another `seed` gives another take. A composed song is composed again from the drawing and the
+    choices that it keeps, or with `redo`, only the section of that name.
     """
-    piece = composer.with_a_band(_piece(music), style)
-    given = {"key": key, "meter": meter, "chords": chords, "bpm": bpm, "seed": seed}
-    checked = {k: PIECE_SETTINGS[k].check(value) for k, value in given.items() if value is not None}
-    if not isinstance(form, str | None):
-        raise InputError(f'form must be text such as "A A B A", not {form!r:.40}')
-    length = None if minutes is None else real(minutes, "minutes")
-    checked = checked if piece.theme else with_implied_key(checked)
-    return composer.composed(with_settings(piece, checked), form, length)
+    given = {"style": style, "mood": mood, "form": form, "seconds": seconds, "minutes": minutes}
+    given |= {"key": key, "meter": meter, "chords": chords, "bpm": bpm}
+    if redo is None:
+        return composer.composed(_piece(music), given, seed)
+    return redone(_piece(music), redo, seed, given)
 
 
 def _first(piece: Piece, start: Start) -> int:

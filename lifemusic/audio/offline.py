@@ -31,8 +31,13 @@ def _timed(clips: Iterable[Clip]) -> Iterator[tuple[float, bytes | None]]:
     yield from timed
 
 
-def blocks(source: Renderer, clips: Iterable[Clip], rate: int) -> Iterator[Array]:
-    """Yield the sound of clips, and then its tail. Each block is valid until the next is taken."""
+def blocks(
+    source: Renderer, clips: Iterable[Clip], rate: int, tail_s: float | None = None
+) -> Iterator[Array]:
+    """Yield the sound of clips, and then its tail. Each block is valid until the next is taken.
+
+    The tail lasts until all is silent, or else `tail_s`, and then fades over its second half.
+    """
     frames, events = np.zeros((_BLOCK, 2), np.float32), deque[tuple[int, bytes]]()
     done = last = 0
 
@@ -49,5 +54,10 @@ def blocks(source: Renderer, clips: Iterable[Clip], rate: int) -> Iterator[Array
         if message:
             events.append((last, message))
     yield rendered(last - done + 1)
-    while not source.silent and done < last + _LONGEST_TAIL_S * rate:
+    if tail_s is not None:
+        length = round(tail_s * rate)
+        for start in range(0, length, _BLOCK):
+            left = length - np.arange(start, min(start + _BLOCK, length))
+            yield rendered(len(left)) * np.minimum(2 * left / length, 1)[:, None] ** 2
+    while tail_s is None and not source.silent and done < last + _LONGEST_TAIL_S * rate:
         yield rendered(_BLOCK // 8)

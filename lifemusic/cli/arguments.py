@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from lifemusic import limits
+from lifemusic.composer.choices import CHOICES, MOODS
 from lifemusic.editing.styles import STYLES
 from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.formats.exports.table import LISTING
@@ -24,13 +25,13 @@ from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.outputs.output import Output
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import OUTPUTS
-from lifemusic.values import parse_point, parse_real, parse_whole
+from lifemusic.values import parse_point, parse_whole
 
 COMMANDS = {
     "show": "print variations",
     "play": "play without a window, animated when in a terminal",
     "export": "write a .mid a generation or section, or all in one file",
-    "compose": "make a whole song, with a tune, from any cells",
+    "compose": "make a whole song from a drawn line, any cells or a tune",
     "evolve": "give the population at a generation, and save the pattern",
     "discover": "search for seeds that sound good",
     "patterns": "list the patterns of the library",
@@ -88,10 +89,6 @@ def _source(parser: _Parser) -> None:
 
 def _start(text: str) -> int | str:
     return text if re.match(r"[^\W\d]", text) else limits.GENERATION.check(parse_whole(text))
-
-
-def _minutes(text: str) -> float:
-    return limits.MINUTES.check(parse_real(text))
 
 
 def _span(parser: _Parser, default: str) -> None:
@@ -193,7 +190,10 @@ def _parser(command: str) -> _Parser:
         text = f"the song as .toml, a folder for a .mid a section, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)
         _option(parser, "--form FORM", str, 'the order of the sections, such as "A A B A"')
-        _option(parser, "--minutes N", _minutes, "how long the song lasts (2.5)")
+        _option(parser, "--mood MOOD", CHOICES["mood"].parse, ", ".join(MOODS))
+        _option(parser, "--minutes N", CHOICES["minutes"].parse, "about how long it lasts (2.5)")
+        _option(parser, "--seconds N", CHOICES["seconds"].parse, "exactly how long its sound lasts")
+        _option(parser, "--redo SECTION", str, "a new take of one section of a song, such as B")
     if command in ("export", "compose"):
         _option(parser, SoundFontSpeaker.flag, expanded, SoundFontSpeaker.help)
         text = f"of a video or GIF: {', '.join(SIZES)}, or pixels such as 1920x1080"

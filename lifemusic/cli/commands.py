@@ -12,7 +12,8 @@ from lifemusic.analysis.forecast import forecast
 from lifemusic.analysis.metrics import GENERATIONS, SeedMetrics
 from lifemusic.cli import start
 from lifemusic.cli.messages import progress, say
-from lifemusic.composer import composer
+from lifemusic.composer import band, composer, redo
+from lifemusic.composer.choices import CHOICES
 from lifemusic.control import addresses
 from lifemusic.editing.styles import STYLES
 from lifemusic.formats import files, piece_file, sources
@@ -86,13 +87,21 @@ def _write(job: Export, piece: Piece, state: PlayState, place: int, soundfont: P
 
 
 def compose(args: Namespace) -> None:
-    path, source = files.expanded(args.output), start.opened(args, composer.with_a_band)
+    path, source = files.expanded(args.output), start.opened(args, to_compose=True)
     as_piece = path.suffix.lower() == piece_file.SUFFIX
     if as_piece:
         files.check_not_source(path, source.path)
         files.check_replaceable(path)
-    with progress("composing") as report:
-        song = composer.composed(source.piece, args.form, args.minutes, report)
+    options = start.options(args)
+    choices = {key: getattr(args, key) for key in CHOICES} | {"voice": options.voice}
+    if args.redo is not None:
+        song = redo.redone(source.piece, args.redo, args.seed, choices)
+    else:
+        with progress("composing") as report:
+            song = composer.composed(source.piece, choices, args.seed, report)
+        unused = [key for key in ("revive", "follow", "hold") if getattr(args, key)]
+        for key in [*unused, *band.unused_settings(song, options.voice)]:
+            say(f"--{key.replace('_', '-')} has no effect on a composed song")
     job = None if as_piece else Export.of_song(args.output, song, 0, source.path)
     print(*lines.form_and_generations(song), sep="\n", flush=True)
     if job:

@@ -1,7 +1,7 @@
 """The piece that the parsed arguments name, and the state that it starts from."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 
 from lifemusic.analysis import strip_hints
@@ -28,13 +28,13 @@ def options(args: Namespace) -> Options:
     )
 
 
-def opened(args: Namespace, restyle: Callable[[Piece, str | None], Piece] | None = None) -> Opened:
+def opened(args: Namespace, to_compose: bool = False) -> Opened:
     """Open the SOURCE or --notes with the options applied, and print the remarks."""
     if args.source is None and args.notes is None:
         raise InputError(f"name a SOURCE, as in `lifemusic {args.command} glider`, or use --notes")
     if args.source is not None and args.notes is not None:
         raise InputError("--notes takes the place of SOURCE; give only one of them")
-    result = sources.open_source(args.source, options(args), restyle)
+    result = sources.open_source(args.source, options(args), to_compose)
     for remark in result.remarks:
         say(remark)
     first = getattr(args, "first", None)

@@ -1,256 +1,173 @@
-"""From a piece's cells and style to a whole song."""
+"""From a drawing or a tune to a whole song."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from lifemusic import limits
-from lifemusic.composer import source, variations
-from lifemusic.composer.phrases import PhraseBook
-from lifemusic.composer.plan import Energy, Plan, planned
+from lifemusic.composer import (
+    arrange,
+    band,
+    drawn_line,
+    forms,
+    given_tune,
+    harmonise,
+    kinds,
+    length,
+    plan,
+    vary,
+)
+from lifemusic.composer.chance import stream
+from lifemusic.composer.choices import merged, mood_of
+from lifemusic.composer.forms import Layout, Source
+from lifemusic.composer.kinds import Kind
+from lifemusic.composer.outline import outline_of
+from lifemusic.composer.phrases import Guide
+from lifemusic.composer.vary import Take
 from lifemusic.editing import arrangement, styles
-from lifemusic.errors import InputError
-from lifemusic.life.geometry import Rect
 from lifemusic.life.world import Progress, universe_of, world_of
-from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
-from lifemusic.music.song import section_piece
-from lifemusic.piece import tonality
-from lifemusic.piece.form import spelled
-from lifemusic.piece.piece import Piece, meter_of, tune_voices
+from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.piece import form, tonality
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece, chords_of, meter_of, theme_of, with_voice
 from lifemusic.piece.section import Section
-from lifemusic.piece.voice import Voice, is_drums, voice_name
 from lifemusic.theory import harmony, timing
-from lifemusic.theory.key import parse_key
-
-DEFAULT_STYLE, DEFAULT_MINUTES = "pop", 2.5
-_POP = styles.STYLES[DEFAULT_STYLE].voices
-_LEVELS = {Energy.BARE: 0.86, Energy.LIGHT: 0.92, Energy.FULL: 1.0, Energy.PEAK: 1.12}
-_CADENCES = {False: ("IV V", "I"), True: ("iv V", "i")}  # In a major key and in a minor one.
 
 
-def _has_tune(piece: Piece) -> bool:
-    return piece.voices[0].role == "melody"
-
-
-def has_theme(piece: Piece) -> bool:
-    """Say whether a piece was made from a pitched tune, most of which is still there."""
-    if not piece.theme or is_drums(piece.voices[0]) or _has_tune(piece):
-        return False
-    strip = resolved_voices(piece)[0].strip
-    alive = universe_of(piece.world).grid(strip)
-    inside = [(x - strip.x, y - strip.y) for x, y in piece.theme if strip.holds(x, y)]
-    return 2 * sum(alive[y, x] for x, y in inside) > len(inside)
-
-
-def _backed(piece: Piece, style: str | None) -> Piece:
-    piece = styles.keeping_its_pitches(piece)
-    if style is None:
-        return piece
-    tune = [piece.voices[index] for index in tune_voices(piece)]
-    band = styles.restyled(Piece(piece.world, meter=piece.meter), style).voices[1:]
-    return replace(piece, voices=[*tune[: int(limits.VOICES.high) - len(band)], *band])
-
-
-def with_a_band(piece: Piece, style: str | None = None) -> Piece:
-    """Return a piece in a style: the one named, else its own if that has a tune, else pop.
-
-    A person's tune stays as it is, and gets a backing only if a style is named.
-    """
-    if has_theme(piece):
-        return _backed(arrangement.endless(piece), style)
-    piece = replace(arrangement.endless(piece), theme=())
-    keeps_its_own = style is None and _has_tune(piece)
-    return piece if keeps_its_own else styles.restyled(piece, style or DEFAULT_STYLE)
+def drawing_of(piece: Piece) -> Piece:
+    """Return what a piece is composed from: the drawing that it keeps, or else its own cells."""
+    if piece.drawing:
+        return piece.drawing
+    world = world_of(universe_of(piece.world))
+    return replace(piece, world=world, sections={}, form=None, choices={})
 
 
 def composed(
     piece: Piece,
-    form: str | None = None,
-    minutes: float | None = None,
+    choices: Mapping[str, Any],
+    seed: int | None = None,
     progress: Progress | None = None,
 ) -> Piece:
-    """Return a song on a piece's cells, with its voices and settings. Its `seed` picks the take."""
-    if minutes is not None:
-        limits.MINUTES.check(minutes)
-    if has_theme(piece):
-        return variations.composed(_with_roles(arrangement.endless(piece)), form, minutes, progress)
-    band, own_chords = _band(arrangement.endless(piece))
-    lead = resolved_voices(band)[0]
-    strip = Rect(0, 0, lead.strip.width, lead.strip.height)
-    doodle = source.doodle_of(universe_of(piece.world), strip)
-    rolls = source.dice(doodle, piece.seed)
-    universe, history = source.lively_world(doodle, universe_of(piece.world), rolls)
-    band = replace(band, world=world_of(universe), revive=False, follow=False, theme=())
-
-    phrase_ticks = strip.width * lead.step_ticks
-    phrase_s = phrase_ticks * timing.tick_seconds(band.bpm)
-    minutes = minutes or (None if form else DEFAULT_MINUTES)
-    entries, plans = planned(form, minutes and 60 * minutes / phrase_s)
-    bars = Fraction(phrase_ticks, meter_of(band).bar_ticks)
-    chords = _Chords(band, own_chords, bars, rolls)
-    book, sections = PhraseBook(history, rolls), {}
-    for done, plan in enumerate(plans):
+    """Return a song on a piece's drawing. `choices` go on top of those that the piece keeps."""
+    drawing, choices = drawing_of(piece), merged(piece.choices, choices)
+    seed = piece.seed if seed is None else PIECE_SETTINGS["seed"].check(seed)
+    writer = _Writer(replace(drawing, seed=seed), choices)
+    sections = {}
+    for done, (name, kind) in enumerate(writer.kinds.items()):
         if progress:
-            progress(done / len(plans))
-        section = _arranged(band, plan, chords.of(plan))
-        primes = {entry.primes for entry in entries if entry.name == plan.name}
-        if plan.theme:
-            chosen = book.choose(plan, section_piece(band, section), primes)
-            section = replace(section, generations=chosen)
-        sections[plan.name] = section
-    return replace(band, sections=sections, form=spelled(entries))
+            progress(done / len(writer.kinds))
+        sections[name] = writer.section(name, kind)
+    song = replace(writer.base, sections=sections, form=form.spelled(writer.layout.entries))
+    if "seconds" in choices:
+        song = length.fitted(song, choices["seconds"], "bpm" in writer.fixed)
+    return replace(song, drawing=drawing, choices=choices)
 
 
-def _in_role(voice: ResolvedVoice) -> Voice:
-    """Return the default style's voice that is most like one, on that one's instrument."""
-    tune, chords, bass, kit = _POP
-    if voice.drums and voice.index:
-        return kit
-    like = tune if not voice.index else bass if voice.is_bass else chords
-    return (
-        like
-        if voice.drums
-        else replace(like, instrument=voice.settings.instrument, name=voice.name)
-    )
+class _Writer:
+    """Reads generation 0 and plans the form, and then writes the sections in order."""
+
+    def __init__(self, drawing: Piece, choices: Mapping[str, Any]) -> None:
+        self._choices = choices
+        self._line: Guide | None = None
+        self._takes: dict[str, Take] = {}
+        self._stream, self._has_band = drawing.seed, True
+        read = self._read_tune if band.has_theme(drawing) else self._read_drawing
+        self.base, self.layout, self.fixed = read(drawing)
+        names = (entry.name for entry in self.layout.entries)
+        self.kinds = kinds.kinds_of(names, is_given_tune=self._line is None)
+
+    def _read_drawing(self, drawing: Piece) -> tuple[Piece, Layout, frozenset[str]]:
+        (piece, fixed), seed = band.for_drawing(drawing, self._choices), drawing.seed
+        outline, mood = outline_of(universe_of(drawing.world)), mood_of(self._choices)
+        features = plan.features_of(outline)
+        if "bpm" not in fixed:
+            piece = replace(piece, bpm=plan.tempo(piece.bpm, features, mood, seed))
+        choice = (features.shape + 2 * features.breadth + seed) % len(forms.SONG_FORMS)
+        names = partial(forms.song_names, choice)
+        source = Source(_bar_seconds(piece), forms.SECTION_BARS, names, choice != 1, False)
+        layout = forms.planned(source, self._choices, "bpm" in fixed)
+        self._stream = stream(seed, features.pace, choice)
+        base = drawn_line.opening(band.Band(piece, fixed), outline, layout.bars, mood, self._stream)
+        self._line = drawn_line.line_guide(base, outline, mood)
+        return arrange.with_chords_under(base), layout, fixed
+
+    def _read_tune(self, drawing: Piece) -> tuple[Piece, Layout, frozenset[str]]:
+        chosen, mood = band.for_tune(drawing, self._choices), mood_of(self._choices)
+        tune = given_tune.theme_tune(chosen, mood)
+        bar_s = tune.meter.bar_ticks * timing.tick_seconds(tune.bpm)
+        bars = given_tune.lengths(tune, may_be_shorter="seconds" in self._choices)
+        source = Source(bar_s, bars, forms.variation_names, False, True)
+        layout = forms.planned(source, self._choices, "bpm" in chosen.fixed)
+        self._has_band = bool(given_tune.backing(chosen.piece))
+        return given_tune.opening(chosen, tune, layout.bars, mood), layout, chosen.fixed
+
+    def section(self, name: str, kind: Kind) -> Section:
+        if self._line is None and kind.new:
+            is_strict = "seconds" in self._choices and "bpm" in self.fixed
+            base, kind = given_tune.for_variation(self.base, kind, self.fixed, is_strict)
+        else:
+            base = self._with_chords(name, kind)
+        piece = arrange.arranged(base, kind, self._has_band)
+        if kinds.is_ending(name):
+            piece = _last_bars(piece, max(self.layout.ending_bars, 1))
+        take = self._take(name, kind, piece)
+        others = (note for note in theme_of(piece).notes if note.track > 1)
+        notes = [note for note in (*take.notes, *others) if _is_played(piece, note[:2], note.track)]
+        section = Section(generations=[take.generation] * self.layout.rounds, tune=notes)
+        if kinds.is_ending(name):
+            bars, end_bpm = self.layout.ending_bars + 1, _end_bpm(piece, kind)
+            section = Section(
+                start=take.generation, bars=bars, tune=notes, ending=True, end_bpm=end_bpm
+            )
+        elif not kinds.is_body(name):
+            section = Section(bars=self.layout.intro_bars)
+        return arrangement.sounding_like(self.base, section, piece)
+
+    def _with_chords(self, name: str, kind: Kind) -> Piece:
+        if "chords" in self.fixed or kind.tune not in ("chorus", "bridge"):
+            return self.base
+        style = self._choices.get("style") or styles.style_of(self.base) or band.DEFAULT_STYLE
+        seed, is_bridge = stream(self._stream, kinds.stem(name)), kind.tune == "bridge"
+        chords = harmonise.ready_chords(self.base, style, self.layout.bars, is_bridge, seed)
+        return replace(self.base, chords=str(chords))
+
+    def _take(self, name: str, kind: Kind, piece: Piece) -> Take:
+        if kind.tune == "theme":
+            return Take(0, [note for note in theme_of(piece).notes if note.track == 1])
+        key = kinds.stem(name) if kind.tune in ("chorus", "bridge") else name
+        seed = stream(self._stream, key)
+        if key in self._takes:
+            return self._takes[key]
+        if self._line:
+            take = vary.phrases(piece, kind, self._line, seed)
+        else:
+            after = max((each.generation for each in self._takes.values()), default=0)
+            others = [] if kinds.is_ending(name) else [Take(0, []), *self._takes.values()]
+            take = vary.variation(piece, kind, after, others, seed if self._stream else None)
+        return self._takes.setdefault(key, take)
 
 
-def _with_roles(piece: Piece) -> Piece:
-    tune = tune_voices(piece)
-    voices = [
-        voice if index in tune or voice.role else _in_role(resolved_voices(piece)[index])
-        for index, voice in enumerate(piece.voices)
-    ]
-    return replace(piece, voices=voices)
+def _bar_seconds(piece: Piece) -> float:
+    return meter_of(piece).bar_ticks * timing.tick_seconds(piece.bpm)
 
 
-def _band(piece: Piece) -> tuple[Piece, bool]:
-    """Return a piece whose voices all have roles, and whether its chords are the user's own.
-
-    Voices with no role are replaced by those of the default style, on their own instruments.
-    """
-    name, key = styles.style_of(piece), str(tonality.key_of(piece))
-    if _has_tune(piece):
-        if is_drums(piece.voices[0]):
-            raise InputError("drums cannot play the tune; give the first voice another instrument")
-        voices = list(piece.voices)
-        piece = replace(piece, chords=piece.chords or piece.voices[0].chords or None)
-    else:
-        voices, chords = list(map(_in_role, resolved_voices(piece))), _POP[1]
-        voices += [] if any(voice.role == "chords" for voice in voices) else [chords]
-        own = None if name else piece.voices[0].chords
-        piece = replace(
-            piece, chords=piece.chords or own, swing=piece.swing or piece.voices[0].swing
-        )
-    likely = [styles.STYLES[name]] if name else styles.STYLES.values()
-    ready = [text for each in likely for text in styles.progressions(each, key)[:1]]
-    plain: dict[str, Any] = {
-        "x": 0,
-        "y": 0,
-        "trim": False,
-        "repeats": 1,
-        "newborn": False,
-        "stray": None,
-    }
-    voices = [styles.in_whole_bars(replace(voice, **plain), meter_of(piece)) for voice in voices]
-    # A bounce plays each end once, so its phrase would not be whole bars.
-    voices = [replace(v, direction="forward") if v.direction == "bounce" else v for v in voices]
-    return replace(piece, voices=voices, key=key), bool(piece.chords) and piece.chords not in ready
+def _is_played(piece: Piece, cell: tuple[int, int], track: int) -> bool:
+    voices = (each for each in resolved_voices(piece) if track in each.tracks)
+    return any(each.strip.holds(*cell) and not each.settings.mute for each in voices)
 
 
-class _Chords:
-    """Deals out a style's progressions, one to each theme."""
-
-    def __init__(self, band: Piece, own: bool, phrase_bars: Fraction, rolls: Iterator[int]) -> None:
-        styled = (
-            each
-            for each in styles.STYLES.values()
-            if band.chords in styles.progressions(each, band.key)
-        )
-        self._key = parse_key(band.key or "C")
-        usual = styles.STYLES["dance" if self._key.is_minor else DEFAULT_STYLE]
-        self._pool = sorted(
-            styles.progressions(next(styled, usual), band.key), key=lambda _: next(rolls)
-        )
-        self._pool.sort(key=lambda text: not self._starts_at_home(text))
-        self._pool[1:] = sorted(self._pool[1:], key=self._starts_at_home)  # Then a contrast.
-        self._own, self._stretch = band.chords if own else None, phrase_bars / 2
-        self._themes: list[str | None] = []
-
-    def _starts_at_home(self, text: str) -> bool:
-        meter = timing.COMMON_TIME
-        return (
-            harmony.piece_harmony(harmony.parse_progression(text), self._key, meter).chords[0].root
-            == self._key.tonic
-        )
-
-    def of(self, plan: Plan) -> str:
-        if plan.ending:
-            cadence, tonic = _CADENCES[self._key.is_minor]
-            if self._key.mode not in ("major", "minor"):  # It keeps to the notes of its mode.
-                cadence = str(
-                    harmony.parse_progression(_CADENCES[False][0]).moved(parse_key("C"), self._key)
-                )
-            return self._stretched(f"{cadence} " * plan.phrases + tonic)
-        if self._own:
-            return self._own
-        if plan.theme and plan.theme not in self._themes:
-            self._themes.append(plan.theme)
-        words = self._pool[
-            self._themes.index(plan.theme) % len(self._pool) if plan.theme else 0
-        ].split()
-        rounds, rest = divmod(plan.phrases, 4)
-        if plan.theme and rest:  # A section that stops short of a round still gets the cadence.
-            words = words * rounds + words[2 * (4 - rest) :]
-        return self._stretched(" ".join(words))
-
-    def _stretched(self, text: str) -> str:
-        """Progressions are written for phrases of two bars."""
-        if self._stretch == 1:
-            return text
-        lengths = (word.partition(":") for word in text.split())
-        return " ".join(
-            f"{chord}:{Fraction(bars or 1) * self._stretch}" for chord, _, bars in lengths
-        )
+def _last_bars(piece: Piece, bars: int) -> Piece:
+    """Return a piece that plays only the last bars of its tune."""
+    voice, meter = resolved_voices(piece)[0], meter_of(piece)
+    bar = meter.bar_ticks // voice.step_ticks
+    first = max(voice.strip.width // bar - bars, 0)
+    chords = harmony.from_bar(chords_of(piece), first, tonality.key_of(piece), meter)
+    piece = with_voice(piece, 0, x=first * bar, last_column=voice.strip.width - first * bar - 1)
+    return replace(piece, chords=str(chords))
 
 
-def _arranged(band: Piece, plan: Plan, chords: str) -> Section:
-    """Return a section with its voices in or out, and as loud as its energy asks."""
-    mute, seen = [], set()
-    changes: dict[str, dict[str, Any]] = {}
-    names = [voice_name(voice) for voice in band.voices]
-    for number, voice in enumerate(band.voices, 1):
-        name = names[number - 1] if names.count(names[number - 1]) == 1 else str(number)
-        if not _plays(voice, plan, is_double=voice.role in seen):
-            mute.append(name)
-        elif plan.energy is not Energy.FULL:
-            changes[name] = {"volume": min(round(voice.volume * _LEVELS[plan.energy]), 127)}
-            if (
-                plan.energy is Energy.BARE
-                and voice.role == "chords"
-                and voice.pattern != "arpeggio"
-            ):
-                changes[name] |= {"pattern": "arpeggio", "gate": 2.0}
-        seen.add(voice.role)
-    if len(mute) == len(names):  # With no chords to open the song, whatever there is does.
-        mute = mute[:1] if mute[1:] else []
-    has_beat = any(voice.pattern == "four-on-the-floor" for voice in band.voices)
-    slower = limits.BPM.clamp(round(0.8 * band.bpm)) if plan.ending and not has_beat else None
-    return Section(
-        generations=range(plan.phrases),
-        chords=chords,
-        mute=mute,
-        voices=changes,
-        ending=plan.ending,
-        end_bpm=slower,
-    )
-
-
-def _plays(voice: Voice, plan: Plan, is_double: bool) -> bool:
-    if is_double:
-        return plan.is_chorus or plan.ending or (plan.energy is Energy.BARE and bool(plan.theme))
-    if voice.role == "melody":
-        return plan.theme is not None
-    if voice.role == "drums":
-        return plan.energy >= Energy.FULL
-    return voice.role != "bass" or plan.energy > Energy.BARE or bool(plan.theme)
+def _end_bpm(piece: Piece, kind: Kind) -> float | None:
+    """Return the tempo that an ending slows to. Dance music keeps its own."""
+    if any(voice.pattern == "four-on-the-floor" for voice in piece.voices):
+        return None
+    return limits.BPM.clamp(round((0.7 if kind.new else 0.8) * piece.bpm))

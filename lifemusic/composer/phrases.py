@@ -1,109 +1,199 @@
-"""Searching the generations for the best phrases, and fitting them together as a b a c."""
+"""Finding a section's tune among the live cells of many generations at once.
 
-from collections.abc import Collection, Iterator
+A tune is a question of up to four bars, and an answer that starts the same and ends on the tonic.
+Each bar takes one of a few rhythms, and each note a live cell. The cheapest path (Viterbi) keeps
+near a guide line, moves mostly by step, and has chord notes on strong beats.
+"""
+
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lifemusic.composer.plan import Plan
-from lifemusic.music import playhead
-from lifemusic.music.play_state import PlayState
-from lifemusic.music.resolved_voice import resolved_voices
-from lifemusic.music.roles import melody
-from lifemusic.piece.piece import Piece
+import numpy as np
+
+from lifemusic.composer.chance import noise
+from lifemusic.composer.rhythms import Rhythm, rhythms, strengths
+from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.tuning import fitted
+from lifemusic.piece.theme import AS_PLAYED, ThemeNote
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.timing import Meter
 
-_WHIM = 18  # How much chance may sway a choice, so that takes differ.
-_USED = 200
-_WIDE_JOIN = 5  # Semitones between two phrases, past which each costs.
+PHRASE_BARS = 4
+_INTERVALS = np.array([3, 0, 0, 1, 1, 4, 18, 6, 13, 13, 22, 28, 20, 50], np.float32)
+"""The cost of a move of each number of semitones. The last is for all that are wider."""
+_DISSONANCE = np.array([0.5, 2.5, 9, 12])  # Of a note outside the chord, by its beat's strength.
+_UNRESOLVED, _UNPREPARED = 9, 5  # Such a note is left by a leap, or reached by one.
+_AUGMENTED_SECOND = 25
+_DEAD = 200  # A note with no cell, for a world in which nothing lives.
+_FINALISTS = 6
 
 
-class Phrase(NamedTuple):
-    cost: float
-    onsets: tuple[int, ...]
-    pitches: tuple[int, ...]
+class Guide(NamedTuple):
+    """What a tune should be like. Its arrays have an entry for each column of the section."""
+
+    line: Array
+    """The row to keep near, or NaN for a rest."""
+    closeness: Array
+    """The cost of each row away from that."""
+    notes: float
+    """How many notes a bar should have."""
+    rows: range
+    chords: Sequence[ChordSymbol] | None = None
+    whim: float = 0.0
+    """How much chance may add to the cost of a note."""
 
 
-class PhraseBook:
-    """Chooses generations for sections, and remembers what it has used."""
+class _Note(NamedTuple):
+    column: int
+    end: int
+    row: int
+    """Within the guide's rows."""
 
-    def __init__(self, history: Array, rolls: Iterator[int]) -> None:
-        self._history, self._rolls = history, rolls
-        self._themes: dict[str, list[int]] = {}
-        self._used: set[tuple[int, ...]] = set()
-        self._last: int | None = None  # The pitch that the section before ended on.
 
-    def choose(self, plan: Plan, piece: Piece, primes: Collection[int]) -> list[int]:
-        """Return a generation for each phrase. `piece` has the section's chords.
+class _Way(NamedTuple):
+    """The paths through one bar in one rhythm. `links` has, for each note, the row before it."""
 
-        A theme that comes back keeps its first phrase, and finds new answers to it.
-        """
-        slots = [self._phrases(piece, slot) for slot in range(min(plan.phrases, 8))]
-        known = None if plan.ending else self._themes.get(plan.theme or "")
-        chosen: list[int] = []
-        for slot, phrases in enumerate(slots):
-            if slot % 4 == 2 and slot < len(slots) - 1:
-                generation = chosen[slot - 2]
-            elif known and slot < (2 if plan.is_chorus else 1):
-                generation = known[slot]
-            else:
-                again = (
-                    slots[slot + 2 : slot + 3] if slot % 4 == 0 and slot + 3 < len(slots) else []
-                )
-                back_to = (
-                    slots[slot + 1][chosen[slot - 1]]
-                    if slot % 4 == 1 and slots[slot + 2 :]
-                    else None
-                )
-                generation = self._best(plan, [phrases, *again], primes, back_to)
-            chosen.append(generation)
-            self._used.add(phrases[generation].pitches)
-            self._last = (self._last, *phrases[generation].pitches)[-1]
-        self._themes.setdefault(plan.theme or "", chosen)
-        return [chosen[slot % len(chosen)] for slot in range(plan.phrases)]
+    spans: list[tuple[int, int]]
+    links: list[Array]
 
-    def _phrases(self, piece: Piece, slot: int) -> list[Phrase]:
-        """Return what each generation would play at one place in a section."""
-        voice, context = resolved_voices(piece)[0], PlayState(piece.world).context(piece)
-        lap = playhead.one_lap(range(voice.strip.width), voice.settings.direction)
-        route = playhead.leading_route(voice, lap, slot * len(lap) * voice.step_ticks)
-        pitches = [voice.row_pitches(context, tick) for tick, _ in route]
-        found = []
-        for cost, notes in melody.best_paths(voice, self._history, route, context):
-            line = tuple(pitches[index][row] for index, row in notes)
-            onsets = tuple(index for index, _ in notes)
-            found.append(Phrase(cost + _dullness(onsets, line), onsets, line))
+
+def best_tune(
+    voice: ResolvedVoice, meter: Meter, grids: Array, guide: Guide, seed: int
+) -> tuple[int, list[ThemeNote]]:
+    """Return which of some grids, indexed [generation, y, x], has the best tune, and that tune."""
+    search = _Search(voice, meter, guide, seed)
+    alive = grids[:, guide.rows.start : guide.rows.stop]
+    bars, width = len(guide.line) // search.bar, search.bar
+    half = min(bars, PHRASE_BARS)
+    costs, questions = search.paths(alive, range(half), None, closes=bars == half)
+    if bars == half:
+        return int(costs.argmin()), search.notes(questions[0])
+    best = np.argsort(costs, kind="stable")[: len(questions)]
+    offset, chords = half * width, guide.chords
+    same = chords is None or chords[: offset // 2] == chords[offset : offset + offset // 2]
+    again = [[n for n in each if same and n.column < offset // 2] for each in questions]
+    lasts = [(kept or each)[-1].row for kept, each in zip(again, questions, strict=True)]
+    first = half + (half // 2 if same else 0)
+    more, answers = search.paths(alive[best], range(first, bars), np.array(lasts), closes=True)
+    order = np.argsort(more, kind="stable").tolist()
+    place = int((costs[best] + more).argmin())
+    repeated = [_Note(n.column + offset, n.end + offset, n.row) for n in again[place]]
+    notes = [*questions[place], *repeated, *answers[order.index(place)]]
+    return int(best[place]), search.notes(notes)
+
+
+class _Search:
+    """The costs of a section, indexed [column, row], or for a move [column, row before, row]."""
+
+    def __init__(self, voice: ResolvedVoice, meter: Meter, guide: Guide, seed: int) -> None:
+        self._voice, self._guide = voice, guide
+        strength, rows = strengths(meter, voice.step_ticks), np.array(guide.rows)
+        self.bar, columns = len(strength), len(guide.line)
+        self._strength = np.tile(strength, columns // self.bar)
+        self._rests = np.isnan(guide.line)
+        plain = voice.tuning.rows[0]
+        self._pitches = np.tile(np.array(plain)[rows], (columns, 1))
+        self._outside = np.zeros(self._pitches.shape, bool)
+        for chord in set(guide.chords or ()):
+            under = np.array([each == chord for each in guide.chords or ()])
+            # The first reading keeps to the scale, whatever the chords are.
+            pitches = np.array(fitted(plain, chord) if guide.whim else plain)[rows]
+            self._pitches[under] = pitches
+            self._outside[under] = [pitch % 12 not in chord.classes for pitch in pitches.tolist()]
+        self._is_tonic = (self._pitches[-1] - voice.tuning.lowest) % 12 == 0
+
+        away = np.nan_to_num(np.abs(rows - guide.line[:, None]))
+        dissonance = self._outside * _DISSONANCE[self._strength, None]
+        held = guide.closeness[:, None] * away + dissonance + self._outside
+        self._held = np.vstack((0 * held[0], held.cumsum(axis=0))).astype(np.float32)
+        self._onset = 0.6 * dissonance + guide.whim * noise(seed, "notes", *held.shape)
+        self._onset += 0.4 * guide.closeness[:, None] * (away > 0.75)
+
+        before, was_outside = (np.roll(a, 1, axis=0) for a in (self._pitches, self._outside))
+        interval = np.abs(self._pitches[:, None, :] - before[:, :, None])
+        self._is_step = (interval == 1) | (interval == 2)
+        self._move = (
+            _INTERVALS[np.minimum(interval, len(_INTERVALS) - 1)]
+            + _UNRESOLVED * (was_outside[:, :, None] & ~self._is_step)
+            + _UNPREPARED * (self._outside[:, None, :] & (interval > 2))
+            + _AUGMENTED_SECOND
+            * ((interval == 3) & (abs(rows - rows[:, None]) == 1))
+            * (len(voice.tuning.scale.intervals) == 7)
+        ).astype(np.float32)
+
+        syncopated = voice.settings.pattern == "syncopated"
+        self._rhythms = [
+            rhythms(strength, guide.notes, syncopated, seed, "first"),
+            rhythms(strength, 0.8 * guide.notes, syncopated, seed, "second"),
+            rhythms(strength, 0.55 * guide.notes, False, seed, "last", closes=True),
+        ]
+
+    def _spans(self, rhythm: Rhythm, first: int) -> list[tuple[int, int]]:
+        """Return the columns that a bar's notes start and end on, around the guide's rests."""
+        rests = self._rests[first : first + self.bar].tolist()
+        resumed = (step for step in range(1, self.bar) if rests[step - 1])
+        starts = sorted(step for step in {*rhythm, *resumed} if not rests[step])
+        return [
+            (first + a, first + next((step for step in range(a, b) if rests[step]), b))
+            for a, b in pairwise([*starts, self.bar])
+        ]
+
+    def paths(
+        self, alive: Array, bars: range, after: Array | None, closes: bool
+    ) -> tuple[Array, list[list[_Note]]]:
+        """Return each grid's cost over some bars, and the notes of the best few, best first."""
+        dead = (_DEAD * ~alive + self._onset.T).astype(np.float32).transpose(2, 0, 1)
+        total = np.zeros(alive.shape[:2], np.float32)
+        if after is not None:
+            total += 1e6 * (np.arange(alive.shape[1]) != after[:, None])
+        trail = []
+        for bar in bars:
+            is_last, totals, ways = bar == bars[-1], [], []
+            # A tune of one bar still needs some notes before its last.
+            choices = self._rhythms[2 if is_last and bar else bar % 2]
+            for rhythm, cost in choices.items():
+                way, reached = _Way(self._spans(rhythm, bar * self.bar), []), total + cost
+                for start, end in way.spans:
+                    move = self._move[start] * (start > 0)
+                    if is_last and closes and start == way.spans[-1][0]:
+                        move = move + 7 * ~self._is_step[start] + self._closing()
+                    elif is_last and start == way.spans[-1][0]:
+                        move = move + 4 * self._is_tonic
+                    moves = reached[:, :, None] + move
+                    way.links.append(moves.argmin(axis=1))
+                    reached = moves.min(axis=1) + dead[start] + self._held[end] - self._held[start]
+                totals.append(reached)
+                ways.append(way)
+            trail.append((np.argmin(totals, axis=0), ways))
+            total = np.min(totals, axis=0)
+        costs = total.min(axis=1)
+        best = np.argsort(costs, kind="stable")[:_FINALISTS].tolist()
+        return costs, [_traced(trail, grid, int(total[grid].argmin())) for grid in best]
+
+    def _closing(self) -> Array:
+        """Return the cost of each row as the last note: the tonic, if the chord has it."""
+        wanted = self._is_tonic & ~self._outside[-1]
+        return 150 * ~(wanted if wanted.any() else ~self._outside[-1])
+
+    def notes(self, path: Sequence[_Note]) -> list[ThemeNote]:
+        """Return a path as notes: a little louder on the beat and up high, with room to breathe."""
+        found, phrase = [], min(PHRASE_BARS * self.bar, len(self._rests))
+        for column, end, row in path:
+            y, pitch = self._guide.rows[row], int(self._pitches[column, row])
+            level = 88 + 4 * int(self._strength[column]) + 12 * row // len(self._guide.rows)
+            length = end - column - (end % phrase == 0 and end - column > 2)
+            velocity, sign = AS_PLAYED * level // 100, self._voice.accidental(y, pitch)
+            found.append(ThemeNote(column, y, 0.0, float(length), velocity, 1, sign))
         return found
 
-    def _best(
-        self, plan: Plan, slots: list[list[Phrase]], primes: Collection[int], back_to: Phrase | None
-    ) -> int:
-        floor = min((min(each.pitches) for each in slots[0] if each.pitches), default=0)
 
-        def cost(generation: int) -> float:
-            heard = [phrases[generation + prime] for phrases in slots for prime in primes]
-            pitches = slots[0][generation].pitches
-            total = sum(each.cost for each in heard) / len(heard) + next(self._rolls) % _WHIM
-            if not pitches:
-                return total
-            # A chorus lies high, and all else low. Earlier generations look more like the doodle.
-            height = sum(pitches) / len(pitches) - floor
-            total += 3 * abs(height - (13 if plan.is_chorus else 6)) + generation / 16
-            total += _USED if pitches in self._used else 0
-            joins = [(self._last, pitches[0])]
-            joins += [(pitches[-1], back_to.pitches[0])] if back_to and back_to.pitches else []
-            return total + sum(
-                8 * max(abs(a - b) - _WIDE_JOIN, 0) for a, b in joins if a is not None
-            )
-
-        return min(range(max(len(self._history) - max(primes), 1)), key=cost)
-
-
-def _dullness(onsets: tuple[int, ...], pitches: tuple[int, ...]) -> int:
-    """Return the cost of what no single move shows: an even rhythm, few pitches, a trill."""
-    gaps = [later - earlier for earlier, later in pairwise(onsets)]
-    commonest = max(map(gaps.count, gaps), default=0)
-    trills = sum(
-        a == c and b == d for a, b, c, d in zip(*(pitches[n:] for n in range(4)), strict=False)
-    )
-    even = max(commonest - 0.66 * len(gaps), 0)
-    return round(14 * even) + 14 * max(4 - len(set(pitches)), 0) + 14 * trills
+def _traced(trail: list[tuple[Array, list[_Way]]], grid: int, row: int) -> list[_Note]:
+    notes = []
+    for chosen, ways in reversed(trail):
+        way = ways[chosen[grid, row]]
+        for (start, end), links in zip(reversed(way.spans), reversed(way.links), strict=True):
+            notes.append(_Note(start, end, row))
+            row = int(links[grid, row])
+    return notes[::-1]

@@ -1,99 +1,66 @@
-"""The plan of a song: which sections come in what order, and how full each one is."""
+"""A song's key and tempo, from what anyone can see in its drawing and from the seed.
 
-from enum import IntEnum
-from itertools import count
-from string import ascii_uppercase
+Each measure is an average over the whole line, so one more cell seldom changes what it decides.
+"""
+
+import math
 from typing import NamedTuple
 
-from lifemusic.errors import InputError
-from lifemusic.piece import form
-from lifemusic.piece.form import Entry
+import numpy as np
 
-INTRO, END = "intro", "end"
-ENDINGS = (END, "ending", "outro", "coda")
-_SHORT = ("A", "A B", "A1 B A2", "A1 B1 A2 B2", "A1 B1 A2 C B2", "A1 A2 B1 A2 C B2")
-_ROUND = ("A1", "A2", "B1", "A2", "C", "B1", "B2")
+from lifemusic import limits
+from lifemusic.composer.chance import noise
+from lifemusic.composer.choices import Mood
+from lifemusic.composer.outline import Outline, filled
+from lifemusic.theory.key import Key, key_on
 
-
-class Energy(IntEnum):
-    BARE = 0
-    """Chords alone, with or without the tune."""
-    LIGHT = 1
-    """No drums."""
-    FULL = 2
-    PEAK = 3
+TUNE_CENTRE = 69  # A4
+_TONICS = {  # The keys with at most four sharps or flats.
+    False: (0, 2, 3, 4, 5, 7, 8, 9, 10),
+    True: (0, 1, 2, 4, 5, 6, 7, 9, 11),
+}
 
 
-class Plan(NamedTuple):
-    name: str
-    theme: str | None
-    """Sections of one theme share their chords and their first phrase. An intro has none."""
-    phrases: int
-    energy: Energy
-    is_chorus: bool = False
-    ending: bool = False
+class Features(NamedTuple):
+    height: float
+    """The line's mean row."""
+    pace: int
+    """How steeply it moves, from -4 to 4."""
+    shape: int
+    """Falling, a hill, rising or a valley, as 0 to 3."""
+    breadth: int
+    """Its width, in a few classes."""
 
 
-def planned(text: str | None, phrases: float | None) -> tuple[list[Entry], list[Plan]]:
-    """Return a form and its sections, given one or the other of a form and a length in phrases."""
-    return _of_form(text, phrases) if text else _of_length(phrases or 0)
+def features_of(outline: Outline) -> Features:
+    line = filled(outline.top)
+    eighths = np.repeat(line, 8).reshape(8, -1).mean(axis=1)
+    steepness = np.abs(np.diff(eighths)).sum() / len(line)
+    pace = min(max(round(2.5 * (math.log2(steepness + 0.05) + 1)), -4), 4)
+    along, centred = np.pi * (np.arange(8) + 0.5) / 8, eighths - eighths.mean()
+    falls, arches = (round(centred @ wave, 6) for wave in (np.cos(along), -np.cos(2 * along)))
+    shape = round(math.atan2(arches, falls) / (math.pi / 2)) % 4
+    return Features(float(line.mean()), pace, shape, min(len(line) // 12, 4))
 
 
-def _of_length(phrases: float) -> tuple[list[Entry], list[Plan]]:
-    room = max(round(phrases - 1.5), 2)  # The ending takes a phrase and a bar.
-    size = 4 if room >= 4 else 2
-    sections = max((room - 1) // size, 1)
-    names = _SHORT[sections - 1].split() if sections <= len(_SHORT) else _rounds(sections)
-    intro = min(room - size * sections, 4)
-    plans = [Plan(INTRO, None, intro, Energy.BARE)] if intro else []
-    for name in dict.fromkeys(names):
-        theme, place = name.rstrip("12"), ascii_uppercase.index(name[0]) % 3
-        energy = (Energy.LIGHT if name == "A1" else Energy.FULL, Energy.FULL, Energy.BARE)[place]
-        is_peak = place == 1 and not name.endswith("1")
-        plans.append(Plan(name, theme, size, Energy.PEAK if is_peak else energy, place == 1))
-    plans.append(Plan(END, "A", 1, Energy.LIGHT, ending=True))
-    return [Entry(name) for name in [INTRO] * bool(intro) + names + [END]], plans
+def whim(seed: int, name: str) -> float:
+    """Return how far a take leans from what the drawing says, from -1 to 1. Seed 0 does not."""
+    return 2 * float(noise(seed, name, 1)[0]) - 1 if seed else 0.0
 
 
-def _rounds(sections: int) -> list[str]:
-    """A long song goes round verse, chorus and bridge with new themes, and back to its first."""
-    names = list(_ROUND)
-    for turn in count(1):
-        if len(names) >= sections:
-            break
-        letters = str.maketrans("ABC", "DEFGHIABC"[(turn - 1) % 3 * 3 :][:3])
-        middle = [name.translate(letters) for name in ("A2", "B1", "A2", "C")][
-            : sections - len(names) - 1
-        ]
-        names[-1:] = [*middle, "A2", "B2"]
-    return names
+def tempo(usual_bpm: float, features: Features, mood: Mood, seed: int) -> float:
+    """Return a tempo near the style's own. A steeper line is quicker."""
+    pace = features.pace + round(2 * whim(seed, "tempo"))
+    return limits.BPM.clamp(round(usual_bpm * mood.tempo * (1 + 0.03 * pace)))
 
 
-def _theme(name: str) -> str:
-    """Return what A1 and A2, or verse-1 and verse-2, have in common."""
-    return name.rstrip("0123456789").rstrip(" -_.") or name
+def centre(features: Features, mood: Mood, seed: int) -> float:
+    """Return the pitch that the line should lie around. A higher drawing sounds higher."""
+    lift = min(max(0.9 * (features.height - 7), -4), 4)
+    return TUNE_CENTRE + lift + mood.register + 3 * whim(seed, "key")
 
 
-def _of_form(text: str, phrases: float | None) -> tuple[list[Entry], list[Plan]]:
-    entries = list(form.entries(text))
-    body = [each for each in entries if each.name.lower() not in (INTRO, *ENDINGS)]
-    if not body:
-        raise InputError('the form needs a section with a tune; write it like "intro A A B A"')
-    if entries[-1].name.lower() not in ENDINGS:
-        entries.append(Entry(END))
-    intros = sum(each.name.lower() == INTRO for each in entries)
-    room = 4 * len(body) if phrases is None else phrases - 1.5 - 2 * intros
-    size = max(round(room / len(body)), 1)
-    spare = 0 if phrases is None else max(round(room - size * len(body)), 0)
-    plans, themes = [], list(dict.fromkeys(_theme(each.name) for each in body))
-    for name in dict.fromkeys(each.name for each in entries):
-        if name.lower() == INTRO:
-            plans.append(Plan(name, None, 2, Energy.BARE))
-        elif name.lower() in ENDINGS:
-            plans.append(Plan(name, themes[0], 1 + spare, Energy.LIGHT, ending=True))
-        else:
-            place = themes.index(_theme(name)) % 3
-            is_chorus = "chorus" in name.lower() or (place == 1 and "chorus" not in text.lower())
-            energy = Energy.PEAK if is_chorus else Energy.BARE if place == 2 else Energy.FULL
-            plans.append(Plan(name, _theme(name), size, energy, is_chorus))
-    return entries, plans
+def key_near(tonic: float, mode: str) -> Key:
+    """Return the usual key whose tonic is nearest to a pitch."""
+    tonics = _TONICS[Key(0, mode).is_minor]
+    return key_on(min(tonics, key=lambda each: abs((each - tonic + 6) % 12 - 6)), mode)

@@ -13,11 +13,13 @@ from lifemusic.music import timeline
 from lifemusic.music.clip import lead_part
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
+from lifemusic.music.roles.tune import live_notes
 from lifemusic.music.song import Song, backing_for, section_piece
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece
 from lifemusic.piece.section import Section, VoiceId, voice_ids, voice_indices
+from lifemusic.piece.theme import Theme
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.theory.key import Key, moved_key
 
@@ -157,7 +159,11 @@ def with_section(song: Piece, name: str, section: Section) -> Piece:
 
 def starting_from(section: Section, piece: Piece, state: PlayState) -> Section:
     """Return a section whose earliest generation is a state's cells."""
-    world = timeline.starting_at(piece, state).world
+    world, tuned = timeline.starting_at(piece, state).world, resolved_voices(piece)
+    if tuned[0].settings.role == "tune":  # Its notes are those that these cells play.
+        strip, cells = tuned[0].strip, state.cells(state.strip(tuned[0]))[0]
+        notes = (note for voice in tuned for note in live_notes(voice, cells))
+        section = replace(section, tune=Theme(notes=notes).moved(strip.x, strip.y).notes)
     if not section.generations:
         return replace(section, world=world, start=0)
     generations = [n - section.earliest for n in section.generations]

@@ -14,7 +14,7 @@ from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece, meter_of, tune_voices
 from lifemusic.piece.voice import Voice, is_drums
 from lifemusic.theory import harmony, timing
-from lifemusic.theory.key import parse_key
+from lifemusic.theory.key import Key, parse_key
 from lifemusic.tunes.chord_finding import found_chords
 from lifemusic.tunes.key_finding import home_key
 from lifemusic.tunes.tune import tune_of
@@ -168,10 +168,7 @@ def restyled(piece: Piece, name: str) -> Piece:
 
 def switched(piece: Piece, name: str, own: Collection[str] = ()) -> Piece:
     """Restyle a piece, but keep a tempo or key that is in `own` or is not its old style's."""
-    names = [voice.name for voice in piece.voices]
-    alike = [each for each in STYLES.values() if [voice.name for voice in each.voices] == names]
-    olds = [STYLES[exact]] if (exact := style_of(piece)) else alike or [STYLES["classic"]]
-    new = restyled(piece, name)
+    olds, new = alike(piece), restyled(piece, name)
     if "bpm" in own or all(piece.bpm != old.bpm for old in olds):
         new = replace(new, bpm=piece.bpm)
     has_root = all(piece.voices[0].root != old.voices[0].root for old in olds)
@@ -181,6 +178,21 @@ def switched(piece: Piece, name: str, own: Collection[str] = ()) -> Piece:
             new, key if piece.key else key._replace(mode=tonality.key_of(new).mode)
         )
     return new
+
+
+def alike(piece: Piece) -> list[Style]:
+    """Return a piece's style, or else those with voices of the same names, or else classic."""
+    names = [voice.name for voice in piece.voices]
+    named = [each for each in STYLES.values() if [voice.name for voice in each.voices] == names]
+    return [STYLES[exact]] if (exact := style_of(piece)) else named or [STYLES["classic"]]
+
+
+def ready_progressions(name: str, key: Key) -> list[harmony.Progression]:
+    """Return a style's progressions in a key, or another's if it has none for such a mode."""
+    chosen = STYLES[name]
+    if not (chosen.key and parse_key(chosen.key).is_minor == key.is_minor):
+        chosen = STYLES["dance" if key.is_minor else "pop"]
+    return [harmony.parse_progression(text) for text in progressions(chosen, str(key))]
 
 
 def progressions(chosen: Style, key: str | None) -> list[str]:

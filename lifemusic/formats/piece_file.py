@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lifemusic import limits
+from lifemusic.composer.choices import checked_choices
 from lifemusic.errors import InputError, check_keys, within
 from lifemusic.formats import files, piece_theme, piece_worlds, toml_text
 from lifemusic.formats.toml_text import key_text, table_text
@@ -18,7 +20,8 @@ VERSION = 3
 SUFFIX = ".toml"
 
 _FIRST_SETTINGS = ("bpm", "revive", "follow", "seed")  # Those of version 1 are always written.
-_KEYS = ("version", *PIECE_SETTINGS, "form", *piece_worlds.KEYS, "theme", "voices", "sections")
+_DRAWING_KEYS = (*PIECE_SETTINGS, *piece_worlds.KEYS, "theme", "voices")
+_KEYS = ("version", *_DRAWING_KEYS, "form", "sections", "choices", "drawing")
 _OWN_KEYS = ("generations", "mute", "voices", *(key for key in SECTION_SETTINGS if key != "start"))
 _FIRST_VOICE_KEYS = [key for key in VOICE_SETTINGS if key not in (*_OWN_KEYS, "name")]
 _MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
@@ -44,6 +47,17 @@ def read(data: bytes) -> Piece:
         raise InputError("the version must be a number; write it with no quotes")
     if version not in range(1, VERSION + 1) or "world" not in table:
         raise InputError("a piece needs the line version = 1, 2 or 3, and a [world]; add them")
+    piece = _piece(table)
+    if "drawing" not in table:
+        return piece
+    with within("[drawing]"):
+        check_keys(table["drawing"], _DRAWING_KEYS)
+        drawing = _piece(table["drawing"])
+    with within("[choices]"):
+        return replace(piece, drawing=drawing, choices=checked_choices(table.get("choices", {})))
+
+
+def _piece(table: Mapping[str, Any]) -> Piece:
     world, theme = piece_worlds.read_world(table), piece_theme.read(table)
     voices, sections = table.get("voices", [{}]), table.get("sections", {})
     if not isinstance(voices, list):
@@ -77,7 +91,7 @@ def _voices(tables: list[Any]) -> list[Voice]:
 
 def _section(name: str, table: Any, outer: World) -> Section:
     with within(f"section {name[:40]}"):
-        check_keys(table, ("from", *_OWN_KEYS, *piece_worlds.KEYS, *_FIRST_VOICE_KEYS))
+        check_keys(table, ("from", "tune", *_OWN_KEYS, *piece_worlds.KEYS, *_FIRST_VOICE_KEYS))
         own = {key: table[key] for key in _OWN_KEYS if key in table}
         first = {key: table[key] for key in _FIRST_VOICE_KEYS if key in table}
         if isinstance(voices := own.get("voices", {}), list):
@@ -94,22 +108,33 @@ def _section(name: str, table: Any, outer: World) -> Section:
             own["voices"] = {"1": first, **voices}
         has_world = any(key in table for key in piece_worlds.KEYS)
         world = piece_worlds.read_world(table, outer) if has_world else None
-        return Section(start=table.get("from"), world=world, **own)
+        tune = piece_theme.read_notes(table["tune"], "tune") if "tune" in table else None
+        return Section(start=table.get("from"), world=world, tune=tune, **own)
 
 
 def write(piece: Piece) -> bytes:
-    own = {key: getattr(piece, key) for key in _FIRST_SETTINGS} | settings.changed(piece)
-    top = {"version": _version(piece), **own, "form": piece.form}
-    top |= piece_worlds.rule_keys(universe_of(piece.world).rule)
-    tables = [table_text("# A lifemusic piece.", top), *_voice_tables(piece.voices, "")]
-    for name, section in piece.sections.items():
-        tables += _section_tables(f"sections.{key_text(name)}", section, piece.world)
-    tables += piece_worlds.world_tables(piece.world)
-    if piece.theme:
-        tables.append(piece_theme.table_text(theme_of(piece)))
+    first = {key: getattr(piece, key) for key in _FIRST_SETTINGS}
+    tables = [*_tables(piece, "# A lifemusic piece.", {"version": _version(piece), **first}, "")]
+    if piece.drawing:
+        choices = dict(piece.choices)
+        voice = choices.pop("voice", None)
+        tables.append(table_text("[choices]", choices))
+        tables += [table_text("[choices.voice]", voice)] if voice else []
+        tables += _tables(piece.drawing, "[drawing]", {}, "drawing.")
     text = "\n".join(tables).encode(errors="replace")
     files.check_size(len(text), "save an earlier generation")
     return text
+
+
+def _tables(piece: Piece, title: str, first: Mapping[str, Any], prefix: str) -> Iterator[str]:
+    rule = piece_worlds.rule_keys(universe_of(piece.world).rule)
+    yield table_text(title, {**first, **settings.changed(piece), "form": piece.form, **rule})
+    yield from _voice_tables(piece.voices, prefix)
+    for name, section in piece.sections.items():
+        yield from _section_tables(f"sections.{key_text(name)}", section, piece.world)
+    yield from piece_worlds.world_tables(piece.world, prefix)
+    if piece.theme:
+        yield piece_theme.table_text(theme_of(piece), prefix)
 
 
 def _version(piece: Piece) -> int:
@@ -122,6 +147,7 @@ def _version(piece: Piece) -> int:
         )
     needs_2 = piece.sections or len(piece.voices) > 8 or theme_of(piece).notes
     return max(
+        3 if piece.drawing or any(s.tune is not None for s in piece.sections.values()) else 1,
         2 if needs_2 or not universe_of(piece.world).rule.is_life_like else 1,
         *(settings.version_needed(Voice, each) for each in voices),
         *(
@@ -141,7 +167,8 @@ def _section_tables(title: str, section: Section, outer: World) -> Iterator[str]
     own["mute"] = section.mute or None
     if section.world:
         own |= piece_worlds.rule_keys(universe_of(section.world).rule, universe_of(outer).rule)
-    yield table_text(f"[{title}]", own)
+    tune = "" if section.tune is None else piece_theme.notes_text("tune", section.tune)
+    yield table_text(f"[{title}]", own) + tune
     if isinstance(section.voices, Mapping):
         for name, changes in section.voices.items():
             yield table_text(f"[{title}.voices.{key_text(name)}]", changes)

@@ -1,25 +1,15 @@
-"""The [theme] of a piece file: its cells, or else its notes, a line each."""
+"""Notes in a piece file, a line each: a section's tune, and the [theme], which may be cells."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lifemusic import limits
 from lifemusic.errors import InputError, check_keys, within
 from lifemusic.formats import piece_worlds
 from lifemusic.life.universe import Universe, cells_of, tiles_of
-from lifemusic.limits import Limit
-from lifemusic.piece.theme import Theme, ThemeNote
+from lifemusic.piece.theme import Theme, ThemeNote, checked_note
 from lifemusic.values import parse_real, parse_whole
 
-_COLUMNS = (
-    limits.COORDINATE,
-    limits.COORDINATE,
-    Limit("the offset, in steps,", -1, 1),
-    Limit("the length, in steps,", 0.0001, 10**6),
-    Limit("the velocity", 1, 127),
-    Limit("the track", 1, 16),
-    Limit("the accidental", -127, 127),
-)
 _HEADING = "# " + ", ".join(ThemeNote._fields)
 
 
@@ -31,28 +21,33 @@ def read(piece: Mapping[str, Any]) -> Theme:
         return Theme(cells_of(cells.placed()))
     with within("[theme]"):
         check_keys(table, ("notes",))
-        if not isinstance(table["notes"], str):
-            raise InputError("notes must be text in quotes, with a line for each note")
-        return Theme(notes=[_note(line) for line in table["notes"].splitlines() if line.strip()])
+        return Theme(notes=read_notes(table["notes"], "notes"))
+
+
+def read_notes(text: Any, key: str) -> list[ThemeNote]:
+    if not isinstance(text, str):
+        raise InputError(f"{key} must be text in quotes, with a line for each note")
+    return [_note(line) for line in text.splitlines() if line.strip()]
 
 
 def _note(line: str) -> ThemeNote:
-    words = line.split()
     with within(f"the note {line.strip()[:40]!r}"):
-        if len(words) not in (6, 7):
+        if len(words := line.split()) not in (6, 7):
             raise InputError("write x, y, offset, length, velocity, track and any accidental")
-        values: list[Any] = [
-            limit.check(parse_real(word) if column in (2, 3) else parse_whole(word))
-            for column, (limit, word) in enumerate(zip(_COLUMNS, words, strict=False))
-        ]
-    return ThemeNote(*values)
+        return checked_note(
+            [parse_real(word) if i in (2, 3) else parse_whole(word) for i, word in enumerate(words)]
+        )
 
 
-def table_text(theme: Theme) -> str:
-    if not theme.notes:
-        return piece_worlds.cells_table("theme", Universe(tiles_of(theme)))
+def notes_text(key: str, notes: Iterable[ThemeNote]) -> str:
     lines = (
         " ".join(str(each).removesuffix(".0") for each in note if each is not None) + "\n"
-        for note in theme.notes
+        for note in notes
     )
-    return f"[theme]\n{_HEADING}\nnotes = '''\n{''.join(lines)}'''\n"
+    return f"{_HEADING}\n{key} = '''\n{''.join(lines)}'''\n"
+
+
+def table_text(theme: Theme, prefix: str) -> str:
+    if not theme.notes:
+        return piece_worlds.cells_table(f"{prefix}theme", Universe(tiles_of(theme)))
+    return f"[{prefix}theme]\n{notes_text('notes', theme.notes)}"

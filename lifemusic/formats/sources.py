@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +22,6 @@ from lifemusic.life.universe import Universe
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import reader
 from lifemusic.piece.piece import Piece, theme_of
-from lifemusic.piece.tonality import with_implied_key
 from lifemusic.tunes import placing
 from lifemusic.tunes.summary import summary
 
@@ -68,18 +67,19 @@ class Opened(NamedTuple):
 def open_source(
     source: str | os.PathLike[str] | None,
     options: Options | None = None,
-    restyle: Callable[[Piece, str | None], Piece] | None = None,
+    to_compose: bool = False,
 ) -> Opened:
     """Open a library name, a file, '-' or 'random'. With None, open `options.notes`.
 
-    `restyle` takes the place of the usual way to give a piece the options' style. Named chords
-    then bring their key, unless there is a tune.
+    With `to_compose` the musical options are left to the composer, and the others apply to the
+    drawing of a song that keeps one.
     """
     options = options or Options()
     opened, rule = _read(source, options)
     if (options.track or options.bars) and not (source and opened.piece.theme):
         raise InputError("--track and --bars apply only to a .mid file; leave them out")
-    piece, universe = opened.piece, universe_of(opened.piece.world)
+    piece = (to_compose and opened.piece.drawing) or opened.piece
+    universe = universe_of(piece.world)
     rule = rule or universe.rule
     rule = (options.rule or rule).wrapped(
         options.wrap or (options.rule and options.rule.wrap) or rule.wrap
@@ -90,23 +90,23 @@ def open_source(
     flat = universe.under(rule.wrapped(None)).moved(dx, dy)
     folded = flat.under(rule)
     piece = replace(piece, world=world_of(folded), theme=theme_of(piece).moved(dx, dy))
-    if restyle:
-        piece = restyle(piece, options.style)
-        settings = options.piece if piece.theme else with_implied_key(options.piece)
-        options = replace(options, style=None, hold=False, piece=settings)
-    piece = with_options(piece, options)
+    remarks = [*opened.remarks, *lost_to_wrap(flat, folded)]
+    if not to_compose:
+        piece = with_options(piece, options)
+        remarks += dict.fromkeys(_idle(opened.piece, piece, options))
+    if opened.tune_notes:
+        remarks.insert(0, summary(piece, opened.tune_notes))
+    if to_compose and opened.piece.drawing:
+        piece = replace(opened.piece, drawing=piece)
+    return opened._replace(piece=piece, remarks=tuple(remarks))
+
+
+def _idle(in_file: Piece, piece: Piece, options: Options) -> Iterator[str]:
     of_world = [key for key in ("rule", "wrap", "at", "hold") if getattr(options, key)]
-    # Variations bring a backing of their own, which follows the chords.
-    flags = [key for key in options.piece if not (restyle and piece.theme and key == "chords")]
-    idle = (
-        *advice.idle_in_file(opened.piece),
-        *advice.idle_piece_settings(piece, flags),
-        *advice.idle_settings(piece, 0, options.voice),
-        *advice.overridden(piece, options.piece, options.voice, of_world),
-    )
-    said = [summary(piece, opened.tune_notes)] if opened.tune_notes else []
-    remarks = (*said, *opened.remarks, *lost_to_wrap(flat, folded), *dict.fromkeys(idle))
-    return opened._replace(piece=piece, remarks=remarks)
+    yield from advice.idle_in_file(in_file)
+    yield from advice.idle_piece_settings(piece, options.piece)
+    yield from advice.idle_settings(piece, 0, options.voice)
+    yield from advice.overridden(piece, options.piece, options.voice, of_world)
 
 
 def with_options(piece: Piece, options: Options) -> Piece:

@@ -10,7 +10,7 @@ from lifemusic.music import articulation, clip_size, mapping, playhead
 from lifemusic.music.note import Chord, ControlChange, Note
 from lifemusic.music.part import Part, Placement, Reading
 from lifemusic.music.play_state import PlayState, Resume
-from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.resolved_voice import ResolvedVoice, drawn, resolved_voices
 from lifemusic.music.roles.table import ROLES
 from lifemusic.music.step import Playhead
 from lifemusic.piece.piece import Piece
@@ -106,6 +106,8 @@ def _part(
     strip, settings = state.strip(voice), voice.settings
     alive, born = state.cells(strip, voice.needs_births)
     cells = voice.heard(alive, born)
+    if state.planted and not voice.tracks:
+        cells = cells & ~drawn(state.planted, strip)
     lap = playhead.one_lap(mapping.played_columns(cells, voice.trims), settings.direction)
     if earlier:
         lead = earlier[0]

@@ -12,6 +12,7 @@ from lifemusic.music.roles.chords import close_voicing
 from lifemusic.music.step import Playhead, Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
 from lifemusic.piece import tonality
+from lifemusic.piece.voice import LEADING_ROLES
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.drums import CRASH, KICK
 from lifemusic.theory.key import Key
@@ -22,7 +23,7 @@ _LOWEST_THIRD = 45  # Under A2, a close triad is muddy.
 def final_chord(place: Placement, state: PlayState) -> Clip:
     """Return a section's last bar: each voice's part of the chord, near where it was."""
     piece, end_tick = place.piece, place.end_tick
-    key, voices, born = tonality.key_of(piece), resolved_voices(piece), lead_part(piece, state).born
+    key, voices, lead = tonality.key_of(piece), resolved_voices(piece), lead_part(piece, state)
     heard = [voice for voice in voices if voice.settings.volume and not voice.settings.mute]
     pitched = [voice for voice in heard if not voice.drums]
     chordal = [voice for voice in pitched if voice.plays_chords]
@@ -32,8 +33,11 @@ def final_chord(place: Placement, state: PlayState) -> Clip:
         before = state.last_chords[voice.index] if voice.index < len(state.last_chords) else ()
         chord = (KICK, CRASH) if voice.drums else _voiced(voice, key, before, voice in chordal)
         step = Step(state.tick, Playhead(0, 1), chord if voice in heard else (), ())
-        parts.append(Part(voice, state.strip(voice), state.tick, end_tick, (step,), born))
-        notes |= {(note.channel, note.pitch): note for note in _held(voice, step, end_tick)}
+        if voice in heard and not voice.index and voice.settings.role == "tune":
+            step = _tune_again(lead, key, step)
+        part = Part(voice, state.strip(voice), state.tick, end_tick, (step,), lead.born)
+        parts.append(part)
+        notes |= {(note.channel, note.pitch): note for note in _held(part)}
     state = replace(state, ringing=())
     return Clip(
         state, state.context(piece), end_tick, tuple(parts), tuple(sorted(notes.values())), place
@@ -48,9 +52,7 @@ def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Ch
     middle = (min(rows) + max(rows)) // 2
     near = voice.tuning.lowest if voice.is_bass else (before or (middle,))[0 if voice.index else -1]
     tonic = nearest(key.tonic, min(max(near, LOWEST_PLAYABLE + 6), 108))
-    if (
-        voice.settings.role in ("melody", "variation") and min(rows) <= max(rows) - 12
-    ):  # Within its own range.
+    if voice.settings.role in LEADING_ROLES and min(rows) <= max(rows) - 12:  # Keep to its range.
         tonic += 12 if tonic < min(rows) else -12 if tonic > max(rows) else 0
     third = key.intervals[2]
     if not as_chord:
@@ -62,7 +64,16 @@ def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Ch
     return tonic - 12, tonic - 12 + third, tonic - 5, tonic
 
 
-def _held(voice: ResolvedVoice, step: Step, end_tick: int) -> Iterator[Note]:
+def _tune_again(lead: Part, key: Key, usual: Step) -> Step:
+    """Return a written tune's last step once more, if that is in the tonic chord."""
+    last = next((step for step in reversed(lead.steps) if step.chord), usual)
+    fits = all((pitch - key.tonic) % 12 in (0, key.intervals[2], 7) for pitch in last.chord)
+    return Step(usual.tick, last.playhead, last.chord[-1:], last.rows[-1:]) if fits else usual
+
+
+def _held(part: Part) -> Iterator[Note]:
+    voice, (step,), (x, y, *_) = part.voice, part.steps, part.strip
+    cell = (x + step.playhead.column, y + step.rows[0]) if step.rows else None
     for pitch in step.chord:
-        velocity = voice.settings.volume
-        yield Note(step.tick, end_tick, voice.channel, pitch, velocity, voice.program, voice.index)
+        sound = pitch, voice.settings.volume, voice.program
+        yield Note(part.tick, part.end_tick, voice.channel, *sound, voice.index, cell)

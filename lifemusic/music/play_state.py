@@ -41,6 +41,8 @@ class PlayState:
     """Hashes of the first voice's last few variations, for `revive`."""
     quiet_ticks: int = 0
     """How long the first voice has been silent."""
+    planted: tuple[Cell, ...] = ()
+    """Cells that are alive only for a note of a section's tune. Other voices do not read them."""
 
     def context(self, piece: Piece) -> Context:
         return Context(piece.bpm, meter_of(piece), self.origin_tick, named_key(piece))

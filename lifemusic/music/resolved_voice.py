@@ -15,7 +15,7 @@ from lifemusic.music.tuning import Tuning, tuning
 from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices
 from lifemusic.piece.settings import Effect, has
 from lifemusic.piece.theme import SHARED_SETTINGS, ThemeMap, ThemeNote, theme_map
-from lifemusic.piece.voice import PATTERNS, PROGRAMS, Voice, voice_name
+from lifemusic.piece.voice import LEADING_ROLES, PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import pitch, scales, timing
 from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS
@@ -62,7 +62,7 @@ class ResolvedVoice:
     @property
     def trims(self) -> bool:
         """Whether empty columns are dropped. A backing role plays through them."""
-        return self.settings.trim and self.settings.role in (None, "melody", "variation")
+        return self.settings.trim and self.settings.role in (None, *LEADING_ROLES)
 
     @property
     def plays_chords(self) -> bool:
@@ -80,6 +80,10 @@ class ResolvedVoice:
         if note.accidental is not None and (self.settings.role or not self.tuning.harmony):
             number = min(max(self._major_rows[note.y] + note.accidental, 0), 127)
         return StepNote(number, note.y, note.offset, note.length, note.velocity)
+
+    def accidental(self, row: int, number: int) -> int | None:
+        """Return the accidental that makes a row sound a pitch, if it needs one."""
+        return None if number == self.tuning.rows[0][row] else number - self._major_rows[row]
 
     @cached_property
     def _major_rows(self) -> Sequence[int]:
@@ -207,7 +211,7 @@ def _program(instrument: str, channel: int) -> int:
 
 def _line(piece: Piece, strip: Rect) -> Array:
     """Return the theme's cells in a strip. A rest keeps the line of the note before it."""
-    line = _drawn(piece.theme, strip) if piece.theme else universe_of(piece.world).grid(strip)
+    line = drawn(piece.theme, strip) if piece.theme else universe_of(piece.world).grid(strip)
     sounding = np.flatnonzero(line.any(axis=0))
     if not len(sounding):
         return ~line
@@ -215,7 +219,8 @@ def _line(piece: Piece, strip: Rect) -> Array:
     return line[:, sounding[np.maximum(before, 0)]]
 
 
-def _drawn(cells: Sequence[Cell], strip: Rect) -> Array:
+def drawn(cells: Sequence[Cell], strip: Rect) -> Array:
+    """Return which places of a strip some cells are in, indexed [y, x]."""
     grid = np.zeros((strip.height, strip.width), bool)
     for x, y in cells:
         if strip.holds(x, y):

@@ -10,16 +10,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lifemusic.errors import InputError, suggestion
-from lifemusic.life.world import Progress, universe_of, world_of
+from lifemusic.life.universe import tiles_of
+from lifemusic.life.world import Progress, universe_of, with_cells, world_of
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip, lead_part, make_clip
 from lifemusic.music.ending import final_chord
 from lifemusic.music.part import Placement
 from lifemusic.music.play_state import PlayState
+from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key
 from lifemusic.piece.section import Section, section_voices, voice_ids
+from lifemusic.piece.theme import Theme
 from lifemusic.piece.voice import Voice
 from lifemusic.theory import timing
 
@@ -44,7 +47,9 @@ def section_piece(piece: Piece, section: Section) -> Piece:
     """Return the endless piece that has a section's world and settings."""
     world = section.world or piece.world
     world = world_of(universe_of(world)) if world.generation else world
-    flat = replace(piece, world=world, sections={}, form=None)
+    flat = replace(piece, world=world, sections={}, form=None, drawing=None, choices={})
+    if section.tune is not None:
+        flat = replace(flat, theme=Theme(notes=section.tune))
     if section.key is not None:
         flat = tonality.with_key(flat, named_key(section))
     own = {key: value for key in PIECE_SETTINGS if (value := getattr(section, key)) is not None}
@@ -88,6 +93,11 @@ class Song:
         self._cells: dict[Piece, dict[int, PlayState]] = {}
         self._ticks: dict[Entry, int] = {}
 
+    @property
+    def tail_s(self) -> float | None:
+        """How long its sound goes on after the last bar, if that is set."""
+        return self.piece.sections[self.entries[-1].name].tail
+
     def section_piece(self, name: str) -> Piece:
         if name not in self._pieces:
             self._pieces[name] = section_piece(self.piece, self.piece.sections[name])
@@ -113,7 +123,10 @@ class Song:
             earlier = max(each for each in known if each < generation) if walks else 0
             known[generation] = timeline.seek_cells(piece, known[earlier], generation, self._check)
         cells = known[generation]
-        return replace(state, world=cells.world, previous=cells.previous, shift=cells.shift)
+        state = replace(state, world=cells.world, previous=cells.previous, shift=cells.shift)
+        section = self.piece.sections[entry.name]
+        is_written = section.tune and generation == section.earliest
+        return _with_tune_alive(state, piece) if is_written else replace(state, planted=())
 
     def _length(self, entry: Entry) -> int:
         if entry not in self._ticks:
@@ -187,6 +200,16 @@ class Song:
             (end - tick) * timing.tick_seconds(bpm)
             for (tick, bpm), end in zip(changes, ends, strict=True)
         )
+
+
+def _with_tune_alive(state: PlayState, piece: Piece) -> PlayState:
+    """Return a state in which each note of a section's tune has a live cell."""
+    strip = resolved_voices(piece)[0].strip
+    alive = universe_of(state.world).grid(strip)
+    inside = ((x, y) for x, y in piece.theme if strip.holds(x, y))
+    dead = tuple((x, y) for x, y in inside if not alive[y - strip.y, x - strip.x])
+    world = with_cells(state.world, tiles_of(dead)) if dead else state.world
+    return replace(state, world=world, planted=dead)
 
 
 def _steering(piece: Piece) -> Piece:

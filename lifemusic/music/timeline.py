@@ -43,7 +43,8 @@ def next_state(
 ) -> PlayState:
     """Return the state of the generation after a clip's."""
     world = played.state.world
-    state = replace(repeat_state(played), world=world.advance(progress=progress), previous=world)
+    later = world.advance(progress=progress)
+    state = replace(repeat_state(played), world=later, previous=world, planted=())
     state = revive.apply_revive(piece, apply_follow(piece, revive.remembering(state, played)))
     edited = edits and edits.get(state.world.generation)
     return replace(state, world=edited) if edited else state

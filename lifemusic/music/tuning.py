@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece, chords_of, meter_of, named_key
-from lifemusic.piece.voice import Voice, is_drums, own_chords, scale_of
+from lifemusic.piece.voice import LEADING_ROLES, Voice, is_drums, own_chords, scale_of
 from lifemusic.theory import harmony, pitch, scales
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.drums import DRUMS, kit_rows
@@ -52,7 +52,7 @@ def tuning(piece: Piece, voice: Voice, is_tune: bool = False) -> Tuning:
         changes = harmony.voice_harmony(chords, scale, lowest % 12, meter, has_new_mode)
     else:
         changes = None
-    if changes and voice.role in ("melody", "variation"):
+    if changes and voice.role in LEADING_ROLES:
         (plain,) = _rows(scale, lowest, None, voice.rows, voice.octaves)
         bent = (fitted(plain, each) if voice.role == "melody" else plain for each in changes.chords)
         return Tuning(scale, lowest, changes, tuple(bent))

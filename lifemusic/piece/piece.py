@@ -30,6 +30,7 @@ class Piece:
     The first voice decides when the generation changes. `revive` seeds new life, drawn from `seed`,
     when that voice falls silent or loops. `follow` moves the strips with the pattern. `theme` holds
     the cells of the tune that the world was made from, if it was, and carries its notes.
+    A composed song keeps the `drawing` and the `choices` that it was composed from.
     """
 
     world: World
@@ -46,6 +47,8 @@ class Piece:
     swing: float = setting(0.0, shared.SWING)
     sections: Mapping[str, Section] = FrozenMap()
     form: str | None = None
+    drawing: "Piece | None" = None
+    choices: Mapping[str, Any] = FrozenMap()
 
     def __post_init__(self) -> None:
         if not isinstance(self.world, World):
@@ -58,6 +61,9 @@ class Piece:
         tidy("theme", checked_theme(self.theme))
         tidy("sections", _checked_sections(self.sections, self.voices))
         tidy("form", _checked_form(self.form, self.sections))
+        if not isinstance(self.drawing, Piece | None) or not isinstance(self.choices, Mapping):
+            raise InputError("a drawing is a Piece, and choices are a dict; compose() sets both")
+        tidy("choices", FrozenMap(self.choices))
 
     def _repr_png_(self) -> bytes:
         """Return the piano roll that a notebook shows."""

@@ -12,6 +12,7 @@ from lifemusic.life.world import World, universe_of, world_of
 from lifemusic.piece import piece_settings as shared
 from lifemusic.piece import settings
 from lifemusic.piece.settings import Number, Switch, Text, Whole, setting
+from lifemusic.piece.theme import Notes, ThemeNote
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, checked_voices, voice_name
 from lifemusic.values import FrozenMap, whole
 
@@ -30,6 +31,7 @@ class Section:
 
     They count from its own `world`, or else from the piece's. A setting that is None is as in the
     piece. `voices` is changes to the piece's voices, by name or number, or a list of its own.
+    `tune` is notes that take the place of the piece's theme.
     """
 
     # fmt: off
@@ -38,6 +40,7 @@ class Section:
         "How many bars it lasts", limits.SECTION_BARS, page="Section", slider=(1, 32, 1)))
     generations: Sequence[int] | None = None
     world: World | None = None
+    tune: Sequence[ThemeNote] | None = None
     mute: Sequence[str | int] = ()
     voices: Mapping[str, Mapping[str, Any]] | Sequence[Voice] | None = None
     bpm: float | None = setting(None, shared.BPM)
@@ -55,6 +58,8 @@ class Section:
         "Fade in or out across it", partial(one_of, "fade", known=FADES),
         page="Section", choices=FADES, unset="none"))
     ending: bool = setting(False, Switch("Close on the tonic chord, held", page="Section"))
+    tail: float | None = setting(None, Number(
+        "If it is the last: the seconds that a sound file goes on after it", limits.TAIL, since=3))
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -75,6 +80,8 @@ class Section:
             tidy(
                 "world", world_of(universe_of(self.world)) if self.world.generation else self.world
             )
+        if self.tune is not None:
+            tidy("tune", Notes(self.tune))
         names = [self.mute] if isinstance(self.mute, str | int) else self.mute
         if not isinstance(names, Iterable) or isinstance(self.mute, bool):
             raise InputError('mute must list voices, as in ["lead"]')

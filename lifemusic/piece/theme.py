@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lifemusic.errors import InputError
+from lifemusic import limits
+from lifemusic.errors import InputError, within
 from lifemusic.life.geometry import Cell, Rect
+from lifemusic.limits import Limit
 from lifemusic.runtime.arrays import Array
-from lifemusic.values import native, pair
+from lifemusic.values import native, pair, real, whole
 
 AS_PLAYED = 80
 """The volume at which a voice gives each note its own velocity."""
@@ -33,6 +35,42 @@ class ThemeNote(NamedTuple):
     accidental: int | None = None
     """Semitones from its row's note in the major scale, or from its row's drum. None follows the
     voice's scale."""
+
+
+_LIMITS = (
+    limits.COORDINATE,
+    limits.COORDINATE,
+    Limit("the offset, in steps,", -1, 1),
+    Limit("the length, in steps,", 0.0001, 10**6),
+    Limit("the velocity", 1, 127),
+    Limit("the track", 1, 16),
+    Limit("the accidental", -127, 127),
+)
+
+
+def checked_note(given: Any) -> ThemeNote:
+    """Return a note from its first two or more numbers, or refuse them."""
+    numbers = native(given)
+    if not isinstance(numbers, list | tuple) or not 2 <= len(numbers) <= len(_LIMITS):
+        raise InputError("write x, y, offset, length, velocity, track and any accidental")
+    checked: list[Any] = [
+        limit.check((real if name in ("offset", "length") else whole)(number, name))
+        for name, limit, number in zip(ThemeNote._fields, _LIMITS, numbers, strict=False)
+        if not (name == "accidental" and number is None)
+    ]
+    return ThemeNote(*checked)
+
+
+class Notes(tuple[ThemeNote, ...]):
+    """Notes that have been checked, in order."""
+
+    def __new__(cls, given: Iterable[Any] = ()) -> Self:
+        if type(given) is cls:
+            return given
+        if isinstance(given, str) or not isinstance(given, Iterable):
+            raise InputError("a tune is a list of notes, each as (x, y, offset, length)")
+        with within("a note of the tune"):
+            return super().__new__(cls, sorted(map(checked_note, given), key=lambda n: n[:-1]))
 
 
 class Theme(tuple[Cell, ...]):

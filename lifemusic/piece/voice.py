@@ -18,8 +18,11 @@ PATTERNS = {
     "chords": ("held", "rhythm", "offbeat", "arpeggio", "upbeat"),
     "drums": ("backbeat", "four-on-the-floor", "light"),
     "variation": ("ornamented", "running", "close", "thinned", "free"),
+    "tune": ("flowing", "syncopated"),
 }
 """The roles, each with its patterns. The first is the default."""
+LEADING_ROLES = ("melody", "variation", "tune")
+"""The roles that play a line on the rows of a scale. The others accompany."""
 _EVERY_PATTERN = list(dict.fromkeys(each for patterns in PATTERNS.values() for each in patterns))
 DIRECTIONS = ("forward", "backward", "bounce")
 PROGRAMS = {"keys": 0, "bell": 14, "mallet": 12, "pluck": 24, "pad": 89, "bass": 33}
@@ -119,7 +122,7 @@ class Voice:
     mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
     role: str | None = setting(None, Text(
         "Play the cells as a musician would", partial(one_of, "role", known=PATTERNS),
-        effects=Effect.HISTORY | Effect.RESHAPES, since=2,
+        effects=Effect.HISTORY | Effect.RESHAPES, since=2, newer={3: "tune"},
         flag="ROLE", page="Voice", first=True, choices=PATTERNS, unset="every cell"))
     pattern: str | None = setting(None, Text(
         "How its role is played", partial(one_of, "pattern", known=_EVERY_PATTERN), since=2,

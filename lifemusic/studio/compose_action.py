@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from lifemusic import limits
-from lifemusic.composer import composer
+from lifemusic.composer import band, composer
 from lifemusic.editing import arrangement, changes, styles
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.piece.piece import Piece
@@ -54,7 +54,7 @@ class ComposeAction:
             self._say(f"Composed take {take}. Compose again for another, or undo to go back")
 
         self._worker.submit(
-            lambda progress: composer.composed(seeded, progress=progress),
+            lambda progress: composer.composed(seeded, {}, progress=progress),
             lambda song: self._inbox.apply(lambda: arrive(song)),
             "Composing",
         )
@@ -73,10 +73,9 @@ class ComposeAction:
                 now = {name: getattr(document.song, name) for name in _CARRIED}
                 edits = {name: each for name, each in now.items() if each != getattr(song, name)}
                 piece = changes.with_settings(piece, edits)
-        elif composer.has_theme(document.song):
+        elif band.has_theme(document.song):
             return arrangement.endless(document.song)
         else:
             piece = document.piece if style else arrangement.endless(document.song)
             piece = replace(piece, world=world_of(universe_of(document.world)), theme=())
-        is_ready = len(piece.voices) > 1 or composer.has_theme(piece)
-        return piece if is_ready else composer.with_a_band(piece)
+        return piece

@@ -41,26 +41,17 @@ def described(clip: Clip) -> str:
 def form_and_generations(piece: Piece) -> Iterator[str]:
     """Yield a song's form and length, and the generations and chords of each section."""
     song = Song(piece)
-    minutes, seconds = divmod(round(sum(map(song.seconds, song.placements()))), 60)
+    length = sum(map(song.seconds, song.placements())) + (song.tail_s or 0)
+    minutes, seconds = divmod(round(length), 60)
     yield f"form: {piece.form}"
     yield f"{minutes}:{seconds:02} in {piece.key}, {piece.meter} at {piece.bpm:g} bpm"
     width = max(map(len, piece.sections))
     for name, section in piece.sections.items():
-        generations = " ".join(map(str, section.generations or ()))
-        about = f"chords {section.chords}" if not piece.theme else _description(song, name)
-        yield f"{name:{width}}  generations {generations:{3 if piece.theme else 16}}  {about}"
-
-
-def _description(song: Song, name: str) -> str:
-    """Return how a section differs from the theme, or the theme's own chords."""
-    base, own = song.piece, song.section_piece(name)
-    if not own.voices[0].role:
-        return f"chords {own.chords}"
-    words = [
-        own.voices[0].pattern,
-        own.voices[0].octave < base.voices[0].octave and "in the bass",
-        own.key != base.key and f"in {own.key}",
-        own.bpm != base.bpm
-        and f"{'faster' if own.bpm > base.bpm else 'slower'} at {own.bpm:g} bpm",
-    ]
-    return ", ".join(word for word in words if word)
+        own = song.section_piece(name)
+        words = [
+            f"in {own.key}" if own.key != piece.key else "",
+            f"at {own.bpm:g} bpm" if own.bpm != piece.bpm else "",
+            f"chords {own.chords}",
+        ]
+        about = ", ".join(filter(None, words))
+        yield f"{name:{width}}  generation {section.earliest:<3}  {about}"

@@ -43,8 +43,9 @@ def check_length(excerpt: Excerpt) -> None:
 
 def _samples(excerpt: Excerpt, share: Share = WHOLE_JOB) -> Iterator[Array]:
     check_length(excerpt)
+    tail_s = excerpt.song.tail_s if excerpt.piece.form else None
     with closing(rendering.renderer(excerpt.soundfont, _RATE)) as source:
-        for frames in offline.blocks(source, excerpt.clips(share), _RATE):
+        for frames in offline.blocks(source, excerpt.clips(share), _RATE, tail_s):
             yield np.rint(frames * 32767).astype(np.int16)
             excerpt.report()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lifemusic.music.part import Reading
-from lifemusic.music.roles import bass, chords, drums, melody, variation
+from lifemusic.music.roles import bass, chords, drums, melody, tune, variation
 from lifemusic.music.step import Step
 
 ROLES: dict[str, Callable[[Reading], tuple[Step, ...]]] = {
@@ -12,4 +12,5 @@ ROLES: dict[str, Callable[[Reading], tuple[Step, ...]]] = {
     "chords": chords.steps,
     "drums": drums.steps,
     "variation": variation.steps,
+    "tune": tune.steps,
 }

@@ -1,0 +1,168 @@
+"""A song's form: its sections and their bars, chosen to fit its length."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, cycle, islice, product
+from typing import Any, NamedTuple
+
+from lifemusic.composer.kinds import INTRO_NAME, is_body, is_ending, kinds_of, stem
+from lifemusic.errors import InputError
+from lifemusic.piece import form
+from lifemusic.piece.form import Entry
+
+DEFAULT_SECONDS = 150
+SECTION_BARS = {8: 0.0, 4: 0.6, 2: 1.6, 1: 2.4}
+"""The lengths of a drawn tune, and what each costs a form."""
+SONG_FORMS = (  # What goes round, and what closes.
+    ("A1 B A2 B", "C B"),
+    ("A1 A2 B A2 B", "C B"),
+    ("A1 B C A2", "B A1"),
+    ("A1 B A2 B", "C A2 B"),
+    ("A1 A2 B B", "C A1"),
+)
+_SHORT_FORMS = ("A", "A B", "A1 B A2", "A1 B A2 B")
+_USUAL_VARIATIONS, _MOST_VARIATIONS = 6, 48
+_LONGEST_INTRO_S = 5.0
+_ENDING_STRETCH = 1.13  # How much longer an ending is for slowing down.
+_TEMPO_RANGE = 0.55, 2.2  # As shares of the tempo that the song would have had.
+
+
+class Layout(NamedTuple):
+    entries: tuple[Entry, ...]
+    bars: int
+    """Of each section's tune."""
+    rounds: int
+    """How often a section plays that."""
+    intro_bars: int
+    ending_bars: int
+    """Before the final chord, which has one more."""
+
+
+class Source(NamedTuple):
+    """What a form is planned for."""
+
+    bar_s: float
+    bars: Mapping[int, float]
+    """The lengths that its tune may have, each with a cost. The first is the usual one."""
+    names: Callable[[int], list[str]]
+    """Returns a form with so many sections."""
+    has_intro: bool
+    is_given_tune: bool
+
+
+def song_names(choice: int, count: int) -> list[str]:
+    """Return one of the forms with some number of sections. Later rounds have new verses."""
+    if count <= len(_SHORT_FORMS):
+        return [*_SHORT_FORMS[count - 1].split(), "end"]
+    turn, close = (text.split() for text in SONG_FORMS[choice])
+    later = ([{"A1": f"A{n}", "C": "D"}.get(name, name) for name in turn] for n in cycle((3, 4, 5)))
+    names = chain(turn, chain.from_iterable(later))
+    return [*islice(names, count - len(close)), *close, "end"]
+
+
+def variation_names(count: int) -> list[str]:
+    numbers = range(1, min(count, _MOST_VARIATIONS + 1))
+    return ["Theme", *(f"Variation {number}" for number in numbers), "Coda"]
+
+
+def tail_seconds(seconds: float) -> float:
+    """Return the time that a song of a set length leaves for its last chord to die away."""
+    return min(0.5 + seconds / 10, 2.0)
+
+
+def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -> Layout:
+    """Return the layout that comes nearest to the chosen length, or refuse one that none can."""
+    seconds = choices.get("seconds")
+    wanted = seconds - tail_seconds(seconds) if seconds else 60 * choices.get("minutes", 0)
+    is_strict = bool(seconds) and has_fixed_tempo
+    usual_intro = min(int(_LONGEST_INTRO_S / source.bar_s), 2) * source.has_intro
+    usual = next(iter(source.bars))
+    tag = min(4 if usual >= 12 else 2, usual)
+
+    def cost(layout: Layout) -> float:
+        length = source.bar_s * _bars(layout, source, is_strict)
+        ratio, body = length / wanted, sum(is_body(entry.name) for entry in layout.entries)
+        if is_strict:  # What is left over goes into slowing the ending down.
+            is_possible = (
+                -0.25 <= wanted - length <= 1 + 0.35 * source.bar_s * (layout.ending_bars + 1)
+            )
+        else:
+            is_possible = not seconds or _TEMPO_RANGE[0] <= ratio <= _TEMPO_RANGE[1]
+        is_late = layout.intro_bars * source.bar_s / (ratio if seconds else 1) > _LONGEST_INTRO_S
+        return (
+            (10 * abs(math.log(ratio)) if is_possible else math.inf)
+            + source.bars[layout.bars]
+            + 0.8 * (body == 1)
+            + 0.1 * (layout.rounds - 1)
+            + 0.15 * abs(layout.intro_bars - usual_intro)
+            + 5 * is_late
+            + 0.1 * abs(layout.ending_bars - tag)
+        )
+
+    if not wanted:
+        count = max(round(DEFAULT_SECONDS / source.bar_s / usual - 0.6), 5)
+        count = _USUAL_VARIATIONS + 1 if source.is_given_tune else min(count, 24)
+        layouts = _layouts(source, choices.get("form"), usual, [count], [1], tag)
+        return min(
+            layouts, key=lambda each: (each.ending_bars != tag, abs(each.intro_bars - usual_intro))
+        )
+    layouts = chain.from_iterable(
+        _layouts(source, choices.get("form"), bars, *_repeats(source, choices, wanted, bars), tag)
+        for bars in source.bars
+    )
+    if cost(best := min(layouts, key=cost)) == math.inf:
+        given = [f"the form {choices['form']}"] if "form" in choices else []
+        given += ["this tempo"] if has_fixed_tempo else []
+        raise InputError(
+            f"a song of {seconds:g} seconds cannot be made with "
+            f"{' and '.join(given) or 'this tune'}; leave that out, or choose another length"
+        )
+    return best
+
+
+def _repeats(
+    source: Source, choices: Mapping[str, Any], wanted_s: float, bars: int
+) -> tuple[Sequence[int], Sequence[int]]:
+    """Return the numbers of sections, and of rounds in each, that are worth trying."""
+    sections = wanted_s / source.bar_s / bars
+    if "form" in choices:
+        count = max(sum(is_body(each.name) for each in form.entries(choices["form"])), 1)
+        rounds = min(int(sections / count), 2000)
+        return [count], range(max(rounds - 1, 1), rounds + 2)
+    most = _MOST_VARIATIONS if source.is_given_tune else 1000
+    rounds = math.ceil(sections / most)
+    count = int(sections / rounds)
+    return range(max(count - 3, 1), count + 2), [rounds]
+
+
+def _layouts(
+    source: Source,
+    text: str | None,
+    bars: int,
+    counts: Sequence[int],
+    rounds: Sequence[int],
+    tag: int,
+) -> Iterator[Layout]:
+    for count, each in product(counts, rounds):
+        entries = form.entries(text) if text else tuple(map(Entry, source.names(count)))
+        if not is_ending(entries[-1].name):
+            entries = (*entries, Entry(source.names(1)[-1]))
+        has_intro = any(stem(entry.name) == INTRO_NAME for entry in entries)
+        intros = (1, 2) if has_intro else (0,) if text or source.is_given_tune else (0, 1, 2)
+        for intro, ending in product(intros, range(min(tag, bars) + 1)):
+            first = (Entry(INTRO_NAME),) if intro and not has_intro else ()
+            yield Layout((*first, *entries), bars, each, intro, ending)
+
+
+def _bars(layout: Layout, source: Source, at_one_tempo: bool) -> float:
+    """Return a layout's length, in bars at the song's own tempo."""
+    kinds = kinds_of((entry.name for entry in layout.entries), source.is_given_tune)
+
+    def bars(name: str) -> float:
+        if is_ending(name):
+            return (layout.ending_bars + 1) * (1 if at_one_tempo else _ENDING_STRETCH)
+        if not is_body(name):
+            return layout.intro_bars
+        return layout.bars * layout.rounds / (1 if at_one_tempo else kinds[name].tempo)
+
+    return sum(bars(entry.name) for entry in layout.entries)
