@@ -42,7 +42,8 @@ def arranged(base: Piece, kind: Kind, has_band: bool) -> Piece:
         for voice, changes in zip(base.voices, _changes(base, kind, has_band), strict=True)
     ]
     if all(voice.mute for voice in voices):  # With no chords to open the song, the others do.
-        voices = list(base.voices)
+        voices[1:] = base.voices[1:]
+        voices[0] = replace(voices[0], mute=len(voices) > 1)
     piece, key = replace(base, voices=voices), tonality.key_of(base)
     if kind.other_mode:
         return tonality.with_key(piece, Key(key.fifths, "major" if key.is_minor else "minor"))

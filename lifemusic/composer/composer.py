@@ -109,7 +109,7 @@ class _Writer:
             base = self._with_chords(name, kind)
         piece = arrange.arranged(base, kind, self._has_band)
         if kinds.is_ending(name):
-            piece = _last_bars(piece, max(self.layout.ending_bars, 1))
+            piece = _last_bars(piece, self.layout.ending_bars)
         take = self._take(name, kind, piece)
         others = (note for note in theme_of(piece).notes if note.track > 1)
         notes = [note for note in (*take.notes, *others) if _is_played(piece, note[:2], note.track)]
@@ -157,13 +157,14 @@ def _is_played(piece: Piece, cell: tuple[int, int], track: int) -> bool:
 
 
 def _last_bars(piece: Piece, bars: int) -> Piece:
-    """Return a piece that plays only the last bars of its tune."""
-    voice, meter = resolved_voices(piece)[0], meter_of(piece)
+    """Return a piece that plays the last bars of its tune, and has the tonic chord next."""
+    voice, meter, key = resolved_voices(piece)[0], meter_of(piece), tonality.key_of(piece)
     bar = meter.bar_ticks // voice.step_ticks
-    first = max(voice.strip.width // bar - bars, 0)
-    chords = harmony.from_bar(chords_of(piece), first, tonality.key_of(piece), meter)
+    first = max(voice.strip.width // bar - max(bars, 1), 0)
+    chords = harmony.some_bars(chords_of(piece), first, max(bars, 1), key, meter)
+    tonic = key.names[key.tonic] + "m" * key.is_minor
     piece = with_voice(piece, 0, x=first * bar, last_column=voice.strip.width - first * bar - 1)
-    return replace(piece, chords=str(chords))
+    return replace(piece, chords=f"{chords} {tonic}" if bars else tonic)
 
 
 def _end_bpm(piece: Piece, kind: Kind) -> float | None:

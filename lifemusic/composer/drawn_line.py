@@ -30,7 +30,7 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.theory import timing
 from lifemusic.theory.key import scale_in
 
-GENERATIONS = 104
+GENERATIONS = 136
 _NARROW = 12  # A line with fewer columns fills half a phrase, and is repeated a step away.
 _CLOSENESS = 3.5
 _LIVELY, _ATTEMPTS = 0.17, 6
@@ -42,12 +42,13 @@ def opening(band: Band, outline: Outline, bars: int, mood: Mood, seed: int) -> P
     piece = _with_tune_voice(band, outline, bars, mood)
     voice, meter = resolved_voices(piece)[0], meter_of(piece)
     guide = line_guide(piece, outline, mood)
-    if piece.chords:
-        guide = guide._replace(chords=harmonise.column_chords(voice, meter))
     anywhere = np.ones((1, voice.strip.height, voice.strip.width), bool)
-    notes = best_tune(voice, meter, anywhere, guide, seed)[1]
     if not piece.chords:
-        piece = replace(piece, chords=str(harmonise.fitting_chords(piece, notes, seed)))
+        plain = best_tune(voice, meter, anywhere, guide, seed)[1]
+        piece = replace(piece, chords=str(harmonise.fitting_chords(piece, plain, seed)))
+    # Once there are chords, the line's chord notes move onto its strong beats.
+    guide = guide._replace(chords=harmonise.column_chords(resolved_voices(piece)[0], meter))
+    notes = best_tune(voice, meter, anywhere, guide, seed)[1]
     if outline.lower is not None:
         notes += _counter_line(piece, outline.lower, notes)
         piece = replace(piece, voices=[*piece.voices[:15], _COUNTER_LINE])
@@ -111,9 +112,14 @@ def line_guide(piece: Piece, outline: Outline, mood: Mood) -> Guide:
     cadence = min(max(width // 6, 1), 2 * bar)
     towards = np.clip((np.arange(width) - width + cadence + bar / 2) / cadence, 0, 1) ** 2
     line = np.where(towards > 0.7, filled(line), line) * (1 - towards) + home * towards
-    seconds = meter.bar_ticks * timing.tick_seconds(piece.bpm / mood.tempo)
-    notes = min(2.15 * seconds**0.8 * mood.busyness, 0.85 * bar)
+    notes = min(_usual_notes(meter, piece.bpm / mood.tempo) * mood.busyness, 0.9 * bar)
     return Guide(line, _CLOSENESS * (1 - 0.7 * (towards > 0)), notes, rows)
+
+
+def _usual_notes(meter: timing.Meter, bpm: float) -> float:
+    """Return how many notes a bar of a tune has: a jig runs in eighths, a quick tune in beats."""
+    share = 0.8 if meter.groups[0] == 3 else 0.57 if bpm > 130 and meter.beats == 3 else 0.68
+    return share * meter.bar_ticks / timing.STEPS["1/8"]
 
 
 def _in_phrase(line: Array, columns: int, bar: int) -> Array:

@@ -87,7 +87,8 @@ def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -
                 -0.25 <= wanted - length <= 1 + 0.35 * source.bar_s * (layout.ending_bars + 1)
             )
         else:
-            is_possible = not seconds or _TEMPO_RANGE[0] <= ratio <= _TEMPO_RANGE[1]
+            is_free = not seconds or "form" not in choices
+            is_possible = is_free or _TEMPO_RANGE[0] <= ratio <= _TEMPO_RANGE[1]
         is_late = layout.intro_bars * source.bar_s / (ratio if seconds else 1) > _LONGEST_INTRO_S
         return (
             (10 * abs(math.log(ratio)) if is_possible else math.inf)
@@ -115,7 +116,7 @@ def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -
         given += ["this tempo"] if has_fixed_tempo else []
         raise InputError(
             f"a song of {seconds:g} seconds cannot be made with "
-            f"{' and '.join(given) or 'this tune'}; leave that out, or choose another length"
+            f"{' and '.join(given)}; leave that out, or choose another length"
         )
     return best
 

@@ -66,11 +66,11 @@ def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], seed: int) -> Progr
         scores[:, -1] += 0.2 + _NEVER * (heard[:, (key.tonic + 10) % 12] > 0)
     leads_home = np.array([chord in _dominants(key) for chord in chords])
     home = notes[-1].x * count // voice.strip.width
-    scores[0, 0] += 1.5
+    scores[0, 0] += 2.5
     scores[count // 2 - 1] += 0.4 * leads_home
     scores[home:, 1:] += _NEVER
     if home:
-        scores[home - 1] += 1.6 * leads_home + 0.6 * (np.array(degrees) == 3)
+        scores[home - 1] += 3.5 * leads_home + 2 * (np.array(degrees) == 3)
 
     rises = (np.array(degrees) - np.array(degrees)[:, None]) % 7
     stays = np.eye(len(chords), dtype=bool)

@@ -13,7 +13,7 @@ from lifemusic.runtime.arrays import Array
 
 _LARGEST = 512  # A side, in cells. A larger pattern is looked at in blocks.
 _MOTIF_WIDTH, _MOTIF_HEIGHT, _CARRIED_WIDTH = 4, 16, 20
-_SEQUENCE = (1, 2, 4, 3, 1)  # The rows by which a motif that Life does not change is repeated.
+_SEQUENCE = (1, 2, 3, 1, 0)  # The rows by which a motif that Life does not change is repeated.
 _THIN = 8  # A drawing of lines has at most this many cells to a column.
 _SPECK = 2
 _MOST_RESTS = 0.5
@@ -31,7 +31,7 @@ def outline_of(universe: Universe) -> Outline:
         raise InputError("there are no cells to compose from; draw a few first")
     floor = bounds.y if abs(bounds.y) <= _MOTIF_HEIGHT else 0
     if bounds.width <= _MOTIF_WIDTH and bounds.height <= _MOTIF_HEIGHT:
-        return Outline(_carried_on(universe) + floor)
+        return _trimmed(_carried_on(universe) + floor, None)
     level = ((max(bounds.width, bounds.height) - 1) // _LARGEST).bit_length()
     cells = universe.density(bounds, level)[1] > 0
     if cells.sum() > _THIN * cells.shape[1]:
@@ -45,14 +45,18 @@ def _top(cells: Array) -> Array:
 
 
 def _carried_on(universe: Universe) -> Array:
-    """Return a small pattern's outline, and those of its next generations one after another."""
+    """Return a small pattern and its next generations, one after another, as one line.
+
+    An outline would be nearly flat, so a column's height is that of its top plus its bottom.
+    """
     first = now = universe.under(universe.rule.wrapped(None)).at(0, 0)
     tops, seen, lifts = list[Array](), list[Universe](), cycle(_SEQUENCE)
     while sum(map(len, tops)) < _CARRIED_WIDTH:
         if now.bounds is None or any(map(now.same, seen)):
             now = first.moved(0, next(lifts))
         assert now.bounds
-        tops.append(_top(now.grid(now.bounds)) + now.bounds.y)
+        cells = now.grid(now.bounds)
+        tops.append(_top(cells) + len(cells) - 1 - _top(cells[::-1]) + 2 * now.bounds.y)
         seen.append(now)
         now = replace(now, period=None).advanced(1, lambda _: None)
     return np.concatenate(tops)

@@ -21,13 +21,14 @@ from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.timing import Meter
 
 PHRASE_BARS = 4
-_INTERVALS = np.array([3, 0, 0, 1, 1, 4, 18, 6, 13, 13, 22, 28, 20, 50], np.float32)
+_INTERVALS = np.array([0, 0, 0, 1.5, 1.5, 4, 18, 6, 13, 13, 22, 28, 20, 50], np.float32)
 """The cost of a move of each number of semitones. The last is for all that are wider."""
 _DISSONANCE = np.array([0.5, 2.5, 9, 12])  # Of a note outside the chord, by its beat's strength.
 _UNRESOLVED, _UNPREPARED = 9, 5  # Such a note is left by a leap, or reached by one.
 _AUGMENTED_SECOND = 25
 _DEAD = 200  # A note with no cell, for a world in which nothing lives.
-_FINALISTS = 6
+_EARNED = 1.5  # By each note, or else the fewest notes would always cost least.
+_FINALISTS = 12
 
 
 class Guide(NamedTuple):
@@ -43,6 +44,8 @@ class Guide(NamedTuple):
     chords: Sequence[ChordSymbol] | None = None
     whim: float = 0.0
     """How much chance may add to the cost of a note."""
+    repeat: float = 2.3
+    """The cost of a note at the pitch of the one before."""
 
 
 class _Note(NamedTuple):
@@ -78,10 +81,17 @@ def best_tune(
     first = half + (half // 2 if same else 0)
     more, answers = search.paths(alive[best], range(first, bars), np.array(lasts), closes=True)
     order = np.argsort(more, kind="stable").tolist()
-    place = int((costs[best] + more).argmin())
+    place = int((costs[best] + more + list(map(_dullness, questions))).argmin())
     repeated = [_Note(n.column + offset, n.end + offset, n.row) for n in again[place]]
     notes = [*questions[place], *repeated, *answers[order.index(place)]]
     return int(best[place]), search.notes(notes)
+
+
+def _dullness(notes: list[_Note]) -> float:
+    """Return the cost of what no single move shows: few pitches, and trills."""
+    rows = [note.row for note in notes]
+    trills = sum(rows[n : n + 2] == rows[n + 2 : n + 4] for n in range(len(rows) - 3))
+    return 9 * max(6 - len(set(rows)), 0) + 4 * trills
 
 
 class _Search:
@@ -98,8 +108,7 @@ class _Search:
         self._outside = np.zeros(self._pitches.shape, bool)
         for chord in set(guide.chords or ()):
             under = np.array([each == chord for each in guide.chords or ()])
-            # The first reading keeps to the scale, whatever the chords are.
-            pitches = np.array(fitted(plain, chord) if guide.whim else plain)[rows]
+            pitches = np.array(fitted(plain, chord))[rows]
             self._pitches[under] = pitches
             self._outside[under] = [pitch % 12 not in chord.classes for pitch in pitches.tolist()]
         self._is_tonic = (self._pitches[-1] - voice.tuning.lowest) % 12 == 0
@@ -109,13 +118,14 @@ class _Search:
         held = guide.closeness[:, None] * away + dissonance + self._outside
         self._held = np.vstack((0 * held[0], held.cumsum(axis=0))).astype(np.float32)
         self._onset = 0.6 * dissonance + guide.whim * noise(seed, "notes", *held.shape)
-        self._onset += 0.4 * guide.closeness[:, None] * (away > 0.75)
+        self._onset += 0.4 * guide.closeness[:, None] * (away > 0.75) - _EARNED
 
         before, was_outside = (np.roll(a, 1, axis=0) for a in (self._pitches, self._outside))
         interval = np.abs(self._pitches[:, None, :] - before[:, :, None])
         self._is_step = (interval == 1) | (interval == 2)
         self._move = (
             _INTERVALS[np.minimum(interval, len(_INTERVALS) - 1)]
+            + guide.repeat * (interval == 0)
             + _UNRESOLVED * (was_outside[:, :, None] & ~self._is_step)
             + _UNPREPARED * (self._outside[:, None, :] & (interval > 2))
             + _AUGMENTED_SECOND
@@ -126,7 +136,7 @@ class _Search:
         syncopated = voice.settings.pattern == "syncopated"
         self._rhythms = [
             rhythms(strength, guide.notes, syncopated, seed, "first"),
-            rhythms(strength, 0.8 * guide.notes, syncopated, seed, "second"),
+            rhythms(strength, 0.85 * guide.notes, syncopated, seed, "second"),
             rhythms(strength, 0.55 * guide.notes, False, seed, "last", closes=True),
         ]
 

@@ -14,7 +14,7 @@ from lifemusic.composer.choices import Mood
 from lifemusic.composer.outline import Outline, filled
 from lifemusic.theory.key import Key, key_on
 
-TUNE_CENTRE = 69  # A4
+TUNE_CENTRE = 70
 _TONICS = {  # The keys with at most four sharps or flats.
     False: (0, 2, 3, 4, 5, 7, 8, 9, 10),
     True: (0, 1, 2, 4, 5, 6, 7, 9, 11),

@@ -10,8 +10,8 @@ from lifemusic.theory.timing import Meter
 
 Rhythm = tuple[int, ...]
 OFF_BEAT, WEAK, STRONG, DOWNBEAT = range(4)
-_ODDS = np.array([0.5, 0.95, 1.3, 100])  # Of a note at each strength, against the others.
-_DRAWN, _KEPT = 64, 7
+_ODDS = np.array([0.5, 1.1, 1.4, 100])  # Of a note at each strength, against the others.
+_DRAWN, _KEPT = 64, 9
 
 
 def strengths(meter: Meter, step_ticks: int) -> Array:
@@ -44,9 +44,11 @@ def rhythms(
     found = dict.fromkeys(tuple(np.flatnonzero(each).tolist()) for each in drawn)
 
     def cost(rhythm: Rhythm) -> float:
-        spans = pairwise([*rhythm, len(weights)])
+        spans = list(pairwise([*rhythm, len(weights)]))
+        lengths = len({b - a for a, b in spans[: -1 if closes else None]})
         across = sum(max(weights[a:b]) > weights[a] and not weights[a] for a, b in spans)
-        return abs(len(rhythm) - notes) + (abs(across - 1) if syncopated else 2.5 * across)
+        rough = abs(across - 1) if syncopated else 2.5 * across
+        return abs(len(rhythm) - notes) + rough + 1.2 * max(lengths - 2, 0)
 
     whims = 2 * noise(seed, f"{name} order", len(found))
     ranked = sorted(zip(whims + list(map(cost, found)), found, strict=True))[:_KEPT]

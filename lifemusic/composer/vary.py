@@ -18,7 +18,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece.piece import Piece, meter_of, theme_of, with_voice
 from lifemusic.piece.theme import ThemeNote
 
-_GENERATIONS = {"theme": (0, 3), "verse": (1, 8), "chorus": (8, 56), "bridge": (56, 104)}
+_GENERATIONS = {"theme": (0, 3), "verse": (1, 8), "chorus": (8, 72), "bridge": (72, 136)}
 _TRIED, _MOST_TRIED = 6, 40  # Generations for one variation.
 _LEAST_NEW, _MOST_SHARED = 0.27, 0.7
 
@@ -46,22 +46,21 @@ def phrases(piece: Piece, kind: Kind, line: Guide, seed: int) -> Take:
 def _guide(kind: Kind, line: Guide, bar: int, seed: int) -> Guide:
     if kind.tune == "theme":
         return line._replace(whim=1)
-    if kind.tune == "verse":
-        return line._replace(closeness=line.closeness / 3, notes=1.15 * line.notes, whim=4)
     width, rows, drawn = len(line.line), line.rows, filled(line.line)
     period = min(width, PHRASE_BARS * bar)
+    along, turn = np.arange(width) % period / period, noise(seed, "contour", 1)[0]
+    if kind.tune == "verse":  # The line, with a ripple on it.
+        rippled = line.line + 0.5 + 1.3 * np.sin(2 * np.pi * (4 * along + turn))
+        return Guide(rippled, line.closeness / 2.5, 1.08 * line.notes, rows, whim=4, repeat=3)
     shape = drawn[:period] - drawn[:period].mean()
     shape *= min(2.5 / max(np.abs(shape).max(), 0.1), 1)
-    along, turn = np.arange(period) / period, noise(seed, "contour", 1)[0]
     if kind.tune == "chorus":  # The line, twice as fast, around a peak.
         centre, notes = min(drawn.mean() + 4, rows.stop - 4), line.notes
-        shape = 0.6 * np.tile(shape[::2], 2)[:period] + 1.6 * np.sin(
-            np.pi * (1.4 * along + turn / 2)
-        )
+        shape = 0.6 * np.resize(shape[::2], width) + 2 * np.sin(np.pi * (1.4 * along + turn / 2))
     else:  # The line upside down, in longer notes.
-        centre, notes = min(max(drawn.mean() + 1, rows.start + 3), rows.stop - 6), 0.65 * line.notes
-        shape = -shape + 1.5 * np.sin(2 * np.pi * (along + turn))
-    return Guide(np.resize(centre + shape, width), np.full(width, 1.1), notes, rows, whim=3)
+        centre, notes = min(max(drawn.mean() + 1, rows.start + 3), rows.stop - 6), 0.72 * line.notes
+        shape = -np.resize(shape, width) + 2 * np.sin(2 * np.pi * (along + turn))
+    return Guide(centre + shape, np.full(width, 1.3), notes, rows, whim=3, repeat=3.5)
 
 
 def variation(

@@ -135,13 +135,20 @@ def written(symbols: Sequence[ChordSymbol], bars: Sequence[Fraction], key: Key) 
     return parse_progression(" ".join(words))
 
 
-def from_bar(progression: Progression, bar: int, key: Key, meter: Meter) -> Progression:
-    """Return a progression as it goes round from a bar, counted from 0."""
-    whole, start = piece_harmony(progression, key, meter), bar * meter.bar_ticks
-    ticks = sorted({0, *((tick - start) % whole.ticks for tick in whole.starts)})
+def some_bars(
+    progression: Progression, first: int, bars: int, key: Key, meter: Meter
+) -> Progression:
+    """Return some bars of a progression that goes round. They count from 0."""
+    whole, start, bar = (
+        piece_harmony(progression, key, meter),
+        first * meter.bar_ticks,
+        meter.bar_ticks,
+    )
+    rounds = range(-(start % whole.ticks), bars * bar, whole.ticks)
+    changes = (at + tick for at in rounds for tick in whole.starts)
+    ticks = [0, *(tick for tick in changes if 0 < tick < bars * bar)]
     symbols = [whole.chords[whole.index_at(Context(), start + tick)] for tick in ticks]
-    lengths = (end - tick for tick, end in pairwise([*ticks, whole.ticks]))
-    return written(symbols, [Fraction(each, meter.bar_ticks) for each in lengths], key)
+    return written(symbols, [Fraction(b - a, bar) for a, b in pairwise([*ticks, bars * bar])], key)
 
 
 @lru_cache(256)

@@ -15,8 +15,10 @@ def test_it_prints_the_form_and_the_generations_and_gives_the_song_that_python_d
     assert lifemusic.notes(song) == lifemusic.notes(same)
     form, length, *sections = out.splitlines()
     assert form == f"form: {song.form}"
-    assert length.endswith("in A minor, 3/4 at 144 bpm")
-    assert " ".join(map(str, song.sections["A1"].generations)) in sections[1]
+    assert length.endswith(f"in A minor, 3/4 at {song.bpm:g} bpm")
+    assert [line.split()[:3] for line in sections] == [
+        [name, "generation", str(each.earliest)] for name, each in song.sections.items()
+    ]
     assert said == "lifemusic: wrote song.toml\n"
 
 
@@ -45,6 +47,12 @@ def test_a_piece_with_a_tune_keeps_its_voices(cli):
         ("-o jig.toml", "jig.toml"),
         ("-o x.mid --minutes 0", "--minutes"),
         ("-o x.mid --form intro", "form"),
+        ("-o x.mid --seconds 4", "from 5 to"),
+        ("-o x.mid --seconds 30 --minutes 1", "not both"),
+        ("-o x.mid --seconds 5 --bpm 40", "this tempo"),
+        ("-o x.mid --seconds 5 --form A*12", "the form A*12"),
+        ("-o x.mid --mood glum", "bright, calm, sad, tense"),
+        ("-o x.mid --redo B", "compose it first"),
         ("-o x.mid --style polka", "polka"),
     ],
 )
@@ -60,3 +68,28 @@ def test_bad_input_gets_one_line_and_writes_nothing(cli, flags, words):
 
 def test_named_chords_bring_their_key(cli):
     assert "in E major" in cli("compose glider --form A -o x.mid --chords", "E A B E")[0]
+
+
+@pytest.mark.parametrize(
+    "source", ["acorn --rule HighLife --style folk --instrument bell", "--notes C5,E,G,E,F,D,C:2"]
+)
+def test_a_saved_song_composes_again_as_it_would_afresh(cli, source):
+    flags = "--mood sad --seconds 20 --key Em"
+    cli(f"compose {source} {flags} -o song.toml")
+    cli("compose song.toml --seed 3 -o again.toml")
+    cli(f"compose {source} {flags} --seed 3 -o afresh.toml")
+    assert Path("again.toml").read_text() == Path("afresh.toml").read_text()
+    assert Path("again.toml").read_text() != Path("song.toml").read_text()
+
+
+def test_redo_gives_the_take_that_python_does(cli):
+    cli("compose glider --seconds 40 -o song.toml")
+    cli("compose song.toml --redo B --seed 2 -o new.toml")
+    song, new = map(lifemusic.load_piece, ("song.toml", "new.toml"))
+    assert new == lifemusic.compose(song, redo="B", seed=2) != song
+    assert "only a seed" in cli("compose song.toml --redo B --mood sad -o x.toml", code=2)[1]
+
+
+def test_a_flag_that_a_composed_tune_does_not_follow_gets_a_remark(cli):
+    said = cli("compose glider --form A --direction backward --instrument bell -o x.toml")[1]
+    assert said.splitlines()[:-1] == ["lifemusic: --direction has no effect on a composed song"]
