@@ -1,4 +1,4 @@
-"""Whether a song is its drawing's own: python -m benchmarks.drawings [STROKES]"""
+"""Whether a song is its drawing's own: python -m benchmarks.drawings [STROKES [STYLE ...]]"""
 
 import sys
 from collections import Counter
@@ -8,7 +8,7 @@ import numpy as np
 
 import lifemusic
 from benchmarks.common import verdict
-from benchmarks.strokes import contour, stroke, with_one_more
+from benchmarks.strokes import contour, scatter, stroke, with_one_more
 from benchmarks.tunes import BANDS, WITH_TUNES, figures, is_inside, tune_of
 from lifemusic.theory.timing import parse_meter
 
@@ -54,6 +54,8 @@ def measured(style, count):
     plans, later = ([(s.form, s.key, s.bpm) for s in each] for each in (songs, changed))
     shares = [max(Counter(each).values()) / count for each in zip(*plans, strict=True)]
     found = [figures(tune, bar) for tune in tunes]
+    blobs = (lifemusic.World(scatter(number)) for number in range(count // 2))
+    of_blobs = [figures(tune_of(lifemusic.compose(each, style=style)), bar) for each in blobs]
     return {
         "correlation": median(own),
         "own line": (own[:, None] > fits).sum() / (count * (count - 1)),
@@ -61,6 +63,7 @@ def measured(style, count):
         "same plan": mean(a == b for a, b in zip(plans, later, strict=True)),
         **dict(zip(("form", "key", "tempo"), shares, strict=True)),
         "inside bands": mean(map(is_inside, found)),
+        "inside bands, from scattered cells": mean(map(is_inside, of_blobs)),
         "first note": max(tune[0].start_s for tune in tunes),
         "chorus higher": mean(height(tune, "B") > height(tune, "A") for tune in tunes),
         "medians": {name: median(each[name] for each in found) for name in BANDS},
@@ -76,6 +79,7 @@ def report(style, count):
         "notes kept": 0.7,
         "same plan": 0.7,
         "inside bands": 0.8,
+        "inside bands, from scattered cells": 0.8,
         "chorus higher": 0.95,
     }.items():
         verdict(f"{name}: {least:.0%}", f"{found[name]:.0%}", found[name] >= least)
@@ -85,5 +89,5 @@ def report(style, count):
 
 
 if __name__ == "__main__":
-    for name in WITH_TUNES:
+    for name in sys.argv[2:] or WITH_TUNES:
         report(name, int(sys.argv[1]) if sys.argv[1:] else 100)

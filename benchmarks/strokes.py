@@ -38,6 +38,13 @@ def stroke(number):
     return {cell for start, end in pairwise(points) for cell in line(start, end)}
 
 
+def scatter(number):
+    """Return scattered cells, in a square from 3 to 16 a side."""
+    rng = random.Random(number)
+    side, x, y = rng.randint(3, 16), rng.randint(0, 20), rng.randint(0, 6)
+    return {(x + rng.randrange(side), y + rng.randrange(side)) for _ in range(side * side // 2)}
+
+
 def with_one_more(cells, number):
     """Return a stroke with a cell added at random, touching it."""
     around = {(x + dx, y + dy) for x, y in cells for dx in (-1, 0, 1) for dy in (-1, 0, 1)}

@@ -26,6 +26,8 @@ class Band(NamedTuple):
     """Its first voice plays the tune, and each of its backing has a role."""
     fixed: frozenset[str]
     """Which of bpm, key and chords are the user's own, and not the composer's to choose."""
+    style: str = DEFAULT_STYLE
+    """Whose progressions it plays."""
 
 
 def has_melody(piece: Piece) -> bool:
@@ -61,10 +63,12 @@ def for_tune(piece: Piece, choices: Mapping[str, Any]) -> Band:
 def for_drawing(piece: Piece, choices: Mapping[str, Any]) -> Band:
     """Return the chosen style's band, or else the piece's own if it has one, or else pop's."""
     piece = replace(piece, theme=())
-    style = choices.get("style") or (None if has_melody(piece) or piece.voices[1:] else "pop")
+    style = choices.get("style") or (
+        None if has_melody(piece) or piece.voices[1:] else DEFAULT_STYLE
+    )
     if style and style != styles.style_of(piece):
         piece = styles.restyled(piece, style)
-    usual = styles.alike(piece)
+    usual, style = styles.alike(piece), styles.style_of(piece) or DEFAULT_STYLE
     given = tonality.with_implied_key({key: choices[key] for key in OF_PIECE if key in choices})
     if not piece.chords and piece.voices[0].chords not in (each.voices[0].chords for each in usual):
         piece = replace(piece, chords=piece.voices[0].chords)
@@ -89,7 +93,7 @@ def for_drawing(piece: Piece, choices: Mapping[str, Any]) -> Band:
         revive=False,
         follow=False,
     )
-    return Band(band, fixed)
+    return Band(band, fixed, style)
 
 
 def unused_settings(song: Piece, of_voice: Mapping[str, Any]) -> list[str]:

@@ -18,6 +18,7 @@ from lifemusic.composer import (
     plan,
     vary,
 )
+from lifemusic.composer.band import Band
 from lifemusic.composer.chance import stream
 from lifemusic.composer.choices import merged, mood_of
 from lifemusic.composer.forms import Layout, Source
@@ -25,7 +26,7 @@ from lifemusic.composer.kinds import Kind
 from lifemusic.composer.outline import outline_of
 from lifemusic.composer.phrases import Guide
 from lifemusic.composer.vary import Take
-from lifemusic.editing import arrangement, styles
+from lifemusic.editing import arrangement
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece import form, tonality
@@ -70,14 +71,14 @@ class _Writer:
         self._choices = choices
         self._line: Guide | None = None
         self._takes: dict[str, Take] = {}
-        self._stream, self._has_band = drawing.seed, True
+        self._stream, self._has_band = drawing.seed, True  # Each section's stream comes from it.
         read = self._read_tune if band.has_theme(drawing) else self._read_drawing
-        self.base, self.layout, self.fixed = read(drawing)
+        (self.base, self.fixed, self._style), self.layout = read(drawing)
         names = (entry.name for entry in self.layout.entries)
         self.kinds = kinds.kinds_of(names, is_given_tune=self._line is None)
 
-    def _read_drawing(self, drawing: Piece) -> tuple[Piece, Layout, frozenset[str]]:
-        (piece, fixed), seed = band.for_drawing(drawing, self._choices), drawing.seed
+    def _read_drawing(self, drawing: Piece) -> tuple[Band, Layout]:
+        (piece, fixed, style), seed = band.for_drawing(drawing, self._choices), drawing.seed
         outline, mood = outline_of(universe_of(drawing.world)), mood_of(self._choices)
         features = plan.features_of(outline)
         if "bpm" not in fixed:
@@ -87,11 +88,11 @@ class _Writer:
         source = Source(_bar_seconds(piece), forms.SECTION_BARS, names, choice != 1, False)
         layout = forms.planned(source, self._choices, "bpm" in fixed)
         self._stream = stream(seed, features.pace, choice)
-        base = drawn_line.opening(band.Band(piece, fixed), outline, layout.bars, mood, self._stream)
+        base = drawn_line.opening(Band(piece, fixed), outline, layout.bars, mood, self._stream)
         self._line = drawn_line.line_guide(base, outline, mood)
-        return arrange.with_chords_under(base), layout, fixed
+        return Band(arrange.with_chords_under(base), fixed, style), layout
 
-    def _read_tune(self, drawing: Piece) -> tuple[Piece, Layout, frozenset[str]]:
+    def _read_tune(self, drawing: Piece) -> tuple[Band, Layout]:
         chosen, mood = band.for_tune(drawing, self._choices), mood_of(self._choices)
         tune = given_tune.theme_tune(chosen, mood)
         bar_s = tune.meter.bar_ticks * timing.tick_seconds(tune.bpm)
@@ -99,7 +100,7 @@ class _Writer:
         source = Source(bar_s, bars, forms.variation_names, False, True)
         layout = forms.planned(source, self._choices, "bpm" in chosen.fixed)
         self._has_band = bool(given_tune.backing(chosen.piece))
-        return given_tune.opening(chosen, tune, layout.bars, mood), layout, chosen.fixed
+        return chosen._replace(piece=given_tune.opening(chosen, tune, layout.bars, mood)), layout
 
     def section(self, name: str, kind: Kind) -> Section:
         if self._line is None and kind.new:
@@ -126,9 +127,8 @@ class _Writer:
     def _with_chords(self, name: str, kind: Kind) -> Piece:
         if "chords" in self.fixed or kind.tune not in ("chorus", "bridge"):
             return self.base
-        style = self._choices.get("style") or styles.style_of(self.base) or band.DEFAULT_STYLE
         seed, is_bridge = stream(self._stream, kinds.stem(name)), kind.tune == "bridge"
-        chords = harmonise.ready_chords(self.base, style, self.layout.bars, is_bridge, seed)
+        chords = harmonise.ready_chords(self.base, self._style, self.layout.bars, is_bridge, seed)
         return replace(self.base, chords=str(chords))
 
     def _take(self, name: str, kind: Kind, piece: Piece) -> Take:

@@ -30,7 +30,7 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.theory import timing
 from lifemusic.theory.key import scale_in
 
-GENERATIONS = 136
+_TRIAL = 128  # Generations
 _NARROW = 12  # A line with fewer columns fills half a phrase, and is repeated a step away.
 _CLOSENESS = 3.5
 _LIVELY, _ATTEMPTS = 0.17, 6
@@ -168,7 +168,7 @@ def _lively(phrase: Array, bars: int, rule: Rule) -> Universe:
         world = world.under(rule.wrapped((rect.width, rect.height + 1))).pinned(
             Tiles.from_grid(held)
         )
-        later = world.recorded([rect], GENERATIONS)[0][0][8:, -len(phrase) // 2 :]
+        later = world.recorded([rect], _TRIAL)[0][0][8:, -len(phrase) // 2 :]
         tried.append((float(np.median(later.mean(axis=(1, 2)))), -attempt, world))
         if tried[-1][0] >= _LIVELY:
             break

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, cycle, islice, product
 from typing import Any, NamedTuple
 
@@ -24,7 +25,7 @@ _SHORT_FORMS = ("A", "A B", "A1 B A2", "A1 B A2 B")
 _USUAL_VARIATIONS, _MOST_VARIATIONS = 6, 48
 _LONGEST_INTRO_S = 5.0
 _ENDING_STRETCH = 1.13  # How much longer an ending is for slowing down.
-_TEMPO_RANGE = 0.55, 2.2  # As shares of the tempo that the song would have had.
+_SLOWEST, _QUICKEST = 0.55, 2.2  # As shares of the tempo that the song would have had.
 
 
 class Layout(NamedTuple):
@@ -72,62 +73,64 @@ def tail_seconds(seconds: float) -> float:
 
 def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -> Layout:
     """Return the layout that comes nearest to the chosen length, or refuse one that none can."""
-    seconds = choices.get("seconds")
+    text, seconds, usual = choices.get("form"), choices.get("seconds"), next(iter(source.bars))
     wanted = seconds - tail_seconds(seconds) if seconds else 60 * choices.get("minutes", 0)
+    if not wanted:
+        count = min(max(round(DEFAULT_SECONDS / source.bar_s / usual - 0.6), 5), 24)
+        count = _USUAL_VARIATIONS + 1 if source.is_given_tune else count
+        return min(_layouts(source, text, usual, [count], [1]), key=partial(_oddness, source))
     is_strict = bool(seconds) and has_fixed_tempo
-    usual_intro = min(int(_LONGEST_INTRO_S / source.bar_s), 2) * source.has_intro
-    usual = next(iter(source.bars))
-    tag = min(4 if usual >= 12 else 2, usual)
+    lengths = {
+        layout: source.bar_s * _bars(layout, source, is_strict)
+        for bars in source.bars
+        for layout in _layouts(source, text, bars, *_repeats(source, text, wanted, bars))
+    }
+
+    def fits(layout: Layout) -> bool:
+        if is_strict:  # What is left over goes into slowing the ending down.
+            spare = 1 + 0.35 * source.bar_s * (layout.ending_bars + 1)
+            return -0.25 <= wanted - lengths[layout] <= spare
+        return not (seconds and text) or _SLOWEST <= lengths[layout] / wanted <= _QUICKEST
 
     def cost(layout: Layout) -> float:
-        length = source.bar_s * _bars(layout, source, is_strict)
-        ratio, body = length / wanted, sum(is_body(entry.name) for entry in layout.entries)
-        if is_strict:  # What is left over goes into slowing the ending down.
-            is_possible = (
-                -0.25 <= wanted - length <= 1 + 0.35 * source.bar_s * (layout.ending_bars + 1)
-            )
-        else:
-            is_free = not seconds or "form" not in choices
-            is_possible = is_free or _TEMPO_RANGE[0] <= ratio <= _TEMPO_RANGE[1]
+        ratio = lengths[layout] / wanted
         is_late = layout.intro_bars * source.bar_s / (ratio if seconds else 1) > _LONGEST_INTRO_S
-        return (
-            (10 * abs(math.log(ratio)) if is_possible else math.inf)
-            + source.bars[layout.bars]
-            + 0.8 * (body == 1)
-            + 0.1 * (layout.rounds - 1)
-            + 0.15 * abs(layout.intro_bars - usual_intro)
-            + 5 * is_late
-            + 0.1 * abs(layout.ending_bars - tag)
-        )
+        return 10 * abs(math.log(ratio)) + _oddness(source, layout) + 5 * is_late
 
-    if not wanted:
-        count = max(round(DEFAULT_SECONDS / source.bar_s / usual - 0.6), 5)
-        count = _USUAL_VARIATIONS + 1 if source.is_given_tune else min(count, 24)
-        layouts = _layouts(source, choices.get("form"), usual, [count], [1], tag)
-        return min(
-            layouts, key=lambda each: (each.ending_bars != tag, abs(each.intro_bars - usual_intro))
-        )
-    layouts = chain.from_iterable(
-        _layouts(source, choices.get("form"), bars, *_repeats(source, choices, wanted, bars), tag)
-        for bars in source.bars
+    if fitting := list(filter(fits, lengths)):
+        return min(fitting, key=cost)
+    given = [f"the form {text}"] * bool(text) + ["this tempo"] * has_fixed_tempo
+    nearest = min(lengths.values(), key=lambda length: abs(length - wanted))
+    raise InputError(
+        f"a song of {seconds:g} seconds cannot be made with {' and '.join(given)}; "
+        f"leave that out, or ask for {nearest + tail_seconds(1.1 * nearest + 1):.1f} seconds"
     )
-    if cost(best := min(layouts, key=cost)) == math.inf:
-        given = [f"the form {choices['form']}"] if "form" in choices else []
-        given += ["this tempo"] if has_fixed_tempo else []
-        raise InputError(
-            f"a song of {seconds:g} seconds cannot be made with "
-            f"{' and '.join(given)}; leave that out, or choose another length"
-        )
-    return best
+
+
+def _ending_bars(source: Source) -> int:
+    usual = next(iter(source.bars))
+    return min(4 if usual >= 12 else 2, usual)
+
+
+def _oddness(source: Source, layout: Layout) -> float:
+    """Return how far a layout is from the usual, as a cost beside that of a change of tempo."""
+    usual_intro = min(int(_LONGEST_INTRO_S / source.bar_s), 2) * source.has_intro
+    return (
+        source.bars[layout.bars]
+        + 0.8 * (sum(is_body(entry.name) for entry in layout.entries) == 1)
+        + 0.1 * (layout.rounds - 1)
+        + 0.15 * abs(layout.intro_bars - usual_intro)
+        + 0.1 * abs(layout.ending_bars - _ending_bars(source))
+    )
 
 
 def _repeats(
-    source: Source, choices: Mapping[str, Any], wanted_s: float, bars: int
+    source: Source, text: str | None, wanted_s: float, bars: int
 ) -> tuple[Sequence[int], Sequence[int]]:
     """Return the numbers of sections, and of rounds in each, that are worth trying."""
     sections = wanted_s / source.bar_s / bars
-    if "form" in choices:
-        count = max(sum(is_body(each.name) for each in form.entries(choices["form"])), 1)
+    if text:
+        count = max(sum(is_body(each.name) for each in form.entries(text)), 1)
         rounds = min(int(sections / count), 2000)
         return [count], range(max(rounds - 1, 1), rounds + 2)
     most = _MOST_VARIATIONS if source.is_given_tune else 1000
@@ -142,7 +145,6 @@ def _layouts(
     bars: int,
     counts: Sequence[int],
     rounds: Sequence[int],
-    tag: int,
 ) -> Iterator[Layout]:
     for count, each in product(counts, rounds):
         entries = form.entries(text) if text else tuple(map(Entry, source.names(count)))
@@ -150,7 +152,7 @@ def _layouts(
             entries = (*entries, Entry(source.names(1)[-1]))
         has_intro = any(stem(entry.name) == INTRO_NAME for entry in entries)
         intros = (1, 2) if has_intro else (0,) if text or source.is_given_tune else (0, 1, 2)
-        for intro, ending in product(intros, range(min(tag, bars) + 1)):
+        for intro, ending in product(intros, range(min(_ending_bars(source), bars) + 1)):
             first = (Entry(INTRO_NAME),) if intro and not has_intro else ()
             yield Layout((*first, *entries), bars, each, intro, ending)
 

@@ -75,6 +75,8 @@ def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], seed: int) -> Progr
     rises = (np.array(degrees) - np.array(degrees)[:, None]) % 7
     stays = np.eye(len(chords), dtype=bool)
     moves = _MOVES[rises] + _NEVER * ((rises == 0) & ~stays)
+    if key.mode == "minor":  # The major V leads to the tonic, or to VI.
+        moves[-1, :-1] -= 1.5 * ~np.isin(degrees[:-1], (0, 5))
     total, links = scores[0], []
     for number, score in enumerate(scores[1:], 1):
         in_bar = number % per_bar and number != home

@@ -26,6 +26,7 @@ _INTERVALS = np.array([0, 0, 0, 1.5, 1.5, 4, 18, 6, 13, 13, 22, 28, 20, 50], np.
 _DISSONANCE = np.array([0.5, 2.5, 9, 12])  # Of a note outside the chord, by its beat's strength.
 _UNRESOLVED, _UNPREPARED = 9, 5  # Such a note is left by a leap, or reached by one.
 _AUGMENTED_SECOND = 25
+_HIGHEST = 84  # Each semitone above it costs.
 _DEAD = 200  # A note with no cell, for a world in which nothing lives.
 _EARNED = 1.5  # By each note, or else the fewest notes would always cost least.
 _FINALISTS = 12
@@ -115,7 +116,10 @@ class _Search:
 
         away = np.nan_to_num(np.abs(rows - guide.line[:, None]))
         dissonance = self._outside * _DISSONANCE[self._strength, None]
-        held = guide.closeness[:, None] * away + dissonance + self._outside
+        shrill = np.maximum(self._pitches - _HIGHEST, 0)
+        held = (
+            guide.closeness[:, None] * away * (1 + away / 8) + dissonance + self._outside + shrill
+        )
         self._held = np.vstack((0 * held[0], held.cumsum(axis=0))).astype(np.float32)
         self._onset = 0.6 * dissonance + guide.whim * noise(seed, "notes", *held.shape)
         self._onset += 0.4 * guide.closeness[:, None] * (away > 0.75) - _EARNED

@@ -4,13 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lifemusic.composer import (
-    band,
-    drawn_line,
-    forms,
-    kinds,
-    vary,
-)
+from lifemusic.composer import band, drawn_line, forms, kinds, vary
 from lifemusic.composer.chance import stream
 from lifemusic.composer.choices import checked_choices, mood_of
 from lifemusic.composer.composer import drawing_of
@@ -34,15 +28,11 @@ def can_redo(song: Piece, name: str) -> bool:
     section = song.sections.get(name)
     if not (song.drawing and section and section.tune is not None and kinds.is_body(name)):
         return False
-    return name in _kinds_in(song) and not (
-        band.has_theme(song.drawing) and not _kinds_in(song)[name].new
-    )
+    return bool(_kinds_in(song)[name].new) or not band.has_theme(song.drawing)
 
 
 def _kinds_in(song: Piece) -> dict[str, Kind]:
-    used = {entry.name for entry in arrangement.entries_of(song)}
-    names = [name for name in song.sections if name in used or kinds.is_body(name)]
-    return kinds.kinds_of(names, band.has_theme(drawing_of(song)))
+    return kinds.kinds_of(song.sections, band.has_theme(drawing_of(song)))
 
 
 def redone(
@@ -59,7 +49,7 @@ def redone(
     if not (song.drawing and song.sections):
         raise InputError(
             "this piece does not keep the drawing that a section is redone from; "
-            "compose it first, and redo a section of the song that that gives"
+            "compose it first, and then redo a section of the new song"
         )
     names = [name for name in song.sections if name == wanted]
     names = names or [n for n in song.sections if wanted.lower() in (n.lower(), kinds.stem(n))]
@@ -103,13 +93,8 @@ def _new_take(song: Piece, name: str, seed: int | None) -> Section:
 
 def _line_of(song: Piece, piece: Piece) -> Guide:
     voice = resolved_voices(piece)[0]
-    bars, rest = divmod(voice.strip.width * voice.step_ticks, meter_of(piece).bar_ticks)
-    if (
-        rest
-        or bars not in forms.SECTION_BARS
-        or meter_of(piece).bar_ticks % voice.step_ticks
-        or voice.drums
-    ):
+    bar, rest = divmod(meter_of(piece).bar_ticks, voice.step_ticks)
+    if rest or voice.drums or voice.strip.width / bar not in forms.SECTION_BARS:
         raise InputError(
             "this section's tune is no longer 1, 2, 4 or 8 whole bars of pitched notes; "
             "undo that change, or compose the song again"

@@ -47,7 +47,7 @@ def rhythms(
         spans = list(pairwise([*rhythm, len(weights)]))
         lengths = len({b - a for a, b in spans[: -1 if closes else None]})
         across = sum(max(weights[a:b]) > weights[a] and not weights[a] for a, b in spans)
-        rough = abs(across - 1) if syncopated else 2.5 * across
+        rough = abs(across - 1) if syncopated else 4 * across
         return abs(len(rhythm) - notes) + rough + 1.2 * max(lengths - 2, 0)
 
     whims = 2 * noise(seed, f"{name} order", len(found))

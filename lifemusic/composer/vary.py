@@ -18,7 +18,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece.piece import Piece, meter_of, theme_of, with_voice
 from lifemusic.piece.theme import ThemeNote
 
-_GENERATIONS = {"theme": (0, 3), "verse": (1, 8), "chorus": (8, 72), "bridge": (72, 136)}
+_GENERATIONS = {"theme": (0, 3), "verse": (1, 8), "chorus": (8, 104), "bridge": (104, 168)}
 _TRIED, _MOST_TRIED = 6, 40  # Generations for one variation.
 _LEAST_NEW, _MOST_SHARED = 0.27, 0.7
 

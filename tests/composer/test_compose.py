@@ -188,6 +188,15 @@ def test_sections_come_back_and_voices_come_and_go():
     assert "drums" not in playing["C"]
 
 
+def test_a_piece_in_a_style_gives_the_song_that_naming_the_style_does():
+    world = World(DOODLE)
+    named, styled = (
+        compose(world, style="folk", form="B"),
+        compose(lifemusic.style("folk", world), form="B"),
+    )
+    assert named.sections == styled.sections
+
+
 def test_a_song_is_saved_and_opened_whole(tmp_path):
     song = compose(Piece(World(DOODLE)), style="waltz", minutes=0.5)
     lifemusic.save(song, tmp_path / "song.toml")
