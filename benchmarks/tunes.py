@@ -28,7 +28,8 @@ WITH_TUNES = [name for name, style in STYLES.items() if style.voices[0].role == 
 
 def tune_of(song):
     """Return the first voice's notes. The band is left out, as that changes none of them."""
-    return lifemusic.notes(with_voices(song, song.voices[:1]))
+    notes = lifemusic.notes(with_voices(song, [v for v in song.voices if v.role == "tune"]))
+    return [note for note in notes if note.voice == "melody"]
 
 
 def figures(tune, bar_ticks):

@@ -56,11 +56,14 @@ class _Note(NamedTuple):
     """Within the guide's rows."""
 
 
-class _Way(NamedTuple):
-    """The paths through one bar in one rhythm. `links` has, for each note, the row before it."""
+class _Link(NamedTuple):
+    """One note of a rhythm, with what it takes to find the row of the note before."""
 
-    spans: list[tuple[int, int]]
-    links: list[Array]
+    column: int
+    end: int
+    before: Array
+    """The cheapest way to that note, indexed [row, grid]."""
+    move: Array
 
 
 def best_tune(
@@ -158,38 +161,36 @@ class _Search:
         self, alive: Array, bars: range, after: Array | None, closes: bool
     ) -> tuple[Array, list[list[_Note]]]:
         """Return each grid's cost over some bars, and the notes of the best few, best first."""
-        dead = (_DEAD * ~alive + self._onset.T).astype(np.float32).transpose(2, 0, 1)
-        total = np.zeros(alive.shape[:2], np.float32)
+        onsets = np.ascontiguousarray((_DEAD * ~alive.T + self._onset[..., None]), np.float32)
+        total = np.zeros(onsets.shape[1:], np.float32)
         if after is not None:
-            total += 1e6 * (np.arange(alive.shape[1]) != after[:, None])
+            total += 1e6 * (np.arange(len(total))[:, None] != after)
         trail = []
         for bar in bars:
             is_last, totals, ways = bar == bars[-1], [], []
             # A tune of one bar still needs some notes before its last.
-            choices = self._rhythms[2 if is_last and bar else bar % 2]
-            for rhythm, cost in choices.items():
-                way, reached = _Way(self._spans(rhythm, bar * self.bar), []), total + cost
-                for start, end in way.spans:
-                    move = self._move[start] * (start > 0)
-                    if is_last and closes and start == way.spans[-1][0]:
-                        move = move + 7 * ~self._is_step[start] + self._closing()
-                    elif is_last and start == way.spans[-1][0]:
-                        move = move + 4 * self._is_tonic
-                    moves = reached[:, :, None] + move
-                    way.links.append(moves.argmin(axis=1))
-                    reached = moves.min(axis=1) + dead[start] + self._held[end] - self._held[start]
+            for rhythm, cost in self._rhythms[2 if is_last and bar else bar % 2].items():
+                spans, reached, links = self._spans(rhythm, bar * self.bar), total + cost, []
+                for start, end in spans:
+                    move = self._move[start] * (start > 0) + self._held[end] - self._held[start]
+                    if is_last and start == spans[-1][0]:
+                        move += self._last_note(start, closes)
+                    links.append(_Link(start, end, reached, move))
+                    reached = (reached[:, None] + move[..., None]).min(axis=0) + onsets[start]
                 totals.append(reached)
-                ways.append(way)
+                ways.append(links)
             trail.append((np.argmin(totals, axis=0), ways))
             total = np.min(totals, axis=0)
-        costs = total.min(axis=1)
+        costs = total.min(axis=0)
         best = np.argsort(costs, kind="stable")[:_FINALISTS].tolist()
-        return costs, [_traced(trail, grid, int(total[grid].argmin())) for grid in best]
+        return costs, [_traced(trail, grid, int(total[:, grid].argmin())) for grid in best]
 
-    def _closing(self) -> Array:
-        """Return the cost of each row as the last note: the tonic, if the chord has it."""
+    def _last_note(self, column: int, closes: bool) -> Array:
+        """Return the cost of a phrase's last move. A tune ends on the tonic, if that fits."""
+        if not closes:
+            return 4 * self._is_tonic + 25 * self._outside[column]
         wanted = self._is_tonic & ~self._outside[-1]
-        return 150 * ~(wanted if wanted.any() else ~self._outside[-1])
+        return 7 * ~self._is_step[column] + 150 * ~(wanted if wanted.any() else ~self._outside[-1])
 
     def notes(self, path: Sequence[_Note]) -> list[ThemeNote]:
         """Return a path as notes: a little louder on the beat and up high, with room to breathe."""
@@ -203,11 +204,11 @@ class _Search:
         return found
 
 
-def _traced(trail: list[tuple[Array, list[_Way]]], grid: int, row: int) -> list[_Note]:
+def _traced(trail: list[tuple[Array, list[list[_Link]]]], grid: int, row: int) -> list[_Note]:
+    """Follow a path back from its last row, through each bar's best rhythm."""
     notes = []
     for chosen, ways in reversed(trail):
-        way = ways[chosen[grid, row]]
-        for (start, end), links in zip(reversed(way.spans), reversed(way.links), strict=True):
-            notes.append(_Note(start, end, row))
-            row = int(links[grid, row])
+        for column, end, before, move in reversed(ways[chosen[row, grid]]):
+            notes.append(_Note(column, end, row))
+            row = int((before[:, grid] + move[:, row]).argmin())
     return notes[::-1]
