@@ -10,9 +10,8 @@ import numpy as np
 
 from lifemusic.audio import limiter, reverb, shared_words, synth_kernel
 from lifemusic.runtime.arrays import Array, aligned_zeros
-from lifemusic.runtime.atomics import load_acquire, store_release
 from lifemusic.runtime.jit import callback
-from lifemusic.runtime.native import pointer
+from lifemusic.runtime.native import load_acquire, pointer, store_release
 
 _IDLE_S = 5  # After so much silence every stage is at rest, and the chain is bypassed.
 QUEUE_EVENTS = 4096

@@ -11,9 +11,8 @@ import numpy as np
 from numba import types
 
 from lifemusic.audio import frame_clock
-from lifemusic.runtime.atomics import load_acquire, store_release
 from lifemusic.runtime.jit import callback
-from lifemusic.runtime.native import call, perf_counter_ns, pointer
+from lifemusic.runtime.native import call, load_acquire, perf_counter_ns, pointer, store_release
 
 DEVICE_WORDS = 1 << 13
 RATE, PLAYED, PERIOD, FUNCTION, STATE, SOUNDING, DROPOUTS, FADE_END, CLOCK = range(

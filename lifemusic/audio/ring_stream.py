@@ -13,9 +13,8 @@ from lifemusic.audio import rendering, shared_words
 from lifemusic.audio.device import Device
 from lifemusic.audio.stream import Stream
 from lifemusic.runtime import priority
-from lifemusic.runtime.atomics import load_acquire
 from lifemusic.runtime.jit import callback
-from lifemusic.runtime.native import pointer
+from lifemusic.runtime.native import load_acquire, pointer
 from lifemusic.runtime.scheduler import OnError, start_thread
 
 _AHEAD_S = 0.06  # How far rendering runs ahead of the device: the longest stall that goes unheard.

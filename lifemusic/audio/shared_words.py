@@ -4,8 +4,8 @@ import numpy as np
 from numba import types
 
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.atomics import load_acquire, store_release
 from lifemusic.runtime.jit import brief_kernel
+from lifemusic.runtime.native import load_acquire, store_release
 
 SOURCE = types.int64(types.int64, types.int64, types.int64, types.int64)
 """A C function that makes sound. It takes the address of its state, that of the silent frames to

@@ -14,7 +14,8 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from lifemusic.life.circuit import ALWAYS, INPUTS, Circuit
-from lifemusic.life.vectors import I32, I64, Bits, Row, with_sides
+from lifemusic.life.vectors import Bits, Row, with_sides
+from lifemusic.runtime.native import I32, I64
 
 FUNCTIONS = ("step_tile", "step_leaves")
 

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from lifemusic.life import vectors
-from lifemusic.life.vectors import I64, Bits, Memory, Row, Sum, added, shifted, with_sides, words
+from lifemusic.life.vectors import Bits, Memory, Row, Sum, added, shifted, with_sides
 from lifemusic.runtime.arrays import Array
+from lifemusic.runtime.native import I64, intrinsic
+
+_TILE = ir.VectorType(I64, 64)
 
 
 def interleaved_order() -> Array:
@@ -18,13 +19,13 @@ def interleaved_order() -> Array:
     return np.arange(64, dtype=np.uint8).reshape(-1, vectors.lane_count()).T.ravel()
 
 
-def _arrays(context: Any, builder: Any, signature: Any, args: Any, *which: int) -> list[Memory]:
-    return [Memory(context, builder, signature.args[i], args[i], 64) for i in which]
+@intrinsic()
+def step_conway_tile(builder: Any, old: Any, new: Any, near: Any) -> None:
+    """Step the middle one of the 3×3 tiles `near`, listed from the south-west, into `new`.
 
-
-def _step_conway(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    old, new = _arrays(context, builder, signature, args, 0, 1)
-    near, lanes = cgutils.unpack_tuple(builder, args[2]), vectors.lane_count()
+    The rule is Conway's, and the rows are interleaved.
+    """
+    old, new, lanes = Memory(builder, old, 64), Memory(builder, new, 64), vectors.lane_count()
     bands, kind = 64 // lanes, ir.VectorType(I64, lanes)
 
     def across(west: Bits, middle: Bits, east: Bits) -> Sum:
@@ -51,22 +52,19 @@ def _step_conway(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         for word, after in pair.items():
             new.store(near[4], word, after)
         below, lower = upper, above
-    return context.get_dummy_value()
 
 
-@intrinsic
-def step_conway_tile(_: Any, old: Any, new: Any, near: Any) -> Any:
-    """Step the middle one of the 3×3 tiles `near`, listed from the south-west, into `new`.
+@intrinsic()
+@vectors.or_stepper(0)
+def step_any_tile(builder: Any, old: Any, new: Any, near: Any, edges: Any, rule: Any) -> None:
+    """Step a tile under any rule. It may be cut by a torus's seam. Its rows are interleaved for an
+    isotropic rule, and otherwise in order.
 
-    The rule is Conway's, and the rows are interleaved.
+    `edges` is this tile's last column and row, its west neighbour's last column, and its south
+    neighbour's last row.
     """
-    return types.void(old, new, words(9)), _step_conway
-
-
-def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    old, new = _arrays(context, builder, signature, args, 0, 1)
-    near, lanes = cgutils.unpack_tuple(builder, args[2]), vectors.lane_count()
-    band, edges = ir.VectorType(I64, lanes), cgutils.unpack_tuple(builder, args[3])
+    old, new, lanes = Memory(builder, old, 64), Memory(builder, new, 64), vectors.lane_count()
+    band = ir.VectorType(I64, lanes)
     last_x, last_y, west_last_x, south_last_y = (Bits(builder, each) for each in edges)
 
     def band_at(row: int) -> Row:
@@ -87,44 +85,20 @@ def _step_any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         below, above = shifted(lower, sums, lanes - 1), shifted(sums, upper, 1)
         top = last_y.apply("sub", row)
         above = above[0].from_row(top, north[0]), above[1].from_row(top, north[1])
-        after = vectors.next_by_rule(cells, below, above, Bits(builder, args[4]))
+        after = vectors.next_by_rule(cells, below, above, Bits(builder, rule))
         after &= Bits(builder, I64(-1)) >> (last_x ^ 63)
         new.store(near[4], row, after.from_row(top.apply("add", 1), 0))
         lower, cells, sums = sums, coming, upper
-    return context.get_dummy_value()
 
 
-@intrinsic
-def step_any_tile(_: Any, old: Any, new: Any, near: Any, edges: Any, rule: Any) -> Any:
-    """Step a tile under any rule. It may be cut by a torus's seam. Its rows are interleaved for an
-    isotropic rule, and otherwise in order.
-
-    `edges` is this tile's last column and row, its west neighbour's last column, and its south
-    neighbour's last row.
-    """
-    signature = types.void(old, new, words(9), words(4), types.int64)
-    return signature, vectors.or_stepper(_step_any, 0)
-
-
-@intrinsic
-def copy_tile(_: Any, tiles: Any, tile: Any, copy: Any) -> Any:
+@intrinsic()
+def copy_tile(builder: Any, tiles: Any, tile: Any, copy: Any) -> None:
     """Copy a tile into an array of 64 words."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        source, target = _arrays(context, builder, signature, args, 0, 2)
-        target.store(I64(0), 0, source.load(args[1], 0, ir.VectorType(I64, 64)))
-        return context.get_dummy_value()
-
-    return types.void(tiles, types.int64, copy), emit
+    Memory(builder, copy, 64).store(I64(0), 0, Memory(builder, tiles, 64).load(tile, 0, _TILE))
 
 
-@intrinsic
-def changed_columns(_: Any, tiles: Any, tile: Any, copy: Any) -> Any:
+@intrinsic(types.uint64)
+def changed_columns(builder: Any, tiles: Any, tile: Any, copy: Any) -> Any:
     """Return the columns in which a tile differs from a copy."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        after, before = _arrays(context, builder, signature, args, 0, 2)
-        whole = ir.VectorType(I64, 64)
-        return (after.load(args[1], 0, whole) ^ before.load(I64(0), 0, whole)).merged()
-
-    return types.uint64(tiles, types.int64, copy), emit
+    after, before = Memory(builder, tiles, 64), Memory(builder, copy, 64)
+    return (after.load(tile, 0, _TILE) ^ before.load(I64(0), 0, _TILE)).merged()

@@ -13,15 +13,13 @@ The rows above and below a band are then whole other bands, so only two bands ne
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from lifemusic.runtime import jit
-
-I32, I64 = ir.IntType(32), ir.IntType(64)
+from lifemusic.runtime.native import I32, I64, call_at, call_named
 
 
 def _has_avx512() -> bool:
@@ -101,12 +99,8 @@ def _gate(logic: Callable[[Any, Any, Any], Any], a: Bits, b: Bits, c: Bits) -> B
     band = ir.VectorType(I64, 8)
     if a.value.type != band or not _has_avx512():
         return logic(a, b, c)
-    kind, builder = ir.FunctionType(band, [band, band, band, I32]), a.builder
-    function = cgutils.get_or_insert_function(
-        builder.module, kind, "llvm.x86.avx512.pternlog.q.512"
-    )
-    table = I32(logic(0xF0, 0xCC, 0xAA) & 0xFF)
-    return Bits(builder, builder.call(function, [a.value, b.value, c.value, table]))
+    values = a.value, b.value, c.value, I32(logic(0xF0, 0xCC, 0xAA) & 0xFF)
+    return Bits(a.builder, call_named(a.builder, "llvm.x86.avx512.pternlog.q.512", band, *values))
 
 
 def shifted(low: Sum, high: Sum, start: int) -> Sum:
@@ -166,61 +160,50 @@ def next_by_rule(cells: Row, below: Sum, above: Sum, rule: Bits) -> Bits:
     return _either(fours & twos & carry, fates[0], eight)
 
 
+@dataclass
 class Memory:
     """Loads and stores parts of the rows of a two-dimensional array that a kernel was given."""
 
-    def __init__(self, context: Any, builder: Any, kind: Any, array: Any, width: int) -> None:
-        self.builder, self.width = builder, width
-        self.data = context.make_array(kind)(context, builder, array).data
+    builder: Any
+    data: Any
+    width: int
 
-    def _address(self, index: Any, column: Any) -> Any:
+    def _address(self, index: Any, column: Any, kind: Any) -> Any:
         offset = self.builder.add(self.builder.mul(index, I64(self.width)), column)
-        return self.builder.gep(self.data, [offset])
+        return self.builder.bitcast(self.builder.gep(self.data, [offset]), kind.as_pointer())
 
     def word(self, index: Any, column: Any) -> Bits:
-        return Bits(self.builder, self.builder.load(self._address(index, column)))
+        return Bits(self.builder, self.builder.load(self._address(index, column, I64)))
 
     def load(self, index: Any, column: int, kind: Any) -> Bits:
-        address = self.builder.bitcast(self._address(index, I64(column)), kind.as_pointer())
+        address = self._address(index, I64(column), kind)
         return Bits(self.builder, self.builder.load(address, align=4))
 
     def store(self, index: Any, column: int, bits: Bits) -> None:
-        address = self._address(index, I64(column))
-        self.builder.store(
-            bits.value, self.builder.bitcast(address, bits.value.type.as_pointer()), align=4
-        )
+        self.builder.store(bits.value, self._address(index, I64(column), bits.value.type), align=4)
 
 
-def or_stepper(emit: Callable[..., Any], which: int) -> Callable[..., Any]:
+def or_stepper(which: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Wrap an intrinsic, so that a negative rule calls that rule's own function in its place.
 
     Such a rule is minus the address of a table of functions. Each takes the intrinsic's
-    arguments as words: a tuple is spread out, and an array is the address of its data.
+    arguments, the rule last, as words: a tuple is spread out, and an array is its data's address.
     """
 
-    def either(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rule, values = args[4], []
-        for kind, value in zip(signature.args, args, strict=True):
-            if isinstance(kind, types.Array):
-                data = context.make_array(kind)(context, builder, value).data
-                values.append(builder.ptrtoint(data, I64))
-            elif isinstance(kind, types.UniTuple):
-                values += cgutils.unpack_tuple(builder, value)
-            else:
-                values.append(value)
-        function = ir.FunctionType(ir.VoidType(), [I64] * len(values)).as_pointer()
-        is_own = builder.icmp_signed("<", rule, I64(0))
-        with builder.if_else(is_own, likely=False) as (own, life_like):
-            with own:
-                table = builder.inttoptr(builder.neg(rule), I64.as_pointer())
-                address = builder.load(builder.gep(table, [I64(which)]))
-                builder.call(builder.inttoptr(address, function), values)
-            with life_like:
-                emit(context, builder, signature, args)
-        return context.get_dummy_value()
+    def decorate(emit: Callable[..., None]) -> Callable[..., None]:
+        @wraps(emit)
+        def either(builder: Any, *arguments: Any) -> None:
+            spread = (v for each in arguments for v in (each if isinstance(each, list) else [each]))
+            words = [each if each.type == I64 else builder.ptrtoint(each, I64) for each in spread]
+            is_own = builder.icmp_signed("<", words[-1], I64(0))
+            with builder.if_else(is_own, likely=False) as (own, life_like):
+                with own:
+                    table = builder.inttoptr(builder.neg(words[-1]), I64.as_pointer())
+                    address = builder.load(builder.gep(table, [I64(which)]))
+                    call_at(builder, address, ir.VoidType(), *words)
+                with life_like:
+                    emit(builder, *arguments)
 
-    return either
+        return either
 
-
-def words(count: int) -> Any:
-    return types.UniTuple(types.int64, count)
+    return decorate

@@ -7,18 +7,19 @@ Several threads may be the first to import numba. Python makes them wait for eac
 asks for `numba` itself before any of its modules.
 """
 
+import io
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import ccallback, event, registry
+from numba.core import caching, ccallback, event, registry
 from numba.cpython.unsafe import numbers
 
 from lifemusic.runtime import compiling
-from lifemusic.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 trailing_zeros = numbers.trailing_zeros
@@ -33,7 +34,6 @@ _SHARED_FILES = (
     "life/tile_vectors.py",
     "life/leaf_vectors.py",
     "life/hash_tables.py",
-    "runtime/atomics.py",
     "runtime/native.py",
 )
 _SHARED_CODE = zlib.crc32(
@@ -55,38 +55,81 @@ event.register("numba:compile", _Listener())
 CONTEXT = registry.cpu_target.target_context
 
 
+def _checksum(data: bytes) -> bytes:
+    return (zlib.crc32(data) + 1).to_bytes(8)  # Never all zeros, as a file lost in a crash is.
+
+
+def _is_whole(path: str) -> bool:
+    try:
+        data = Path(path).read_bytes()
+    except OSError:
+        return False
+    return data[-8:] == _checksum(data[:-8])
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Cache files that end in a checksum, after the pickle, where numba does not read.
+
+    numba trusts its files, and would run a damaged one as machine code. Here it counts as missing.
+    """
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_whole(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_whole(self._data_path(name)) else None
+
+    @contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        yield (buffer := io.BytesIO())
+        with super()._open_for_write(path) as file:
+            file.write(buffer.getvalue() + _checksum(buffer.getvalue()))
+
+
+class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """The disk cache of one kernel. Making it raises RuntimeError if no folder is writable."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError:
+            compiling.cacheable = False
+
+
 def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     """Compile through the disk cache, or without it where no cache folder is writable."""
     function.__qualname__ += f"_{_SHARED_CODE:08x}"
     try:
-        compiled._cache = KernelCache(function)
+        compiled._cache = _KernelCache(function)
     except RuntimeError:
         compiling.cacheable = False
     return compiled
 
 
-def _kernel(function: Function, **options: Any) -> Function:
-    return cast(Function, _cached(numba.njit(**_OPTIONS | options)(function), function))
-
-
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Make a kernel that Python calls."""
-    return _kernel(function)
+    return cast(Function, _cached(numba.njit(**_OPTIONS | options)(function), function))
 
 
 def is_cached(compiled: Any) -> bool:
     """Return whether a kernel is in the disk cache, without loading it."""
-    return isinstance(compiled._cache, KernelCache) and compiled._cache.is_filled()
+    cache = compiled._cache
+    return isinstance(cache, _KernelCache) and bool(cache._cache_file._load_index())
 
 
 def sound_kernel(function: Function) -> Function:
     """Make a kernel that may reorder its floating-point sums, so that they vectorise."""
-    return _kernel(function, fastmath=True)
+    return kernel(function, fastmath=True)
 
 
 def brief_kernel(function: Function) -> Function:
     """Make a kernel that keeps the GIL, for one so short that releasing it would cost more."""
-    return _kernel(function, nogil=False)
+    return kernel(function, nogil=False)
 
 
 def callback(signature: Any, function: Callable[..., Any], *uses: ModuleType) -> Any:
