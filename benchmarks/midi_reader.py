@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import mido
 
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 
 DRUM_CHANNEL = 9
 

@@ -73,12 +73,7 @@ def whole(value: Any, what: str) -> int:
 
 
 def real(value: Any, what: str) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, numbers.Real)
-        or not value < 1e30
-        or value < -1e30
-    ):
+    if isinstance(value, bool) or not (isinstance(value, numbers.Real) and abs(value) < 1e30):
         raise InputError(f"{what} must be a number, not {value!r:.40}")
     return float(value)
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 from lifemusic.life import memory
 
 pytest_plugins = ["tests.parts"]

@@ -10,7 +10,7 @@ import pytest
 
 import lifemusic
 from lifemusic.cli import arguments
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 from tests.helpers import notes
 from tests.parts import ROOT, need
 

@@ -50,6 +50,7 @@ class Search:
         self._piece = replace(piece, seed=seed, theme=())
         self._voice, self._rule = resolved_voices(self._piece)[0], universe_of(piece.world).rule
         self._top = limits.TOP.check(top)
+        self._kept = 4 * top + 12
         self._finds: list[Find] = []
         self.tried = 0
         self.as_heard = self._strip_is_the_music
@@ -80,10 +81,6 @@ class Search:
         strip = self._voice.strip
         cells = Universe(Tiles.of(np.zeros((1, 2), np.int64), self._seeds(index, 1)))
         return replace(self._piece, world=world_of(cells.moved(strip.x, strip.y).under(self._rule)))
-
-    @property
-    def _kept(self) -> int:
-        return 4 * self._top + 12
 
     @property
     def _strip_is_the_music(self) -> bool:

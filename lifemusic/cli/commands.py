@@ -67,7 +67,7 @@ def export(args: Namespace) -> None:
     source = start.opened(args)
     piece, count = source.piece, args.generations or DEFAULT_GENERATIONS
     if piece.form:
-        job = Export.of_song(args.output, piece, start.first_place(piece, args), source.path)
+        job = Export.of_song(args.output, piece, start.checked_first(piece, args), source.path)
         state, place = PlayState(piece.world), job.first
     else:
         job = Export.to(args.output, args.first or 0, count, source.path)

@@ -9,13 +9,13 @@ from contextlib import suppress
 from typing import NoReturn
 
 from lifemusic.cli import signals
+from lifemusic.cli.messages import say
 from lifemusic.errors import InputError, LifeMusicError, LifeMusicWarning
 from lifemusic.runtime import compiling, log
 
 
-def exit_code(argv: Sequence[str]) -> int:
-    from lifemusic.cli.messages import say
-
+def main(argv: Sequence[str]) -> int:
+    """Run a command within this process, and return its exit code."""
     compiling.announce = say
     try:
         with warnings.catch_warnings():
@@ -61,8 +61,6 @@ def _dispatch(argv: Sequence[str]) -> None:
 
 def _report_thread(died: threading.ExceptHookArgs) -> None:
     """Print an uncaught error of a library's thread. Our own threads have error callbacks."""
-    from lifemusic.cli.messages import say
-
     if died.exc_value:
         say(log.explained(died.exc_value))
 
@@ -85,9 +83,9 @@ def run() -> NoReturn:
     try:
         try:
             signals.install()
-            code = exit_code(sys.argv[1:])
+            code = main(sys.argv[1:])
         finally:
-            signals.stop_unwinding()
+            signals.finished = True
     except SystemExit as end:
         code = int(end.code or 0)
     for stream in (sys.stdout, sys.stderr):

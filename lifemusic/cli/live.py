@@ -1,4 +1,4 @@
-"""The commands that play: in the window, or without one."""
+"""The commands that play: in the window, or without one, on the devices that are named."""
 
 import os
 import sys
@@ -7,19 +7,23 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from lifemusic.cli import commands, signals, start
-from lifemusic.cli.device_options import device_config
+from lifemusic.cli.arguments import WINDOW
 from lifemusic.cli.messages import say
 from lifemusic.control import map_file
 from lifemusic.control.osc import OscServer
 from lifemusic.control.remote import Remote
-from lifemusic.errors import InputError, NoAudioError
+from lifemusic.errors import InputError, NoAudioError, within
 from lifemusic.formats.patterns import library
 from lifemusic.music import timeline
 from lifemusic.piece.piece import Piece
 from lifemusic.playback import warmup
+from lifemusic.playback.clocks.clock import Clock
+from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.table import OUTPUTS, chosen_output, output_named
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.devices.connections import NO_SOUND
@@ -50,7 +54,7 @@ def _remote(
     remote = Remote(studio, *controls)
     devices.on_control = remote.knobs.receive
     if piece.form:
-        studio.transport.first_place = start.first_place(piece, args)
+        studio.transport.first_place = start.checked_first(piece, args)
     else:
         studio.transport.last_generation = timeline.last_generation(
             args.first or 0, args.generations
@@ -129,3 +133,46 @@ def _has_display() -> bool:
     from lifemusic.window import screen
 
     return screen.is_available()
+
+
+def device_config(args: Namespace) -> DeviceConfig:
+    """Return the outputs, inputs and clock that the parsed arguments name."""
+    given, in_window = vars(args), args.command == WINDOW
+    output = chosen_output({kind: given.get(kind.__name__) for kind in OUTPUTS}, args.midi_api)
+    output.kind.check(output)
+    routes = _routes(args.route or [], args.midi_api)
+    if routes and output.kind is Silent and not in_window:
+        raise InputError("--silent only animates; to silence one voice, use --route VOICE=silent")
+    clock = chosen_clock(args)
+    return DeviceConfig(output, clock, args.send_clock, args.midi_in, routes, remembers=in_window)
+
+
+def chosen_clock(args: Namespace) -> Clock:
+    given = vars(args)
+    kinds = [kind for kind in CLOCKS if given.get(kind.__name__) not in (None, False)]
+    if kinds[1:]:
+        raise InputError("only one clock can be followed; choose one")
+    kind = kinds[0] if kinds else InternalClock
+    options = [(each, option) for each in CLOCKS for option in each.offers if given[option.name]]
+    for owner, option in options:
+        if owner is not kind or not (owner.flag or args.send_clock):
+            needed = owner.flag or "--send-clock, on lifemusic's own clock"
+            raise InputError(f"--{option.name} goes with {needed}; add that, or leave it out")
+    source = given.get(kind.__name__)
+    return kind(source if isinstance(source, str) else None, [each.name for _, each in options])
+
+
+def _routes(texts: list[str], midi_api: str | None) -> dict[str, OutputSpec]:
+    routes = {}
+    for text in texts:
+        voice, _, target = (part.strip() for part in text.partition("="))
+        if not (voice and target):
+            raise InputError(
+                f"--route {text!r} needs a voice and an output, such as drums=TR-8 or 2=synth"
+            )
+        if voice.casefold() in routes:
+            raise InputError(f"--route names {voice} twice; a voice has one output")
+        with within(f"--route {voice}"):
+            routes[voice.casefold()] = spec = output_named(target, midi_api)
+            spec.kind.check(spec)
+    return routes

@@ -2,10 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from lifemusic.life.world import Progress
 from lifemusic.text import printable
 
 _BAR_DELAY_S = 0.4
@@ -17,7 +16,7 @@ def say(text: str) -> None:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[Progress]:
+def progress(title: str) -> Iterator[Callable[[float], None]]:
     """Yield a progress callback, which shows a bar in a terminal if the work takes long."""
     due_s, bar = time.perf_counter() + _BAR_DELAY_S, None
     with ExitStack() as stack:

@@ -18,6 +18,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
 
+from lifemusic.cli.messages import say
 from lifemusic.runtime import halting
 
 _GRACE_S = 3.0  # After this, another signal ends the process at once.
@@ -33,7 +34,9 @@ _CONSOLE_CLOSING = (2, 5, 6)  # CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHU
 
 received = 0
 """The first signal that asked for the end, if one has."""
-_finished = _suspending = False
+finished = False
+"""Whether the command is over, so that later signals raise nothing."""
+_suspending = False
 _callbacks: list[object] = []  # C code holds their addresses.
 
 
@@ -53,12 +56,6 @@ def install() -> None:
         signal.signal(signal.SIGTSTP, _suspend)
 
 
-def stop_unwinding() -> None:
-    """Make later signals raise nothing, as the command is over."""
-    global _finished
-    _finished = True
-
-
 def leave(code: int) -> NoReturn:
     """End the process, releasing any note that is still on. Any thread may call this."""
     try:
@@ -69,7 +66,7 @@ def leave(code: int) -> NoReturn:
 
 def _unwind(number: int, frame: FrameType | None) -> None:
     global received
-    is_cleaning_up = _finished or (received and sys.exception() is not None)
+    is_cleaning_up = finished or (received and sys.exception() is not None)
     received = received or number
     if not (is_cleaning_up or (frame and frame.f_code is _lose_display.__code__)):
         raise SystemExit(128 + received)
@@ -96,7 +93,7 @@ def _watch(reader: socket.socket) -> NoReturn:
 def _suspend(number: int, _: object) -> None:
     """Handle Ctrl-Z: release the notes and the terminal, stop, and take them back on resuming."""
     global _suspending
-    if _suspending or _finished or received:
+    if _suspending or finished or received:
         return
     _suspending = True
     try:
@@ -135,11 +132,9 @@ def watch_x_server() -> None:
 
 def _lose_display(_: object) -> NoReturn:
     """Handle a lost X server: save the work and exit. Xlib allows no unwinding from here."""
-    global _finished
-    _finished = True
+    global finished
+    finished = True
     try:
-        from lifemusic.cli.messages import say
-
         halting.rescue()
         say("the display has gone; any unsaved work is offered when the window next opens")
     finally:

@@ -47,15 +47,10 @@ def opened(args: Namespace, restyle: Callable[[Piece, str | None], Piece] | None
     return result
 
 
-def first_place(piece: Piece, args: Namespace) -> int:
-    """Return the place in a song's form that --from names."""
-    return song.place_of(piece, str(args.first)) if args.first else 0
-
-
 def checked_first(piece: Piece, args: Namespace) -> int:
     """Return the first generation, or a song's first place in its form. Refuse one out of range."""
     if piece.form:
-        return first_place(piece, args)
+        return song.place_of(piece, str(args.first)) if args.first else 0
     timeline.last_generation(args.first or 0, args.generations)
     return args.first or 0
 
@@ -63,7 +58,7 @@ def checked_first(piece: Piece, args: Namespace) -> int:
 def clips(piece: Piece, args: Namespace, count: int) -> Iterator[Clip]:
     """Yield the clips of a song, or of `count` generations, starting at --from."""
     if piece.form:
-        return Song(piece).clips(SongStart(first_place(piece, args)))
+        return Song(piece).clips(SongStart(checked_first(piece, args)))
     timeline.checked_span(args.first or 0, count)
     return timeline.clips(piece, first_state(piece, args.first or 0), count)
 

@@ -24,6 +24,7 @@ _FIRST_NODES = 1 << 13  # Enough for a small job, which is over before a huge pa
 _SECOND_BYTES = 1 << 22
 _INNER = slice(3, 13, 3)  # The middle four of a square's sixteenths.
 _NODES, _LEAVES = ht.NODES_USED, ht.LEAVES_USED
+_NO_IDS = np.zeros(0, np.int32)
 _ROW_BYTES = (4 * ht.NODE_COLUMNS, 4 * LEAF_SIDE)
 _ROW_OVERHEAD = 16  # A row's share of its hash table, and its mark in a collection.
 
@@ -133,7 +134,7 @@ class Store:
         self._root = ht.surrounded(self._arrays, self._root)
         self._level += 1
 
-    def _make_room(self, kind: int, wanted: int, ids: Array | None = None) -> None:
+    def _make_room(self, kind: int, wanted: int, ids: Array = _NO_IDS) -> None:
         """Grow or collect until `wanted` more rows fit. A collection renumbers `ids` in place."""
 
         def needed() -> int:
@@ -142,10 +143,11 @@ class Store:
         if needed() <= len(self._rows[kind]) or self._grow(kind, needed()):
             return
         for keep_results, fullness in ((True, 0.6), (False, 0.85)):
-            self._collect(keep_results, np.zeros(0, np.int32) if ids is None else ids)
+            self.collect(keep_results, ids)
             if needed() <= fullness * len(self._rows[kind]) or self._grow(kind, needed()):
                 return
-        self._shrink(1 - kind)
+        other = 1 - kind  # It shrinks to little more than is in use, to let this kind grow.
+        self._resize(other, min(len(self._rows[other]), 2 * int(self._state[other]) + 4 * hk.SPARE))
         if not self._grow(kind, needed()):
             raise memory.MemoryLimitError
 
@@ -164,10 +166,6 @@ class Store:
         self._resize(kind, size)
         return True
 
-    def _shrink(self, kind: int) -> None:
-        """Shrink one kind of row to little more than is in use, to let the other kind grow."""
-        self._resize(kind, min(len(self._rows[kind]), 2 * int(self._state[kind]) + 4 * hk.SPARE))
-
     def _resize(self, kind: int, size: int) -> None:
         old, used = self._rows[kind], int(self._state[kind])
         self._rows[kind] = in_huge_pages((size, old.shape[1]), old.dtype)
@@ -182,11 +180,8 @@ class Store:
             ht.rehash(self._arrays, kind == _LEAVES, start, min(start + _BATCH, used))
             self.pause()
 
-    def collect(self) -> None:
-        """Drop all that the root and its results do not reach."""
-        self._collect(True, np.zeros(0, np.int32))
-
-    def _collect(self, keep_results: bool, ids: Array) -> None:
+    def collect(self, keep_results: bool = True, ids: Array = _NO_IDS) -> None:
+        """Drop all that the root, the step in hand and `ids` do not reach, and renumber `ids`."""
         self._frames[: self._state[ht.LEVEL]] = 0  # Finished frames hold stale ids.
         frames = self._frames.view(np.int32)[:, : hk.IDS]
         roots = np.concatenate(([self._root], frames[frames != 0], ids))

@@ -7,7 +7,7 @@ from typing import Any
 
 from lifemusic import limits
 from lifemusic.errors import InputError, suggestion, within
-from lifemusic.life import families, hensel
+from lifemusic.life import hensel
 
 FOR_MUSIC = {
     "Open Chords": "B2acn4iy/S2-e3ck4t",
@@ -48,6 +48,42 @@ _NOTATIONS = (
 )
 _MARKED_STATES = {"history": 7, "super": 26}
 _WHAT_RUNS = "only Life-like and isotropic rules run, such as B36/S23, HighLife or B3/S2-i34q"
+
+_HALF = r"[bs]?(?:\d[-acei-knqrtwyz]*)*"
+_LETTERED = r"(?=.*\d)[bs/\d][-\d/_a-gi-kmnopqrstwxyz]*"
+
+# The rules that are refused, by the names of those that come with Golly. Each is matched with a
+# whole spelling, in lower case and with no spaces. The first match counts.
+_FAMILIES = {
+    r".+investigator": "an Investigator rule",
+    r".*margolus.*|m(s,d)?\d+([,;]\d+){15}": "a Margolus rule",
+    r".*turmite.*|langtons-?ant.*": "a turmite",
+    r"worm-.*": "one of Paterson's worms",
+    r"wireworld.*": "a WireWorld rule",
+    r"(langtons-|byl-|sdsr-|evo)loop.*|chou-reggia.*|perrier|tempesti": "a self-replicating loop",
+    r"jvn\d+|nobili\d+|hutton\d+": "one of von Neumann's automata",
+    r"codd\d*|devore": "one of Codd's automata",
+    r"banks-[iv]+": "one of Banks's automata",
+    r"hpp": "a lattice gas",
+    r".*_emulated|ed-rep|lifeonthe(edge|slope)": "a rule table",
+    r"brian'?sbrain|starwars|caterpillars": "a Generations rule",
+    rf"{_HALF}/{_HALF}/[cg]?\d+[hv]?|g\d+/?b.*|b{_HALF}/?s{_HALF}g\d+": "a Generations rule",
+    r"map[a-z\d+/]{6,}=*": "a MAP rule",
+    r"r\d+,c\d+,.*|\d+(,\d+){4}|(g\d+)?r\d+b[\dt]*s[\dt]*": "a Larger than Life rule",
+    r"w\d+": "a one-dimensional rule",
+    r"3d[\d,.]*/.*": "a three-dimensional rule",
+    r"[bs\d].*/.*\|.*/.*": "an alternating rule",
+    rf"{_LETTERED}ht?": "a hexagonal rule",
+    rf"{_LETTERED}l[eiov]?": "a triangular rule",
+    rf"{_LETTERED}v": "a von Neumann rule",
+}
+_GRIDS = {
+    "p": "a bounded plane",
+    "k": "a Klein bottle",
+    "c": "a cross-surface",
+    "s": "a sphere",
+    "t": "a shifted or endless torus",
+}
 
 
 @dataclass(frozen=True)
@@ -154,8 +190,9 @@ def _parts(text: str) -> tuple[str, int, str]:
 
 
 def _what_it_is(spelling: str, shown: str) -> str:
-    if family := families.of_rule(spelling):
-        return f"{shown} is {family}"
+    for form, family in _FAMILIES.items():
+        if re.fullmatch(form, spelling):
+            return f"{shown} is {family}"
     if not re.match(r"[a-z][a-z_-]|\d+[a-z]{4}", spelling):
         return f"unknown rule {shown}"
     # Golly looks for any other name among its .rule files.
@@ -170,6 +207,6 @@ def _key(name: str) -> str:
 def _torus(grid: str, shown: str) -> tuple[int, int]:
     match = re.fullmatch(r"t0*([1-9]\d*)(?:,0*([1-9]\d*))?", grid)
     if match is None:
-        kind = families.of_grid(grid)
+        kind = _GRIDS.get(grid[0], "an unknown grid")
         raise InputError(f"{shown} is on {kind}; only the plane and a plain torus (:T30,20) run")
     return int(match[1]), int(match[2] or match[1])

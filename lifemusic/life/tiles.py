@@ -14,21 +14,13 @@ import numpy as np
 
 from lifemusic.life import memory
 from lifemusic.life.geometry import Rect
-from lifemusic.runtime.arrays import Array, counted, unique_pairs
+from lifemusic.runtime.arrays import Array, unique_pairs
 
 LEVEL = 6
 SIDE = 1 << LEVEL
 TILE_BYTES = SIDE * 8
 _FULL = np.uint64(2**64 - 1)
 _BATCH = 1024  # Tiles unpacked at a time, to bound the scratch memory.
-
-
-class Runs(NamedTuple):
-    """Horizontal runs of live cells, each from (x, y) rightward."""
-
-    x: Array
-    y: Array
-    length: Array
 
 
 class Patch(NamedTuple):
@@ -69,10 +61,11 @@ class Tiles:
         return cls._from_words(x >> LEVEL, y, np.uint64(1) << (x & 63).astype(np.uint64))
 
     @classmethod
-    def from_runs(cls, runs: Runs) -> "Tiles":
-        x, y, last = runs.x, runs.y, runs.x + runs.length - 1
+    def from_runs(cls, x: Array, y: Array, length: Array) -> "Tiles":
+        """Make tiles from horizontal runs of cells, each from (x, y) rightward."""
+        last = x + length - 1
         words = (last >> LEVEL) - (x >> LEVEL) + 1
-        column = np.repeat(x >> LEVEL, words) + counted(words)
+        column = np.repeat((x >> LEVEL) + words - np.cumsum(words), words) + np.arange(words.sum())
         low = np.maximum(np.repeat(x, words) - (column << LEVEL), 0).astype(np.uint64)
         high = np.maximum((column << LEVEL) + 63 - np.repeat(last, words), 0).astype(np.uint64)
         return cls._from_words(column, np.repeat(y, words), (_FULL << low) & (_FULL >> high))
@@ -189,8 +182,8 @@ class Tiles:
             keys = self.keys[start + (word >> LEVEL)]
             yield keys[:, 0] * SIDE + (places & 63), keys[:, 1] * SIDE + (word & 63)
 
-    def runs(self) -> Runs:
-        """Return the longest possible runs in reading order: top row first, left to right."""
+    def runs(self) -> tuple[Array, Array, Array]:
+        """Return the x, y and length of the longest runs: top row first, left to right."""
         ends = []
         for beside in (self.bits << np.uint64(1), self.bits >> np.uint64(1)):
             batches = list(Tiles(self.keys, self.bits & ~beside).cells())
@@ -200,7 +193,7 @@ class Tiles:
         (first, y), (last, _) = ends
         gap = np.ones(len(y) + 1, bool)
         gap[1:-1] = (first[1:] != last[:-1] + 1) | (y[1:] != y[:-1])
-        return Runs(first[gap[:-1]], y[gap[:-1]], last[gap[1:]] - first[gap[:-1]] + 1)
+        return first[gap[:-1]], y[gap[:-1]], last[gap[1:]] - first[gap[:-1]] + 1
 
     def same(self, other: "Tiles") -> bool:
         if self.tile_count != other.tile_count:

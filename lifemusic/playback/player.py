@@ -48,11 +48,11 @@ class Player:
         self._ended = False
         self._closer = scheduler.executor("closing", low_priority=False)
         self.lookahead = self._new_lookahead()
-        priority.switch_interval.shorten(self)
+        priority.shorten_switch_interval(self)
         self._loop = scheduler.loop("player", self._step, self._fail, realtime=True)
         self._loop.wake()  # A clock may need polling from the first.
         atexit.register(self.close)
-        halting.pauses.add(self.paused)
+        halting.pauses[self] = self.paused
 
     def _new_lookahead(self) -> Lookahead:
         sequencer, seekable = self._sequencer, self.clock.leader is not None
@@ -186,10 +186,10 @@ class Player:
         self._ended = True
         self.clock.close()
         self.output.close(linger)
-        halting.pauses.discard(self.paused)
+        halting.pauses.pop(self, None)
         self._closer.shutdown()
         self.lookahead.close()
-        priority.switch_interval.restore(self)
+        priority.restore_switch_interval(self)
         atexit.unregister(self.close)
 
     def _post(self, command: Command) -> None:

@@ -1,4 +1,4 @@
-"""NumPy helpers: aligned allocation, distinct pairs and concatenated ranges."""
+"""NumPy helpers: aligned allocation and distinct pairs."""
 
 import math
 from collections.abc import Callable
@@ -49,8 +49,3 @@ def unique_pairs(x: Array, y: Array) -> tuple[Array, Array]:
     index = np.empty(len(x), np.int64)
     index[order] = np.cumsum(first) - 1
     return np.column_stack((x[first], y[first])), index
-
-
-def counted(counts: Array) -> Array:
-    """Return the ranges 0..n-1, for each n of `counts`, concatenated."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -3,46 +3,31 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from typing import Generic, TypeVar
+from typing import Any
 
-Hook = TypeVar("Hook")
-
-
-class Hooks(Generic[Hook]):
-    """An ordered set of callbacks. It takes no lock, so any thread or signal handler may use it."""
-
-    def __init__(self) -> None:
-        self._hooks: dict[Hook, None] = {}
-
-    def add(self, hook: Hook) -> None:
-        self._hooks[hook] = None
-
-    def discard(self, hook: Hook) -> None:
-        self._hooks.pop(hook, None)
-
-    @contextmanager
-    def holding(self, hook: Hook) -> Iterator[None]:
-        self.add(hook)
-        try:
-            yield
-        finally:
-            self.discard(hook)
-
-    def __iter__(self) -> Iterator[Hook]:
-        return iter(self._hooks.copy())
-
-
-pauses = Hooks[Callable[[], AbstractContextManager[object]]]()
+# Hooks run in the order that they were added. Each is kept under its owner, and with no lock, so
+# that any thread or signal handler may use them.
+pauses: dict[object, Callable[[], AbstractContextManager[object]]] = {}
 """Context managers that release notes or the terminal on entry, and take them back on exit."""
-rescues = Hooks[Callable[[], object]]()
+rescues: dict[object, Callable[[], object]] = {}
 """Functions that save work when the process must exit without running `finally` blocks."""
+
+
+@contextmanager
+def holding(hooks: dict[object, Any], hook: object) -> Iterator[None]:
+    """Keep a hook among some for the length of the block."""
+    hooks[hook] = hook
+    try:
+        yield
+    finally:
+        del hooks[hook]
 
 
 @contextmanager
 def paused() -> Iterator[None]:
     """Enter every pause hook for the length of the block."""
     with ExitStack() as stack:
-        for pause in pauses:
+        for pause in list(pauses.values()):
             with suppress(Exception):
                 stack.enter_context(pause())
         yield
@@ -50,7 +35,7 @@ def paused() -> Iterator[None]:
 
 def rescue() -> None:
     """Run every rescue hook."""
-    for each in rescues:
+    for each in list(rescues.values()):
         with suppress(Exception):
             each()
 
@@ -64,6 +49,6 @@ def pause_for_good(timeout_s: float) -> None:
             done.set()
             threading.Event().wait()
 
-    if list(pauses):
+    if pauses:
         threading.Thread(target=hold, name="halting", daemon=True).start()
         done.wait(timeout_s)

@@ -15,29 +15,21 @@ _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 _SHORTEST_SLICE_NS = 100_000
 _REAL_TIME_PRIORITY = 5  # Below that of audio servers.
 
-
-class _SwitchInterval:
-    """The GIL switch interval, which is 0.2 ms in place of 5 while anything plays."""
-
-    def __init__(self) -> None:
-        self._lock, self._usual_s = threading.Lock(), sys.getswitchinterval()
-        self._owners: set[object] = set()
-
-    def shorten(self, owner: object) -> None:
-        with self._lock:
-            if not self._owners:
-                self._usual_s = sys.getswitchinterval()
-                sys.setswitchinterval(min(self._usual_s, 0.0002))
-            self._owners.add(owner)
-
-    def restore(self, owner: object) -> None:
-        with self._lock:
-            if self._owners == {owner}:
-                sys.setswitchinterval(self._usual_s)
-            self._owners.discard(owner)
+_lock = threading.Lock()
+_usual_s: dict[object, float] = {}  # For each player, the switch interval from before any played.
 
 
-switch_interval = _SwitchInterval()
+def shorten_switch_interval(player: object) -> None:
+    """Make the GIL's switch interval 0.2 ms in place of 5, until every player has restored it."""
+    with _lock:
+        _usual_s[player] = max(_usual_s.values(), default=sys.getswitchinterval())
+        sys.setswitchinterval(min(_usual_s[player], 0.0002))
+
+
+def restore_switch_interval(player: object) -> None:
+    with _lock:
+        if (usual_s := _usual_s.pop(player, None)) and not _usual_s:
+            sys.setswitchinterval(usual_s)
 
 
 def set_realtime() -> None:

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
-from typing import Protocol
 
 from lifemusic.runtime import priority
 
@@ -45,16 +44,6 @@ def start_thread(name: str, work: Callable[[], object], on_error: OnError) -> th
     return thread
 
 
-class Loop(Protocol):
-    """A thread that calls a step function, which returns the time of its next call."""
-
-    def wake(self) -> None:
-        """Call the step function soon. Any thread may ask."""
-
-    def close(self, timeout_s: float | None = None) -> None:
-        """Call the step function a last time, and wait for the thread to end."""
-
-
 class Scheduler:
     """The real clock and real threads."""
 
@@ -64,9 +53,9 @@ class Scheduler:
 
     def loop(
         self, name: str, step: Callable[[], float], on_error: OnError, realtime: bool = False
-    ) -> Loop:
+    ) -> "Loop":
         """Start a `Loop`. An error in `step` goes to `on_error`, and it then sleeps until woken."""
-        return _ThreadLoop(name, step, on_error, realtime)
+        return Loop(name, step, on_error, realtime)
 
     def executor(self, name: str, low_priority: bool) -> Executor:
         """Return an executor that runs jobs one at a time, in order."""
@@ -79,7 +68,9 @@ def _start_worker(low_priority: bool) -> None:
     import_module("lifemusic.runtime.jit")  # Threads that import numba at once can deadlock.
 
 
-class _ThreadLoop:
+class Loop:
+    """A thread that calls a step function, which returns the time of its next call."""
+
     def __init__(
         self, name: str, step: Callable[[], float], on_error: OnError, realtime: bool
     ) -> None:
@@ -89,10 +80,12 @@ class _ThreadLoop:
         self._thread = start_thread(name, self._run, on_error)
 
     def wake(self) -> None:
+        """Call the step function soon. Any thread may ask."""
         if self._wakes.empty():
             self._wakes.put(None)
 
     def close(self, timeout_s: float | None = None) -> None:
+        """Call the step function a last time, and wait for the thread to end."""
         self._closing = True
         self.wake()
         self._thread.join(timeout_s)

@@ -14,23 +14,15 @@ from lifemusic.text import printable
 _LABEL = 8
 _TEXT_ROWS = 3
 
-# Each kind of cell has its own glyph, so that the view also reads without colour.
-_BARE, _STRIP, _PLAYHEAD, _UNHEARD, _OLD, _NEWBORN, _SOUNDING = range(7)
-_GLYPHS = {
-    (True, 1): " ·│░▓▓█",
-    (True, 2): ("  ", "· ", "│ ", "░░", "▓▓", "▓▓", "██"),
-    (False, 1): " .|+oo#",
-    (False, 2): ("  ", ". ", "| ", "++", "[]", "[]", "##"),
-}
-_INKS = (
-    palette.LINE,
-    palette.FAINT,
-    palette.ACCENT,
-    palette.FAINT,
-    palette.OLD,
-    palette.NEWBORN,
-    palette.ACCENT,
-)
+# Each kind of cell has a colour, and a glyph of its own so that the view also reads without colour.
+# The glyphs are narrow and wide in ASCII, and then narrow and wide in Unicode.
+_BARE = palette.LINE, (" ", "  ", " ", "  ")
+_STRIP = palette.FAINT, (".", ". ", "·", "· ")
+_PLAYHEAD = palette.ACCENT, ("|", "| ", "│", "│ ")
+_UNHEARD = palette.FAINT, ("+", "++", "░", "░░")
+_OLD = palette.OLD, ("o", "[]", "▓", "▓▓")
+_NEWBORN = palette.NEWBORN, ("o", "[]", "▓", "▓▓")
+_SOUNDING = palette.ACCENT, ("#", "##", "█", "██")
 
 
 def _style(colour: palette.Colour) -> str:
@@ -54,7 +46,7 @@ def picture(
     alive, born = (grid.tolist() for grid in clip.state.cells(view))
     keys = voice.row_pitches(clip.context, step.tick if step else clip.state.tick)
 
-    def kind(x: int, y: int) -> int:
+    def kind(x: int, y: int) -> tuple[palette.Colour, tuple[str, ...]]:
         live, new = alive[y - view.y][x - view.x], born[y - view.y][x - view.x]
         if not strip.holds(x, y):
             return _UNHEARD if live else _BARE
@@ -70,8 +62,8 @@ def picture(
         text.append(
             f"{name:>{_LABEL - 1}} ", _style(palette.ACCENT) if step and row in step.rows else ""
         )
-        for each, run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
-            text.append(_GLYPHS[unicode, wide][each] * len(list(run)), _style(_INKS[each]))
+        for (colour, glyphs), run in groupby(kind(x, y) for x in range(view.x, view.right + 1)):
+            text.append(glyphs[2 * unicode + wide - 1] * len(list(run)), _style(colour))
         text.append("\n")
     text.append(chord_name(step.chord, voice) if step else "", _style(palette.ACCENT))
     text.append(f"\n{printable(status)}")

@@ -71,7 +71,7 @@ def _screen() -> Iterator[Draw]:
             shown = frame
             live.update(picture(*frame, unicode), refresh=True)
 
-    with halting.pauses.holding(give_back), live:
+    with halting.holding(halting.pauses, give_back), live:
         yield draw
 
 

@@ -204,7 +204,7 @@ def run(remote: Remote, source: Opened, first: int, output: OutputSpec) -> None:
             studio.generations.go_to(first)
         if left_behind := app.recovery.left_behind():
             file_dialogs.offer_recovery(app.shell, app.recovery, left_behind)
-        with halting.rescues.holding(app.close_studio):
+        with halting.holding(halting.rescues, app.close_studio):
             app.run()
     finally:
         app.close()

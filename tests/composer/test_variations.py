@@ -8,7 +8,7 @@ import pytest
 
 import lifemusic
 from benchmarks import variations
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 from lifemusic.errors import LifeMusicWarning
 from lifemusic.formats.sources import Options, open_source
 from lifemusic.tunes.tune import typed

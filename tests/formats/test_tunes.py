@@ -11,7 +11,7 @@ import mido
 import pytest
 
 import lifemusic
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 from lifemusic.errors import InputError
 from lifemusic.formats.sources import Options, open_source
 from tests.helpers import clips, notes

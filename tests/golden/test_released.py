@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import lifemusic
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 from lifemusic.control import map_file, osc
 from lifemusic.studio.devices import remembered
 from tests.golden import record

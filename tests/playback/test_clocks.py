@@ -7,7 +7,7 @@ import pytest
 
 from lifemusic import Piece
 from lifemusic.cli import arguments
-from lifemusic.cli.device_options import chosen_clock
+from lifemusic.cli.live import chosen_clock
 from lifemusic.errors import InputError
 from lifemusic.midi import messages
 from lifemusic.music.play_state import PlayState

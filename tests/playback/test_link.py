@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from lifemusic import Piece, World
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 from lifemusic.midi import messages
 from lifemusic.playback.clocks import link as link_clock
 from lifemusic.playback.clocks.internal import InternalClock

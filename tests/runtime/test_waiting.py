@@ -37,7 +37,7 @@ def test_a_loop_wakes_on_time_where_timers_are_late(monkeypatch, platform, wait_
 
     monkeypatch.setattr(scheduler, "sys", SimpleNamespace(platform=platform))
     monkeypatch.setattr(scheduler, "time", SimpleNamespace(perf_counter=lambda: now_s, sleep=sleep))
-    scheduler._ThreadLoop._sleep(SimpleNamespace(_wakes=SimpleNamespace(get=get)), wait_s)
+    scheduler.Loop._sleep(SimpleNamespace(_wakes=SimpleNamespace(get=get)), wait_s)
     assert 0 <= now_s - wait_s < 0.00015
     assert waits < 25
 

@@ -9,7 +9,7 @@ import pytest
 import lifemusic
 from lifemusic import World
 from lifemusic.cli import arguments
-from lifemusic.cli.device_options import device_config
+from lifemusic.cli.live import device_config
 from lifemusic.errors import NoAudioError
 from lifemusic.midi import messages
 from lifemusic.music.resolved_voice import resolved_voices

@@ -24,7 +24,7 @@ SINGLE = "files.write_bytes(pathlib.Path('out/a'), b'new')"
 # The cap is on top of what the libraries take, which differs from machine to machine.
 CAPPED = """
 import resource, sys
-from lifemusic.cli.main import main
+from lifemusic.cli.dispatch import main
 main("evolve gosper-glider-gun --to 1e6 -o warm.rle".split())
 cap = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + 400 * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))

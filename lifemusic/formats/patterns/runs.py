@@ -16,7 +16,7 @@ from lifemusic.errors import InputError
 from lifemusic.formats.files import check_size
 from lifemusic.life import memory
 from lifemusic.life.engine import Body
-from lifemusic.life.tiles import LEVEL, SIDE, TILE_BYTES, Patch, Runs, Tiles
+from lifemusic.life.tiles import LEVEL, SIDE, TILE_BYTES, Patch, Tiles
 from lifemusic.runtime.arrays import Array
 
 Block = tuple[bytes, int, int]  # Data made of digits, b, o and $, and the x and y of its top left.
@@ -94,7 +94,7 @@ def decode(blocks: Sequence[Block]) -> Tiles:
         limits.check_listed(int(cells), "use a macrocell file")
     parts = []
     for runs in _batches(blocks):
-        parts.append(Tiles.from_runs(Runs(*runs)))
+        parts.append(Tiles.from_runs(*runs))
         memory.require(2 * sum(part.nbytes for part in parts))
     return Tiles.union(parts)
 
