@@ -11,7 +11,7 @@ from pathlib import Path
 
 import lifemusic
 from benchmarks.common import verdict
-from lifemusic.formats.exports import ffmpeg, video
+from lifemusic.formats.exports import video
 from lifemusic.graphics.frames import frames
 from lifemusic.music.song import Song
 
@@ -27,7 +27,7 @@ def seconds(work):
 
 def main():
     song, size = lifemusic.compose(lifemusic.load("r-pentomino"), minutes=0.4), video.SIZES["wide"]
-    program, encoder = ffmpeg.with_encoder(["libx264"])
+    program, encoder = video.with_encoder(["libx264"])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         lifemusic.export(song, folder / "sound.wav")

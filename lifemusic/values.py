@@ -73,7 +73,8 @@ def whole(value: Any, what: str) -> int:
 
 
 def real(value: Any, what: str) -> float:
-    if isinstance(value, bool) or not (isinstance(value, numbers.Real) and abs(value) < 1e30):
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (is_number and -1e30 <= value < 1e30):
         raise InputError(f"{what} must be a number, not {value!r:.40}")
     return float(value)
 

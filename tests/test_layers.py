@@ -23,7 +23,7 @@ LAYERS = [
     "audio",
     "formats",
     "playback",
-    "studio notebook",
+    "studio",
     "control",
     "window terminal api",
     "cli",
@@ -51,7 +51,7 @@ ONLY_IN = {
 }
 EXCEPTIONS = {  # Both are for the picture in a notebook.
     "lifemusic.life.thumbnail": {"io", "pygame"},
-    "lifemusic.piece.piece": {"lifemusic.notebook"},
+    "lifemusic.piece.piece": {"lifemusic.formats.exports.piano_roll"},
 }
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path

@@ -1,22 +1,28 @@
-"""File I/O: reads with a size limit, text decoding, and atomic writes."""
+"""File I/O: reads with a size limit, text decoding, and atomic writes.
+
+A file is written as a *draft* in a hidden folder, and moved into place once it is complete.
+"""
 
 import codecs
 import errno
 import gzip
 import io
 import os
+import secrets
 import shutil
 import sys
+import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from lifemusic import limits
 from lifemusic.errors import InputError, LifeMusicError
-from lifemusic.formats import drafts
 
+_PREFIX = ".lifemusic-"
+_ABANDONED_S = 7 * 24 * 3600
 _REMEDIES = {
     errno.ENOSPC: "free some space or choose another disk",
     errno.EDQUOT: "free some space or choose another disk",
@@ -126,6 +132,48 @@ def check_replaceable(path: Path) -> None:
         )
 
 
+def _hidden_name() -> str:
+    return _PREFIX + secrets.token_hex(6)
+
+
+@contextmanager
+def _draft_folder(parent: Path) -> Iterator[Path]:
+    """Make a hidden folder for drafts, and remove any that a killed program left a week ago."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for other in parent.glob(_PREFIX + 12 * "[0-9a-f]"):
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > _ABANDONED_S:
+                shutil.rmtree(other)
+    # Not tempfile's: on Windows that hangs where it may not write, and makes the files private.
+    folder = parent / _hidden_name()
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _move_all(folder: Path, targets: Sequence[Path]) -> None:
+    """Move the drafts in `folder` to the targets of the same names, or on any error move none."""
+    backup = folder.with_name(_hidden_name())  # Not inside: it must outlive a failed rollback.
+    backup.mkdir()
+    try:
+        for target in targets:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, folder / target.name)
+                target.replace(backup / target.name)
+            (folder / target.name).replace(target)
+    except BaseException:
+        for target in targets:
+            if os.path.lexists(backup / target.name):
+                (backup / target.name).replace(target)
+            elif not (folder / target.name).exists():
+                target.unlink()
+        backup.rmdir()
+        raise
+    shutil.rmtree(backup, ignore_errors=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a draft that replaces `path` atomically if the block ends without an error."""
@@ -136,7 +184,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield device
             return
         target = Path(os.path.realpath(path))
-        with drafts.temporary_folder(target.parent) as hidden:
+        with _draft_folder(target.parent) as hidden:
             draft = hidden / "draft"
             with draft.open("xb") as file:
                 yield file
@@ -156,14 +204,14 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
     """Write named files into a folder: all of them, or on any error or Ctrl-C, none."""
-    with _explained(folder), drafts.temporary_folder(folder) as hidden:
+    with _explained(folder), _draft_folder(folder) as hidden:
         paths = []
         for name, data in files:
             paths.append(folder / name)
             (hidden / name).write_bytes(data)
         for path in paths:
             check_replaceable(path)
-        drafts.move_all(hidden, paths)
+        _move_all(hidden, paths)
     return paths
 
 

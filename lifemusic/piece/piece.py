@@ -61,7 +61,7 @@ class Piece:
 
     def _repr_png_(self) -> bytes:
         """Return the piano roll that a notebook shows."""
-        return import_module("lifemusic.notebook").piece_picture(self)
+        return import_module("lifemusic.formats.exports.piano_roll").for_notebook(self)
 
 
 PIECE_SETTINGS = settings.settings_of(Piece)

@@ -13,6 +13,7 @@ import pytest
 import lifemusic
 from lifemusic import Piece, Section, Voice, World
 from lifemusic.formats.sources import Options, open_source
+from lifemusic.graphics import palette
 from lifemusic.life.rule import Rule
 from tests.helpers import GLIDER, midi_notes, wav_frames
 from tests.parts import ROOT
@@ -130,6 +131,19 @@ def test_worlds_and_pieces_are_pictures_in_a_notebook():
     assert bright(lifemusic.load("gosper-glider-gun").advance(10**12)) > 100
     song = lifemusic.load_piece(SONG)
     assert bright(song) != bright(replace(song, form=None)) > 0
+
+
+@pytest.mark.parametrize("instrument", ["bass", "drums"])
+def test_a_voice_keeps_its_colour_when_a_section_changes_its_instrument(instrument):
+    def has_a_second_colour(piece):
+        pixels = pygame.surfarray.array3d(pygame.image.load(io.BytesIO(piece._repr_png_())))
+        return (pixels == palette.VOICES[1]).all(axis=2).any()
+
+    loud = Voice(volume=127)
+    changed = Section(bars=2, voices={"keys": {"instrument": instrument}})
+    song = Piece(World(GLIDER), [loud], sections={"A": Section(bars=2), "B": changed}, form="A B")
+    assert not has_a_second_colour(song)
+    assert has_a_second_colour(Piece(World(GLIDER), [loud, replace(loud, octave=3)]))
 
 
 def opened(sections, form="A", **options):

@@ -58,9 +58,9 @@ class Export:
         path, named_as_folder = files.expanded(target), target.endswith(("/", "\\"))
         timeline.checked_span(first, count)
         chosen = None if named_as_folder else table.BY_SUFFIX.get(path.suffix.lower())
-        if chosen:
-            chosen.check_count(1 if sections else count)
-        elif not (named_as_folder or os.path.isdir(path)):
+        if chosen and not sections and count > chosen.limit[0]:
+            raise InputError(f"{chosen.limit[1]}; export fewer")
+        if not (chosen or named_as_folder or os.path.isdir(path)):
             _check_folder_name(path.name)
         if not chosen and count > limits.EXPORTED_FILES:
             raise InputError("one export makes at most 100,000 files; export fewer, or one .mid")

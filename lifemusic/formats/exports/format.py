@@ -1,5 +1,6 @@
 """The interface of an export format: `Format`, and the `Excerpt` that it writes."""
 
+import math
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
 
-from lifemusic.formats.exports.silence import Silence
 from lifemusic.life.world import Progress
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
@@ -20,6 +20,45 @@ from lifemusic.piece.piece import Piece
 Share = tuple[float, float]
 """Where the progress of one pass over the clips starts and ends, as parts of the whole job."""
 WHOLE_JOB = 0.0, 1.0
+_LONGEST_REST_BARS = 2
+
+
+@dataclass
+class _Silence:
+    """A tally of silence: generations with no notes, and rests of over two bars."""
+
+    generations: int = 0
+    silent_generations: int = 0
+    ticks: int = 0
+    silent_ticks: int = 0
+
+    def add(self, clip: Clip) -> None:
+        heard_until, length = clip.state.tick, clip.end_tick - clip.state.tick
+        self.generations += 1
+        self.ticks += length
+        if not clip.notes:
+            self.silent_generations += 1
+            self.silent_ticks += length
+            return
+        longest = _LONGEST_REST_BARS * clip.context.meter.bar_ticks
+        for note in clip.notes:
+            if note.tick - heard_until > longest:
+                self.silent_ticks += note.tick - heard_until
+            heard_until = max(heard_until, note.end_tick)
+        if clip.end_tick - heard_until > longest:
+            self.silent_ticks += clip.end_tick - heard_until
+
+    def described(self) -> str | None:
+        """Return a remark if most of the generations, or most of the time, is silent."""
+        if 0 < self.silent_generations == self.generations:
+            return "the whole export is silent"
+        if 2 * self.silent_generations > self.generations:
+            return f"{self.silent_generations:,} of the {self.generations:,} generations are silent"
+        if 2 * self.silent_ticks > self.ticks:
+            return (
+                f"the export is silent for {100 * self.silent_ticks // self.ticks}% of its length"
+            )
+        return None
 
 
 @dataclass(eq=False)
@@ -37,7 +76,7 @@ class Excerpt:
     """The width and height of a video, in pixels."""
     _done: float = 0
     _share: Share = WHOLE_JOB
-    _silence: Silence = field(default_factory=Silence)
+    _silence: _Silence = field(default_factory=_Silence)
 
     @cached_property
     def song(self) -> Song:
@@ -45,13 +84,12 @@ class Excerpt:
 
     def clips(self, share: Share = WHOLE_JOB) -> Iterator[Clip]:
         """Compute the clips one at a time, so that any length takes little memory."""
-        self._done, self._share, self._silence = 0, share, Silence()
+        self._done, self._share, self._silence = 0, share, _Silence()
         if self.piece.form:
-            yield from self._counted(self.song.clips(SongStart(self.place)))
+            clips = self.song.clips(SongStart(self.place))
         else:
-            yield from self._counted(
-                timeline.clips(self.piece, self.state, self.count, self.report, self.edits)
-            )
+            clips = timeline.clips(self.piece, self.state, self.count, self.report, self.edits)
+        yield from self._counted(clips)
 
     def groups(self) -> Iterator[Iterable[Clip]]:
         """Yield the clips of each file of a folder: a generation, or a section's first playing."""
@@ -97,8 +135,8 @@ class Format(NamedTuple):
     about: str
     write: Callable[[Excerpt, BinaryIO], object]
     """Writes to a file that takes the place of the old one only if this returns."""
-    check_count: Callable[[int], object] = lambda count: None
-    """Refuses a number of generations that can never fit, before any work is done."""
+    limit: tuple[float, str] = math.inf, ""
+    """The most generations that can fit, and the words that say so."""
     has_size: bool = False
 
 

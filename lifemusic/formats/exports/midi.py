@@ -5,7 +5,6 @@ from itertools import chain
 from typing import BinaryIO
 
 from lifemusic import limits
-from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.midi import events, writer
 from lifemusic.midi.channel_state import ChannelState
@@ -45,9 +44,5 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
     file.write(encoded(excerpt.clips()))
 
 
-def _check_count(count: int) -> None:
-    if count > limits.MIDI_GENERATIONS:
-        raise InputError("a .mid file holds at most 4 million generations; export fewer")
-
-
-FORMAT = Format((".mid", ".midi"), "notes", _write, _check_count)
+_LIMIT = limits.MIDI_GENERATIONS, "a .mid file holds at most 4 million generations"
+FORMAT = Format((".mid", ".midi"), "notes", _write, _LIMIT)

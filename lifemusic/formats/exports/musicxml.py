@@ -6,7 +6,7 @@ measures of each are spooled to the disk.
 
 import shutil
 from contextlib import ExitStack
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, tostring
 
@@ -16,7 +16,6 @@ from lifemusic.formats.scores.bars import bars
 from lifemusic.formats.scores.measures import PartWriter
 from lifemusic.formats.scores.parts import score_parts
 
-_KEPT_BYTES = 2**19  # Of each part.
 _HEAD = b"""<?xml version="1.0" encoding="UTF-8"?>
 <score-partwise version="3.1">
 <identification><encoding><software>lifemusic</software></encoding></identification>
@@ -34,9 +33,7 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
     writers = {key: PartWriter(names[key], part.staves) for key, part in parts.items()}
     with ExitStack() as stack:
         folder = scratch_folder(file)
-        spools = {
-            k: stack.enter_context(SpooledTemporaryFile(_KEPT_BYTES, dir=folder)) for k in parts
-        }
+        spools = {key: stack.enter_context(TemporaryFile(dir=folder)) for key in parts}
         for bar in bars(excerpt.piece, excerpt.clips((0.2, 1))):
             excerpt.report()
             for index, (key, writer) in enumerate(writers.items()):

@@ -2,23 +2,18 @@
 
 import io
 from itertools import chain
-from typing import BinaryIO
 
-from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.graphics import palette
-from lifemusic.music.part import Part
+from lifemusic.music import timeline
+from lifemusic.piece.piece import Piece
+from lifemusic.piece.section import VoiceId
 from lifemusic.text import printable
 from lifemusic.theory import pitch, timing
 
 _LEFT, _TOP, _EDGE = 52, 68, 20
-_MOST_GENERATIONS = 1000
+_LIMIT = 1000, "a piano roll shows at most 1,000 generations"
 _BLACK_KEYS = (1, 3, 6, 8, 10)
-
-
-def _check_count(count: int) -> None:
-    if count > _MOST_GENERATIONS:
-        raise InputError("a piano roll shows at most 1,000 generations; export fewer")
 
 
 class _Extent:
@@ -27,7 +22,7 @@ class _Extent:
     def __init__(self, excerpt: Excerpt) -> None:
         self.marks: list[tuple[int, str]] = []
         self.bars: list[tuple[int, int, int]] = []  # The first bar line, the end and a bar's ticks.
-        self.colours: dict[str, palette.Colour] = {}
+        self.voices: dict[VoiceId, tuple[str, palette.Colour]] = {}  # Each name and colour.
         self.keys, self.end_tick = set[int](), 0
         for clip in excerpt.clips():
             if not self.marks:
@@ -38,23 +33,17 @@ class _Extent:
             elif clip.opens_section:
                 self.marks.append((place.tick, str(place.entry)))
                 self.bars.append((place.tick, place.end_tick, bar_ticks))
-            for part in clip.parts:
-                self.colours.setdefault(
-                    _name(part), palette.VOICES[len(self.colours) % len(palette.VOICES)]
-                )
+            for (identity, _), voice in clip.voices.items():
+                colour = palette.VOICES[len(self.voices) % len(palette.VOICES)]
+                self.voices.setdefault(identity, (voice.name[:200], colour))
             self.keys.update(note.pitch for note in clip.notes)
             self.end_tick = max([self.end_tick, clip.end_tick, *(n.end_tick for n in clip.notes)])
         first_bar = self.context.next_bar_line(self.start_tick)
         self.bars = self.bars or [(first_bar, self.end_tick, self.context.meter.bar_ticks)]
 
 
-def _name(part: Part) -> str:
-    """Return a key for a voice: its name and its channel."""
-    return f"{part.voice.name[:200]}\n{part.voice.channel}"
-
-
-def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
-    """Write a PNG. Time runs to the right and pitch upward, and each voice has a colour."""
+def _png(excerpt: Excerpt, widest: int = 6000) -> bytes:
+    """Return a PNG. Time runs to the right and pitch upward, and each voice has a colour."""
     import pygame
 
     from lifemusic.graphics.text import font
@@ -90,7 +79,7 @@ def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
             picture.fill(palette.FAINT, (left, area.y - 20, 1, area.height + 20))
             free = label(name, colour, bottomleft=(left + 5, area.y - 3)) + 8
     for clip in excerpt.clips():
-        colours = [extent.colours[_name(part)] for part in clip.parts]
+        colours = [extent.voices[identity][1] for identity, _ in clip.voices]
         for note in clip.notes:
             left, top = x(note.tick), area.y + (high - note.pitch) * row
             bar = (left + 1, top + 1, max(x(note.end_tick) - left - 1, 1), row - 2)
@@ -104,11 +93,16 @@ def write(excerpt: Excerpt, file: BinaryIO, widest: int = 6000) -> None:
         map(str, filter(None, (f"{bpm:g} bpm", meter, signature, f"by {by} and bar")))
     )
     left = label(title, palette.TEXT, topleft=(area.x, 14))
-    for name, colour in extent.colours.items():
-        left = label(name.rpartition("\n")[0], colour, topleft=(left + 24, 14))
+    for name, colour in extent.voices.values():
+        left = label(name, colour, topleft=(left + 24, 14))
     data = io.BytesIO()
     pygame.image.save(picture, data, "roll.png")
-    file.write(data.getvalue())
+    return data.getvalue()
 
 
-FORMAT = Format((".png",), "a piano roll", write, _check_count)
+def for_notebook(piece: Piece) -> bytes:
+    """Return the picture of a song, or of the first eight generations."""
+    return _png(Excerpt(piece, timeline.initial_state(piece), 8), widest=1100)
+
+
+FORMAT = Format((".png",), "a piano roll", lambda excerpt, file: file.write(_png(excerpt)), _LIMIT)

@@ -1,12 +1,18 @@
-"""Export of the animated grid: an .mp4 with sound, or a silent .gif."""
+"""Export of the animated grid through ffmpeg: an .mp4 with sound, or a silent .gif."""
 
 import re
-from collections.abc import Iterator
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, BinaryIO
 
-from lifemusic.errors import InputError
-from lifemusic.formats.exports import ffmpeg, sound
+from lifemusic.errors import InputError, LifeMusicError
+from lifemusic.formats.exports import sound
 from lifemusic.formats.exports.format import Excerpt, Format, Share, written_by_name
+from lifemusic.text import decoded, printable
 
 Size = tuple[int, int]
 
@@ -20,6 +26,8 @@ _H264 = {  # Each with its setting of quality.
     "h264_videotoolbox": "-b:v 2M",
 }
 _SOUND_SHARE = 0.05
+_INSTALL = "install ffmpeg, or lifemusic's video extra with: pip install imageio-ffmpeg"
+_PIPE_BYTES = 2**20  # The default of 64 KiB holds only a fiftieth of a frame.
 
 
 def parse_size(text: str) -> Size:
@@ -38,6 +46,62 @@ def parse_size(text: str) -> Size:
     return size
 
 
+def _programs() -> Iterator[str]:
+    if on_the_path := shutil.which("ffmpeg"):
+        yield str(Path(on_the_path).absolute())
+    with suppress(ImportError, RuntimeError):
+        import imageio_ffmpeg
+
+        yield imageio_ffmpeg.get_ffmpeg_exe()
+
+
+def with_encoder(encoders: Sequence[str]) -> tuple[str, str]:
+    """Return the first ffmpeg that has one of some encoders, and the first that it has."""
+    problem = "videos and GIFs need ffmpeg"
+    for program in _programs():
+        with suppress(OSError):
+            command = [program, "-hide_banner", "-encoders"]
+            listed = decoded(subprocess.run(command, capture_output=True, input=b"").stdout).split()
+            if encoder := next((each for each in encoders if each in listed), None):
+                return program, encoder
+        problem = f"the ffmpeg that was found has no {encoders[0]} encoder"
+    raise LifeMusicError(f"{problem}; {_INSTALL}")
+
+
+def _raw_input(size: Size, rate: int) -> list[str]:
+    """Return the arguments that read frames of 0xRRGGBB words from the pipe."""
+    order = "bgr0" if sys.byteorder == "little" else "0rgb"
+    return f"-f rawvideo -pix_fmt {order} -s {size[0]}x{size[1]} -r {rate} -i pipe:0".split()
+
+
+def _encode(program: str, arguments: Sequence[str], frames: Iterable[Any], folder: Path) -> None:
+    """Pipe frames to ffmpeg. It runs in `folder`, so no user's file name is ever an argument."""
+    log = folder / "log"
+    command = [program, "-nostdin", "-y", "-loglevel", "error", *arguments]
+    with (
+        log.open("wb") as errors,
+        subprocess.Popen(
+            command, 0, None, subprocess.PIPE, errors, errors, cwd=folder, pipesize=_PIPE_BYTES
+        ) as process,
+    ):
+        assert process.stdin
+        try:
+            with suppress(BrokenPipeError):
+                for surface in frames:
+                    pixels = memoryview(surface.get_view("0")).cast("B")  # Not a copy.
+                    while pixels:
+                        pixels = pixels[process.stdin.write(pixels) :]
+            process.stdin.close()
+            process.wait()
+        finally:
+            process.kill()
+    if process.returncode:
+        cause = printable(decoded(log.read_bytes()[:300]).strip().partition("\n")[0])
+        raise LifeMusicError(
+            f"ffmpeg failed ({cause or process.returncode}); check it and the disk"
+        )
+
+
 def _frames(
     excerpt: Excerpt, size: Size, rate: int, share: Share, seconds: float = 0
 ) -> Iterator[Any]:
@@ -51,7 +115,7 @@ def _frames(
 def mp4_arguments(encoder: str, size: Size) -> list[str]:
     """Return ffmpeg's arguments for common players: H.264 in 4:2:0, AAC, and the index first."""
     return [
-        *ffmpeg.raw_input(size, RATE),
+        *_raw_input(size, RATE),
         *f"-i sound.wav -c:a aac -b:a 160k -c:v {encoder} {_H264[encoder]}".split(),
         *("-vf", "scale=out_color_matrix=bt709", "-pix_fmt", "yuv420p"),
         *("-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"),
@@ -60,28 +124,28 @@ def mp4_arguments(encoder: str, size: Size) -> list[str]:
 
 
 def _write_mp4(excerpt: Excerpt, file: BinaryIO) -> None:
-    (program, encoder), size = ffmpeg.with_encoder(list(_H264)), excerpt.size or SIZES["wide"]
+    (program, encoder), size = with_encoder(list(_H264)), excerpt.size or SIZES["wide"]
     with written_by_name(file) as path:
         with (path.parent / "sound.wav").open("wb") as wav:
             seconds = sound.write_wav(excerpt, wav, (0, _SOUND_SHARE))
         frames = _frames(excerpt, size, RATE, (_SOUND_SHARE, 1), seconds)
-        ffmpeg.encode(program, mp4_arguments(encoder, size), frames, path.parent)
+        _encode(program, mp4_arguments(encoder, size), frames, path.parent)
 
 
 def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
     """Write a GIF with a fixed palette, so that ffmpeg need not buffer the frames to find one."""
     from lifemusic.graphics.frames import save_colour_table
 
-    (program, _), size = ffmpeg.with_encoder(["gif"]), excerpt.size or _GIF_SIZE
+    (program, _), size = with_encoder(["gif"]), excerpt.size or _GIF_SIZE
     sound.check_length(excerpt)
     arguments = [
-        *ffmpeg.raw_input(size, _GIF_RATE),
+        *_raw_input(size, _GIF_RATE),
         *("-i", "colours.bmp", "-lavfi", "paletteuse=dither=none:diff_mode=rectangle"),
         *("-loop", "0", "-f", "gif", "output"),
     ]
     with written_by_name(file) as path:
         save_colour_table(path.parent / "colours.bmp")
-        ffmpeg.encode(program, arguments, _frames(excerpt, size, _GIF_RATE, (0, 1)), path.parent)
+        _encode(program, arguments, _frames(excerpt, size, _GIF_RATE, (0, 1)), path.parent)
 
 
 MP4 = Format((".mp4",), "video", _write_mp4, has_size=True)

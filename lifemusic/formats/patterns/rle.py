@@ -8,7 +8,7 @@ from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.formats.files import error_at, quoted
 from lifemusic.formats.patterns import runs
 from lifemusic.formats.patterns.pattern import Pattern, from_place, golly_corner, warn_of_boundary
-from lifemusic.life.rule import Rule, parse_rule, states_in_file
+from lifemusic.life.rule import parse_rule, states_in_file
 from lifemusic.life.universe import Universe
 
 HEADER = re.compile(
@@ -89,14 +89,10 @@ def read(text: bytes, start: int = 0) -> Pattern:
 def write(universe: Universe) -> bytes:
     """Return RLE that records the position, so that the world sounds the same when opened."""
     limits.check_listed(universe.body.population, "save as macrocell (.mc)")
-    if wrap := universe.rule.wrap:
-        x, y = golly_corner(wrap)
-        centred = Universe(universe.placed().shifted(-x, -y).folded(*wrap), x, y)
-        return _encoded(centred, universe.rule)
-    return _encoded(universe, universe.rule)
-
-
-def _encoded(universe: Universe, rule: Rule) -> bytes:
+    rule = universe.rule
+    if rule.wrap:
+        x, y = golly_corner(rule.wrap)
+        universe = Universe(universe.placed().shifted(-x, -y).folded(*rule.wrap), x, y)
     x, y, width, height = universe.bounds or (0, 1, 0, 0)
     if max(abs(x), abs(y), abs(x + width - 1), abs(y + height - 1)) > limits.COORDINATE.high:
         raise InputError("cells lie past the limit of 10^18 for a coordinate; save an earlier one")

@@ -4,8 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lifemusic.formats.scores.spelling import named
-from lifemusic.formats.scores.written import Written, one_at_a_time, swings, written_notes
+from lifemusic.formats.scores.written import Written, named, one_at_a_time, swings, written_notes
 from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece

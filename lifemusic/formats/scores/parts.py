@@ -1,15 +1,13 @@
 """The parts of a score, and the staves and clefs that their notes need."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
 from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.theory.timing import Context
 
 _MIDDLE_C, _HAND = 60, 12
 _KEYBOARDS = (*range(-1, 8), *range(16, 21))  # Pianos and organs, by program.
@@ -89,31 +87,26 @@ class ScorePart:
         return [self._staff(range(split, 128)), self._staff(range(split))]
 
     def _staff(self, pitches: range) -> Staff:
-        counts = {pitch: count for pitch, count in self.pitches.items() if pitch in pitches} or {
-            71: 1
-        }
-        mean = sum(pitch * count for pitch, count in counts.items()) / sum(counts.values())
+        counts = {pitch: count for pitch, count in self.pitches.items() if pitch in pitches}
+        mean = fmean(counts, list(counts.values())) if counts else 71
         middle = min(
             _CLEFS, key=lambda n: abs(n - mean) + _OCTAVE_CLEF_COST * abs(_CLEFS[n].octaves)
         )
         return Staff(_CLEFS[middle], pitches)
 
 
-def _voice_and_bar(context: Context, note: tuple[int, int, int]) -> tuple[int, int]:
-    return note[0], note[1] - context.ticks_into_bar(note[1])
-
-
 def score_parts(clips: Iterable[Clip]) -> dict[VoiceKey, ScorePart]:
     found: dict[VoiceKey, ScorePart] = {}
     for clip in clips:
         parts = [found.setdefault(key, ScorePart(voice)) for key, voice in clip.voices.items()]
-        in_order = sorted((note.voice, note.tick, note.pitch) for note in clip.notes)
-        for (index, _), chord in groupby(in_order, key=lambda each: each[:2]):
-            pitches = [each[2] for each in chord]
-            parts[index].pitches.update(pitches)
-            parts[index].chords[pitches[-1] - pitches[0] > _HAND] += 1
-        for (index, _), bar in groupby(in_order, key=partial(_voice_and_bar, clip.context)):
-            pitches = [each[2] for each in bar]
+        chords, bars = defaultdict(list), defaultdict(list)
+        for note in clip.notes:
+            parts[note.voice].pitches[note.pitch] += 1
+            chords[note.voice, note.tick].append(note.pitch)
+            bars[note.voice, note.tick - clip.context.ticks_into_bar(note.tick)].append(note.pitch)
+        for (index, _), pitches in chords.items():
+            parts[index].chords[max(pitches) - min(pitches) > _HAND] += 1
+        for (index, _), pitches in bars.items():
             parts[index].bars[min(pitches) < _BELOW_TREBLE and max(pitches) > _ABOVE_BASS] += 1
     hands = [p for p in found.values() if p.voice.tracks and p.voice.program in _KEYBOARDS]
     for part in hands:

@@ -1,16 +1,21 @@
-"""Notes as they are notated: without swing, quantised, and at their full value."""
+"""Notes as they are notated: without swing, quantised, at their full value, and spelt."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
 from lifemusic.music.part import Part
+from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.key import Key, fifths_of, spelled
 from lifemusic.theory.timing import Context
 
 _SIXTEENTH, _EXACT = 120, 6
 _DETACHED = 0.6  # A gate up to this is written as a staccato.
+_FIFTHS = 0, -5, 2, -3, 4, -1, -6, 1, 8, 3, -2, 5  # From a chord's root, by the interval above it.
+_SEMITONE_UP = -5  # In fifths, as from E to F.
 
 
 class Written(NamedTuple):
@@ -22,7 +27,7 @@ class Written(NamedTuple):
     velocity: int
     staccato: bool = False
     name: str = ""
-    """Its spelling, such as F# or Gb, once `spelling.named` has chosen one."""
+    """Its spelling, such as F# or Gb, once `named` has chosen one."""
 
 
 def swings(part: Part) -> bool:
@@ -128,3 +133,36 @@ def _to_the_next(notes: Sequence[Written], context: Context) -> list[Written]:
         end = note.tick - late + meter.groups[pulse] * meter.beat_ticks
         found.append(note._replace(end_tick=min(end, _following(onsets, note.tick, end))))
     return found
+
+
+def named(
+    notes: Sequence[Written], key: Key, chords: Sequence[tuple[int, ChordSymbol]]
+) -> list[Written]:
+    """Spell each note, by its key, chord or resolution. `chords` has each change, in order."""
+    struck = defaultdict(set)
+    for note in notes:
+        struck[note.tick].add(note.pitch)
+    onsets, changes, names, found = sorted(struck), [tick for tick, _ in chords], key.names, []
+    for note in notes:
+        name, degree = names[note.pitch % 12], (note.pitch - key.tonic) % 12
+        if degree not in key.intervals:
+            index, later = bisect_right(changes, note.tick), bisect_right(onsets, note.tick)
+            chord = chords[index - 1][1] if index else None
+            if chord and note.pitch % 12 in chord.classes:
+                name = _moved(names[chord.root], _FIFTHS[(note.pitch - chord.root) % 12])
+            elif name[1:] and later < len(onsets) and not (key.is_minor and degree in (9, 11)):
+                name = _leading(note.pitch, struck[onsets[later]], names) or name
+        found.append(note._replace(name=name))
+    return found
+
+
+def _leading(pitch: int, following: set[int], names: Sequence[str]) -> str | None:
+    """Spell a black key as a sharp if it rises by a semitone, or as a flat if it falls by one."""
+    ways = [way for way in (1, -1) if pitch + way in following]
+    if len(ways) != 1 or (goal := names[(pitch + ways[0]) % 12])[1:]:
+        return None
+    return _moved(goal, -ways[0] * _SEMITONE_UP)
+
+
+def _moved(name: str, fifths: int) -> str:
+    return spelled(fifths_of(name[0], name[1:]) + fifths)
