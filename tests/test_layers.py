@@ -85,5 +85,6 @@ def test_imports_flow_one_way(module):
         assert top != "lifemusic" or inner == layer or LEVELS[inner] < level, name
 
 
+@pytest.mark.slow
 def test_no_modules_import_each_other_in_a_circle():
     TopologicalSorter({name: imports(name) & MODULES.keys() for name in MODULES}).prepare()

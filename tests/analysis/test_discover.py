@@ -22,6 +22,7 @@ def test_discovery_is_the_same_on_any_number_of_cores():
     assert all(len(one[0].variations & other.variations) < 64 for other in one[1:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "piece",
     [
@@ -53,6 +54,7 @@ def test_the_measures_of_a_find_are_those_of_its_notes(piece):
     assert consonance == pytest.approx(1 - len(seconds) / len(chords))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [{}, {"trim": False}, {"direction": "backward"}, {"direction": "bounce"}, {"octave": 9}],

@@ -129,6 +129,7 @@ def test_a_real_device_goes_on_with_its_notes_after_growing():
         stream.close()
 
 
+@pytest.mark.slow
 def test_the_frame_clock_follows_a_fast_card_whose_callbacks_come_late():
     clock, rng, errors, lost_s = np.zeros(frame_clock.SIZE), np.random.default_rng(0), [], 0
     for played_s in np.arange(1, 40000) * 128 / RATE:

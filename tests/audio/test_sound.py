@@ -36,6 +36,7 @@ def rendered(events, seconds, font=None):
     return frames
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("instrument", PROGRAMS)
 def test_every_instrument_is_in_tune(instrument, font):
     for pitch in (36, 47, 60, 72, 83, 96):
@@ -111,6 +112,7 @@ def test_more_notes_than_voices_still_render():
     assert 0.2 < np.abs(wav_frames("a.wav")[0]).max() < 0.96
 
 
+@pytest.mark.slow
 def test_the_soundfont_is_what_its_script_builds_and_loads_without_warnings():
     need("fluidsynth")
     built = np.frombuffer(

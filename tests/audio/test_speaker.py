@@ -87,6 +87,7 @@ def test_a_lost_device_is_opened_again_in_the_background_with_its_instruments(ca
     assert set(card.asked[1:]) == {"alsa"}
 
 
+@pytest.mark.slow
 def test_both_ends_of_the_ring_and_the_queue_acquire_and_release():
     def code(function, *arguments):
         compiled = numba.njit(function)

@@ -129,7 +129,7 @@ def test_discover_saves_pieces(cli):
         ("export glider -o out -n 100001", "100,000"),
         ("export glider -o a.mid -n 1e12", "4 million generations"),
         ("export glider -o a.wav -n 1e12", "at most 6 hours"),
-        ("export pulsar -o a.wav -n 40000", "at most 6 hours"),
+        pytest.param("export pulsar -o a.wav -n 40000", "at most 6 hours", marks=pytest.mark.slow),
         ("export glider -o a.aiff", "cannot export .aiff; end the name in .mid, .wav"),
         ("export glider -o song.mdi", "did you mean .mid"),
         ("export glider -o song.WAVE", "did you mean .wav"),

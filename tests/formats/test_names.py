@@ -21,6 +21,7 @@ def named(*names):
     return Piece(World(GLIDER), [Voice(name=name) for name in names])
 
 
+@pytest.mark.slow
 @given(st.text())
 @example("\xa0a\u200b\ufeff\r\n\t\0\x1a\x7f\x85\u2028\U000e0001 '''\"\\")
 def test_a_name_survives_save_and_open(name):

@@ -163,6 +163,7 @@ worlds = st.builds(
 )
 
 
+@pytest.mark.slow
 @given(worlds, st.sampled_from(["a.rle", "a.cells", "a.mc", "a.rle.gz", "a.MC.gz", "a.toml"]))
 def test_every_written_format_reads_back(world, name):
     lifemusic.save(world, name)
@@ -172,6 +173,7 @@ def test_every_written_format_reads_back(world, name):
     assert sources.open_source(name, options).piece.world == world
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.rle", "a.cells", "a.mc"])
 def test_large_files_read_back_through_the_compiled_loops(name):
     world = world_of(Universe(soup(Rect(0, 0, 1700, 1500), 5)))
@@ -206,6 +208,7 @@ def damaged(draw):
     return bytes(data)
 
 
+@pytest.mark.slow
 @given(damaged() | st.binary(max_size=40))
 @settings(max_examples=max(settings.default.max_examples, 400))
 def test_only_our_own_errors_escape_the_parsers(data):
@@ -217,6 +220,7 @@ def test_only_our_own_errors_escape_the_parsers(data):
             assert "\n" not in str(error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", library.entries().values(), ids=library.entries())
 def test_a_library_pattern_is_heard_and_is_what_it_says(entry):
     world = lifemusic.load(entry.name.upper())

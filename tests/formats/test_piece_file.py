@@ -55,6 +55,7 @@ def test_a_bad_piece_names_what_is_wrong(text, message):
         lifemusic.load_piece("a.toml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda p: p.name)
 def test_an_example_piece_sounds_in_every_generation(path):
     piece = lifemusic.load_piece(path)

@@ -159,6 +159,7 @@ def test_free_playing_is_written_in_sixteenths():
     assert {tick % 120 for note in notes for tick in note[:2]} == {0}
 
 
+@pytest.mark.slow
 @settings(max_examples=40, phases=[Phase.generate])
 @given(strategies.pieces | strategies.songs)
 def test_any_piece_gives_bars_that_add_up(piece):

@@ -167,6 +167,7 @@ def test_a_tune_too_long_for_a_strip_opens_in_part_and_names_the_rest():
     assert tune_of(open_source(path, Options(bars=(1025, 1251))).piece) == [(5000 - 4096, 62)]
 
 
+@pytest.mark.slow
 def test_a_long_quick_tune_gets_a_coarser_grid_and_loses_nothing():
     path = written(*((n * 120, 60 + n % 5, 100, 90) for n in range(5000)))
     assert source_notes(back(path)) == source_notes(path)

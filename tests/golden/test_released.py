@@ -17,16 +17,21 @@ from tests.golden import record
 HERE = Path(__file__).parent
 
 
-def recorded(kind):
+def recorded(kind, quick_every=1):
+    """Parametrise a test by the records of a kind. All but each `quick_every`th are slow."""
     lines = (
         line for path in HERE.glob(f"*/{kind}.jsonl") for line in path.read_text().splitlines()
     )
     cases = list(map(json.loads, lines))
     assert cases
-    return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
+    params = [
+        pytest.param(case, id=case["name"], marks=[pytest.mark.slow] if n % quick_every else [])
+        for n, case in enumerate(cases)
+    ]
+    return pytest.mark.parametrize("case", params)
 
 
-@recorded("pieces")
+@recorded("pieces", quick_every=10)
 @pytest.mark.filterwarnings("ignore:the whole export is silent")
 def test_a_saved_piece_gives_the_same_notes_and_saves_as_it_opened(case):
     Path("a.toml").write_text(case["piece"], "utf-8")
@@ -39,7 +44,7 @@ def test_a_saved_piece_gives_the_same_notes_and_saves_as_it_opened(case):
     assert lifemusic.load_piece("again.toml") == piece
 
 
-@recorded("commands")
+@recorded("commands", quick_every=3)
 def test_a_command_gives_the_same_notes(case):
     assert main(["export", *shlex.split(case["name"]), "-o", "a.mid"]) == 0
     assert record.midi_contents("a.mid") == case["tracks"]

@@ -72,6 +72,7 @@ def test_engines_agree_on_soups(seed, rule, generations):
     assert on_hashlife(tiles, rule, generations).tiles().same(on_tiles(tiles, rule, generations))
 
 
+@pytest.mark.slow
 @given(st.integers(0, 99), rules, st.integers(1, 140), st.integers(1, 70), st.integers(1, 12))
 @settings(max_examples=60)
 def test_a_torus_equals_the_oracle(seed, rule, width, height, generations):

@@ -71,6 +71,7 @@ def test_a_circuit_can_tell_each_shape_from_all_others(shape):
     assert result == sum(1 << 256 + ring for ring in hensel.rings(mask))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(16))
 def test_a_random_rule_equals_the_oracle_everywhere(seed):
     chance = random.Random(seed)

@@ -46,6 +46,7 @@ def test_density_counts_each_block(example, rect, level):
     assert (counts == want).all()
 
 
+@pytest.mark.slow
 @given(layouts(), cell_sets, cell_sets)
 def test_edits_make_a_new_layout(example, born, killed):
     cells, universe = example
@@ -56,6 +57,7 @@ def test_edits_make_a_new_layout(example, born, killed):
     assert cells_of(universe.placed()) == sorted(cells)
 
 
+@pytest.mark.slow
 @given(layouts())
 def test_bounds_and_equality_do_not_depend_on_the_form(example):
     cells, universe = example
@@ -78,9 +80,9 @@ def test_trees_with_the_same_bounds_and_population_can_differ():
 @given(st.integers(0, 99))
 def test_runs_cover_the_cells(seed):
     tiles = soup(Rect(-100, -3, 200, 6), seed, 0.9)
-    runs = tiles.runs()
-    assert Tiles.from_runs(runs).same(tiles)
-    assert runs.length.sum() == tiles.population
+    x, y, length = tiles.runs()
+    assert Tiles.from_runs(x, y, length).same(tiles)
+    assert length.sum() == tiles.population
 
 
 def test_the_random_stream_is_splitmix64():

@@ -69,6 +69,7 @@ def test_drums_have_a_kick_on_every_downbeat_and_the_cells_add_to_them(meter):
     assert not any(n.cell for n in played(drums, meter=meter, world=World({(500, 500)})))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["pop", "waltz", "folk", "dance", "nocturne"])
 def test_a_style_with_a_tune_plays_on_from_a_glider(name):
     piece = styles.restyled(Piece(lifemusic.load("glider")), name)

@@ -99,6 +99,7 @@ def test_a_fade_and_a_change_of_tempo_run_across_the_section():
     assert bpms == pytest.approx([*range(120, 59, -4), 120])
 
 
+@pytest.mark.slow
 @given(songs)
 @settings(max_examples=60)
 def test_any_song_is_whole_bars_that_repeat_exactly_and_survive_saving_and_export(piece):
@@ -122,6 +123,7 @@ def test_any_song_is_whole_bars_that_repeat_exactly_and_survive_saving_and_expor
     assert (again, every_note(again)) == (piece, every)
 
 
+@pytest.mark.slow
 @given(songs, pieces, st.sampled_from([{}, {"key": "F# minor"}, {"chords": "I V", "meter": "5/4"}]))
 @settings(max_examples=30)
 def test_sections_sound_the_same_whatever_becomes_of_the_sketch(piece, other, changes):
@@ -132,6 +134,7 @@ def test_sections_sound_the_same_whatever_becomes_of_the_sketch(piece, other, ch
 _SYMBOLS = "ABCDEFGHabcdgim#b♭0123479+/:.[]()|%*', VIv°ø\u2019\n"
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(["meter", "key", "chords", "form"]), st.text(_SYMBOLS, max_size=9) | st.text()
 )

@@ -13,6 +13,7 @@ TUNES = dict(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TUNES)
 def test_a_held_tune_keeps_varying_and_is_always_there(name):
     plain, held = (

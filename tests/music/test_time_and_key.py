@@ -76,6 +76,7 @@ def test_the_blues_moves_whole(change):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", [name for name in STYLES if name != "blues"])
 def test_a_key_holds_every_pitched_voice_within_a_playable_register(style):
     for name in KEYS:

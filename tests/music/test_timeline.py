@@ -37,6 +37,7 @@ def test_follow_keeps_a_spaceship_whole_and_finds_a_far_pattern():
     assert len(clips(piece, 1, 10**15)[0].notes) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ensemble", "ambient", "mallets", "blues", "harp"])
 def test_a_style_keeps_changing_and_holds_no_second(name):
     played = clips(lifemusic.style(name, random_world(1)), 64)
@@ -50,6 +51,7 @@ def test_starting_later_gives_the_notes_of_playing_through():
     assert clips(piece, 2, 70)[1].notes == clips(piece, 72)[71].notes
 
 
+@pytest.mark.slow
 @given(pieces)
 @settings(max_examples=120)
 def test_any_piece_gives_sound_notes_that_survive_saving_and_export(piece):
@@ -73,6 +75,7 @@ def test_any_piece_gives_sound_notes_that_survive_saving_and_export(piece):
     assert notes(piece_file.read(piece_file.write(piece)), 4) == every
 
 
+@pytest.mark.slow
 @given(pieces, st.integers(0, 2), st.floats(0, 1))
 @settings(max_examples=60)
 def test_resuming_unchanged_gives_the_same_clip_and_the_same_next_one(piece, generation, share):
@@ -82,6 +85,7 @@ def test_resuming_unchanged_gives_the_same_clip_and_the_same_next_one(piece, gen
     assert [clip.notes for clip in resumed] == [whole.notes, following.notes]
 
 
+@pytest.mark.slow
 @given(pieces, st.integers(-5000, 5000))
 @settings(max_examples=40)
 def test_bars_chords_swing_and_loops_count_from_the_origin(piece, origin):

@@ -219,6 +219,7 @@ def tempos(bench):
     return [mido.tempo2bpm(event.tempo) for event in track if event.type == "set_tempo"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jitter_s", [0.005, 0.021, 0.05])
 @pytest.mark.parametrize("bpms", [[120], [97, 97], [120, 90, 126]])
 def test_a_take_under_a_clock_has_its_tempos_and_none_of_its_jitter(bpms, jitter_s):

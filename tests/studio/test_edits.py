@@ -90,6 +90,7 @@ def test_a_change_of_tempo_under_revive_changes_no_note():
     assert played_with_changes(piece, 6, changes)[0] == sorted(n[:5] for n in notes(piece, 6))
 
 
+@pytest.mark.slow
 @given(
     pieces,
     st.lists(st.tuples(st.floats(0, 1), st.integers(600, 1000)), min_size=1, max_size=8),

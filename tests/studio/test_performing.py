@@ -115,6 +115,7 @@ def test_a_style_keeps_the_users_tempo_and_key_but_not_the_old_styles(studio):
     assert after("pop", "dance", "ambient") == (104, "F major")
 
 
+@pytest.mark.slow
 def test_a_card_launches_at_the_next_bar(played):
     studio, output = played(piece := song(), "play_song")
     run_for(studio, 0.7)
@@ -134,6 +135,7 @@ def test_a_card_launches_at_the_next_bar(played):
     assert markers == [(0, "intro"), (1920, "B")]
 
 
+@pytest.mark.slow
 def test_a_section_launches_from_the_sketch_and_gives_it_back(played):
     studio, output = played(piece := song(), "sketch", "play_on")
     studio.launch(1)
@@ -167,6 +169,7 @@ def test_a_solo_ends_with_its_voice(played):
     assert not studio.mixer.is_solo(3) and heard(studio, output, 1920)
 
 
+@pytest.mark.slow
 def test_in_a_song_the_mixer_lasts_across_sections_and_keeps_their_arrangement(played):
     studio, _ = played(piece := song(), "play_song")
     perform(studio, "toggle_mute", 1)
@@ -183,6 +186,7 @@ def test_in_a_song_the_mixer_lasts_across_sections_and_keeps_their_arrangement(p
     assert studio.document.song == piece
 
 
+@pytest.mark.slow
 def test_faders_taken_to_zero_and_back_leave_the_song_as_it_was(played):
     studio, _ = played(piece := song(), "play_song")
     assert any(

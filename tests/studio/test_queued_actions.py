@@ -23,6 +23,7 @@ def outcome(actions, pause):
     return document.song, document.voice.index, studio.song.place, document.world.generation
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "actions",
     [

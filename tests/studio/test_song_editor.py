@@ -121,6 +121,7 @@ def test_the_song_is_saved_and_recovered_and_outlives_opening_a_pattern(arranged
     assert (studio.document.song.form, studio.document.unsaved) == ("A B", False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("place", "name"), [(0, "intro"), (3, "B")])
 def test_a_song_plays_from_any_card_in_time_and_shows_its_sections(place, name):
     studio, shown = make_studio(SONG, output := Recorder()), {}

@@ -1,6 +1,7 @@
 """MIDI learn in the window."""
 
 import pygame
+import pytest
 
 from lifemusic.midi.messages import note_on
 from tests.helpers import pass_time
@@ -28,6 +29,7 @@ def test_a_right_click_learns_and_forgets(user):
     assert user.studio.document.piece.bpm == 240
 
 
+@pytest.mark.slow
 def test_the_key_learns_what_is_pointed_at_and_esc_only_cancels(user):
     user.click("Ensemble")
     user.keys("I")

@@ -25,6 +25,8 @@ from lifemusic.window.widgets import Button, Entry, Slider
 from tests.helpers import GLIDER, Recorder, left_on, make_studio, pass_time, pitches
 from tests.parts import ROOT
 
+pytestmark = pytest.mark.slow
+
 _NAMES = {"Enter": "return", "Esc": "escape", "PageUp": "page up", "PageDown": "page down"}
 
 
@@ -249,7 +251,6 @@ def test_an_idle_window_draws_nothing(user):
     assert not any(user.app.frame() for _ in range(50))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("user", "count"),
     [(None, 5000), (Scheduler(), 400)],
