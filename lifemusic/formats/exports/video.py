@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.formats.exports import sound
@@ -88,9 +88,7 @@ def _encode(program: str, arguments: Sequence[str], frames: Iterable[Any], folde
         try:
             with suppress(BrokenPipeError):
                 for surface in frames:
-                    pixels = memoryview(surface.get_view("0")).cast("B")  # Not a copy.
-                    while pixels:
-                        pixels = pixels[process.stdin.write(pixels) :]
+                    _send(process.stdin, surface)
             process.stdin.close()
             process.wait()
         finally:
@@ -100,6 +98,13 @@ def _encode(program: str, arguments: Sequence[str], frames: Iterable[Any], folde
         raise LifeMusicError(
             f"ffmpeg failed ({cause or process.returncode}); check it and the disk"
         )
+
+
+def _send(pipe: IO[bytes], surface: Any) -> None:
+    """Write a surface's pixels to the pipe without copying them. It is locked until this ends."""
+    rest = memoryview(surface.get_view("0")).cast("B")
+    while rest:
+        rest = rest[pipe.write(rest) :]
 
 
 def _frames(
