@@ -21,8 +21,7 @@ from lifemusic.formats.sources import Opened
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import messages
 from lifemusic.playback.lookahead import Mode
-from lifemusic.playback.outputs.output import Output, OutputSpec
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker, Speaker
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window.app import App
@@ -147,7 +146,8 @@ def dropouts(seconds, real_time, font=None):
     app = window(style("ensemble", soup_world(64)), speaker)
     app.studio.play(Mode.LOOP)
     frames = loaded(app, seconds)
-    count, lead_s = speaker.dropouts, speaker.lead_s
+    count = speaker.stream.device.dropouts + (speaker.stream.underruns if font else 0)
+    lead_s = speaker.lead_s
     app.close()
     return count, lead_s * 1000, frames
 

@@ -13,7 +13,7 @@ from tempfile import gettempdir
 import pytest
 from filelock import FileLock
 
-from lifemusic.midi.binding import Binding
+from lifemusic.midi.client import Binding
 
 ROOT = Path(__file__).parent.parent
 LIFEMUSIC = [sys.executable, "-m", "lifemusic"]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lifemusic.audio import device_kernel as dk
-from lifemusic.audio import frame_clock, shared_words
+from lifemusic.audio import shared_words
 from lifemusic.errors import NoAudioError
 from lifemusic.runtime.arrays import Array, aligned_zeros
 from lifemusic.runtime.native_stderr import silence_native_stderr
@@ -58,8 +58,7 @@ class Device:
         raise NoAudioError("no audio device was found; play to a synth with --port, or use export")
 
     def _start(self) -> bool:
-        self._block[dk.PERIOD] = 0
-        frame_clock.restart(self._clock)
+        self._block[dk.PERIOD] = self._clock[dk.STRETCH_END] = 0  # The next callback sets both.
         while not self._lib.ma_device_init(self._context, self._config, self._device):
             self._block[dk.RATE] = self.rate = int(self._device.sampleRate)
             played = self.played
@@ -108,7 +107,7 @@ class Device:
 
     def frame(self, time_s: float) -> int:
         """Return the frame that is heard at a time on `perf_counter`."""
-        return round(frame_clock.played_s(self._clock, time_s - self.latency_s) * self.rate)
+        return round((time_s - self.latency_s + float(self._clock[dk.OFFSET])) * self.rate)
 
     def grow(self) -> None:
         """Double the buffer, and go on from the same frame. Under JACK, do nothing."""

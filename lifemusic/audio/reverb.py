@@ -30,13 +30,8 @@ def prepare(state: Any, rate: int) -> None:
 @sound_kernel
 def apply(frames: Array, state: Any) -> None:
     """Add the reverb to `frames` in place."""
-    lines, delays, echoes, now, wet = (
-        state.lines,
-        state.delays,
-        state.echoes,
-        state.frame,
-        state.wet,
-    )
+    lines, delays, echoes = state.lines, state.delays, state.echoes
+    now, wet = state.frame, state.wet
     for t in range(len(frames)):
         total = left = right = 0.0
         for i in range(8):

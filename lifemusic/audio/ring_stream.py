@@ -48,7 +48,8 @@ class RingStream(Stream):
         self._ring = self._words[:_FRAMES].view(np.float32).reshape(-1, 2)
         self._events: deque[tuple[int, bytes]] = deque()
         self._wake, self._ending, self._idle = threading.Event(), False, True
-        self._underruns = 0
+        self.underruns = 0
+        """How often the ring ran dry while something sounded."""
         device.play(_source, self._words, self)
         self._thread = start_thread("render", self._run, on_error)
 
@@ -58,16 +59,12 @@ class RingStream(Stream):
         return min(frames, _FRAMES // 2)
 
     @property
-    def dropouts(self) -> int:
-        return super().dropouts + self._underruns
-
-    @property
     def lead_s(self) -> float:
         return self.device.latency_s + self._ahead / self.device.rate + _MARGIN_S
 
     @property
     def sounding(self) -> bool:
-        return (bool(self._events) or not self._idle) and self._thread.is_alive()
+        return bool(self._events) or not self._idle
 
     def send(self, message: bytes, due_s: float) -> None:
         self._events.append((self.device.frame(due_s), message))
@@ -82,26 +79,22 @@ class RingStream(Stream):
                 return
             played = self.device.played
             if written < played and not self._idle:
-                self._underruns += 1
+                self.underruns += 1
             self._idle = not self._events and self._renderer.silent
             if self._idle:
                 self._wake.wait()
                 continue
             written = max(written, played)
-            written += self._render(written, played + self._ahead - written)
+            frames = np.zeros((max(played + self._ahead - written, 0), 2), np.float32)
+            rendering.fill(frames, written, self._renderer, self._events)
+            self._ring[(written + np.arange(len(frames))) % _FRAMES] = frames
+            written += len(frames)
+            shared_words.release(self._words, _WRITTEN, written)
             time.sleep(_SLEEP_S)
 
-    def _render(self, first: int, count: int) -> int:
-        frames = np.zeros((max(count, 0), 2), np.float32)
-        rendering.fill(frames, first, self._renderer, self._events)
-        self._ring[(first + np.arange(len(frames))) % _FRAMES] = frames
-        shared_words.release(self._words, _WRITTEN, first + len(frames))
-        return len(frames)
-
     def close(self) -> None:
-        if not self._ending:
-            super().close()
-            self._ending = True
-            self._wake.set()
-            self._thread.join()
-            self._renderer.close()
+        super().close()
+        self._ending = True
+        self._wake.set()
+        self._thread.join()
+        self._renderer.close()

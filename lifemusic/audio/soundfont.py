@@ -1,21 +1,46 @@
 """SoundFonts, played by the system's FluidSynth."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from ctypes import c_int, c_void_p
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lifemusic.audio import limiter
-from lifemusic.audio.presets import DRUM_BANK, Preset, nearest
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.midi import messages
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.theory.drums import DRUM_CHANNEL
+
+DRUM_BANK = 128
+_FAMILY = 8  # General MIDI groups its programs in eights: pianos, organs, guitars and so on.
+
+
+class Preset(NamedTuple):
+    bank: int
+    program: int
+
+    def __str__(self) -> str:
+        if self.bank == DRUM_BANK:
+            return f"drum kit {self.program}"
+        return f"program {self.program}" + (f" of bank {self.bank}" if self.bank else "")
+
+
+def nearest(wanted: Preset, presets: Iterable[Preset]) -> Preset:
+    """Return the closest preset: by drums or pitched, then by family, then by number."""
+    return min(
+        presets,
+        key=lambda each: (
+            (each.bank == DRUM_BANK) != (wanted.bank == DRUM_BANK),
+            each.program // _FAMILY != wanted.program // _FAMILY,
+            abs(each.program - wanted.program),
+            each,
+        ),
+    )
 
 
 def check(path: Path) -> Any:

@@ -1,14 +1,19 @@
-"""The interface of a stream, which plays timed messages on the audio device, each to the sample."""
+"""Streams, which play timed messages on the audio device, each to the sample."""
 
 from abc import ABC, abstractmethod
 from collections import deque
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from lifemusic.audio.device import Device
+from lifemusic.audio import chain
+from lifemusic.audio.device import Device
+from lifemusic.audio.synth import Synth
+from lifemusic.midi import messages
 
 _MOST_FAULTS, _WINDOW_S = 3, 10.0
 _SAME_FAULT_S = 0.1
+
+# The margin is how late the player may be before a note is.
+_LEAST_MARGIN_S, _MOST_MARGIN_S, _MARGIN_STEP = 0.004, 0.04, 1.5
+_CALM_S = 30.0
 
 
 class FaultCounter:
@@ -31,13 +36,9 @@ class FaultCounter:
 class Stream(ABC):
     """Plays MIDI messages on a device, which it owns and closes."""
 
-    def __init__(self, device: "Device") -> None:
+    def __init__(self, device: Device) -> None:
         self.device = device
-        self._faults, self._known_dropouts, self._closed = FaultCounter(), 0, False
-
-    @property
-    def dropouts(self) -> int:
-        return self.device.dropouts
+        self._faults, self._known_dropouts = FaultCounter(), 0
 
     @property
     @abstractmethod
@@ -59,6 +60,37 @@ class Stream(ABC):
             self.device.grow()
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self.device.close()
+        self.device.close()
+
+
+class LiveStream(Stream):
+    """The built-in synth, played inside the device's callback, so that a key sounds at once.
+
+    Its safety margin grows while notes come late, and shrinks afterwards.
+    """
+
+    def __init__(self, device: Device) -> None:
+        super().__init__(device)
+        self._synth = Synth(device.rate)
+        self._margin_s, self._lateness, self._last_late_s = _LEAST_MARGIN_S, FaultCounter(), 0.0
+        device.play(chain.source, self._synth.state, self)
+
+    @property
+    def lead_s(self) -> float:
+        return self.device.latency_s + self._margin_s
+
+    @property
+    def sounding(self) -> bool:
+        return not self._synth.silent
+
+    def send(self, message: bytes, due_s: float) -> None:
+        self._synth.handle(message, frame := self.device.frame(due_s))
+        if messages.kind(message) != messages.NOTE_ON:
+            return
+        if frame < self.device.played:
+            self._last_late_s = due_s
+            if self._lateness.recurs(due_s):
+                self._margin_s = min(self._margin_s * _MARGIN_STEP, _MOST_MARGIN_S)
+        elif due_s > self._last_late_s + _CALM_S:
+            self._last_late_s = due_s
+            self._margin_s = max(self._margin_s / _MARGIN_STEP, _LEAST_MARGIN_S)

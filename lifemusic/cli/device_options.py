@@ -4,12 +4,10 @@ from argparse import Namespace
 
 from lifemusic.cli.arguments import WINDOW
 from lifemusic.errors import InputError, within
-from lifemusic.playback.clocks.clock import Clock
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import Clock, InternalClock
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig
-from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import OutputSpec, Silent
 from lifemusic.playback.outputs.table import OUTPUTS, chosen_output, output_named
 
 

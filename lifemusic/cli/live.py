@@ -18,8 +18,7 @@ from lifemusic.music import timeline
 from lifemusic.piece.piece import Piece
 from lifemusic.playback import warmup
 from lifemusic.playback.devices import DeviceConfig, Devices
-from lifemusic.playback.outputs.output import Output, OutputSpec
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.devices.connections import NO_SOUND

@@ -1,17 +1,52 @@
-"""One mapped knob or pad: from the values that it sends to those of its control."""
+"""One mapped knob, endless encoder or pad: from the values that it sends to its control's."""
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-from lifemusic.control import encoders
-from lifemusic.control.map_file import ENCODERS, TOGGLE, Assignment
+from lifemusic.control.map_file import ABSOLUTE, ENCODERS, TOGGLE, Assignment
 from lifemusic.control.requests import Change
 from lifemusic.piece.settings import Number
 from lifemusic.studio.studio import Studio
 
+# An encoder that is turned fast sends several steps at once, so each value is the start of a range.
+_NEAR_1, _NEAR_63, _NEAR_65, _NEAR_127 = range(1, 16), range(49, 64), range(65, 80), range(113, 128)
+_RANGES = (_NEAR_1, _NEAR_63, _NEAR_65, _NEAR_127)
+
 _MOVING_S = 0.5
 _NEAR = 1.5  # Of a knob's 127 steps.
+
+
+def _clicks(mode: str, value: int) -> int:
+    """Return the signed number of clicks that a CC value stands for."""
+    if mode == "65/63":
+        return value - 64
+    if value < 64:
+        return value
+    return value - 128 if mode == "1/127" else 64 - value
+
+
+def encoder_could_send(value: int) -> bool:
+    """Whether some kind of encoder sends this value."""
+    return value in (0, 64) or any(value in each for each in _RANGES)
+
+
+def mode_of(values: Sequence[int]) -> str:
+    """Guess a knob's mode from its values. An absolute one never repeats a value, or leaps."""
+    near_1, near_63, near_65, near_127 = (any(v in each for v in values) for each in _RANGES)
+    repeats = any(a == b and a not in (0, 64) for a, b in pairwise(values))
+    leaps = (near_1 and (near_65 or near_127)) or {63, 65} == set(values)
+    if not (all(map(encoder_could_send, values)) and (repeats or leaps)):
+        return ABSOLUTE
+    if near_1 and near_65:
+        return "1/65"
+    return "65/63" if near_63 or near_65 else "1/127"
+
+
+def is_really_1_65(mode: str, value: int) -> bool:
+    """Whether a value shows that an encoder, learnt from one direction, is of the 1/65 kind."""
+    return (mode == "1/127" and value in _NEAR_65) or (mode == "65/63" and value in _NEAR_1)
 
 
 def _index(positions: Sequence[Any], value: Any) -> int | None:
@@ -42,7 +77,7 @@ class Knob:
         if self.assignment.is_turned:
             changes = self._turned(studio, values)
         elif mode in ENCODERS and control.is_nudge:
-            steps = sum(encoders.steps(mode, value) for value in values)
+            steps = sum(_clicks(mode, value) for value in values)
             assert isinstance(control.takes, Number)
             amount = control.takes.limit.clamp(steps * (fixed or control.takes.default))
             changes = [amount] if amount else []
@@ -95,7 +130,7 @@ class Knob:
             return []
         now = self._value(studio)
         if self.assignment.mode in ENCODERS:
-            steps = sum(encoders.steps(self.assignment.mode, value) for value in values)
+            steps = sum(_clicks(self.assignment.mode, value) for value in values)
             value = self._stepped(now, steps, positions)
         elif self._picks_up(now, values, positions):
             value = positions[round(values[-1] * (len(positions) - 1) / 127)]

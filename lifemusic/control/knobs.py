@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from lifemusic.control import encoders, map_file
-from lifemusic.control.knob import Knob
+from lifemusic.control import map_file
+from lifemusic.control.knob import Knob, encoder_could_send, is_really_1_65, mode_of
 from lifemusic.control.map_file import (
     ABSOLUTE,
     ENCODERS,
@@ -98,7 +98,7 @@ class Knobs:
             target = knob.assignment.target
             if knob.assignment.source not in heard or not target.control.exists(studio):
                 continue
-            if knob in self._guessed and encoders.is_really_1_65(knob.assignment.mode, values[-1]):
+            if knob in self._guessed and is_really_1_65(knob.assignment.mode, values[-1]):
                 self.set_mode(knob.assignment, "1/65")
             before = knob.wanted
             for change in knob.moved(studio, values):
@@ -126,13 +126,13 @@ class Knobs:
             return
         new, control = Assignment(learning.source, learning.target), learning.target.control
         paused = now_s > learning.since_s + _QUIET_S
-        is_plain = new.source.kind != "cc" or not all(map(encoders.could_send, values))
+        is_plain = new.source.kind != "cc" or not all(map(encoder_could_send, values))
         if not (is_plain or values[_ENOUGH:] or (paused and (values[1:] or not new.is_turned))):
             return
         if set(values) == {0, 127} and control.get and new.target.value is None:
             new = new._replace(mode=TOGGLE if control.takes else ABSOLUTE)
         elif new.is_turned or control.is_nudge:
-            new = new._replace(mode=encoders.mode_of(values))
+            new = new._replace(mode=mode_of(values))
         self._assign(Knob(new, values[-1]))
 
     def _assign(self, knob: Knob) -> None:

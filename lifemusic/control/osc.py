@@ -1,7 +1,11 @@
-"""OSC over UDP: messages in on a thread of their own, and the values that change back out."""
+"""OSC over UDP: messages in on a thread of their own, and the values that change back out.
+
+python-osc reads and writes the messages. They are checked first, as it logs an unknown type, makes
+up a missing float, and hangs on a bundle with a negative size.
+"""
 
 import re
-import selectors
+import select
 import socket
 import threading
 import time
@@ -10,12 +14,18 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any
 
-from lifemusic.control import addresses, osc_packets
+from pythonosc.osc_message import OscMessage, ParseError
+from pythonosc.osc_message_builder import OscMessageBuilder
+from pythonosc.parsing import osc_types
+
+from lifemusic.control import addresses
 from lifemusic.control.requests import Requests
 from lifemusic.errors import InputError, LifeMusicError, within
 from lifemusic.limits import Limit
+from lifemusic.piece.section import DEFAULT
 from lifemusic.runtime.scheduler import OnError, start_thread
 from lifemusic.studio.studio import Studio
+from lifemusic.text import printable
 from lifemusic.values import whole
 
 REPLY = "/reply"
@@ -28,6 +38,11 @@ _POLL_S, _ANSWER_S = 0.1, 0.05
 _READ_S, _REST = 0.004, 3  # After reading for so long, it rests so many times as long as it worked.
 _FLOOD, _KEPT_IN_FLOOD = 256, 2
 _MOST_PEERS, _MOST_UNKNOWN = 8, 100
+
+_BUNDLE, _BUNDLE_HEAD = b"#bundle\0", 16
+_LEAST_BYTES = {"i": 4, "f": 4, "s": 4, "h": 8, "d": 8, "T": 0, "F": 0, "N": 0}
+_LONGEST_MESSAGE, _DEEPEST = 1024, 8
+_BAD = "a packet could not be read; send OSC 1.0 with numbers, text or booleans"
 
 
 def _bound(place: str) -> socket.socket:
@@ -85,14 +100,12 @@ class OscServer:
         self._socket.close()
 
     def _run(self) -> None:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._socket, selectors.EVENT_READ)
-            while not self._closing.is_set():
-                if selector.select(_POLL_S):
-                    began_s = time.perf_counter()
-                    for data, peer in _thinned(self._read(began_s + _READ_S)):
-                        self._take(data, peer)
-                    self._closing.wait(min(_REST * (time.perf_counter() - began_s), _POLL_S))
+        while not self._closing.is_set():
+            if select.select([self._socket], [], [], _POLL_S)[0]:
+                began_s = time.perf_counter()
+                for data, peer in _thinned(self._read(began_s + _READ_S)):
+                    self._take(data, peer)
+                self._closing.wait(min(_REST * (time.perf_counter() - began_s), _POLL_S))
 
     def _read(self, deadline_s: float) -> list[tuple[bytes, Peer]]:
         found: list[tuple[bytes, Peer]] = []
@@ -100,7 +113,7 @@ class OscServer:
             while not found or time.perf_counter() < deadline_s:
                 packet, peer = self._socket.recvfrom(1 << 16)
                 try:
-                    found += [(each, peer) for each in osc_packets.messages(packet)]
+                    found += [(each, peer) for each in messages(packet)]
                 except InputError as error:
                     self._report("packet", f"OSC: {error}")
                     break
@@ -109,7 +122,7 @@ class OscServer:
     def _take(self, data: bytes, peer: Peer) -> None:
         address = "packet"
         try:
-            address, values = osc_packets.decoded(data)
+            address, values = decoded(data)
             control = addresses.CONTROLS.get(address)
             if address == REPLY:
                 self._listen(peer, values)
@@ -153,7 +166,7 @@ class OscServer:
         }
         for address, value in self._sent.items():
             if address in asked or (before and before.get(address, self) != value):
-                packet = osc_packets.encoded(address, value)
+                packet = encoded(address, value)
                 for peer in peers:
                     with suppress(OSError):
                         self._socket.sendto(packet, peer)
@@ -174,13 +187,55 @@ def _remember(peers: dict[Peer, None], peer: Peer) -> None:
         del peers[next(iter(peers))]
 
 
-def _thinned(messages: list[tuple[bytes, Peer]]) -> list[tuple[bytes, Peer]]:
+def _thinned(received: list[tuple[bytes, Peer]]) -> list[tuple[bytes, Peer]]:
     """Cut a flood down to each address's last few messages and all cells, before decoding."""
-    if len(messages) <= _FLOOD:
-        return messages
+    if len(received) <= _FLOOD:
+        return received
     seen, kept, cell = Counter[bytes](), [], addresses.CELL.encode()
-    for message in reversed(messages):
+    for message in reversed(received):
         seen[address := message[0].partition(b"\0")[0]] += 1
         if seen[address] <= _KEPT_IN_FLOOD or address == cell:
             kept.append(message)
     return kept[::-1]
+
+
+def messages(packet: bytes, depth: int = 0) -> list[bytes]:
+    """Return a packet's messages in order. A bundle's time tag is not waited for."""
+    if packet.startswith(b"/") and not len(packet) % 4 and len(packet) <= _LONGEST_MESSAGE:
+        return [packet]
+    if not packet.startswith(_BUNDLE) or len(packet) < _BUNDLE_HEAD or depth > _DEEPEST:
+        raise InputError(_BAD)
+    found, end = [], _BUNDLE_HEAD
+    while end < len(packet):
+        start = end + 4
+        end = start + int.from_bytes(packet[end:start])
+        if end > len(packet):
+            raise InputError(_BAD)
+        found += messages(packet[start:end], depth + 1)
+    return found
+
+
+def decoded(data: bytes) -> tuple[str, list[Any]]:
+    try:
+        _, index = osc_types.get_string(data, 0)
+        tags, index = osc_types.get_string(data, index) if data[index:] else (",", index)
+        if index + sum(_LEAST_BYTES[tag] for tag in tags[1:]) > len(data):
+            raise InputError(_BAD)
+        message = OscMessage(data)
+    except (ParseError, osc_types.ParseError, KeyError, ValueError):
+        raise InputError(_BAD) from None
+    values = zip(tags[1:], message.params, strict=True)
+    # Single precision makes 0.33 into 0.33000001.
+    return message.address, [float(f"{v:.7g}") if tag == "f" else v for tag, v in values]
+
+
+def encoded(address: str, value: Any) -> bytes:
+    """Return a message with one value. A switch is 1 or 0, which every controller understands."""
+    builder = OscMessageBuilder(address)
+    if value is None or isinstance(value, str):
+        builder.add_arg(DEFAULT if value is None else printable(value))
+    elif isinstance(value, int):
+        builder.add_arg(int(value), "i" if abs(value) < 2**31 else "h")
+    else:
+        builder.add_arg(float(value))
+    return builder.build().dgram

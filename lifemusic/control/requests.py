@@ -49,14 +49,7 @@ class Requests:
         if isinstance(address, str) and address == addresses.CELL:
             with within(address):
                 self._post_cell(values)
-        elif change := self._change(address, values):
-            with within(change.control.address):
-                check(change)
-            self.post(change)
-
-    @staticmethod
-    def _change(address: object, values: Sequence[Any]) -> Change | None:
-        """Return what a message asks of a control: nothing if it is a button's release."""
+            return
         control = addresses.find(address)
         with within(control.address):
             if values[1:]:
@@ -67,8 +60,10 @@ class Requests:
                 value = control.pressed
             else:
                 raise InputError(f"it needs a value: {control.range_text}")
-        is_release = not value and (control.takes is None or control.is_nudge)
-        return None if is_release else Change(control, value)
+            is_release = not value and (control.takes is None or control.is_nudge)
+            if not is_release:
+                check(change := Change(control, value))
+                self.post(change)
 
     def post(self, change: Change) -> None:
         with self._lock:

@@ -1,15 +1,19 @@
-"""A client of one MIDI system, with one port. Only `send` and `read` are for any thread."""
+"""A client of one MIDI system, through RtMidi: python-rtmidi if installed, or else supriya-midi."""
 
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from lifemusic.errors import LifeMusicError
 from lifemusic.midi import jack, wiring
-from lifemusic.midi.binding import Binding, DriverError, checked
 from lifemusic.midi.port_names import CLIENT, INPUT_LABEL
 from lifemusic.runtime.native_stderr import silence_native_stderr
+
+_QUEUE = 8192  # Messages that an input keeps until they are read.
+_reported = threading.local()
 
 _SETTLING_S = 0.2  # JACK makes a connection at the start of its next period.
 _ENDING_S = 1.0
@@ -17,7 +21,74 @@ _on_jack: set["Client"] = set()
 _abandoned: list[Any] = []
 
 
+class DriverError(Exception):
+    """RtMidi reported an error or a warning."""
+
+
+def _note_error(kind: object, text: str, data: object) -> None:
+    """RtMidi's error callback. If it raised, supriya-midi would report no later error."""
+    _reported.text = text
+
+
+def checked(function: Callable[..., Any], *arguments: object) -> Any:
+    """Call a method of a client, and raise what RtMidi reported meanwhile."""
+    _reported.text = None
+    result = function(*arguments)
+    if _reported.text:
+        raise DriverError(_reported.text)
+    return result
+
+
+class Binding:
+    """One interface to python-rtmidi and supriya-midi."""
+
+    def __init__(self) -> None:
+        jack.library()
+        try:
+            import rtmidi as module
+        except ImportError as first:
+            try:
+                import supriya_midi as module
+            except ImportError as second:
+                raise LifeMusicError(_how_to_install(first, second)) from None
+            self.is_supriya, numbers = True, module.get_compiled_apis()
+        else:
+            self.is_supriya, numbers = False, module.get_compiled_api()
+        self._module = module
+        self.systems: dict[str, Any] = {module.get_api_name(each): each for each in numbers}
+
+    def client(self, system: str, name: str, inputs: bool) -> Any:
+        module, number = self._module, self.systems[system]
+        try:
+            client = module.MidiIn(number, name, _QUEUE) if inputs else module.MidiOut(number, name)
+        except (module.RtMidiError, RuntimeError) as error:
+            raise DriverError(str(error)) from None
+        client.set_error_callback(_note_error)
+        if inputs:
+            client.ignore_types(timing=False)
+        return client
+
+    def port_name(self, client: Any, number: int) -> str:
+        """Return a port's name, or '' if the port has just left or its name is not text."""
+        try:
+            # RtMidi gives UTF-8 everywhere, which python-rtmidi has to be told.
+            return client.get_port_name(number, *([] if self.is_supriya else ["utf-8"])) or ""
+        except UnicodeError:
+            return ""
+
+
+def _how_to_install(*errors: ImportError) -> str:
+    if any("libasound" in str(error) for error in errors):
+        return "MIDI ports need ALSA's library; install it (apt install libasound2)"
+    for error in errors:
+        if not isinstance(error, ModuleNotFoundError):
+            return f"the MIDI library cannot be loaded ({error}); install lifemusic again"
+    return "MIDI ports need python-rtmidi or supriya-midi; in lifemusic's folder run: pip install ."
+
+
 class Client:
+    """A client with one port. Only `send` and `read` are for any thread."""
+
     def __init__(self, binding: Binding, system: str, inputs: bool) -> None:
         """Connect to a MIDI system. Raises `DriverError` if it is not running."""
         self.system, self._binding, self._inputs = system, binding, inputs
@@ -43,10 +114,11 @@ class Client:
         server = self._server
         return self._rtmidi is None or bool(server and server.gone)
 
-    def ping(self) -> None:
-        """Check that the JACK server answers, which updates `dead`."""
+    def ping(self) -> bool:
+        """Check that the JACK server answers. Returns whether the client is still alive."""
         if self._server:
             self._server.ping()
+        return not self.dead
 
     def ports(self) -> dict[str, int]:
         """Return the index of each port that it could connect to, by name."""
@@ -57,28 +129,26 @@ class Client:
             names = [self._binding.port_name(self._rtmidi, number) for number in range(count)]
         return {name: number for number, name in enumerate(names) if name}
 
-    def open(self, name: str, number: int) -> None:
-        self._open(self._rtmidi.open_port, number)
-        if self.system == "core":
-            self._endpoint = wiring.core_endpoint(number, self._inputs)
-        deadline_s = time.monotonic() + _SETTLING_S
-        while not (self.dead or self.reaches(name, number)) and time.monotonic() < deadline_s:
-            time.sleep(0.005)
-
-    def open_virtual(self) -> None:
-        self._open(self._rtmidi.open_virtual_port)
-
-    def _open(self, method: Any, *arguments: object) -> None:
+    def open(self, name: str, number: int | None) -> None:
+        """Connect to a listed port, or with no `number` open a virtual one."""
         self.close_port()
         label = INPUT_LABEL if self._inputs else CLIENT
         before = self._wiring.named(label) if self._wiring else set()
         try:
             with silence_native_stderr():
                 self._is_open = True  # The bindings take it for open even if this fails.
-                checked(method, *arguments, label)
+                if number is None:
+                    checked(self._rtmidi.open_virtual_port, label)
+                    return
+                checked(self._rtmidi.open_port, number, label)
         finally:
             if self._wiring and len(new := self._wiring.named(label) - before) == 1:
                 self._own_port = self._own_port or new.pop()
+        if self.system == "core":
+            self._endpoint = wiring.core_endpoint(number, self._inputs)
+        deadline_s = time.monotonic() + _SETTLING_S
+        while not (self.dead or self.reaches(name, number)) and time.monotonic() < deadline_s:
+            time.sleep(0.005)
 
     def peers(self) -> set[str] | None:
         """Return the ports that ours is connected to, if the system tells."""
@@ -142,16 +212,10 @@ def _clear_dead() -> None:
 
     It waits first: libjack can crash or hang if a client closes or opens while a server is ending.
     """
-    if _dead():
+    if not all(client.ping() for client in _on_jack):
         time.sleep(_ENDING_S)
-        for client in _dead():
+        for client in [each for each in _on_jack if not each.ping()]:
             client._release()
-
-
-def _dead() -> list[Client]:
-    for client in _on_jack:
-        client.ping()
-    return [client for client in _on_jack if client.dead]
 
 
 def _jack_server() -> jack.Server | None:

@@ -118,14 +118,8 @@ class Server:
         if self.gone:
             _left_to_libjack.append(self)  # It frees the client, and may yet write to `_ended`.
         else:
-            self._catch_up()
+            # Closing kills the thread that reads the server's notifications. If that is busy, it
+            # dies holding a lock, and libjack hangs for good (jack2's issue 395). An activation is
+            # queued behind the notifications, so it waits until they have all been handled.
+            self._jack.jack_activate(self._client)
             self._jack.jack_client_close(self._client)
-
-    def _catch_up(self) -> None:
-        """Wait until the client has handled all the notifications that the server has sent it.
-
-        Closing kills the thread that reads them. If that is just noting that another client
-        came or went, it dies holding a lock, and libjack hangs for good (jack2's issue 395).
-        An activation is queued behind the notifications, and the server waits for the reply.
-        """
-        self._jack.jack_activate(self._client)

@@ -30,13 +30,12 @@ class PortThread:
         """Called a few times a second. They must not raise, and only jobs may change the list."""
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._starting, self._stuck = threading.Lock(), False
-        self._thread: threading.Thread | None = None
+        self._thread = threading.Thread(target=self._run, name="ports", daemon=True)
 
     def call(self, job: Callable[[], T]) -> T:
         """Run a job on the port thread, and wait for what it returns or raises."""
         with self._starting:
-            if not (self._thread and self._thread.is_alive()):
-                self._thread = threading.Thread(target=self._run, name="ports", daemon=True)
+            if not self._thread.is_alive():
                 self._thread.start()
         result: Future[T] = Future()
         self._jobs.put((job, result))

@@ -11,7 +11,7 @@ from lifemusic.errors import InputError
 from lifemusic.midi import messages
 
 NAME, TEMPO, TIME_SIGNATURE, KEY, END = 0x03, 0x51, 0x58, 0x59, 0x2F
-_META = 0xFF
+META = 0xFF
 _SYSTEM_EXCLUSIVE = (0xF0, 0xF7)
 _ONE_DATA_BYTE = (0xC0, 0xD0)
 
@@ -64,9 +64,9 @@ def _events(track: bytes) -> Iterator[Event]:
             time += number()
             first = track[at]
             at += first >= 0x80
-            if first == _META or first in _SYSTEM_EXCLUSIVE:
-                kind = track[at] if first == _META else None
-                at += first == _META
+            if first == META or first in _SYSTEM_EXCLUSIVE:
+                kind = track[at] if first == META else None
+                at += first == META
                 size = number()
                 if kind in (NAME, TEMPO, TIME_SIGNATURE, KEY, END):
                     yield time, kind, track[at : at + size]

@@ -4,22 +4,17 @@ import struct
 from collections.abc import Collection
 from functools import lru_cache
 
-from lifemusic.midi.channel_state import ChannelState
-from lifemusic.midi.events import ActiveNotes
+from lifemusic.midi.events import ActiveNotes, ChannelState
+from lifemusic.midi.reader import END, KEY, META, NAME, TEMPO, TIME_SIGNATURE
 from lifemusic.music.note import ControlChange, Note
 from lifemusic.theory import timing
 
 _LONGEST_DELTA = 0x0FFFFFFF
+_TEXT, _MARKER = 0x01, 0x06
 
 
-def _meta(kind: str, **fields: object) -> bytes:
-    import mido
-
-    return bytes(mido.MetaMessage(kind, **fields).bytes())
-
-
-def _utf8(text: str) -> str:
-    return text.encode(errors="replace").decode("latin-1")  # mido writes text as Latin-1.
+def _meta(kind: int, data: bytes = b"") -> bytes:
+    return bytes((META, kind)) + _delta(len(data)) + data
 
 
 @lru_cache(1024)
@@ -34,17 +29,17 @@ class Track:
 
     def __init__(self, name: str, start_tick: int) -> None:
         self.data, self.tick = bytearray(), start_tick
-        self.add(_meta("track_name", name=_utf8(name)), start_tick)
+        self.add(_meta(NAME, name.encode(errors="replace")), start_tick)
 
     def add(self, event: bytes, tick: float) -> None:
         while tick - self.tick > _LONGEST_DELTA:
-            self.add(_meta("text"), self.tick + _LONGEST_DELTA)
+            self.add(_meta(_TEXT), self.tick + _LONGEST_DELTA)
         self.data += _delta(int(tick) - self.tick) + event
         self.tick = int(tick)
 
     def chunk(self, end_tick: int) -> bytes:
         """End the track, and return it as a chunk of the file."""
-        self.add(_meta("end_of_track"), end_tick)
+        self.add(_meta(END), end_tick)
         return b"MTrk" + struct.pack(">I", len(self.data)) + self.data
 
 
@@ -62,19 +57,15 @@ class TempoTrack(Track):
             meter = context.meter
             even = len(set(meter.groups)) == 1
             click = min(meter.beat_ticks * (meter.groups[0] if even else 1) // timing.PULSE, 255)
-            fields = {
-                "numerator": meter.beats,
-                "denominator": meter.unit,
-                "clocks_per_click": click,
-            }
-            self.add(_meta("time_signature", **fields), tick)
+            data = bytes((meter.beats, meter.unit.bit_length() - 1, click, 8))
+            self.add(_meta(TIME_SIGNATURE, data), tick)
         if (key := context.key) and (before is None or before.key != key):
-            self.add(b"\xff\x59\x02" + struct.pack("b?", key.sharps, key.mode == "minor"), tick)
+            self.add(_meta(KEY, struct.pack("b?", key.sharps, key.mode == "minor")), tick)
         if before is None or before.bpm != context.bpm:
-            self.add(_meta("set_tempo", tempo=round(60e6 / context.bpm)), tick)
+            self.add(_meta(TEMPO, round(60e6 / context.bpm).to_bytes(3)), tick)
 
     def marker(self, text: str, tick: int) -> None:
-        self.add(_meta("marker", text=_utf8(text)), tick)
+        self.add(_meta(_MARKER, text.encode(errors="replace")), tick)
 
 
 class NoteTrack(Track):
@@ -91,9 +82,8 @@ class NoteTrack(Track):
 
     def play(self, event: Note | ControlChange) -> None:
         self._notes.play(event)
-        self.end_tick = max(
-            self.end_tick, event.end_tick if isinstance(event, Note) else event.tick
-        )
+        end_tick = event.end_tick if isinstance(event, Note) else event.tick
+        self.end_tick = max(self.end_tick, end_tick)
 
     def chunk(self, end_tick: int) -> bytes:
         self._notes.end_until(end_tick)

@@ -1,23 +1,25 @@
 """MIDI capture: a take of the last ten minutes that were played, with the pauses cut out."""
 
+import math
 from bisect import bisect_right
 from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.midi import writer
-from lifemusic.midi.channel_state import ChannelState
-from lifemusic.midi.events import SoundingNote
+from lifemusic.midi.events import ChannelState, SoundingNote
 from lifemusic.music.note import ControlChange, Note
 from lifemusic.music.part import Placement
 from lifemusic.music.resolved_voice import ResolvedVoice
-from lifemusic.playback.tempo_fit import Onset, steady_tempos
 from lifemusic.theory import timing
 from lifemusic.theory.timing import Context
 
 LENGTH_S = 600
 _LONGEST_REST_S = 3  # While nothing plays, a longer wait between two keys is a pause.
+
+_JITTER_S = 0.03  # How unevenly the pulses of an external clock may arrive.
 
 
 class _Captured(NamedTuple):
@@ -73,39 +75,16 @@ class MidiCapture:
         voice: ResolvedVoice,
         time_s: float,
         context: Context,
-        following: bool = False,
+        leader: str | None = None,
         place: Placement | None = None,
     ) -> None:
         """Record an event. A note's end is read on saving, so that an early release counts.
 
-        `following` says that the context's tempo is only an estimate of an external clock's.
+        Under a `leader`, the context's tempo is only an estimate of that clock's.
         """
         if self._free:
             self.splice()
-        self._add(event, voice, time_s, context, self._run if following else None, place)
-
-    def record_freely(
-        self, note: Note, voice: ResolvedVoice, time_s: float, length_s: float, context: Context
-    ) -> SoundingNote:
-        """Record a note that sounds while no clock runs. The first of a phrase starts a bar."""
-        if not self._free or time_s > self._free[1] + _LONGEST_REST_S:
-            self.splice()
-        start_s, _, context = self._free or (time_s, time_s, context._replace(origin_tick=0))
-        self._free, tick_s = (start_s, time_s, context), timing.tick_seconds(context.bpm)
-        tick, ticks = round((time_s - start_s) / tick_s), round(length_s / tick_s)
-        note = note._replace(tick=tick, end_tick=tick + ticks)
-        self._add(sounding := SoundingNote(note, note.end_tick), voice, time_s, context, None, None)
-        return sounding
-
-    def _add(
-        self,
-        event: SoundingNote | ControlChange,
-        voice: ResolvedVoice,
-        time_s: float,
-        context: Context,
-        run: int | None,
-        place: Placement | None,
-    ) -> None:
+        run = self._run if leader else None
         if isinstance(event, ControlChange):
             tick = end_tick = event.tick
         else:
@@ -121,6 +100,21 @@ class MidiCapture:
         self._events.append(_Captured(event, voice, tick + ticks, time_s, context, run, section))
         while self._events[0].time_s < time_s - LENGTH_S:
             self._events.popleft()
+
+    def record_freely(
+        self, note: Note, voice: ResolvedVoice, time_s: float, length_s: float, context: Context
+    ) -> SoundingNote:
+        """Record a note that sounds while no clock runs. The first of a phrase starts a bar."""
+        if not self._free or time_s > self._free[1] + _LONGEST_REST_S:
+            self.splice()
+        start_s, _, context = self._free or (time_s, time_s, context._replace(origin_tick=0))
+        tick_s = timing.tick_seconds(context.bpm)
+        tick, ticks = round((time_s - start_s) / tick_s), round(length_s / tick_s)
+        note = note._replace(tick=tick, end_tick=tick + ticks)
+        self._free = None  # So that `record` does not splice.
+        self.record(sounding := SoundingNote(note, note.end_tick), voice, time_s, context)
+        self._free = start_s, time_s, context
+        return sounding
 
     def midi(self) -> bytes:
         """Return the take as a standard MIDI file."""
@@ -148,11 +142,11 @@ class MidiCapture:
 def _tempos(captured: list[_Captured]) -> list[float]:
     """Return the tempo at each note. Under an external clock it is fitted to the notes' times."""
     runs = (
-        [Onset(each.tick, each.time_s) for each in notes]
+        [_Onset(each.tick, each.time_s) for each in notes]
         for run, notes in groupby(captured, lambda each: each.run)
         if run is not None
     )
-    fitted = steady_tempos(runs)
+    fitted = _steady_tempos(runs)
 
     def tempo(each: _Captured) -> float:
         if each.run is None or not fitted:
@@ -160,3 +154,61 @@ def _tempos(captured: list[_Captured]) -> list[float]:
         return fitted[max(bisect_right(fitted, each.tick, key=lambda pair: pair[0]) - 1, 0)][1]
 
     return [tempo(each) for each in captured]
+
+
+class _Onset(NamedTuple):
+    tick: int
+    time_s: float
+
+
+class _Span(NamedTuple):
+    tick: int
+    ticks: int
+    seconds: float
+
+    @property
+    def bpm(self) -> float:
+        return 60 * self.ticks / timing.QUARTER / self.seconds
+
+    @property
+    def uncertainty(self) -> float:
+        """The relative error that jitter may put in its tempo."""
+        return 2 * _JITTER_S / self.seconds
+
+
+def _steady_tempos(runs: Iterable[Sequence[_Onset]]) -> list[tuple[int, float]]:
+    """Return the tick and bpm of each tempo. A run is the onsets between two stops of the clock."""
+    spans: list[_Span] = []
+    for span in (each for run in runs for each in _straight_spans(run)):
+        while (
+            spans and abs(span.bpm / spans[-1].bpm - 1) <= span.uncertainty + spans[-1].uncertainty
+        ):
+            last = spans.pop()
+            span = _Span(last.tick, last.ticks + span.ticks, last.seconds + span.seconds)
+        spans.append(span)
+    return [(span.tick, _rounded(span)) for span in spans]
+
+
+def _straight_spans(run: Sequence[_Onset]) -> Iterator[_Span]:
+    """Cut a run wherever one tempo no longer explains every onset, to within the jitter."""
+    first = last = run[0]
+    low, high = 0.0, math.inf  # Seconds a tick.
+    for onset in run:
+        if onset.tick <= last.tick or onset.time_s <= last.time_s:
+            continue
+        ticks, seconds = onset.tick - first.tick, onset.time_s - first.time_s
+        if (seconds - _JITTER_S) / ticks > high or (seconds + _JITTER_S) / ticks < low:
+            yield _Span(first.tick, last.tick - first.tick, last.time_s - first.time_s)
+            first, low, high = last, 0.0, math.inf
+            ticks, seconds = onset.tick - first.tick, onset.time_s - first.time_s
+        low = max(low, (seconds - _JITTER_S) / ticks)
+        high = min(high, (seconds + _JITTER_S) / ticks)
+        last = onset
+    if last is not first:
+        yield _Span(first.tick, last.tick - first.tick, last.time_s - first.time_s)
+
+
+def _rounded(span: _Span) -> float:
+    """Return a whole tempo where that fits, as it is most likely what the leader was set to."""
+    whole = round(span.bpm)
+    return whole if abs(whole / span.bpm - 1) <= span.uncertainty / 4 else round(span.bpm, 2)

@@ -4,10 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from lifemusic.errors import InputError, within
-from lifemusic.midi import messages
-from lifemusic.playback.clocks.clock import Clock
-from lifemusic.playback.clocks.internal import InternalClock
-from lifemusic.playback.inputs import Inputs
+from lifemusic.midi import messages, port_names, ports
+from lifemusic.playback.clocks.clock import Clock, InternalClock
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.outputs.router import Router
 from lifemusic.playback.player import Player
@@ -38,11 +36,11 @@ class DeviceConfig:
 class Devices:
     """The open player, outputs and inputs.
 
-    The `set` methods may block, and are for one thread. If one fails, nothing has changed.
+    Changing one may block, and is for one thread. If that fails, nothing has changed.
     """
 
     def __init__(self, config: DeviceConfig, output: Output, scheduler: Scheduler) -> None:
-        """Open the inputs and the routes to ports. Other routes are slow, and left to `set_route`.
+        """Open the inputs and the routes to ports. Other routes are slow, and left to the caller.
 
         It owns `output`, which may be a substitute for the one in `config`.
         """
@@ -53,18 +51,15 @@ class Devices:
         """Given each channel message first, on the same thread. One that it takes is no key."""
         self._keys_down: set[tuple[int, int]] = set()
         self.router = Router(output, scheduler)
-        self.inputs = Inputs(config.output.midi_api, self._receive_key, self._receive_clock)
-        try:
-            self.player = Player(self.router, config.clock, scheduler, config.send_clock)
-        except BaseException:
-            self.router.close()
-            raise
+        self.keyboard: ports.Input | None = None
+        self._clock_input: ports.Input | None = None
+        self.player = Player(self.router, config.clock, scheduler, config.send_clock)
         try:
             for voice, spec in config.routes.items():
                 if spec.kind.is_port:
                     with within(f"--route {voice}"):
-                        self.set_route(voice, spec)
-            self.inputs.use_for_clock(config.clock.input_port)
+                        self.change_routes({voice: spec})
+            self.set_clock_input(config.clock.input_port)
             self.set_keyboard(config.midi_in)
         except BaseException:
             self.close()
@@ -76,16 +71,11 @@ class Devices:
         same = {voice: output for voice, each in routes.items() if each.is_for(output.spec)}
         self.router.assign(output, {**routes, **same})
 
-    def set_route(self, voice: str, spec: OutputSpec, replacing: Collection[str] = ()) -> None:
-        """Add a route, which counts before all earlier ones, and remove those of `replacing`."""
-        output = self._opened(spec)
-        self.router.assign(self.router.main, self._without([voice, *replacing]) | {voice: output})
-
-    def remove_routes(self, voices: Collection[str]) -> None:
-        self.router.assign(self.router.main, self._without(voices))
-
-    def _without(self, voices: Collection[str]) -> dict[str, Output]:
-        return {voice: each for voice, each in self.router.routes.items() if voice not in voices}
+    def change_routes(self, added: Mapping[str, OutputSpec], removed: Collection[str] = ()) -> None:
+        """Add routes, which count before all earlier ones, and remove others."""
+        gone = {*added, *removed}
+        kept = {voice: each for voice, each in self.router.routes.items() if voice not in gone}
+        self.router.assign(self.router.main, kept | {v: self._opened(added[v]) for v in added})
 
     def _opened(self, spec: OutputSpec) -> Output:
         """Return the open output for a spec, or else open it. A failed synth is opened anew."""
@@ -95,11 +85,29 @@ class Devices:
                 return output
         return spec.open()
 
+    @property
+    def _inputs(self) -> list[ports.Input]:
+        """The open inputs. One that serves both uses is opened once, as Windows allows no more."""
+        return [*dict.fromkeys(filter(None, (self.keyboard, self._clock_input)))]
+
+    def _input(self, wanted: str) -> ports.Input:
+        """Return the open input that a name matches, or else open it."""
+        api = self.config.output.midi_api
+        name = port_names.matching(wanted, ports.names(api, inputs=True))
+        is_open = (port for port in self._inputs if port.name == name)
+        return next(is_open, None) or ports.Input(name, api, self._receive)
+
     def set_keyboard(self, name: str | None) -> None:
-        before = self.inputs.keyboard
-        self.inputs.use_for_keys(name)
-        if before and self.inputs.keyboard is not before:
+        before, self.keyboard = self.keyboard, None if name is None else self._input(name)
+        if before and before not in self._inputs:
+            before.close()
+        if before and before is not self.keyboard:
             self._release_keys()
+
+    def set_clock_input(self, name: str | None) -> None:
+        before, self._clock_input = self._clock_input, None if name is None else self._input(name)
+        if before and before not in self._inputs:
+            before.close()
 
     def _release_keys(self) -> None:
         """Pass on a note-off for each key that is down, as its keyboard has gone."""
@@ -107,24 +115,26 @@ class Devices:
         for key in sorted(down):
             self.on_key(messages.note_off(*key))
 
-    def _receive_clock(self, message: bytes) -> None:
-        self.player.receive(message, self.scheduler.now())
-
-    def _receive_key(self, message: bytes) -> None:
+    def _receive(self, port: ports.Input, message: bytes) -> None:
         kind = messages.kind(message)
-        if not self.on_control(message) and kind in (messages.NOTE_ON, messages.NOTE_OFF):
+        if port is self._clock_input and kind >= messages.SONG_POSITION:
+            self.player.receive(message, self.scheduler.now())
+        if port is not self.keyboard or kind >= 0xF0 or self.on_control(message):
+            return
+        if kind in (messages.NOTE_ON, messages.NOTE_OFF):
             note = self._keys_down.add if kind == messages.NOTE_ON else self._keys_down.discard
             note((messages.channel(message), message[1]))
             self.on_key(message)
 
     def poll_and_reconnect(self) -> str | None:
-        if (keyboard := self.inputs.keyboard) and keyboard.problem:
+        if (keyboard := self.keyboard) and keyboard.problem:
             self._release_keys()
-        problems = self.router.poll_and_reconnect(), self.inputs.poll_and_reconnect()
+        problems = self.router.poll_and_reconnect(), *(p.poll_and_reconnect() for p in self._inputs)
         return next(filter(None, problems), None)
 
     def close(self, linger: bool = False) -> None:
         try:
             self.player.close(linger)
         finally:
-            self.inputs.close()
+            for port in self._inputs:
+                port.close()

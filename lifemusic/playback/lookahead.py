@@ -137,25 +137,21 @@ class Lookahead:
                 raise Cancelled
 
         if request.mode is Mode.SONG:
-            task.song_clips = task.song_clips or Song(request.piece, check).clips(
-                request.song_start
-            )
+            if task.song_clips is None:
+                task.song_clips = Song(request.piece, check).clips(request.song_start)
             clip = next(task.song_clips)
-            self._deliver(task, clip.state, clip, is_last(request.piece, clip))
-            return
-        if task.latest is None:
-            state = request.start
-        elif request.mode is Mode.LOOP:
-            state = timeline.repeat_state(task.latest)
+            state, final = clip.state, is_last(request.piece, clip)
         else:
-            state = timeline.next_state(request.piece, task.latest, check, request.edits)
-        final = request.mode is Mode.ONCE or (
-            request.mode is Mode.ON and state.world.generation >= request.last_generation
-        )
-        self._deliver(task, state, make_clip(request.piece, state), final)
-
-    def _deliver(self, task: _Task, state: PlayState, clip: Clip, final: bool) -> None:
-        request = task.request
+            if task.latest is None:
+                state = request.start
+            elif request.mode is Mode.LOOP:
+                state = timeline.repeat_state(task.latest)
+            else:
+                state = timeline.next_state(request.piece, task.latest, check, request.edits)
+            clip = make_clip(request.piece, state)
+            final = request.mode is Mode.ONCE or (
+                request.mode is Mode.ON and state.world.generation >= request.last_generation
+            )
         if self._task is task and not state.resume:
             self.on_clip(clip)
         with self._lock:

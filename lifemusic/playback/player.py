@@ -28,7 +28,7 @@ _RELEASE_S, _DELIVERY_S = 1.0, 0.1
 class Player:
     """Runs the sequencer on a thread of its own. Other threads post it commands, or only read.
 
-    No method but `wait`, `paused` and `close` blocks its caller.
+    No method but `paused` and `close` blocks its caller.
     """
 
     def __init__(
@@ -161,10 +161,10 @@ class Player:
         self._closer.submit(close_old)
 
     def offer_tempo(self, bpm: float, insist: bool) -> None:
-        self._post(lambda now_s: self._sequencer.clock.offer_tempo(bpm, insist, now_s))
+        self._post(lambda _: self._sequencer.clock.offer_tempo(bpm, insist))
 
     def share_stop(self, insist: bool) -> None:
-        self._post(lambda now_s: self._sequencer.clock.share_stop(insist, now_s))
+        self._post(lambda _: self._sequencer.clock.share_stop(insist))
 
     def receive(self, message: bytes, time_s: float) -> None:
         """Take a message for the clock, with the time that it came."""
@@ -174,10 +174,6 @@ class Player:
                 self._sequencer.expect(self.lookahead.seek(self._sequencer.cursor))
 
         self._post(follow)
-
-    def wait(self, timeout_s: float | None = None) -> bool:
-        """Wait for playing to end. Returns False on a timeout."""
-        return self._done.wait(timeout_s)
 
     def close(self, linger: bool = False) -> None:
         """Release every note, end the threads and close the output."""

@@ -53,20 +53,13 @@ class Sequencer:
         self.cursor = 0
         """All before this tick has been sent."""
         self.active = False
-        self._notes, self._clock_sender = ActiveNotes(self._emit), ClockSender(self._emit)
+        self._notes, self._clock_sender = ActiveNotes(output.send), ClockSender(output.send)
         self._send_clock = send_clock
         self._clips: tuple[tuple[Clip, int], ...] = ()  # Each with its revision.
         self._pending: deque[tuple[Note, Clip]] = deque()
         self._controls: deque[tuple[ControlChange, Clip]] = deque()
         self._auditions: dict[Key, _Audition] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
-
-    @property
-    def _following(self) -> bool:
-        return self.clock.leader is not None
-
-    def _emit(self, message: bytes, due_s: float) -> None:
-        self.output.send(message, due_s)
 
     def _soonest(self, now_s: float) -> float:
         return now_s + self.output.lead_s
@@ -150,7 +143,7 @@ class Sequencer:
             context = heard.clip.context._replace(bpm=self.clock.bpm(self.cursor))
             end_tick = self.cursor + round(_AUDITION_S / timing.tick_seconds(context.bpm))
             taken = SoundingNote(note._replace(tick=self.cursor, end_tick=end_tick), end_tick)
-            self.capture.record(taken, voice, due_s, context, self._following)
+            self.capture.record(taken, voice, due_s, context, self.clock.leader)
         end_s = math.inf if held else now_s + _AUDITION_S
         self._auditions[key] = _Audition(now_s, end_s, context.bpm, taken)
 
@@ -302,7 +295,7 @@ class Sequencer:
                 sent.append((self._start_note(note, voice, due_s), voice, clip))
         for event, voice, clip in sent:  # Only now, so that a chord's notes leave together.
             context = clip.context._replace(bpm=self.clock.bpm(tick))
-            self.capture.record(event, voice, due_s, context, self._following, clip.placement)
+            self.capture.record(event, voice, due_s, context, self.clock.leader, clip.placement)
         self.cursor = max(self.cursor, min(tick + 1, self._fed_to))
 
     def _start_note(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:

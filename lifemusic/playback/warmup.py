@@ -23,7 +23,7 @@ from lifemusic.runtime import compiling, priority
 
 _CELLS = soup(Rect(0, 0, 8, 8), 0)
 _WITH_PARENT = "--with-parent"
-_starting = threading.Lock()
+_starting = threading.Lock()  # `play` warms up on the main thread, and its studio on a worker.
 
 
 def _load_tiles() -> None:

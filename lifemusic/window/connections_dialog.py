@@ -7,12 +7,13 @@ import pygame
 
 from lifemusic.graphics import palette
 from lifemusic.midi import ports
+from lifemusic.midi.port_names import foreign
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.playback.clocks.clock import ClockSpec, Option
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.studio.devices import route_names
+from lifemusic.studio.devices.connections import unmatched_routes
 from lifemusic.window import dialogs
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import MenuItem
@@ -113,7 +114,7 @@ class ConnectionsDialog(Dialog):
 
         def items() -> list[MenuItem]:
             names = ports.names(api, inputs=True)
-            return [(name, partial(connections.set_input, name)) for name in ports.foreign(names)]
+            return [(name, partial(connections.set_input, name)) for name in foreign(names)]
 
         none = _NO_INPUT, partial(connections.set_input, None)
         dialogs.device_menu(
@@ -129,7 +130,7 @@ class ConnectionsDialog(Dialog):
 
         def items(index: int) -> list[MenuItem]:
             specs = [ClockSpec(CLOCKS[index].kind, each) for each in CLOCKS[index].targets(api)]
-            usable = [each for each in specs if not each.source or ports.foreign([each.source])]
+            usable = [each for each in specs if not each.source or foreign([each.source])]
             return [(_clock_name(spec), partial(choose, spec)) for spec in usable]
 
         lists = [partial(items, index) for index in range(len(CLOCKS))]
@@ -175,5 +176,5 @@ class ConnectionsDialog(Dialog):
         )
 
     def _spare_routes(self) -> str:
-        spare = route_names.unmatched(self._connections.routed_voices, self._voices)
+        spare = unmatched_routes(self._connections.routed_voices, self._voices)
         return f"Routed, but not in this piece: {', '.join(spare)}" if spare else ""

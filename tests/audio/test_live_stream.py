@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import lifemusic
-from lifemusic.audio import chain, frame_clock, offline, rendering
+from lifemusic.audio import chain, offline, rendering
+from lifemusic.audio import device_kernel as dk
 from lifemusic.audio.device import Device
-from lifemusic.audio.live_stream import LiveStream
+from lifemusic.audio.stream import LiveStream
 from lifemusic.midi import messages
 from tests.parts import until
 from tests.playback.test_sequencer import Bench
@@ -130,19 +131,19 @@ def test_a_real_device_goes_on_with_its_notes_after_growing():
 
 
 def test_the_frame_clock_follows_a_fast_card_whose_callbacks_come_late():
-    clock, rng, errors, lost_s = np.zeros(frame_clock.SIZE), np.random.default_rng(0), [], 0
+    clock, rng, errors, lost_s = np.zeros(dk.CLOCK_SIZE), np.random.default_rng(0), [], 0
     for played_s in np.arange(1, 40000) * 128 / RATE:
         true_s = 7 + played_s / 1.0001
         late_s = rng.choice([0, 0.00005, 0.004], p=[0.5, 0.4, 0.1])
-        lost_s += frame_clock.observe(clock, true_s + late_s, played_s, 128 / RATE)
-        errors.append(frame_clock.played_s(clock, true_s) - played_s)
+        lost_s += dk.observe(clock, true_s + late_s, played_s, 128 / RATE)
+        errors.append(true_s + clock[dk.OFFSET] - played_s)
     assert (lost_s, np.abs(errors[10:]).max() < 0.0003) == (0, True)
 
 
 @pytest.mark.parametrize("stood_s", [0.003, 60])
 def test_the_frame_clock_forgets_the_time_that_the_device_has_lost(stood_s):
-    clock, lost_s = np.zeros(frame_clock.SIZE), 0
+    clock, lost_s = np.zeros(dk.CLOCK_SIZE), 0
     for played_s in np.arange(1, 1001) / 1000:
-        lost_s += frame_clock.observe(clock, played_s + stood_s * (played_s > 0.5), played_s, 0.001)
+        lost_s += dk.observe(clock, played_s + stood_s * (played_s > 0.5), played_s, 0.001)
     assert lost_s == pytest.approx(stood_s)
-    assert frame_clock.played_s(clock, 1 + stood_s) == pytest.approx(1)
+    assert 1 + stood_s + clock[dk.OFFSET] == pytest.approx(1)

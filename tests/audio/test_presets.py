@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lifemusic.audio.presets import Preset, nearest
+from lifemusic.audio.soundfont import Preset, nearest
 from tests.helpers import wav_frames
 from tests.parts import FONT, ROOT, need
 

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lifemusic import LifeMusicError
-from lifemusic.control.osc import OscServer
-from lifemusic.control.osc_packets import decoded, encoded, messages
+from lifemusic.control.osc import OscServer, decoded, encoded, messages
 from tests.parts import until
 
 BUNDLE = b"#bundle\0" + b"\xff" * 8  # It is dated far ahead.

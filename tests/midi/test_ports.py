@@ -35,7 +35,7 @@ def start(request, monkeypatch):
         monkeypatch.setitem(sys.modules, request.param, system.module())
         monkeypatch.setattr("lifemusic.midi.wiring._ALSA_CLIENTS", system)
         monkeypatch.setattr("lifemusic.midi.wiring._core_midi", system.core_midi)
-        for name in ("connection", "port_names"):
+        for name in ("ports", "port_names"):
             platform = SimpleNamespace(platform=PLATFORMS[api])
             monkeypatch.setattr(f"lifemusic.midi.{name}.sys", platform)
         return system
@@ -86,7 +86,7 @@ def test_a_synth_that_restarts_between_two_checks_is_found_and_set_again(start, 
 def test_so_is_a_keyboard(start, api):
     system, heard = start(api), []
     system.plug("Keys")
-    with closing(ports.Input("keys", None, heard.append)):
+    with closing(ports.Input("keys", None, lambda _, message: heard.append(message))):
         system.devices.clear()
         again = system.plug("Keys")
         check()
@@ -248,7 +248,7 @@ def test_a_driver_that_hangs_gets_one_line_and_lets_us_quit(start, monkeypatch):
 
 
 def test_an_error_in_taking_a_message_is_told_and_the_next_still_comes(start):
-    def receive(message):
+    def receive(_, message):
         if message == CLOCK:
             raise LifeMusicError("no good")
         heard.append(message)

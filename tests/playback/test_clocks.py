@@ -11,8 +11,7 @@ from lifemusic.cli.device_options import chosen_clock
 from lifemusic.errors import InputError
 from lifemusic.midi import messages
 from lifemusic.music.play_state import PlayState
-from lifemusic.playback.clocks.clock import ClockSpec
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import ClockSpec, InternalClock
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 from lifemusic.playback.clocks.table import clock_from
 from lifemusic.playback.lookahead import Mode, PlayRequest

@@ -9,7 +9,7 @@ from lifemusic import Piece, World
 from lifemusic.cli.main import main
 from lifemusic.midi import messages
 from lifemusic.playback.clocks import link as link_clock
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import InternalClock
 from lifemusic.playback.lookahead import Mode
 from tests.helpers import Recorder, finish, left_on, make_studio, run_for
 from tests.playback.fake_link import FakeLink

@@ -5,7 +5,7 @@ import pytest
 from lifemusic import Piece, Voice, World
 from lifemusic.midi import messages
 from lifemusic.music.play_state import PlayState
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import InternalClock
 from lifemusic.playback.lookahead import Mode, PlayRequest
 from lifemusic.playback.outputs.router import Router
 from lifemusic.playback.player import Player

@@ -18,7 +18,7 @@ from lifemusic.midi.events import SoundingNote
 from lifemusic.music.clip import make_clip, resume_state, with_tempo
 from lifemusic.piece.piece import with_voice
 from lifemusic.playback.capture import MidiCapture
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import InternalClock
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 from lifemusic.playback.sequencer import Sequencer
 from lifemusic.theory.timing import Context, Meter

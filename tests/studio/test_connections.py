@@ -17,9 +17,8 @@ from lifemusic.playback.clocks.clock import ClockSpec
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs import table
-from lifemusic.playback.outputs.output import OutputSpec
+from lifemusic.playback.outputs.output import OutputSpec, Silent
 from lifemusic.playback.outputs.port import Port
-from lifemusic.playback.outputs.silent import Silent
 from lifemusic.playback.outputs.speaker import Speaker
 from lifemusic.playback.outputs.table import output_name, output_named
 from lifemusic.studio.devices import remembered

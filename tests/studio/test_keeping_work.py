@@ -9,8 +9,7 @@ import lifemusic
 from lifemusic.formats.exports.export import Export
 from lifemusic.midi import messages
 from lifemusic.playback.lookahead import Mode
-from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import OutputSpec, Silent
 from lifemusic.studio.recovery import Recovery
 from tests.helpers import Recorder, finish, midi_notes, run_for, run_until, settle, struck
 

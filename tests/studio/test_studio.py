@@ -15,8 +15,7 @@ from lifemusic.life.world import universe_of
 from lifemusic.midi import messages
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 from lifemusic.playback.lookahead import Mode
-from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import OutputSpec, Silent
 from lifemusic.studio.actions import perform
 from lifemusic.studio.evolve_rate import EvolveRate
 from lifemusic.studio.recovery import Recovery

@@ -226,15 +226,15 @@ dispatch._dispatch, signals._GRACE_S = command, 0.2
 def test_a_clean_up_that_hangs_is_ended_by_a_later_signal_with_the_notes_released():
     body = """
 import ctypes, os, signal
-from lifemusic.playback.outputs import output, silent
+from lifemusic.playback.outputs import output
 from lifemusic.studio.studio import Studio
 def hang(*_):
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     ctypes.CDLL(None).sleep(100)
 Studio.close, signals._GRACE_S = hang, 0.3
-output.OutputSpec.open = lambda spec: silent.Silent(spec)
+output.OutputSpec.open = lambda spec: output.Silent(spec)
 sent = os.open("sent", os.O_WRONLY)
-silent.Silent.send = lambda _, message, due_s: os.write(sent, message.ljust(3))
+output.Silent.send = lambda _, message, due_s: os.write(sent, message.ljust(3))
 """
 
     def sounding():

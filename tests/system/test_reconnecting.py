@@ -63,7 +63,7 @@ def test_so_is_a_keyboard(jack):
     heard = []
     with ExitStack() as daw:
         daw.enter_context(sender())
-        with closing(ports.Input("daw", "jack", heard.append)):
+        with closing(ports.Input("daw", "jack", lambda _, message: heard.append(message))):
             again = thread.call(lambda: daw.close() or daw.enter_context(sender()))
             until(lambda: again.send_message(NOTE) or heard, 10)
 
@@ -90,7 +90,8 @@ def test_every_kind_of_port_comes_back_with_the_server(server_name, first_server
         with first_server(server_name):
             with closing(Listener()), sender():
                 named = stack.enter_context(closing(ports.Output("ear", "jack")))
-                keyboard = stack.enter_context(closing(ports.Input("daw", "jack", keys.append)))
+                keyboard = ports.Input("daw", "jack", lambda _, message: keys.append(message))
+                stack.callback(keyboard.close)
             virtual = stack.enter_context(closing(ports.Output(None, "jack")))
             for port in (named, virtual):
                 port.send(BELL)
@@ -176,10 +177,10 @@ def spin():
 threading.Thread(target=spin, daemon=True).start()
 for _ in range(8):
     came = threading.Event()
-    port = ports.Input("daw", "jack", lambda message: came.set())
+    port = ports.Input("daw", "jack", lambda *_: came.set())
     assert came.wait(10)
     port.close()
-ports.Input("daw", "jack", lambda message: None)
+ports.Input("daw", "jack", lambda *_: None)
 """
 
 

@@ -8,7 +8,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.midi import events, writer
-from lifemusic.midi.channel_state import ChannelState
+from lifemusic.midi.events import ChannelState
 from lifemusic.music.clip import Clip, VoiceKey
 
 

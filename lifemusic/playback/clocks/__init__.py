@@ -1,1 +1,1 @@
-"""Clocks. clock.py has the interface, and table.py lists the clocks to follow."""
+"""Clocks. clock.py has the interface and the internal clock, and table.py lists them all."""

@@ -1,4 +1,4 @@
-"""The interface of a clock: the mapping between ticks and seconds while music plays."""
+"""A clock maps ticks to seconds while music plays. Here are the interface and the internal one."""
 
 import math
 import time
@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar, NamedTuple
 
-from lifemusic.theory.timing import Context
+from lifemusic.theory.timing import PULSE, Context, TempoMap, tick_seconds
+
+_KEPT_S = 5  # What is heard lags what is sent, so the recent past is still asked about.
 
 
 class Interruption(NamedTuple):
@@ -31,10 +33,15 @@ class Option(NamedTuple):
     help: str
 
 
+KEEP_PULSING = Option(
+    "keep-pulsing", "Pulse while stopped", "with --send-clock, go on pulsing while stopped"
+)
+
+
 class Clock(ABC):
     """A source of musical time. The player opens and closes it, and its thread calls the methods.
 
-    Any thread may read `tick` and the properties.
+    Any thread may read `tick`, the attributes and the properties.
     """
 
     kind: ClassVar[str]
@@ -45,6 +52,17 @@ class Clock(ABC):
     flag: ClassVar[str] = ""
     """The option that asks for it, with the name of its value if it takes one."""
     help: ClassVar[str] = ""
+
+    input_port: str | None = None
+    """The MIDI port whose system messages `receive` is given."""
+    leader: str | None = None
+    """The name of the external clock that it follows, if any. Such a clock may jump."""
+    problem: str | None = None
+    """The leader's current fault, if any."""
+    peers: int | None = None
+    """How many others share its tempo, start and stop. None until it shares them."""
+    idle_pulse_s: float | None = None
+    """The time between pulses, if the clock that is sent goes on while stopped."""
 
     def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
         """`source` is the value of its flag, and `options` are names from `offers`."""
@@ -68,16 +86,6 @@ class Clock(ABC):
         """Disconnect. It may be called more than once."""
 
     @property
-    def input_port(self) -> str | None:
-        """The MIDI port whose system messages `receive` is given."""
-        return None
-
-    @property
-    def leader(self) -> str | None:
-        """The name of the external clock that it follows, if any. Such a clock may jump."""
-        return None
-
-    @property
     def waiting(self) -> bool:
         """Whether it stands still until its leader starts."""
         return False
@@ -90,21 +98,6 @@ class Clock(ABC):
     @property
     def remark(self) -> str | None:
         """A status message, which is shown whenever it changes."""
-        return None
-
-    @property
-    def peers(self) -> int | None:
-        """How many others share its tempo, start and stop. None until it shares them."""
-        return None
-
-    @property
-    def idle_pulse_s(self) -> float | None:
-        """The time between pulses, if the clock that is sent goes on while stopped."""
-        return None
-
-    @property
-    def problem(self) -> str | None:
-        """The leader's current fault, if any."""
         return None
 
     @property
@@ -147,10 +140,10 @@ class Clock(ABC):
         """Return, once, whether a peer has started or stopped. The main thread calls this."""
         return None
 
-    def offer_tempo(self, bpm: float, insist: bool, time_s: float) -> None:
+    def offer_tempo(self, bpm: float, insist: bool) -> None:
         """Take the piece's tempo while stopped. Peers keep theirs, unless we `insist`."""
 
-    def share_stop(self, insist: bool, time_s: float) -> None:
+    def share_stop(self, insist: bool) -> None:
         """Stop the peers if it was we who started them, or if we `insist`."""
 
     def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
@@ -162,3 +155,45 @@ class Clock(ABC):
     def receive(self, message: bytes, time_s: float) -> Interruption | None:
         """Take a system message from `input_port`."""
         return None
+
+
+class InternalClock(Clock):
+    kind, label, offers = "internal", "Internal", (KEEP_PULSING,)
+
+    def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
+        super().__init__(source, options)
+        self._map = TempoMap.starting(0, 0, Context().bpm)
+        self._start_tick: int | None = 0  # Set until time has started.
+
+    def stop(self, tick: int) -> None:
+        self.offer_tempo(self.bpm(tick), insist=False)
+
+    def offer_tempo(self, bpm: float, insist: bool) -> None:
+        if KEEP_PULSING.name in self.options:
+            self.idle_pulse_s = PULSE * tick_seconds(bpm)
+
+    def bpm(self, tick: float) -> float:
+        return self._map.bpm(tick)
+
+    def seconds(self, tick: int) -> float:
+        return self._map.seconds(tick)
+
+    def tick(self, time_s: float) -> float:
+        return self._map.tick(time_s)
+
+    def start(self, tick: int, quantised: bool) -> int:
+        self._start_tick = tick
+        return tick
+
+    def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
+        if self._start_tick is None:
+            recent = self._map.since(self.tick(time_s - _KEPT_S))
+            self._map = recent.changed(max(tick, self.tick(time_s)), bpm)
+        elif tick > self._start_tick:
+            self._map = self._map.changed(tick, bpm)
+        else:
+            self._map = TempoMap.starting(self._start_tick, time_s, bpm)
+
+    def wait_for(self, tick: int, time_s: float) -> None:
+        if self._start_tick is not None or self.tick(time_s) > tick + 1:
+            self._map, self._start_tick = self._map.placed(tick, time_s), None

@@ -34,6 +34,7 @@ def _new_link(bpm: float) -> Any:
 
 class LinkClock(Clock):
     kind, label = "link", "Ableton Link"
+    leader = label
     flag = "--link"
     help = "share tempo, bars, start and stop by Ableton Link"
 
@@ -42,7 +43,7 @@ class LinkClock(Clock):
         self._bpm = self._written_bpm = Context().bpm  # The session's, and the music's own.
         self._link = _new_link(self._bpm)
         self._offset_s, self._joined_s, self._polled_s = 0.0, math.inf, 0.0
-        self._peers, self._playing, self._started_by_us = 0, False, False
+        self._playing = self._started_by_us = False
         self._requests: deque[bool] = deque(maxlen=1)
         self._offer: tuple[float, bool] | None = None
         self._written: TempoMap | None = None
@@ -55,18 +56,10 @@ class LinkClock(Clock):
         self._link.startStopSyncEnabled = self._link.enabled = True
 
     def close(self) -> None:
-        self.share_stop(False, self.now())
+        self.share_stop(insist=False)
         if self._link.numPeers():
             time.sleep(_DELIVERY_S)
         self._link.enabled = False
-
-    @property
-    def leader(self) -> str:
-        return self.label
-
-    @property
-    def peers(self) -> int | None:
-        return self._peers if self._polled_s >= self._joined_s else None
 
     @property
     def waiting(self) -> bool:
@@ -107,13 +100,13 @@ class LinkClock(Clock):
         written = self._written or TempoMap.starting(tick, 0, bpm)
         self._written = written.since(self.tick(self._polled_s)).changed(tick, bpm)
 
-    def offer_tempo(self, bpm: float, insist: bool, time_s: float) -> None:
+    def offer_tempo(self, bpm: float, insist: bool) -> None:
         self._offer = bpm, insist
 
-    def share_stop(self, insist: bool, time_s: float) -> None:
+    def share_stop(self, insist: bool) -> None:
         if insist or self._started_by_us:
             state = self._link.captureSessionState()
-            state.setIsPlaying(False, self._micros(time_s))
+            state.setIsPlaying(False, self._micros(self.now()))
             self._link.commitSessionState(state)
             self._playing = self._started_by_us = False
 
@@ -125,11 +118,12 @@ class LinkClock(Clock):
         if after_s - before_s < _STEADY_S or self._joined_s == math.inf:
             self._offset_s = micros / 1e6 - (before_s + after_s) / 2
         self._joined_s = min(self._joined_s, now_s + _JOINING_S)
-        self._peers, self._polled_s = self._link.numPeers(), now_s
+        self._polled_s = now_s
         if (playing := self._link.captureSessionState().isPlaying()) != self._playing:
             self._playing, self._started_by_us = playing, False
             self._requests.append(playing)
         if now_s >= self._joined_s:
+            self.peers = self._link.numPeers()
             self._lead(now_s)
         state = self._link.captureSessionState()
         self._bpm = state.tempo()
@@ -142,14 +136,14 @@ class LinkClock(Clock):
         """Send our start and tempo changes to the session, and the first tempo if it is empty."""
         if self._offer:
             (bpm, insist), self._offer = self._offer, None
-            if insist or not self._peers:
+            if insist or not self.peers:
                 self._share_tempo(bpm, now_s)
         if self._written is None:
             return
         if self._launch:
             (context, soonest_s), self._launch = self._launch, None
             self._written_bpm = self._written.bpm(self._start_tick)
-            if not self._peers:
+            if not self.peers:
                 self._share_tempo(self._written_bpm, now_s)
             self._place_start(context, max(soonest_s, now_s + _POLL_S))
         elif (bpm := self._written.bpm(self.tick(now_s))) != self._written_bpm:

@@ -35,8 +35,9 @@ class MidiClockFollower(Clock):
 
     def __init__(self, source: str | None = None, options: Iterable[str] = ()) -> None:
         super().__init__(source, options)
+        self.input_port, self.leader = source, f"the clock of {source}"
         self._origin_tick = 0  # The tick at song position 0.
-        self._running = self._quantised = self._gone = False
+        self._running = self._quantised = False
         self._next_pulse = 0
         self._has_transport = False  # Whether the leader has ever sent more than pulses.
         self._arrivals: deque[float] = deque(maxlen=25)
@@ -47,16 +48,8 @@ class MidiClockFollower(Clock):
         return [*ports.names(midi_api, inputs=True)]
 
     @property
-    def input_port(self) -> str | None:
-        return self.source
-
-    @property
-    def leader(self) -> str:
-        return f"the clock of {self.source}"
-
-    @property
     def waiting(self) -> bool:
-        return self._gone or not self._running
+        return bool(self.problem) or not self._running
 
     @property
     def waiting_for(self) -> str:
@@ -72,16 +65,12 @@ class MidiClockFollower(Clock):
         )
 
     @property
-    def problem(self) -> str | None:
-        return f"{self.leader} has gone; playing goes on when it is back" if self._gone else None
-
-    @property
     def deadline_s(self) -> float:
         last_s = self._last.time_s
         return math.inf if last_s is None else last_s + _TIMEOUT_S
 
     def time_out(self) -> None:
-        self._gone = True
+        self.problem = f"{self.leader} has gone; playing goes on when it is back"
         self._hold()
 
     @property
@@ -103,9 +92,7 @@ class MidiClockFollower(Clock):
 
     def start(self, tick: int, quantised: bool) -> int:
         self._origin_tick, self._quantised = tick, quantised
-        if (
-            self._running and not self._has_transport
-        ):  # With no song position, the next beat is the start.
+        if self._running and not self._has_transport:  # With no song position, start on a beat.
             self._next_pulse = -(-self._next_pulse % _BEAT)
             self._hold()
         elif quantised:
@@ -114,7 +101,8 @@ class MidiClockFollower(Clock):
 
     def receive(self, message: bytes, time_s: float) -> Interruption | None:
         kind = messages.kind(message)
-        self._gone = self._gone and kind not in (messages.CLOCK, messages.START, messages.STOP)
+        if kind in (messages.CLOCK, messages.START, messages.STOP):
+            self.problem = None
         self._has_transport = self._has_transport or kind in _TRANSPORT
         if kind == messages.CLOCK:
             self._pulse(time_s)

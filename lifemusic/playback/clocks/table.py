@@ -1,8 +1,7 @@
 """The table of clocks. Each but the internal one has a flag."""
 
 from lifemusic.errors import InputError, one_of
-from lifemusic.playback.clocks.clock import Clock, ClockSpec
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import Clock, ClockSpec, InternalClock
 from lifemusic.playback.clocks.link import LinkClock
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 

@@ -82,3 +82,12 @@ class OutputSpec:
 
     def open(self) -> Output:
         return self.kind(self)
+
+
+class Silent(Output):
+    label = "no sound"
+    flag = "--silent"
+    help = "only animate"
+
+    def send(self, message: bytes, due_s: float) -> None:
+        pass

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from lifemusic.midi import ports
+from lifemusic.midi import port_names, ports
 from lifemusic.playback.outputs.output import Output, OutputSpec
 
 _FLUSH_S = 0.05  # JACK delivers once a period, and drops what is waiting when a port closes.
@@ -28,7 +28,7 @@ class Port(Output):
     def in_full(cls, spec: OutputSpec) -> OutputSpec:
         if spec.target is None:
             return spec
-        return replace(spec, target=ports.matching(spec.target, ports.names(spec.midi_api)))
+        return replace(spec, target=port_names.matching(spec.target, ports.names(spec.midi_api)))
 
     def is_for(self, spec: OutputSpec) -> bool:
         return spec.kind is self.spec.kind and spec.target in (None, self._connection.name)
@@ -48,7 +48,7 @@ class Port(Output):
 class VirtualPort(Port):
     label = ports.VIRTUAL
     flag = "--virtual"
-    help = f"open a port named {ports.CLIENT}"
+    help = f"open a port named {port_names.CLIENT}"
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:

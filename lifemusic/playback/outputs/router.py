@@ -6,20 +6,75 @@ a thread of the router's passes it on when its time comes.
 
 import threading
 import time
+from collections import deque
 from collections.abc import Mapping
-from contextlib import ExitStack
-from typing import TypeVar
+from contextlib import ExitStack, suppress
 
 from lifemusic.midi import messages
-from lifemusic.midi.channel_state import ChannelState
-from lifemusic.playback.outputs.lane import Lane
+from lifemusic.midi.events import ChannelState
 from lifemusic.playback.outputs.output import Output
 from lifemusic.runtime import log
 from lifemusic.runtime.scheduler import Scheduler
 
-T = TypeVar("T")
-
 _SIXTEENTH = 6  # In pulses. Song Position can point to nothing finer.
+
+
+class Lane:
+    """An output with its delayed messages and its MIDI state. The router's lock guards it."""
+
+    def __init__(self, output: Output) -> None:
+        self.output = output
+        self.waiting: deque[tuple[bytes, float]] = deque()
+        self.keys: set[tuple[int, int]] = set()
+        """The channel and pitch of each note that is on, or will be once nothing waits."""
+        self.channels: set[int] = set()
+        """Those that it has used since their last All Notes Off."""
+        self.state = ChannelState()
+        self.started = False
+        """Whether it has been sent Start or Continue, and no Stop since."""
+
+    def send(self, message: bytes, due_s: float, hold: bool) -> None:
+        """Send a message, or with `hold` queue it for `send_due`. Messages keep their order."""
+        kind, channel = messages.kind(message), messages.channel(message)
+        if kind == messages.NOTE_ON:
+            self.keys.add((channel, message[1]))
+        if kind in (messages.NOTE_ON, messages.PROGRAM):
+            self.channels.add(channel)
+        if hold or self.waiting:
+            self.waiting.append((message, due_s))
+        else:
+            self.output.send(message, due_s)
+        self.state.update(message)
+        if kind == messages.NOTE_OFF:
+            self.keys.discard((channel, message[1]))
+        elif kind in (messages.START, messages.CONTINUE, messages.STOP):
+            self.started = kind != messages.STOP
+        elif messages.is_all_notes_off(message):
+            self.channels.discard(channel)
+            self.state.forget(channel)
+            self.keys = {key for key in self.keys if key[0] != channel}
+
+    def send_due(self, now_s: float) -> float:
+        """Send the queued messages that are due. Returns when the next one is."""
+        while self.waiting:
+            if (send_s := self.waiting[0][1] - self.output.lead_s) > now_s:
+                return send_s
+            self.output.send(*self.waiting.popleft())
+        return float("inf")
+
+    def release(self, due_s: float) -> None:
+        """End its notes and its clock without waiting. A failed message does not stop the rest."""
+        skipped = (messages.NOTE_ON, messages.CLOCK)
+        last = [message for message, _ in self.waiting if messages.kind(message) not in skipped]
+        last += [messages.note_off(*key) for key in sorted(self.keys)]
+        for channel in sorted(self.channels):
+            last += self.state.silencing(channel)
+        last += [bytes([messages.STOP])] * self.started
+        self.waiting.clear()
+        self.keys, self.channels, self.state, self.started = set(), set(), ChannelState(), False
+        for message in last:
+            with suppress(Exception):
+                self.output.send(message, due_s)
 
 
 def names_voice(word: str, index: int, name: str) -> bool:
@@ -27,7 +82,7 @@ def names_voice(word: str, index: int, name: str) -> bool:
     return word.casefold() in (name.casefold(), str(index + 1))
 
 
-def routed(routes: Mapping[str, T], index: int, name: str) -> T | None:
+def routed(routes: Mapping[str, Output], index: int, name: str) -> Output | None:
     """Return where a voice goes. Of two routes that name it, the later counts."""
     return next((routes[w] for w in reversed([*routes]) if names_voice(w, index, name)), None)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lifemusic.errors import LifeMusicError, NoAudioError
-from lifemusic.midi.channel_state import ChannelState
+from lifemusic.midi.events import ChannelState
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.runtime import log
 from lifemusic.runtime.scheduler import start_thread
@@ -35,13 +35,13 @@ class Speaker(Output):
         self._remarks: deque[str] = deque()
         self._state = ChannelState()
         self._stream_lock, self._closing = threading.Lock(), threading.Event()
-        self._stream = self._open(None)
+        self.stream = self._open(None)
         self._thread = start_thread("speaker", self._watch, self._fail)
 
     def _open(self, backend: str | None) -> "Stream":
         from lifemusic.audio.device import Device
-        from lifemusic.audio.live_stream import LiveStream
         from lifemusic.audio.ring_stream import RingStream
+        from lifemusic.audio.stream import LiveStream
 
         device = Device(backend)
         try:
@@ -53,12 +53,8 @@ class Speaker(Output):
             raise
 
     @property
-    def dropouts(self) -> int:
-        return self._stream.dropouts
-
-    @property
     def lead_s(self) -> float:
-        return self._stream.lead_s
+        return self.stream.lead_s
 
     def send(self, message: bytes, due_s: float) -> None:
         if self._failure:
@@ -66,7 +62,7 @@ class Speaker(Output):
         with self._stream_lock:
             self._state.update(message)
             if not self._problem:
-                self._stream.send(message, due_s)
+                self.stream.send(message, due_s)
 
     def poll_and_reconnect(self) -> str | None:
         return self._failure or self._problem
@@ -79,25 +75,24 @@ class Speaker(Output):
         self._failure = f"the sound has stopped: {log.explained(error)}"
 
     def _watch(self) -> None:
-        while not self._closing.is_set():
+        while not self._problem:
             self._wait_for_loss()
             self._problem = _GONE
-            self._stream.close()
+            self.stream.close()
             while self._problem and not self._closing.wait(_RETRY_S):
                 self._reconnect()
-        self._stream.close()
 
     def _wait_for_loss(self) -> None:
-        device, played, still = self._stream.device, -1, 0
+        device, played, still = self.stream.device, -1, 0
         while device.running and still < _STALLED_POLLS and not self._closing.wait(_POLL_S):
             before, played = played, device.played
             still = still + 1 if played == before else 0
-            self._stream.adapt(time.perf_counter())
+            self.stream.adapt(time.perf_counter())
 
     def _reconnect(self) -> None:
         """Reopen on the same sound system, as ALSA would take the card that JACK needs."""
         try:
-            stream = self._open(self._stream.device.backend)
+            stream = self._open(self.stream.device.backend)
         except NoAudioError:
             self._problem = _GONE
         except LifeMusicError as error:
@@ -106,12 +101,12 @@ class Speaker(Output):
             with self._stream_lock:
                 for message in self._state:
                     stream.send(message, time.perf_counter())
-                self._stream, self._problem = stream, None
+                self.stream, self._problem = stream, None
 
     def close(self, linger: bool = False) -> None:
-        deadline = time.perf_counter() + (_LONGEST_TAIL_S if linger else 0)
+        end_s = time.monotonic() + (_LONGEST_TAIL_S if linger and not self._failure else 0)
         try:
-            while self._stream.sounding and time.perf_counter() < deadline:
+            while self.stream.sounding and not self._problem and time.monotonic() < end_s:
                 time.sleep(0.02)
         finally:
             self._closing.set()

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from lifemusic.errors import InputError
 from lifemusic.formats.files import expanded
-from lifemusic.playback.outputs import port, silent, speaker
-from lifemusic.playback.outputs.output import Output, OutputSpec
+from lifemusic.playback.outputs import port, speaker
+from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
 
 OUTPUTS: tuple[type[Output], ...] = (
     speaker.Speaker,  # The default.
     port.Port,
     port.VirtualPort,
     speaker.SoundFontSpeaker,
-    silent.Silent,
+    Silent,
 )
 
 

@@ -1,6 +1,6 @@
 """The choice of outputs, input and clock, and the watch for lost devices."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,13 +10,11 @@ from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.playback.clocks.clock import Clock, ClockSpec
 from lifemusic.playback.clocks.table import clock_from
 from lifemusic.playback.devices import Devices
-from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.playback.outputs.router import routed
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import OutputSpec, Silent
+from lifemusic.playback.outputs.router import names_voice, routed
 from lifemusic.playback.outputs.table import output_name
-from lifemusic.studio.devices import remembered, route_names
-from lifemusic.studio.devices.recall import Recall, flags_choose_clock
-from lifemusic.studio.devices.remembered import Remembered
+from lifemusic.studio.devices import remembered
+from lifemusic.studio.devices.remembered import Recall, Remembered, flags_choose_clock
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.worker import Worker
 
@@ -50,7 +48,7 @@ class Connections:
 
     @property
     def input_name(self) -> str | None:
-        keyboard = self._devices.inputs.keyboard
+        keyboard = self._devices.keyboard
         return keyboard.name if keyboard else None
 
     @property
@@ -81,8 +79,7 @@ class Connections:
             self._submit(partial(self._choose_output, spec))
 
     def _choose_output(self, spec: OutputSpec) -> None:
-        heard = self._open_output(spec) and spec.kind is not Silent  # No window should open silent.
-        if heard and self._devices.config.remembers:
+        if self._open_output(spec) and spec.kind is not Silent:  # No window should open silent.
             self._remember(output=output_name(self.output))
 
     def _open_output(self, spec: OutputSpec) -> bool:
@@ -117,7 +114,7 @@ class Connections:
         """Open the routes of the flags, ports included, so that they keep the flags' order."""
         for voice, spec in self._devices.config.routes.items():
             try:
-                self._devices.set_route(voice, spec)
+                self._devices.change_routes({voice: spec})
             except NoAudioError:
                 self._notices.warn(
                     f"no audio device was found, so the route of {voice} is left out"
@@ -127,8 +124,8 @@ class Connections:
         self, voice: ResolvedVoice, spec: OutputSpec | None, voices: Sequence[ResolvedVoice]
     ) -> None:
         """Send one of `voices` to an output of its own, or with None to the main one."""
-        name = route_names.name_for(voice, voices)
-        stale = partial(route_names.replaced, voice=voice, voices=voices, by_route=bool(spec))
+        name = _route_word(voice, voices)
+        stale = partial(_replaced_routes, voice=voice, voices=voices, by_route=bool(spec))
 
         def change(before: Remembered) -> Remembered:
             gone = stale(before.routes)
@@ -137,10 +134,7 @@ class Connections:
             return replace(before, routes=routes | added)
 
         def work() -> None:
-            if spec:
-                self._devices.set_route(name, spec, stale(self._router.routes))
-            else:
-                self._devices.remove_routes(stale(self._router.routes))
+            self._devices.change_routes({name: spec} if spec else {}, stale(self._router.routes))
             if self._devices.config.remembers:
                 remembered.update(change)
 
@@ -148,7 +142,7 @@ class Connections:
 
     def clear_routes(self) -> None:
         def work() -> None:
-            self._devices.remove_routes(self._router.routes)
+            self._devices.change_routes({}, self._router.routes)
             self._remember(routes={})
 
         self._submit(work)
@@ -180,7 +174,7 @@ class Connections:
         kind, source, options = clock.spec
 
         def connect() -> None:
-            self._devices.inputs.use_for_clock(clock.input_port)
+            self._devices.set_clock_input(clock.input_port)
 
         def use(_: None) -> None:
             if (clock, send) != (self._player.clock, self._player.send_clock):
@@ -211,7 +205,7 @@ class Connections:
         if self._unchecked_routes and (heard := self._player.position()):
             voices = [part.voice for part in heard.clip.parts]
             names, self._unchecked_routes = self._unchecked_routes, []
-            if idle := route_names.unmatched(names, voices):
+            if idle := unmatched_routes(names, voices):
                 known = ", ".join(f"{voice.index + 1} {voice.name}" for voice in voices)
                 self._notices.warn(
                     f"--route names no voice of this piece: {', '.join(idle)}; "
@@ -231,3 +225,29 @@ class Connections:
 
     def close(self, linger: bool) -> None:
         self._devices.close(linger)
+
+
+def _has_namesake(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> bool:
+    return sum(each.name.casefold() == voice.name.casefold() for each in voices) > 1
+
+
+def _route_word(voice: ResolvedVoice, voices: Sequence[ResolvedVoice]) -> str:
+    """Return a voice's name if that is unique and not just its instrument's, else its number."""
+    by_name = (voice.settings.name or voice.drums) and not _has_namesake(voice, voices)
+    return voice.name.casefold() if by_name else str(voice.index + 1)
+
+
+def _replaced_routes(
+    names: Iterable[str], voice: ResolvedVoice, voices: Sequence[ResolvedVoice], by_route: bool
+) -> list[str]:
+    """Return the routes to remove when a voice gets a new route, or loses its own.
+
+    A route by a name that other voices share is kept for them if a new route overrides it.
+    """
+    name = "" if by_route and _has_namesake(voice, voices) else voice.name
+    return [each for each in names if names_voice(each, voice.index, name)]
+
+
+def unmatched_routes(names: Iterable[str], voices: Sequence[ResolvedVoice]) -> list[str]:
+    """Return the routes that name none of the voices."""
+    return [each for each in names if not any(names_voice(each, v.index, v.name) for v in voices)]
