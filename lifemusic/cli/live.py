@@ -17,12 +17,10 @@ from lifemusic.formats.patterns import library
 from lifemusic.music import timeline
 from lifemusic.piece.piece import Piece
 from lifemusic.playback import warmup
-from lifemusic.playback.clocks.clock import Clock
-from lifemusic.playback.clocks.internal import InternalClock
+from lifemusic.playback.clocks.clock import Clock, InternalClock
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig, Devices
-from lifemusic.playback.outputs.output import Output, OutputSpec
-from lifemusic.playback.outputs.silent import Silent
+from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
 from lifemusic.playback.outputs.table import OUTPUTS, chosen_output, output_named
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.runtime.scheduler import Scheduler
