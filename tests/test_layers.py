@@ -23,7 +23,7 @@ LAYERS = [
     "audio",
     "formats",
     "playback",
-    "studio notebook",
+    "studio",
     "control",
     "window terminal api",
     "cli",
@@ -51,7 +51,7 @@ ONLY_IN = {
 }
 EXCEPTIONS = {  # Both are for the picture in a notebook.
     "lifemusic.life.thumbnail": {"io", "pygame"},
-    "lifemusic.piece.piece": {"lifemusic.notebook"},
+    "lifemusic.piece.piece": {"lifemusic.formats.exports.piano_roll"},
 }
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
@@ -85,5 +85,6 @@ def test_imports_flow_one_way(module):
         assert top != "lifemusic" or inner == layer or LEVELS[inner] < level, name
 
 
+@pytest.mark.slow
 def test_no_modules_import_each_other_in_a_circle():
     TopologicalSorter({name: imports(name) & MODULES.keys() for name in MODULES}).prepare()

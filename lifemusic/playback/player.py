@@ -28,7 +28,7 @@ _RELEASE_S, _DELIVERY_S = 1.0, 0.1
 class Player:
     """Runs the sequencer on a thread of its own. Other threads post it commands, or only read.
 
-    No method but `wait`, `paused` and `close` blocks its caller.
+    No method but `paused` and `close` blocks its caller.
     """
 
     def __init__(
@@ -48,11 +48,11 @@ class Player:
         self._ended = False
         self._closer = scheduler.executor("closing", low_priority=False)
         self.lookahead = self._new_lookahead()
-        priority.switch_interval.shorten(self)
+        priority.shorten_switch_interval(self)
         self._loop = scheduler.loop("player", self._step, self._fail, realtime=True)
         self._loop.wake()  # A clock may need polling from the first.
         atexit.register(self.close)
-        halting.pauses.add(self.paused)
+        halting.pauses[self] = self.paused
 
     def _new_lookahead(self) -> Lookahead:
         sequencer, seekable = self._sequencer, self.clock.leader is not None
@@ -161,10 +161,10 @@ class Player:
         self._closer.submit(close_old)
 
     def offer_tempo(self, bpm: float, insist: bool) -> None:
-        self._post(lambda now_s: self._sequencer.clock.offer_tempo(bpm, insist, now_s))
+        self._post(lambda _: self._sequencer.clock.offer_tempo(bpm, insist))
 
     def share_stop(self, insist: bool) -> None:
-        self._post(lambda now_s: self._sequencer.clock.share_stop(insist, now_s))
+        self._post(lambda _: self._sequencer.clock.share_stop(insist))
 
     def receive(self, message: bytes, time_s: float) -> None:
         """Take a message for the clock, with the time that it came."""
@@ -175,10 +175,6 @@ class Player:
 
         self._post(follow)
 
-    def wait(self, timeout_s: float | None = None) -> bool:
-        """Wait for playing to end. Returns False on a timeout."""
-        return self._done.wait(timeout_s)
-
     def close(self, linger: bool = False) -> None:
         """Release every note, end the threads and close the output."""
         self.stop()
@@ -186,10 +182,10 @@ class Player:
         self._ended = True
         self.clock.close()
         self.output.close(linger)
-        halting.pauses.discard(self.paused)
+        halting.pauses.pop(self, None)
         self._closer.shutdown()
         self.lookahead.close()
-        priority.switch_interval.restore(self)
+        priority.restore_switch_interval(self)
         atexit.unregister(self.close)
 
     def _post(self, command: Command) -> None:
