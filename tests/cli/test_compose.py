@@ -7,6 +7,8 @@ import pytest
 
 import lifemusic
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_prints_the_form_and_the_generations_and_gives_the_song_that_python_does(cli):
     out, said = cli("compose glider --style waltz --key Am --minutes 1 --seed 4 -o song.toml")

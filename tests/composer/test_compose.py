@@ -14,6 +14,8 @@ from lifemusic.theory.key import parse_key
 from tests.helpers import GLIDER
 from tests.parts import ROOT
 
+pytestmark = pytest.mark.slow
+
 DOODLE = {(2, 3), (3, 4), (4, 4), (5, 5), (6, 4), (7, 6), (8, 6), (8, 7), (9, 5), (4, 3), (5, 3)}
 WITH_TUNES = ["pop", "waltz", "folk", "dance", "nocturne"]
 

@@ -113,6 +113,7 @@ def test_a_tune_too_long_for_its_seconds_gives_its_opening_and_says_so():
         assert compose(typed_tune(), seconds=6).form == "Theme Coda"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("asked", "names"), [("B", "B"), ("a", "A1 A2"), ("A2", "A2"), ("C", "C")])
 def test_redoing_a_section_leaves_every_note_of_the_others(song, asked, names):
     new = compose(song, redo=asked)

@@ -14,6 +14,8 @@ from lifemusic.formats.sources import Options, open_source
 from lifemusic.tunes.tune import typed
 from tests.parts import ROOT
 
+pytestmark = pytest.mark.slow
+
 CHORDS = ROOT / "tests" / "samples" / "melody-over-chords.mid"
 ODE = "E5 E F G G F E D C C D E E:1.5 D:1/2 D:2 E E F G G F E D C C D E D:1.5 C:1/2 C:2"
 
