@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any
 
 from lifemusic import limits
+from lifemusic.composer.choices import MOODS
 from lifemusic.control.control import Control
 from lifemusic.editing import arrangement
-from lifemusic.editing.styles import STYLES, style_of
+from lifemusic.editing.styles import STYLES
 from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.life.rule import NAMED, parse_rule, parse_wrap
 from lifemusic.life.world import universe_of
@@ -31,7 +32,8 @@ CELL = "/cell"
 _ON_OFF = Switch("")
 _WRAP_SIDE = Limit("each side of a wrap", 1, 4096)
 _BUTTONS = """stop cancel play_next restart step_back step fill wider narrower discover clear undo
-    redo next_style next_voice add_voice remove_voice compose keep sketch repeat delete ending"""
+    redo next_style next_voice add_voice remove_voice compose new_take drawing keep sketch repeat
+    delete ending"""
 _SWITCHES = "loop evolve hold play_song whole_song"
 _NUDGES = {
     "nudge_bpm": Whole("", Limit("the change of tempo", -100, 100), default=1),
@@ -118,6 +120,35 @@ def _wrap_text(size: tuple[int, int] | None) -> str:
     return "{}x{}".format(*size) if size else "off"
 
 
+def _length(seconds: float) -> float | None:
+    return limits.SECONDS.check(seconds) if seconds else None
+
+
+def _composing() -> Iterator[Control]:
+    moods = ("none", *MOODS)
+    yield _action(
+        "mood",
+        Text("", partial(one_of, "mood", known=moods), choices=moods),
+        lambda s: s.compose.mood or "none",
+        convert=lambda mood: None if mood == "none" else mood,
+        is_action=False,
+    )
+    yield _action(
+        "seconds",
+        Number("", replace(limits.SECONDS, low=0), slider=(0, 240, 5)),
+        lambda s: s.compose.seconds or 0,
+        convert=_length,
+        is_action=False,
+        help="How long a composed song lasts: from 5 seconds, or 0 for any length",
+    )
+    yield _action(
+        "take",
+        Whole("", Limit("the take", 1, 10**6)),
+        lambda s: take.number if (take := s.compose.takes.current) else 0,
+        choices=lambda s: [take.number for take in s.compose.takes.all] or [1],
+    )
+
+
 def _actions() -> Iterator[Control]:
     generation = Whole("", Limit("the generation", 0, 10_000), slider=(0, 127, 1))
     yield Control(
@@ -140,7 +171,8 @@ def _actions() -> Iterator[Control]:
     )
     yield _action("rename", Text(""), lambda s: s.document.section or "")
     style = Text("", partial(one_of, "style", known=STYLES), choices=STYLES)
-    yield _action("style", style, lambda s: style_of(s.document.piece) or "")
+    yield _action("style", style, lambda s: s.settings.style or "")
+    yield from _composing()
     yield _action(
         "voice",
         Whole("", replace(limits.VOICES, name="the voice")),
@@ -241,4 +273,4 @@ def listing() -> Iterator[tuple[str, str, str]]:
     for address, control in CONTROLS.items():
         if not control.voice:
             yield address.replace("/1/", "/N/"), control.range_text, control.help
-    yield CELL, "X Y, then 0 or 1", "Draw or erase a cell"
+    yield CELL, "X Y, then 0 or 1", "Draw or erase a cell, or a note of a composed section"

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Hashable
+from functools import partial
 
 from lifemusic.control import addresses
 from lifemusic.control.control import FLIP, Control
@@ -110,6 +111,9 @@ class Remote:
             put()
 
     def _draw(self, cells: dict[Cell, bool]) -> None:
+        if self.studio.notes.strip:
+            self.studio.inbox.apply(partial(self.studio.notes.put, cells, self._gesture_of(None)))
+            return
         drawn = tiles_of([cell for cell, alive in cells.items() if alive])
         erased = tiles_of([cell for cell, alive in cells.items() if not alive])
         edit = Edit(lambda universe: universe.edited(drawn, erased), self._gesture_of(None))

@@ -49,12 +49,19 @@ _PALETTE = _packed(
     ]
 )
 _UNDIMMED = np.where(np.arange(16) % 4, np.tile(_PALETTE[-4:], 4), _PALETTE)  # For small cells.
+_BEHIND_NOTES = np.where(
+    np.arange(16) % 4,
+    _packed(
+        [_mixed(palette.CONTROL, palette.OLD, 0.36 if n >= _PLAYED else 0.14) for n in range(16)]
+    ),
+    _PALETTE,
+)
 _SHADES = _packed(
     [_OUTSIDE]
     + [_mixed(_mixed(_OUTSIDE, palette.OLD, 0.75), palette.NEWBORN, n / 255) for n in range(255)]
 )
 
-COLOURS = [*_PALETTE.tolist(), *_SHADES[::16].tolist()]
+COLOURS = [*_PALETTE.tolist(), *_BEHIND_NOTES.tolist(), *_SHADES[::16].tolist()]
 """The cells' colours as 0xRRGGBB, for a file with a palette."""
 
 
@@ -65,6 +72,8 @@ class Scene(NamedTuple):
     context: Context
     voices: tuple[ResolvedVoice, ...]
     camera: Camera
+    has_notes: bool = False
+    """Whether a tune's notes are drawn over the cells, which are then faint."""
 
 
 class Picture(NamedTuple):
@@ -84,7 +93,7 @@ def picture(scene: Scene) -> Picture:
         pixels.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
         return Picture(scene, _surface(pixels[::-1]), (covered.x, covered.top + 1))
     view, side = camera.view, int(camera.scale)
-    colours = _PALETTE if side >= _GAPS_FROM else _UNDIMMED
+    colours = _BEHIND_NOTES if scene.has_notes else _PALETTE if side >= _GAPS_FROM else _UNDIMMED
     image = _surface(colours.take(_kinds(scene, view)[::-1]))
     if side > 1:
         image = pygame.transform.scale_by(image, side)

@@ -39,6 +39,11 @@ def frames(
         yield canvas.surface
 
 
+def _has_notes(clip: Clip) -> bool:
+    lead = clip.parts[0].voice.settings
+    return lead.role == "tune" and not lead.mute
+
+
 class _Canvas:
     """A video frame. The cells are painted once a generation, and then only what moves."""
 
@@ -65,7 +70,9 @@ class _Canvas:
         for area in self._painted:
             self.surface.blit(self._background, area, area)
         lit, self._painted = (
-            ([], []) if tick is None else self._painter.playheads(clip, tick, 0, since)
+            ([], [])
+            if tick is None
+            else self._painter.playheads(clip, tick, 0, since, _has_notes(clip))
         )
         lead = clip.parts[0]
         keys = lead.voice.row_pitches(clip.context, int(at))
@@ -93,11 +100,14 @@ class _Canvas:
             tuple(clip.voices.values()),
         )
         self._background.set_clip(self._grid)
-        painter.cells(cells.picture(cells.Scene(clip.state, clip.context, voices, camera)))
+        scene = cells.Scene(clip.state, clip.context, voices, camera, _has_notes(clip))
+        painter.cells(cells.picture(scene))
         if wrap := clip.state.world.wrap:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
-        for part in reversed(clip.parts):
+        for part in reversed(clip.parts[: 1 if scene.has_notes else None]):
             painter.frame(part.strip, palette.LINE if part.voice.index else palette.QUIET)
+        if scene.has_notes:
+            painter.tune(clip.state, clip.context, voices)
         self._background.set_clip(None)
         self._draw_heading(clip)
         self.surface.blit(self._background)
@@ -131,6 +141,7 @@ def save_colour_table(path: Path) -> None:
     keys = [colour for pair in KEY_COLOURS for colour in pair]
     pairs = [(palette.PANEL, ink) for ink in (palette.TEXT, palette.NEWBORN, palette.QUIET)]
     pairs += [(palette.GROUND, ink) for ink in (*keys, palette.ACCENT, palette.HELD, palette.LINE)]
+    pairs += [(palette.GROUND, ink) for ink in (palette.TUNE, palette.COUNTER_LINE)]
     colours = [pygame.Color(word << 8 | 255) for word in cells.COLOURS]
     colours += [pygame.Color(one).lerp(other, n / 9) for one, other in pairs for n in range(10)]
     table = pygame.Surface((16, 16), 0, 32, cells.MASKS)

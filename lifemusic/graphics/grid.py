@@ -1,6 +1,7 @@
 """Painting the grid: its cells, frames, playheads and keyboard."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pygame
@@ -12,10 +13,14 @@ from lifemusic.graphics.text import place, rendered_text
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.music.clip import Clip
 from lifemusic.music.part import Part
+from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.music.roles.tune import live_notes
 from lifemusic.music.step import Step
+from lifemusic.piece.theme import ThemeNote
 from lifemusic.theory import timing
 from lifemusic.theory.pitch import NAMES
+from lifemusic.theory.timing import Context
 
 KEYBOARD_WIDTH = 46
 KEY_COLOURS = (((188, 196, 209), palette.QUIET), (palette.HOVER, palette.CONTROL))
@@ -53,11 +58,33 @@ class GridPainter(NamedTuple):
         if box:
             pygame.draw.rect(self.surface, ink, box, thick)
 
+    def tune(self, state: PlayState, context: Context, voices: Sequence[ResolvedVoice]) -> None:
+        """Paint the bar lines of the first voice's strip, and each note of its tune as a bar."""
+        strip = state.strip(voices[0])
+        box, steps = self.box(strip), max(context.meter.bar_ticks // voices[0].step_ticks, 1)
+        for x in range(steps, strip.width if steps * self.camera.scale > 8 else 0, steps):
+            line = pygame.Rect(self.box(strip.moved(x, 0)).x, box.y, self.px(1), box.height)
+            self.surface.fill(palette.FAINT, line.clip(self.rect))
+        for voice in reversed(voices):
+            for note in live_notes(voice, state.cells(strip, births=False)[0]):
+                self._note(strip, note, palette.TUNE if note.track == 1 else palette.COUNTER_LINE)
+
+    def _note(self, strip: Rect, note: ThemeNote, ink: palette.Colour) -> pygame.Rect:
+        box, side = self.box(Rect(strip.x + note.x, strip.y + note.y, 1, 1)), self.camera.scale
+        length = min(note.length, strip.width - note.x - note.offset)
+        box.x, box.width = box.x + round(note.offset * side), max(round(length * side), 3)
+        if side > 5:
+            box = pygame.Rect(box.x + 1, box.y + 1, box.width - 1, box.height - 1)
+        box = box.clip(self.rect)
+        pygame.draw.rect(self.surface, ink, box, border_radius=self.px(3) if side > 8 else 0)
+        return box
+
     def playheads(
-        self, clip: Clip, tick: float, voice: int, since: float | None = None
+        self, clip: Clip, tick: float, voice: int, since: float | None = None, notes: bool = False
     ) -> tuple[list[int], list[pygame.Rect]]:
         """Light what sounds at a tick, or has since another.
 
+        With `notes`, a tune's bars are lit, and no backing but the given voice.
         Returns the rows that are lit in one voice, and the areas that were painted.
         """
         lit, painted = list[int](), list[pygame.Rect]()
@@ -65,6 +92,8 @@ class GridPainter(NamedTuple):
             if not (step := part.step_at(tick)) or part.voice.settings.mute:
                 continue
             strip, own = part.strip, part.voice.index == voice
+            if notes and not (own or part.voice.tracks):
+                continue
             passed = min((tick - step.tick) / part.voice.step_ticks, 1)
             column = self.box(strip._replace(x=strip.x + step.playhead.column, width=1))
             across = column.x + column.width * (passed if step.playhead.heading > 0 else 1 - passed)
@@ -73,10 +102,14 @@ class GridPainter(NamedTuple):
             painted.append(self.surface.fill(ink, line.clip(self.rect)))
             gap = 1 + column.width // 26 if column.width > 5 else 0
             for x, y in _sounding(clip, part, step, tick, tick if since is None else since):
+                lit += [y - strip.y] * own
+                if notes and part.voice.theme:
+                    bars = part.voice.theme.at(x - strip.x, y - strip.y)
+                    painted += [self._note(strip, note, palette.ACCENT) for note in bars]
+                    continue
                 box = self.box(Rect(x, y, 1, 1))
                 box = pygame.Rect(box.x + gap, box.y + gap, box.width - gap, box.height - gap)
                 painted.append(self.surface.fill(palette.ACCENT, box.clip(self.rect)))
-                lit += [y - strip.y] * own
         return lit, painted
 
     def keyboard(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from lifemusic import limits
 from lifemusic.life.world import universe_of
 from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.sketch import is_composed
 from lifemusic.studio.studio import Studio
 
 
@@ -127,6 +128,19 @@ def _compose(studio: Studio) -> None:
     studio.compose.run()
 
 
+def _retake(studio: Studio, place: int | None = None) -> None:
+    place = studio.song.place if place is None else place
+    if can_retake(studio, place) and place is not None:
+        studio.compose.retake(studio.song.entries[place].name, place)
+
+
+def can_retake(studio: Studio, place: int | None) -> bool:
+    """Return whether the card at a place can have a new take."""
+    entries = studio.song.entries
+    is_card = place is not None and place < len(entries)
+    return is_card and studio.compose.can_retake(entries[place or 0].name)
+
+
 def _has_cells(studio: Studio) -> bool:
     return studio.document.world.population > 0 or studio.inbox.busy
 
@@ -212,6 +226,17 @@ QUEUED = {
 
     "compose": Action("Compose a song from the grid", _compose,
                       lambda s: _has_music(s) and not s.workers.search.jobs),
+    "mood": Action("The mood to compose in", lambda s, mood: s.compose.set_mood(mood)),
+    "seconds": Action("How long a composed song lasts",
+                      lambda s, seconds: s.compose.set_seconds(seconds)),
+    "new_take": Action("New take of this section", _retake,
+                       lambda s: can_retake(s, s.song.place) and not s.workers.search.jobs),
+    "retake_card": Action("New take of a section", _retake, lambda s: not s.workers.search.jobs),
+    "take": Action("Go back to a take, with its edits", lambda s, n: s.compose.go_to_take(n),
+                   lambda s: s.compose.takes.all),
+    "drawing": Action("Back to your drawing, to change it and compose again. The song stays",
+                      lambda s: s.select_card(None), lambda s: is_composed(s.document.song),
+                      lambda s: s.document.on_drawing),
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
     "card": Action("Put a section on the grid", lambda s, place: s.select_card(place), _has_song),
     "sketch": Action("Back to the sketch, where changes leave the sections alone",

@@ -1,21 +1,53 @@
-"""Composing a song from the grid, beside the music, and another take of the same cells."""
+"""Composing beside the music: a song from the drawing, or a new take of one section."""
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from lifemusic import limits
-from lifemusic.composer import band, composer
-from lifemusic.editing import arrangement, changes, styles
-from lifemusic.life.world import universe_of, world_of
+from lifemusic.composer import band, composer, redo
+from lifemusic.editing import styles
+from lifemusic.errors import InputError
+from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.piece.piece import Piece
+from lifemusic.studio import sketch
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
-from lifemusic.studio.worker import Worker
+from lifemusic.studio.outline import outline
+from lifemusic.studio.snapshot import Origin
+from lifemusic.studio.takes import STEERING, Takes, give_back_drawing
+from lifemusic.studio.worker import Job, Worker
 
-_REMEMBERED = 200
-_CARRIED = ("bpm", "key", "meter", "swing")  # Set for a whole song, they last to the next take.
+
+class _Request(NamedTuple):
+    """All that a take is composed from."""
+
+    drawing: Piece
+    choices: Mapping[str, Any]
+    seed: int
+    avoid: Sequence[Piece] = ()
+    """Earlier takes. The seed moves on until it would repeat none of them."""
+
+
+def _composed(request: _Request, progress: Progress) -> Piece:
+    drawing, choices, seed, avoid = request
+    used = {
+        song.seed
+        for song in avoid
+        if all(song.choices.get(key) == choices.get(key) for key in STEERING)
+        and song.drawing == drawing
+    }
+    while seed in used:
+        seed = (seed + 1) % (int(limits.SEED.high) + 1)
+    return composer.composed(drawing, choices, seed, progress)
+
+
+def _about(song: Piece) -> str:
+    kind = "variations" if sketch.sketch_of(song).theme else None
+    style = sketch.composed_style(song)
+    words = kind if style in (None, "classic") else style, song.choices.get("mood")
+    return ", ".join(filter(None, (*words, outline(song).minutes)))
 
 
 class ComposeAction:
@@ -27,55 +59,128 @@ class ComposeAction:
         inbox: Inbox,
         worker: Worker,
         notices: Notices,
-        play: Callable[[Piece], None],
+        play: Callable[[Piece, Origin, int], None],
     ) -> None:
+        """`play` makes a song the document, and plays it from a place in its form."""
         self._document, self._inbox, self._worker = document, inbox, worker
         self._say, self._play = notices.say, play
-        self._asked: Piece | None = None
-        # Each song, with what it was composed from. Undo can bring any of them back.
-        self._made = deque[tuple[Piece, Piece]](maxlen=_REMEMBERED)
-        self._take = 0
+        self.takes = Takes(document)
+        self._job: Job | None = None
+        self._request: _Request | None = None
+
+    @property
+    def _running(self) -> _Request | None:
+        return self._request if self._job in self._worker.jobs else None
+
+    @property
+    def _choices(self) -> Mapping[str, Any]:
+        return (self._running or self._document.song).choices
+
+    @property
+    def mood(self) -> str | None:
+        return self._choices.get("mood")
+
+    @property
+    def seconds(self) -> float | None:
+        return self._choices.get("seconds") or 60 * self._choices.get("minutes", 0) or None
 
     def run(self) -> None:
-        self._inbox.apply(self._start)
+        """Compose with the song's seed, or the next if that take has been made."""
+        song = self._document.song
+        self._start(_Request(self._drawing(), song.choices, song.seed, self.takes.as_composed))
 
-    def _start(self) -> None:
-        piece, document = self._source(), self._document
-        again = self._asked and self._asked.world == piece.world
-        self._take = self._take + 1 if again else 1
-        self._asked, take, name = piece, self._take, document.origin.name
-        seeded = replace(piece, seed=(piece.seed + take - 1) % (int(limits.SEED.high) + 1))
+    def set_mood(self, mood: str | None) -> None:
+        if mood != self.mood:
+            self._steer({"mood": mood})
 
-        def arrive(song: Piece) -> None:
-            self._made.append((song, piece))
-            self._play(song)
-            document.mark_saved(None)
-            document.origin.name = name
-            self._say(f"Composed take {take}. Compose again for another, or undo to go back")
+    def set_seconds(self, seconds: float | None) -> None:
+        if seconds != self.seconds:
+            self._steer({"seconds": seconds, "minutes": None})
 
-        self._worker.submit(
-            lambda progress: composer.composed(seeded, {}, progress=progress),
-            lambda song: self._inbox.apply(lambda: arrive(song)),
+    def _steer(self, changes: Mapping[str, Any]) -> None:
+        """Compose the song on show again with other choices, or keep them for the next Compose."""
+        document = self._document
+        song = sketch.with_choices(replace(document.song, choices=self._choices), changes)
+        if running := self._running:
+            self._start(running._replace(choices=song.choices))
+        elif sketch.is_composed(song) and document.section:
+            self._start(_Request(self._drawing(), song.choices, song.seed))
+        else:
+            document.set_song(song, document.section)
+            self._say("Press Compose to hear it")
+
+    def _drawing(self) -> Piece:
+        """Return the cells on show with their voices, or behind a section, the song's drawing."""
+        document, song = self._document, self._document.song
+        piece, card = sketch.sketch_of(song), song.sections.get(document.section or "")
+        world = piece.world
+        if card and card.world and not sketch.is_composed(song):  # It was kept by hand.
+            piece = document.piece if styles.style_of(document.piece) else piece
+            piece, world = replace(piece, theme=()), document.world
+        elif not (card or band.has_theme(piece)):
+            piece, world = replace(piece, theme=()), document.world
+        return replace(piece, world=world_of(universe_of(world)), drawing=None, choices={})
+
+    def _submit(
+        self, work: Callable[[Progress], Piece], then: Callable[[Piece, str], None]
+    ) -> None:
+        """Start a job in place of any earlier one. `then` gets its song and what to call that."""
+        if self._job:
+            self._job.cancelled.set()
+        self._job = self._worker.submit(
+            lambda progress: (song := work(progress), _about(song)),
+            lambda found: self._inbox.apply(lambda: then(*found)),
             "Composing",
         )
 
-    def _source(self) -> Piece:
-        """Return the cells to compose from, with the voices to play them."""
-        document = self._document
-        style = styles.style_of(document.piece)
-        card = document.song.sections.get(document.section or "")
-        made = next((each for each in self._made if each[0].world is document.song.world), None)
-        if made and not (card and card.world):
-            song, piece = made
-            if style and style != styles.style_of(piece):
-                piece = styles.restyled(piece, style)
-            else:
-                now = {name: getattr(document.song, name) for name in _CARRIED}
-                edits = {name: each for name, each in now.items() if each != getattr(song, name)}
-                piece = changes.with_settings(piece, edits)
-        elif band.has_theme(document.song):
-            return arrangement.endless(document.song)
-        else:
-            piece = document.piece if style else arrangement.endless(document.song)
-            piece = replace(piece, world=world_of(universe_of(document.world)), theme=())
-        return piece
+    def _start(self, request: _Request) -> None:
+        source = self._document.origin
+
+        def arrive(song: Piece, about: str) -> None:
+            self._add(song, Origin(source.name, source.source), about, 0)
+            give_back_drawing(source)
+
+        self._request = request
+        self._submit(lambda progress: _composed(request, progress), arrive)
+
+    def can_retake(self, name: str | None) -> bool:
+        return name is not None and redo.can_redo(self._document.song, name)
+
+    def retake(self, name: str, place: int) -> None:
+        """Give one section a tune that it has not had, and play the song from a place."""
+        document, song = self._document, self._document.song
+        earlier = [each for each in self.takes.as_composed if each.world is song.world]
+        heard = [each.sections[name].tune for each in earlier if name in each.sections]
+
+        def work(progress: Progress) -> Piece:
+            new = redo.redone(song, name)
+            for _ in heard:
+                if new.sections[name].tune in heard:
+                    progress(0)
+                    new = redo.redone(new, name)
+            return new
+
+        def arrive(new: Piece, about: str) -> None:
+            if document.song is song:
+                self._add(new, replace(document.origin), f"{about}, new {name}", place)
+            elif document.song.world is song.world and self.can_retake(name):
+                self.retake(name, place)  # It was edited meanwhile.
+
+        self._request = None
+        self._submit(work, arrive)
+
+    def _add(self, song: Piece, origin: Origin, about: str, place: int) -> None:
+        self.takes.keep_current()
+        origin.first = song
+        take = self.takes.add(about, origin)
+        self._play(song, origin, place)
+        self._say(take.label)
+
+    def go_to_take(self, number: int) -> None:
+        if not ((take := self.takes.numbered(number)) and take.origin.latest):
+            raise InputError(f"there is no take {number}")
+        if self._job:
+            self._job.cancelled.set()
+        self.takes.keep_current()
+        self._play(take.origin.latest, take.origin, 0)
+        self._say(take.label)

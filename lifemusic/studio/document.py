@@ -1,7 +1,7 @@
 """What the user is working on: a piece or a song, the part of it that is on the grid, and undo.
 
-A change to the sketch leaves the sections sounding as they did. A change while a section is on the
-grid is a change to that section.
+A change to the sketch, which in a composed song is its drawing, leaves the sections sounding as
+they did. A change while a section is on the grid is a change to that section.
 """
 
 from collections import deque
@@ -15,9 +15,10 @@ from lifemusic.music import timeline
 from lifemusic.music.follow import apply_follow
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
-from lifemusic.music.song import section_piece
+from lifemusic.music.song import Song, section_piece
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import Piece
+from lifemusic.studio.sketch import is_composed, sketch_of, with_sketch
 from lifemusic.studio.snapshot import (
     MOST_BYTES,
     MOST_KEPT,
@@ -36,16 +37,28 @@ def _followed_strip(piece: Piece) -> Rect | None:
 
 
 def _sketch_of(song: Piece, origin: Origin) -> Snapshot:
-    piece = arrangement.endless(song)
+    piece = sketch_of(song)
     state = timeline.initial_state(piece)
     return Snapshot(piece, state, (state,), origin, song)
+
+
+def _opening(song: Piece, origin: Origin, place: int = 0) -> Snapshot:
+    """Return a composed song at generation 0 of one of its sections, and any other's sketch."""
+    if not is_composed(song):
+        return _sketch_of(song, origin)
+    entries = arrangement.entries_of(song)
+    entry = entries[min(place, len(entries) - 1)]
+    piece = section_piece(song, song.sections[entry.name])
+    state = timeline.initial_state(piece)
+    return Snapshot(piece, state, (state,), origin, song, *entry)
 
 
 class Document:
     """The current `Snapshot`, with its undo history and the generations to step back to."""
 
     def __init__(self, song: Piece) -> None:
-        self.snapshot = self._sketch = _sketch_of(song, Origin())
+        self.snapshot = _opening(song, Origin(first=song))
+        self._sketch = _sketch_of(song, self.origin)
         self._saved: Piece | None = song
         self._visited: deque[PlayState] = deque(maxlen=MOST_KEPT)
         self._history = History()
@@ -85,6 +98,18 @@ class Document:
         voices = resolved_voices(self.piece)
         return voices[min(self._voice_index, len(voices) - 1)]
 
+    @property
+    def on_drawing(self) -> bool:
+        """Whether the grid shows the drawing of a composed song."""
+        return self.section is None and is_composed(self.song)
+
+    def is_written(self, state: PlayState) -> bool:
+        """Return whether a state is the one in which the section on the grid has its own tune."""
+        section = self.song.sections.get(self.section or "")
+        if section is None or section.tune is None or self.snapshot.primes:
+            return False
+        return state.world.generation == section.earliest
+
     def select_voice(self, index: int) -> None:
         self._voice_index = index
 
@@ -96,7 +121,7 @@ class Document:
 
     @property
     def cells_unsaved(self) -> bool:
-        return self._saved is None or self.song.world is not self._saved.world
+        return self._saved is None or sketch_of(self.song).world is not sketch_of(self._saved).world
 
     def mark_saved(self, song: Piece | None) -> None:
         """Mark a piece as being in a file, or with None, mark all as unsaved."""
@@ -110,13 +135,19 @@ class Document:
 
     def open(self, song: Piece, same_settings: bool = False) -> None:
         """Replace the song. With `same_settings` only its cells count as saved."""
-        origin = self.origin if same_settings and song.sections else Origin()
-        self._change(_sketch_of(song, origin), cells=True)
+        origin = self.origin if same_settings and song.sections else Origin(first=song)
+        self._change((_sketch_of if same_settings else _opening)(song, origin), cells=True)
         self._voice_index = 0
         if same_settings:
-            self.mark_cells_saved(song.world)
+            self.mark_cells_saved(self.piece.world)
         else:
             self._saved = song
+
+    def open_take(self, song: Piece, origin: Origin, place: int) -> None:
+        """Replace the song by one of its takes, with a place in its form on the grid."""
+        if song is not self.song:
+            self._change(_opening(song, origin, place), cells=True)
+            self._voice_index = 0
 
     # What is on the grid.
 
@@ -128,6 +159,8 @@ class Document:
 
     def show(self, state: PlayState, keep_edits: bool = False) -> None:
         """Go to another generation. Going back past an edit takes it back, which can be undone."""
+        if self.entry and self.is_written(state) and not keep_edits:
+            state = Song(self.song).earliest_state(self.entry)  # With its notes' cells alive.
         now, generation = self.snapshot, state.world.generation
         kept = tuple(each for each in now.anchors if each.world.generation <= generation)
         if len(kept) < len(now.anchors) and not keep_edits:
@@ -156,7 +189,9 @@ class Document:
     def _sketch_for(self, song: Piece) -> Snapshot:
         """Return the sketch at the generation where it was left, if it has not changed since."""
         sketch = self._sketch if self.section else self.snapshot
-        return sketch if sketch.piece.world is song.world else _sketch_of(song, self.origin)
+        return (
+            sketch if sketch.piece.world is sketch_of(song).world else _sketch_of(song, self.origin)
+        )
 
     # Changes. Those in a row with the same `gesture` are undone as one.
 
@@ -169,10 +204,10 @@ class Document:
                 f"draw on {now.section}, or Keep these as a new section"
             )
         if now.section is not None:
-            state = replace(now.state, world=world_of(universe_of(world)))
+            state = replace(now.state, world=world_of(universe_of(world)), planted=())
             section = arrangement.starting_from(now.song.sections[now.section], now.piece, state)
             song = arrangement.with_section(now.song, now.section, section)
-            piece = replace(now.piece, world=state.world)
+            piece = replace(section_piece(song, section), world=state.world)
             self._change(
                 now._replace(piece=piece, state=state, anchors=(state,), song=song), True, gesture
             )
@@ -192,16 +227,21 @@ class Document:
         self, world: World, state: PlayState, anchors: tuple[PlayState, ...]
     ) -> Snapshot:
         piece = replace(self.piece, world=world)
-        return Snapshot(piece, state, anchors, self.origin, arrangement.on_base(self.song, piece))
+        return Snapshot(piece, state, anchors, self.origin, with_sketch(self.song, piece))
 
-    def set_settings(self, piece: Piece, gesture: object = None) -> None:
-        """Change the settings of what is on the grid."""
+    def set_tune(self, song: Piece, gesture: object = None) -> None:
+        """Change the notes of the section on the grid. Its cells are worked out afresh."""
+        timed, entry = Song(song), Entry(self.section or "")
+        piece, state = timed.section_piece(entry.name), timed.earliest_state(entry)
+        anchors = (timeline.initial_state(piece),)
+        self._change(Snapshot(piece, state, anchors, self.origin, song, *entry), True, gesture)
+
+    def song_with(self, piece: Piece) -> Piece:
+        """Return the song in which what is on the grid has a piece's settings."""
         if (name := self.section) is None:
-            song = arrangement.on_base(self.song, piece)
-        else:
-            section = arrangement.sounding_like(self.song, self.song.sections[name], piece)
-            song = arrangement.with_section(self.song, name, section)
-        self.set_song(song, name, gesture)
+            return with_sketch(self.song, piece)
+        section = arrangement.sounding_like(self.song, self.song.sections[name], piece)
+        return arrangement.with_section(self.song, name, section)
 
     def set_song(self, song: Piece, section: str | None, gesture: object = None) -> None:
         """Change anything but cells. `section` names the one on the grid, or None the sketch."""
@@ -210,7 +250,7 @@ class Document:
 
     def _in_song(self, shown: Snapshot, song: Piece) -> Snapshot:
         """Return the same generation of the same cells, with the settings that a song gives it."""
-        piece, state, anchors = arrangement.endless(song), shown.state, shown.anchors
+        piece, state, anchors = sketch_of(song), shown.state, shown.anchors
         if shown.section is not None:
             piece = section_piece(song, song.sections[shown.section])
             piece = replace(piece, world=shown.piece.world)
@@ -221,6 +261,7 @@ class Document:
 
     def _change(self, snapshot: Snapshot, cells: bool, gesture: object = None) -> None:
         self._history.add(Change(self.snapshot, cells), gesture)
+        self.origin.latest, snapshot.origin.latest = self.song, snapshot.song
         self.snapshot = snapshot
         is_later_edit = snapshot.anchors[-1] is snapshot.state and snapshot.state.world.generation
         if not (cells and is_later_edit):  # Only such an edit leaves earlier generations valid.

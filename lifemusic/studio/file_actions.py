@@ -11,7 +11,6 @@ from typing import Any
 
 from lifemusic.analysis.discover import Search
 from lifemusic.analysis.strip_hints import outside_strips
-from lifemusic.editing import arrangement
 from lifemusic.errors import InputError
 from lifemusic.formats import files, piece_file, sources
 from lifemusic.formats.exports.export import Export
@@ -27,6 +26,7 @@ from lifemusic.runtime import cores
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
+from lifemusic.studio.sketch import sketch_of, with_sketch
 from lifemusic.studio.worker import Workers
 
 _TRIES = 3000
@@ -93,7 +93,7 @@ class FileActions:
     def _with_sketch(self, **changes: Any) -> Piece:
         """Return the song with another sketch. Its sections stay as they are."""
         song = self._document.song
-        return arrangement.on_base(song, replace(arrangement.endless(song), **changes))
+        return with_sketch(song, replace(sketch_of(song), **changes))
 
     def _load(self, opened: Opened, same_settings: bool = False) -> None:
         self._open_piece(opened.piece, same_settings)
@@ -197,7 +197,7 @@ class FileActions:
 
     def discover(self) -> None:
         """Search for a seed that suits these voices, and make it the sketch's world."""
-        search = Search(arrangement.endless(self._document.song), secrets.randbelow(10**6), top=1)
+        search = Search(sketch_of(self._document.song), secrets.randbelow(10**6), top=1)
 
         def work(progress: Progress) -> None:
             search.run(_TRIES, progress, workers=max(cores.count() - 1, 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lifemusic.editing import advice, arrangement, styles
@@ -10,6 +11,7 @@ from lifemusic.errors import one_of
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, tune_voices
 from lifemusic.piece.section import voice_ids
 from lifemusic.piece.voice import Voice
+from lifemusic.studio import sketch
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.launcher import Launcher
@@ -32,20 +34,26 @@ class SettingsEditor:
         self._launcher, self._notices = launcher, notices
         self._style = ""  # The last one that was asked for.
         self._own: dict[str, Any] = {}  # The last tempo and key that were set.
+        self._known: tuple[Piece | None, str | None] = None, None  # A piece and its style.
         self.whole_song = False
         """Whether a change is made to every section, and not just to what is on the grid."""
 
     @property
     def _edits_all(self) -> bool:
-        return self.whole_song and bool(self._document.song.sections)
+        document = self._document
+        return self.whole_song and bool(document.song.sections) and not document.on_drawing
 
     def _change(
         self,
         change: Callable[[Piece], Piece],
         gesture: object = None,
         of_song: Callable[[Piece], Piece] | None = None,
+        choose: Callable[[Piece], Piece] | None = None,
     ) -> None:
-        """`of_song` changes the whole song, where making `change` to each section would not do."""
+        """`of_song` changes the whole song, where making `change` to each section would not do.
+
+        `choose` then makes the change last to a composed song's next take.
+        """
 
         def apply() -> None:
             document = self._document
@@ -56,12 +64,19 @@ class SettingsEditor:
                     if of_song
                     else arrangement.everywhere(song, lambda each, _: change(each))
                 )
-                document.set_song(song, document.section, gesture)
             elif (piece := change(document.piece)) != document.piece:
-                document.set_settings(piece, gesture)
+                song = document.song_with(piece)
             else:
-                return
-            self._transport.revise()
+                song = document.song
+            if (
+                choose
+                and sketch.is_composed(song)
+                and (new := choose(song)).choices != song.choices
+            ):
+                song = new
+            if song is not document.song:
+                document.set_song(song, document.section, gesture)
+                self._transport.revise()
 
         self._inbox.apply(apply)
 
@@ -73,10 +88,16 @@ class SettingsEditor:
             self._set_piece(gesture, changes)
 
     def _set_piece(self, gesture: object, changes: Mapping[str, Any]) -> None:
+        def choose(song: Piece) -> Piece:
+            if self._document.on_drawing:
+                return sketch.choosing_settings(song, sketch.sketch_of(song), changes)
+            return sketch.choosing_settings(song, song, changes) if self._edits_all else song
+
         self._change(
             lambda piece: with_settings(piece, changes),
             gesture,
             lambda song: with_song_settings(song, self._document.section, changes),
+            choose,
         )
         if "bpm" in changes:
             self._transport.offer_tempo(self._document.piece.bpm)
@@ -110,6 +131,10 @@ class SettingsEditor:
         self._change_voice(index, lambda piece, i: with_voice_settings(piece, i, changes), gesture)
         if index < len(self._document.piece.voices):
             self._advise(advice.idle_settings(self._document.piece, index, changes))
+        if self._document.on_drawing and (style := self._document.song.choices.get("style")):
+            self._notices.say(
+                f"Compose uses the {style} style's own voices; to change them, choose it here first"
+            )
 
     def _advise(self, remarks: Iterable[str]) -> None:
         if text := "; ".join(remarks):
@@ -125,11 +150,25 @@ class SettingsEditor:
             ]
             return styles.switched(piece, name, own)
 
-        self._launcher.at_next_bar("style", name, lambda: self._change(change), afresh=True)
+        def choose(song: Piece) -> Piece:
+            """The drawing has its style in its own voices."""
+            return sketch.with_choices(song, {"style": name if self._document.section else None})
+
+        make = partial(self._change, change, choose=choose)
+        self._launcher.at_next_bar("style", name, make, afresh=True)
+
+    @property
+    def style(self) -> str | None:
+        """The style of what is on the grid. A composed section has that of its song."""
+        piece, song = self._document.piece, self._document.song
+        if self._known[0] is not piece:
+            is_card = self._document.section and sketch.is_composed(song)
+            self._known = piece, sketch.composed_style(song) if is_card else styles.style_of(piece)
+        return self._known[1]
 
     def next_style(self) -> None:
-        names, now = list(styles.STYLES), styles.style_of(self._document.piece)
-        now = self._style if self._launcher.is_waiting("style") else now
+        names = list(styles.STYLES)
+        now = self._style if self._launcher.is_waiting("style") else self.style
         self.set_style(names[(names.index(now) + 1) % len(names)] if now else names[0])
 
     def add_voice(self) -> None:

@@ -16,13 +16,17 @@ MOST_BYTES = 128 << 20  # For the generations to step back to, and as much for u
 
 @dataclass(eq=False)
 class Origin:
-    """A piece's name and files. Its snapshots share one, so undoing an Open restores the old."""
+    """What the snapshots of one opened piece or one take share. Undo brings back an earlier one."""
 
     name: str = "untitled"
     source: Path | None = None
     """The file that was opened, which an export must not replace."""
     piece_path: Path | None = None
     """The file that the piece is kept in, which a save replaces without asking."""
+    first: Piece | None = None
+    """The song as it was opened or composed."""
+    latest: Piece | None = None
+    """The song as it was last edited or left. Undo does not change it."""
 
 
 class Snapshot(NamedTuple):
@@ -37,7 +41,7 @@ class Snapshot(NamedTuple):
     song: Piece
     """All that is saved. With no sections, it is `piece` itself."""
     section: str | None = None
-    """The section that is on the grid. With None that is the sketch: the song's own world."""
+    """The section that is on the grid. With None that is the sketch."""
     primes: int = 0
     """The number of primes on that section's card: 2 for A''."""
 

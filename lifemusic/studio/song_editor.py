@@ -9,7 +9,7 @@ from lifemusic.editing import arrangement
 from lifemusic.errors import InputError
 from lifemusic.music.song import Song
 from lifemusic.piece.form import Entry
-from lifemusic.piece.piece import Piece
+from lifemusic.piece.piece import Piece, theme_of
 from lifemusic.piece.section import Section
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.document import Document
@@ -150,6 +150,8 @@ class SongEditor:
 
     def _set(self, song: Piece, gesture: object = None) -> None:
         name = self._document.section
+        if song.drawing and not song.form:  # Its last card has gone.
+            song = replace(song.drawing, choices=song.choices)
         self._document.set_song(song, name if name in song.sections else None, gesture)
         self._transport.revise()
 
@@ -159,6 +161,8 @@ class SongEditor:
         state = heard.clip.state if heard and not self._transport.attached else document.state
         song, is_loop = document.song, self._transport.playing is Mode.LOOP
         section = arrangement.kept(song, document.piece, state, is_loop)
+        if document.on_drawing and section.tune is None:  # Or it would take the song's theme.
+            section = replace(section, tune=theme_of(document.piece).notes)
         name = arrangement.free_name(song.sections)
         self._append(name, section)
         self._say(f"Kept as section {name}")

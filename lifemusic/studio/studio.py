@@ -23,8 +23,10 @@ from lifemusic.studio.generations import Generations
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.launcher import Launcher
 from lifemusic.studio.mixer import Mixer
+from lifemusic.studio.note_editor import NoteEditor
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.settings_editor import SettingsEditor
+from lifemusic.studio.snapshot import Origin
 from lifemusic.studio.song_editor import SongEditor
 from lifemusic.studio.step_input import StepInput
 from lifemusic.studio.transport import Transport
@@ -45,6 +47,7 @@ class Studio:
         self.connections = Connections(devices, workers.devices, notices)
         self.generations = Generations(document, transport, workers, notices, now)
         self.cells = CellEditor(document, transport, inbox, self.player)
+        self.notes = NoteEditor(document, transport, inbox, self.player)
         self.launcher = Launcher(transport, self.player)
         self.settings = SettingsEditor(document, transport, inbox, self.launcher, notices)
         self.mixer = Mixer(document, transport, inbox, self.settings, self.player)
@@ -54,7 +57,7 @@ class Studio:
         self.step_input = StepInput(document, transport, inbox, self.player)
         self.forecasts = ForecastCache(workers.forecast, now)
         self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
-        self.compose = ComposeAction(document, inbox, workers.search, notices, self._play_new)
+        self.compose = ComposeAction(document, inbox, workers.search, notices, self._play_take)
         self.sync = ClockSync(self.player, document, transport, notices, self.play_on)
         if piece.form:
             self.song.select(0)
@@ -152,10 +155,12 @@ class Studio:
         self.transport.revise()
         self.song.select(0 if piece.form and not same_settings else None)
 
-    def _play_new(self, song: Piece) -> None:
+    def _play_take(self, song: Piece, origin: Origin, place: int) -> None:
         self.transport.stop()
-        self._open(song, same_settings=False)
-        self.play_song(0)
+        self.launcher.cancel()
+        self.document.open_take(song, origin, place)
+        self.song.select(place)
+        self.play_song(place)
 
     def cancel(self) -> None:
         """Cancel the job that is shown, and whatever was waiting for it."""

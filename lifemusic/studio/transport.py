@@ -131,6 +131,7 @@ class Transport:
             start = resume_state(heard.clip, heard.tick, piece)
         if self.attached:
             start = replace(start, world=shown.world, previous=shown.previous, shift=shown.shift)
+            start = replace(start, planted=shown.planted)
         if (bar := self._bar_line) and bar.afresh:
             start = PlayState(start.world, start.previous, bar.tick, bar.tick, shift=start.shift)
         mode = mode or self._request.mode

@@ -47,7 +47,7 @@ class Worker:
 
     def submit(
         self, work: Callable[[Progress], Result], then: Callable[[Result], object], title: str = ""
-    ) -> None:
+    ) -> Job:
         job = Job(title, then, self._now())
 
         def run() -> Result:
@@ -57,6 +57,7 @@ class Worker:
         future = self._pool.submit(run)
         future.add_done_callback(lambda _: self._wake())
         self._jobs.append((job, future))
+        return job
 
     def poll(self) -> None:
         """Call `then` for each finished job. A job's error is raised here."""

@@ -20,7 +20,7 @@ def draw_heading(
     px, document, title = screen.px, studio.document, None
     generation, population = document.world.generation, document.world.population
     if document.song.form:
-        shown = document.section or "Sketch"
+        shown = document.section or ("Your drawing" if document.on_drawing else "Sketch")
         shown = f"Section {shown}" if document.section and len(shown) < 8 else shown
         title = rendered_text(shortened(shown, px(13), px(110)), px(13), palette.NEWBORN, "Bold")
     room = area.width - (title.width + px(16) if title else 0)

@@ -118,6 +118,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
     ],
     "Song": [
         _action("J", "compose", "compose", label="Compose"),
+        _action("Ctrl+J", "new_take", label="New take"),
         _action("I", "keep", "keep", label="Keep"),
         _action("Q", "play_song", "play", label="Song"),
         _action({"PageUp": -1, "PageDown": 1}, "next_card", repeats=True),

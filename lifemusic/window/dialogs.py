@@ -26,6 +26,7 @@ MAPPING = (
 )
 MOUSE = (
     "Click toggles a cell, and dragging draws or erases. A double click turns painting on and off. "
+    "In a composed tune, drag a note to move it, and click to add or remove one. "
     "The wheel zooms, and the right or middle button drags the view. "
     "Drag the strip's right edge to change its length, and drop a file on the window to open it."
 )

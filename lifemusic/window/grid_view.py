@@ -32,6 +32,7 @@ class GridView:
         """The pattern that the pointer carries, with its lower-left corner at the origin."""
         self.pointed: Cell | None = None
         self._home: Rect | None = None  # What the view keeps fitted, until the user moves it.
+        self._subject: object = None  # Which take is on show, and whether as its drawing.
         self._outline = studio.cells.diameter, -math.inf  # And until when it is shown.
         self._painter = Worker("painter", studio.scheduler, studio.wake)
         self._picture: cells.Picture | None = None
@@ -90,13 +91,17 @@ class GridView:
 
     def update(self, steady: bool) -> None:
         """Refit the view, unless `steady`, and make a new picture if the scene has changed."""
-        if self._home and not steady and self._home != self._strips():
+        document = self._studio.document
+        subject = (id(document.song.world), document.on_drawing) if document.song.drawing else None
+        if subject != self._subject or (self._home and not steady and self._home != self._strips()):
+            self._subject = subject
             self.go_home()
         if (diameter := self._studio.cells.diameter) != self._outline[0]:
             self._outline = diameter, self._studio.now() + _OUTLINE_S
         self._painter.poll()
-        piece, state, *_ = self._studio.document.snapshot
-        scene = cells.Scene(state, state.context(piece), resolved_voices(piece), self.camera)
+        (piece, state, *_), has_notes = document.snapshot, bool(self._studio.notes.strip)
+        voices = resolved_voices(piece)
+        scene = cells.Scene(state, state.context(piece), voices, self.camera, has_notes)
         if (self._picture and self._picture.scene == scene) or self._painter.jobs:
             return
         if self.camera.view.width * self.camera.view.height <= _FEW_CELLS:
@@ -124,10 +129,14 @@ class GridView:
         else:
             surface.fill(palette.GROUND, self.rect)
         self._draw_frames(painter)
-        lit = painter.playheads(heard.clip, heard.tick, voice.index)[0] if heard else []
+        context, lit = document.state.context(document.piece), []
+        if has_notes := bool(self._studio.notes.strip):
+            painter.tune(document.state, context, resolved_voices(document.piece))
+        if heard:
+            lit = painter.playheads(heard.clip, heard.tick, voice.index, notes=has_notes)[0]
         self._draw_pointer(painter)
         surface.set_clip(self.keyboard)
-        keys = voice.row_pitches(document.state.context(document.piece), transport.tick)
+        keys = voice.row_pitches(context, transport.tick)
         painter.keyboard(self.keyboard, voice, self.strip, keys, lit)
         surface.set_clip(None)
 
@@ -135,7 +144,7 @@ class GridView:
         studio, px, surface = self._studio, self._screen.px, painter.surface
         if wrap := studio.document.world.wrap:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
-        for voice in resolved_voices(studio.document.piece):
+        for voice in resolved_voices(studio.document.piece)[: 1 if studio.notes.strip else None]:
             painter.frame(studio.document.state.strip(voice), palette.LINE)
         painter.frame(self.strip, palette.QUIET)
         if len(studio.document.piece.voices) > 1:

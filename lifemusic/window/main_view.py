@@ -109,6 +109,7 @@ class MainView:
         for group in (*self.groups, *self._shell.dialogs):
             with self._studio.notices.reporting():
                 group.update(elapsed_s, group in self.listening)
+        self._shell.pointer.update()
         self._grid.update(steady=self._shell.pointer.dragging)
         for bare in self._bare:
             surface.fill(palette.PANEL, bare)
@@ -165,8 +166,12 @@ class MainView:
             return "Click to pin a cell, which then never dies, or to free it. K stops."
         if self._studio.mode and self._studio.transport.waiting:
             return self._studio.player.clock.waiting_for
+        if self._studio.document.on_drawing:
+            return "Change your drawing, and press Compose. The song stays until then."
         if self._studio.document.song.form and not self._has_played:
             return "Press Q to play the song. H shows every key."
+        if self._shell.pointer.edits_notes and self._grid.pointed:
+            return "Drag a note to move it. Click to add one, or to remove one."
         return "" if self._has_played else _FIRST_HINT
 
     def _tip(self, pixel: tuple[int, int], on_edge: bool) -> str:
@@ -178,6 +183,8 @@ class MainView:
         if generation is not None and not self._shell.dialogs:
             return f"Go to generation {generation:,} and play it"
         idle = not (self._shell.dialogs or self._studio.mode)  # Else it would hide the playhead.
+        if not self._shell.dialogs and self.song_strip.retake_at(pixel) is not None:
+            return "New take of this section. The others stay as they are"
         if idle and self.song_strip.card_at(pixel) is not None:
             return "Click to edit, drag to move, double click to rename. Space plays from here"
         return "Drag to change the number of steps" if on_edge else ""

@@ -1,8 +1,10 @@
 """The panel that edits the piece and its voices while they play."""
 
-from functools import lru_cache, partial
+from functools import partial
 
-from lifemusic.editing.styles import STYLES, style_of
+from lifemusic import limits
+from lifemusic.composer.choices import MOODS
+from lifemusic.editing.styles import STYLES
 from lifemusic.life.rule import parse_wrap
 from lifemusic.life.world import universe_of
 from lifemusic.music.resolved_voice import resolved_voices
@@ -10,7 +12,7 @@ from lifemusic.piece.piece import PIECE_SETTINGS
 from lifemusic.piece.settings import Setting
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.studio.actions import ACTIONS
-from lifemusic.values import parse_point
+from lifemusic.values import parse_point, parse_real
 from lifemusic.window import dialogs
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.connections_dialog import TIP, ConnectionsDialog
@@ -20,12 +22,12 @@ from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Entry, Face
 
 _TABS = {
-    "Piece": "Style, tempo, meter, key, chords and output",
+    "Piece": "Style, mood, length, tempo, meter, key, chords and output",
     "Voice": "A voice's pitches and sound",
     "Strip": "Its strip and rhythm",
     "World": "The rule that the cells follow, and what keeps them going",
 }
-_style_of = lru_cache(1)(style_of)
+_LENGTHS_S = (15, 30, 60, 90, 120, 180)
 
 
 class Panel:
@@ -58,12 +60,44 @@ def _on_page(table: dict[str, Setting], name: str) -> list[Setting]:
     return sorted(settings, key=lambda setting: not setting.first)
 
 
+def _length_text(seconds: float | None) -> str:
+    return f"{seconds:g} seconds" if seconds else "auto"
+
+
+def _mood_and_length(page: Form) -> None:
+    shell, compose = page.shell, page.shell.studio.compose
+
+    def mood() -> str:
+        return compose.mood or "none"
+
+    def length() -> str:
+        return _length_text(compose.seconds)
+
+    def choose_mood() -> None:
+        items = [(each or "none", partial(shell.perform, "mood", each)) for each in (None, *MOODS)]
+        dialogs.menu(shell, items, mood())
+
+    def put_seconds(text: str) -> None:
+        shell.perform("seconds", limits.SECONDS.check(parse_real(text)))
+
+    def choose_length() -> None:
+        items: list[dialogs.MenuItem] = [
+            (_length_text(each), partial(shell.perform, "seconds", each))
+            for each in (None, *_LENGTHS_S)
+        ]
+        other = partial(dialogs.prompt, shell, "Length", "In seconds, from 5", "", put_seconds)
+        dialogs.menu(shell, [*items, ("other…", other)], length())
+
+    page.menu("Mood", mood, choose_mood, ACTIONS["mood"].help, "/mood")
+    page.menu("Length", length, choose_length, ACTIONS["seconds"].help, "/seconds")
+
+
 def _piece(page: Form) -> None:
-    shell, studio, document = page.shell, page.shell.studio, page.shell.studio.document
+    shell, studio = page.shell, page.shell.studio
 
     def style(name: str) -> ButtonSpec:
         return (
-            lambda: Face(name.title(), lit=_style_of(document.piece) == name),
+            lambda: Face(name.title(), lit=studio.settings.style == name),
             partial(shell.perform, "style", name),
             tip(STYLES[name].about, "next_style"),
         )
@@ -71,6 +105,7 @@ def _piece(page: Form) -> None:
     page.y += 8
     page.buttons(map(style, STYLES))
     page.y += 8
+    _mood_and_length(page)
     page.settings([*_on_page(PIECE_SETTINGS, "Piece"), VOICE_SETTINGS["last_column"]])
     page.number(
         "Volume",

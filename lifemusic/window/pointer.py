@@ -22,13 +22,19 @@ class Pointer:
         self._drag: str | None = None
         self._gesture = object()
         self._last = 0, 0
+        self._was_song = False
         self._turned = 0.0  # Notches of the wheel that have not yet been used.
         self._zoomed = -math.inf, False  # When it last zoomed, and whether inward.
         self._click: tuple[Cell, float] | None = None
 
     @property
     def dragging(self) -> bool:
-        return self._drag in ("cells", "edge", "view")
+        return self._drag in ("cells", "note", "edge", "view")
+
+    @property
+    def edits_notes(self) -> bool:
+        """Whether a click is on a section's tune, and not on its cells."""
+        return bool(self._studio.notes.strip) and not (self.pinning or self._grid.stamp)
 
     def on_edge(self, pixel: tuple[int, int]) -> bool:
         grid = self._grid
@@ -44,15 +50,27 @@ class Pointer:
         self.pinning = not self.pinning
         self.end_drag()
 
-    def end_drag(self) -> None:
+    def end_drag(self, clicked: bool = False) -> None:
+        if self._drag == "note":
+            self._studio.notes.release(clicked)
         self._drag = None
         self._editor.release()
+
+    def update(self) -> None:
+        """End painting, or a stroke of the drawing, once a composed song is on the grid."""
+        document = self._studio.document
+        is_song = bool(document.song.drawing and document.section)
+        if (is_song and not self._was_song) or (self.painting and self.edits_notes):
+            self.painting = False
+            self.end_drag()
+        self._was_song = is_song
 
     def _cell(self, pixel: tuple[int, int]) -> Cell:
         return self._grid.camera.cell(self._grid.inside(pixel))
 
     def press(self, button: int, pixel: tuple[int, int]) -> None:
         grid, cell, self._last = self._grid, self._cell(pixel), pixel
+        self.update()
         if button == pygame.BUTTON_LEFT and grid.keyboard.collidepoint(pixel):
             self._editor.audition((grid.strip.x, cell[1]))
         if not grid.rect.collidepoint(pixel):
@@ -66,6 +84,9 @@ class Pointer:
             self._editor.stamp(grid.stamp, grid.stamp_corner(cell))
         elif self.on_edge(pixel):
             self._drag, self._gesture = "edge", object()
+        elif self.edits_notes:
+            self._drag = "note"
+            self._studio.notes.press(cell)
         else:
             self._click_on(cell)
 
@@ -83,6 +104,7 @@ class Pointer:
         grid, cell, (last_x, last_y) = self._grid, self._cell(pixel), self._last
         self._last, over = pixel, grid.rect.collidepoint(pixel)
         grid.pointed = cell if over else None
+        self.update()
         if self._drag == "view":
             grid.set_camera(grid.camera.panned(pixel[0] - last_x, pixel[1] - last_y))
         elif self._drag == "edge":
@@ -91,6 +113,8 @@ class Pointer:
             self._studio.settings.set_voice(self._gesture, last_column=last_column)
         elif grid.camera.level > _DRAWABLE_LEVEL or (self._drag == "paint" and not over):
             self.end_drag()
+        elif self._drag == "note":
+            self._studio.notes.drag(cell)
         elif self._drag:
             self._editor.drag(cell)
         elif self.painting and over and not grid.stamp:
@@ -99,7 +123,7 @@ class Pointer:
 
     def release(self) -> None:
         if self.dragging:
-            self.end_drag()
+            self.end_drag(clicked=True)
 
     def wheel(self, sideways: float, notches: float) -> None:
         """Zoom or pan. A trackpad's small turns add up, and the rate of zooming is limited."""
@@ -119,7 +143,7 @@ class Pointer:
 
     def view_moved(self) -> None:
         """End a stroke when the view moves, so that it draws no line across the world."""
-        if self._drag in ("cells", "paint"):
+        if self._drag in ("cells", "note", "paint"):
             self.end_drag()
         if self._grid.pointed:
             self._grid.pointed = self._cell(self._last)

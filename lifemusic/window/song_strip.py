@@ -8,18 +8,21 @@ from lifemusic.control.addresses import CONTROLS
 from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
 from lifemusic.graphics.cells import thumbnail
-from lifemusic.graphics.text import place, rendered_text, shortened
+from lifemusic.graphics.text import font, place, rendered_text, shortened
 from lifemusic.piece.section import SECTION_SETTINGS
+from lifemusic.studio.actions import ACTIONS, can_retake
 from lifemusic.studio.outline import Card
+from lifemusic.studio.sketch import is_composed
 from lifemusic.window import dialogs, learn
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.dialog import Dialog
 from lifemusic.window.form import PANEL_WIDTH, Form, action_face, tip
+from lifemusic.window.icons import icon
 from lifemusic.window.pointer import DOUBLE_CLICK_S
 from lifemusic.window.shell import Shell
-from lifemusic.window.toolbars import SIDE, Toolbar
+from lifemusic.window.toolbars import SIDE, Toolbar, width_of
 from lifemusic.window.widget_group import WidgetGroup
-from lifemusic.window.widgets import Entry, Face, Readout
+from lifemusic.window.widgets import Button, Entry, Face, Readout
 
 HEIGHT = 110
 _HEADER, _MARGIN, _GAP = 36, 8, 4
@@ -37,16 +40,35 @@ def _section_dialog(shell: Shell) -> None:
     dialog.keys[pygame.K_ESCAPE], dialog.popup = dialog.close, True
 
 
+def _sketch_button(shell: Shell, bar: Toolbar) -> None:
+    """Add Sketch, and in the same place for a composed song, Drawing."""
+
+    def face(name: str) -> Face | None:
+        is_shown = is_composed(shell.studio.document.song) == (name == "drawing")
+        return action_face(shell, name, name.title()) if is_shown else None
+
+    room = bar.room(width_of("Drawing", ""))
+    for name in ("sketch", "drawing"):
+        text = tip(ACTIONS[name].help, "next_card")
+        Button(bar.group, room, partial(face, name), partial(shell.perform, name), text)
+
+
+def _fitted_name(name: str, size: int, width: int) -> str:
+    """Return a name that fits a width, and still ends in its number."""
+    stem = name.rstrip("0123456789'")
+    return shortened(stem, size, width - font(size).size(name[len(stem) :])[0]) + name[len(stem) :]
+
+
 def _toolbar(shell: Shell) -> WidgetGroup:
     bar, song = Toolbar(shell, 700, _HEADER, x=_MARGIN), shell.studio.song
     bar.bindings("play_song")
     text = "The song's length in minutes"
     Readout(bar.group, bar.room(40), lambda: f" {song.outline.minutes}", text, palette.TEXT)
-    bar.action("sketch", "Sketch", "", "next_card")
+    _sketch_button(shell, bar)
     bar.action("whole_song", "Edit all")
-    bar.bindings("| repeat")
-    for icon, way, verb in (("minus", -1, "Shorten"), ("plus", 1, "Lengthen")):
-        face = partial(action_face, shell, "lengthen", "", icon)
+    bar.bindings("| new_take repeat")
+    for sign, way, verb in (("minus", -1, "Shorten"), ("plus", 1, "Lengthen")):
+        face = partial(action_face, shell, "lengthen", "", sign)
         run = partial(shell.perform, "lengthen", way)
         bar.button(SIDE, face, run, tip(f"{verb} the section", "lengthen"))
     bar.button(
@@ -95,6 +117,15 @@ class SongStrip:
         is_card = self.rect.collidepoint(pixel) and 0 <= number < len(self._song.entries)
         return number if is_card and self.box(number).collidepoint(pixel) else None
 
+    def _retake_box(self, card: pygame.Rect) -> pygame.Rect:
+        return self._shell.screen.rect((0, 0, 20, 16)).move_to(bottomright=card.bottomright)
+
+    def retake_at(self, pixel: tuple[int, int]) -> int | None:
+        """Return the card whose button for a new take is at a pixel."""
+        number = self.card_at(pixel)
+        is_on = number is not None and self._retake_box(self.box(number)).collidepoint(pixel)
+        return number if is_on and can_retake(self._shell.studio, number) else None
+
     def control(self, number: int) -> Target:
         """Return what a pad learns on a card: its name, or its place if another has that name."""
         entries = self._song.entries
@@ -115,7 +146,9 @@ class SongStrip:
         elif event.type == pygame.MOUSEBUTTONUP and left and self._held:
             (number, _), x = self._held, self._dragged_x
             self._held = self._dragged_x = None
-            if x is None:
+            if x is None and self.retake_at(pixel) == number:
+                self._shell.perform("retake_card", number)
+            elif x is None:
                 self._click(number)
             else:
                 self._shell.perform("drop_card", number, self._target(x))
@@ -155,7 +188,7 @@ class SongStrip:
         pygame.draw.rect(
             surface, palette.CHOSEN if lit else palette.CONTROL, box, border_radius=px(5)
         )
-        name = shortened(str(entry), px(12), box.width - px(10))
+        name = _fitted_name(str(entry), px(12), box.width - px(10))
         label = rendered_text(name, px(12), palette.TEXT, "Bold")
         place(surface, label, topleft=(box.x + px(5), box.y + px(1)))
         if number < len(cards) and cards[number].place.entry == entry:
@@ -167,6 +200,8 @@ class SongStrip:
                 f"{card.bars} bar{'s' if card.bars > 1 else ''}", px(10), palette.QUIET
             )
             place(surface, bars, bottomleft=(box.x + px(5), box.bottom - px(1)))
+        if can_retake(self._shell.studio, number):
+            place(surface, icon("loop", px(13), palette.TEXT), center=self._retake_box(box).center)
         if number == self._shell.studio.launcher.place:
             pygame.draw.rect(surface, palette.ACCENT, box, px(2), border_radius=px(5))
         heard = self._shell.studio.transport.position
@@ -176,8 +211,17 @@ class SongStrip:
                 palette.ACCENT, (box.x + share * (box.width - px(2)), box.y, px(2), box.height)
             )
 
+    def _picture(self, card: Card, size: tuple[int, int]) -> pygame.Surface:
+        """Return a card's cells, or its tune as a piano roll that fills the size."""
+        if card.place.piece.voices[0].role != "tune":
+            return thumbnail(card.cells, size, palette.NEWBORN)
+        if not card.cells.any():
+            return rendered_text("no tune", self._px(10), palette.FAINT)
+        roll = thumbnail(card.cells, card.cells.shape[::-1], palette.TUNE)
+        return pygame.transform.scale(roll, (size[0] - self._px(4), size[1] - self._px(3)))
+
     def _thumbnail(self, card: Card, size: tuple[int, int]) -> pygame.Surface:
         key = card.place.number, size
         if key not in self._thumbnails or self._thumbnails[key][0] is not card:
-            self._thumbnails[key] = card, thumbnail(card.cells, size, palette.NEWBORN)
+            self._thumbnails[key] = card, self._picture(card, size)
         return self._thumbnails[key][1]

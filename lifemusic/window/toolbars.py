@@ -95,11 +95,27 @@ def _tempo_and_position(studio: Studio) -> str:
     )
 
 
+def _takes_menu(shell: Shell, bar: Toolbar) -> None:
+    takes = shell.studio.compose.takes
+
+    def face() -> Face:
+        text = f"Take {takes.current.number}" if takes.current else "Takes"
+        return Face(text, enabled=bool(takes.all), menu=True)
+
+    def choose() -> None:
+        items = [(each.label, partial(shell.perform, "take", each.number)) for each in takes.all]
+        dialogs.menu(shell, items[::-1], takes.current.label if takes.current else "")
+
+    bar.button(82, face, choose, ACTIONS["take"].help).set_address("/take")
+
+
 def transport(shell: Shell) -> WidgetGroup:
-    bar = Toolbar(shell, 700, TOP, x=7)
+    bar = Toolbar(shell, 800, TOP, x=7)
     bar.bindings("play play_on loop")
     bar.action("stop", "Stop", "stop", "play_on")
-    bar.bindings("| compose keep |")
+    bar.bindings("| compose")
+    _takes_menu(shell, bar)
+    bar.bindings("keep |")
     text = partial(_tempo_and_position, shell.studio)
     Readout(
         bar.group, bar.room(160), text, "The tempo, the meter, and the bar and beat", palette.TEXT

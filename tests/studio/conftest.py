@@ -26,3 +26,13 @@ def editor(studio):
 @pytest.fixture
 def file_actions(studio):
     return studio.files
+
+
+@pytest.fixture
+def hill(output):
+    """A studio with a hill drawn in it."""
+    studio = make_studio(Piece(World((x, 12 - abs(x - 18) // 2) for x in range(2, 36))), output)
+    settle(studio)
+    yield studio
+    studio.close()
+    assert not left_on(output.messages)
