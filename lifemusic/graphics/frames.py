@@ -102,7 +102,7 @@ class _Canvas:
         self._background.set_clip(self._grid)
         scene = cells.Scene(clip.state, clip.context, voices, camera, _has_notes(clip))
         painter.cells(cells.picture(scene))
-        if wrap := clip.state.world.wrap:
+        if (wrap := clip.state.world.wrap) and not scene.has_notes:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
         for part in reversed(clip.parts[: 1 if scene.has_notes else None]):
             painter.frame(part.strip, palette.LINE if part.voice.index else palette.QUIET)

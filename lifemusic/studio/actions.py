@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from lifemusic import limits
 from lifemusic.life.world import universe_of
 from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.compose_action import ComposeAction
 from lifemusic.studio.sketch import is_composed
 from lifemusic.studio.studio import Studio
 
@@ -123,9 +124,14 @@ def _toggle_solo(studio: Studio, index: int) -> None:
         studio.mixer.set_solo(index, not studio.mixer.is_solo(index))
 
 
-def _compose(studio: Studio) -> None:
-    studio.launcher.make_now()
-    studio.compose.run()
+def _composing(run: Callable[..., object]) -> Callable[..., None]:
+    """Return an action that first makes the changes that wait for a bar line."""
+
+    def compose(studio: Studio, *value: Any) -> None:
+        studio.launcher.make_now()
+        run(studio.compose, *value)
+
+    return compose
 
 
 def _retake(studio: Studio, place: int | None = None) -> None:
@@ -147,6 +153,10 @@ def _has_cells(studio: Studio) -> bool:
 
 def _has_music(studio: Studio) -> bool:
     return _has_cells(studio) or _has_song(studio)
+
+
+def _is_waiting(studio: Studio) -> bool:
+    return bool(studio.inbox.busy or studio.launcher.waiting or studio.compose.busy)
 
 
 def _has_past(studio: Studio) -> bool:
@@ -209,7 +219,7 @@ QUEUED = {
                    lambda s, size: s.cells.set_wrap(size)),
     "toggle_wrap": Action("Wrap round the strip, or not", lambda s: s.cells.toggle_wrap()),
     "undo": Action("Undo", Studio.undo,
-                   lambda s: s.document.can_undo or s.inbox.busy or s.launcher.waiting),
+                   lambda s: s.document.can_undo or _is_waiting(s)),
     "redo": Action("Redo", Studio.redo, lambda s: s.document.can_redo),
 
     "style": Action("Choose the style", lambda s, name: s.settings.set_style(name)),
@@ -224,11 +234,10 @@ QUEUED = {
     "nudge_bpm": Action("Slower or faster tempo", _nudge_tempo),
     "nudge_last_column": Action("Fewer or more steps", _nudge_strip),
 
-    "compose": Action("Compose a song from the grid", _compose,
+    "compose": Action("Compose a song from the grid", _composing(ComposeAction.run),
                       lambda s: _has_music(s) and not s.workers.search.jobs),
-    "mood": Action("The mood to compose in", lambda s, mood: s.compose.set_mood(mood)),
-    "seconds": Action("How long a composed song lasts",
-                      lambda s, seconds: s.compose.set_seconds(seconds)),
+    "mood": Action("The mood to compose in", _composing(ComposeAction.set_mood)),
+    "seconds": Action("How long a composed song lasts", _composing(ComposeAction.set_seconds)),
     "new_take": Action("New take of this section", _retake,
                        lambda s: can_retake(s, s.song.place) and not s.workers.search.jobs),
     "retake_card": Action("New take of a section", _retake, lambda s: not s.workers.search.jobs),

@@ -67,10 +67,21 @@ class ComposeAction:
         self.takes = Takes(document)
         self._job: Job | None = None
         self._request: _Request | None = None
+        self._retakable: tuple[Piece | None, set[str]] = None, set()  # A song, and its sections.
+
+    @property
+    def busy(self) -> bool:
+        return self._job in self._worker.jobs
+
+    def cancel(self) -> bool:
+        """Drop the take that is being composed, and return whether there was one."""
+        if (was_busy := self.busy) and self._job:
+            self._job.cancelled.set()
+        return was_busy
 
     @property
     def _running(self) -> _Request | None:
-        return self._request if self._job in self._worker.jobs else None
+        return self._request if self.busy else None
 
     @property
     def _choices(self) -> Mapping[str, Any]:
@@ -125,8 +136,7 @@ class ComposeAction:
         self, work: Callable[[Progress], Piece], then: Callable[[Piece, str], None]
     ) -> None:
         """Start a job in place of any earlier one. `then` gets its song and what to call that."""
-        if self._job:
-            self._job.cancelled.set()
+        self.cancel()
         self._job = self._worker.submit(
             lambda progress: (song := work(progress), _about(song)),
             lambda found: self._inbox.apply(lambda: then(*found)),
@@ -143,8 +153,10 @@ class ComposeAction:
         self._request = request
         self._submit(lambda progress: _composed(request, progress), arrive)
 
-    def can_retake(self, name: str | None) -> bool:
-        return name is not None and redo.can_redo(self._document.song, name)
+    def can_retake(self, name: str) -> bool:
+        if (song := self._document.song) is not self._retakable[0]:
+            self._retakable = song, {each for each in song.sections if redo.can_redo(song, each)}
+        return name in self._retakable[1]
 
     def retake(self, name: str, place: int) -> None:
         """Give one section a tune that it has not had, and play the song from a place."""
@@ -171,7 +183,10 @@ class ComposeAction:
 
     def _add(self, song: Piece, origin: Origin, about: str, place: int) -> None:
         self.takes.keep_current()
-        origin.first = song
+        drawing = (
+            origin.first.drawing if origin.first else song.drawing
+        )  # It may have been changed.
+        origin.first = replace(song, drawing=drawing)
         take = self.takes.add(about, origin)
         self._play(song, origin, place)
         self._say(take.label)
@@ -179,8 +194,7 @@ class ComposeAction:
     def go_to_take(self, number: int) -> None:
         if not ((take := self.takes.numbered(number)) and take.origin.latest):
             raise InputError(f"there is no take {number}")
-        if self._job:
-            self._job.cancelled.set()
+        self.cancel()
         self.takes.keep_current()
         self._play(take.origin.latest, take.origin, 0)
         self._say(take.label)

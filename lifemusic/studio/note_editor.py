@@ -1,13 +1,13 @@
 """Mending the tune of the section on the grid. Only the note that is edited changes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from lifemusic.editing import arrangement, notes
+from lifemusic.editing import notes
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.music.note import Note
-from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece.section import Section
 from lifemusic.piece.theme import ThemeNote
 from lifemusic.playback.player import Player
@@ -21,7 +21,7 @@ class _Drag:
     """One press of the pointer on a tune, until its release."""
 
     name: str
-    before: Section
+    others: list[ThemeNote]
     start: Cell
     note: ThemeNote
     is_new: bool
@@ -83,7 +83,8 @@ class NoteEditor:
             return
         section = self._document.song.sections[name]
         found = notes.note_at(section, cell)
-        self._drag = drag = _Drag(name, section, cell, found or self._new(section, cell), not found)
+        others = [note for note in section.tune or () if note is not found]
+        self._drag = drag = _Drag(name, others, cell, found or self._new(section, cell), not found)
         self._audition(drag.note)
         if found:
             drag.last = found
@@ -115,16 +116,14 @@ class NoteEditor:
     def _write(self, drag: _Drag, note: ThemeNote | None) -> None:
         """Put a note, or none, in the place of the one that the gesture began with."""
         song, drag.last = self._document.song, note
-        section = replace(song.sections[drag.name], tune=drag.before.tune)
-        song = arrangement.with_section(song, drag.name, section)
-        added, removed = [note] if note else [], [] if drag.is_new else [drag.note]
-        self._document.set_tune(notes.with_notes(song, drag.name, added, removed), drag)
+        old, new = song.sections[drag.name].tune or (), [*drag.others, *filter(None, [note])]
+        self._document.set_tune(notes.with_notes(song, drag.name, new, old), drag)
         self._transport.revise()
 
     def _audition(self, note: ThemeNote) -> None:
         piece, state = self._document.piece, self._document.state
         voices = resolved_voices(piece)
-        voice: ResolvedVoice = next((v for v in voices if note.track in v.tracks), voices[0])
+        voice = next((v for v in voices if note.track in v.tracks), voices[0])
         if velocity := voice.settings.volume:
             row = note._replace(y=note.y - voice.strip.y)
             pitch = voice.sounded(row, voice.tuning.rows[0]).pitch

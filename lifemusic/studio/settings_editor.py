@@ -151,8 +151,10 @@ class SettingsEditor:
             return styles.switched(piece, name, own)
 
         def choose(song: Piece) -> Piece:
-            """The drawing has its style in its own voices."""
-            return sketch.with_choices(song, {"style": name if self._document.section else None})
+            if self._document.on_drawing:  # It has the style in its own voices.
+                return sketch.with_choices(song, {"style": None})
+            self._notices.say(f"Press Compose for a whole song in the {name} style")
+            return sketch.with_choices(song, {"style": name})
 
         make = partial(self._change, change, choose=choose)
         self._launcher.at_next_bar("style", name, make, afresh=True)

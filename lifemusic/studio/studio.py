@@ -138,8 +138,8 @@ class Studio:
             transport.start(transport.armed)
 
     def undo(self) -> None:
-        """Drop the changes that wait for a bar line, or else undo the last one."""
-        if not self.launcher.cancel():
+        """Stop composing, or drop the changes that wait for a bar line, or undo the last one."""
+        if not (self.compose.cancel() or self.launcher.cancel()):
             self.document.undo()
             self.transport.revise()
 

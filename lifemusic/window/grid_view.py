@@ -142,7 +142,7 @@ class GridView:
 
     def _draw_frames(self, painter: GridPainter) -> None:
         studio, px, surface = self._studio, self._screen.px, painter.surface
-        if wrap := studio.document.world.wrap:
+        if (wrap := studio.document.world.wrap) and not studio.notes.strip:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
         for voice in resolved_voices(studio.document.piece)[: 1 if studio.notes.strip else None]:
             painter.frame(studio.document.state.strip(voice), palette.LINE)

@@ -135,6 +135,7 @@ def test_mood_and_length_wait_for_the_first_compose_and_then_act_at_once(hill):
 
 
 def test_a_length_that_cannot_fit_is_reported_and_leaves_the_song(hill):
+    do(hill, ("style", "pop"))
     hill.settings.set_piece(bpm=20)
     do(hill, "compose")
     song = hill.document.song
@@ -176,7 +177,8 @@ def test_no_take_and_no_edit_is_lost_by_undo(hill):
     second = hill.document.song
     perform(hill, "compose")
     do(hill, "undo")  # While it is composing.
-    assert [take.number for take in hill.compose.takes.all] == [1, 2, 3]
+    assert hill.document.song is second
+    assert [take.number for take in hill.compose.takes.all] == [1, 2]
     do(hill, ("take", 1))
     assert hill.document.song is edited
     do(hill, ("take", 2))

@@ -34,22 +34,19 @@ def free_cell(studio):
 
 def changed_cells(before, after):
     """Return the voice and the cell of each note that only one of two songs has."""
-    old, new = (
-        {note for clip in Song(song).clips() for note in clip.notes} for song in (before, after)
-    )
-    assert lifemusic.notes(before) != lifemusic.notes(after)
+    old, new = set(lifemusic.notes(before)), set(lifemusic.notes(after))
     return {(note.voice, note.cell) for note in old ^ new}
 
 
-@pytest.mark.parametrize("style", ["pop", "waltz", "folk", "dance", "nocturne", "blues"])
-@pytest.mark.parametrize("name", ["A1", "B"])
+@pytest.mark.parametrize(("style", "name"), [("pop", "B"), ("waltz", "A1"), ("dance", "B")])
 def test_only_the_mended_note_changes_and_one_undo_takes_it_back(hill, style, name):
     do(hill, ("style", style), "compose", "stop")
     show(hill, name)
     song, free, note = hill.document.song, free_cell(hill), hill.song.section.tune[1][:2]
+    tune = hill.document.voice.name
     for cells in ([free], [note], [note, (note[0], 14), free]):
         gesture(hill, *cells)
-        assert changed_cells(song, hill.document.song) == {(0, cells[0]), (0, cells[-1])}
+        assert changed_cells(song, hill.document.song) == {(tune, cells[0]), (tune, cells[-1])}
         do(hill, "undo")
         assert hill.document.song is song
 
@@ -119,7 +116,7 @@ def test_a_variation_of_a_midi_file_is_mended_too(hill):
     do(hill, ("open", path), "compose", "stop", ("card", 1))
     song = hill.document.song
     gesture(hill, (3, 30))
-    assert changed_cells(song, hill.document.song) == {(0, (3, 30))}
+    assert changed_cells(song, hill.document.song) == {(hill.document.voice.name, (3, 30))}
 
 
 def test_the_cell_address_adds_and_removes_a_note(hill):

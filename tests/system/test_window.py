@@ -159,3 +159,47 @@ def test_from_a_scribble_to_a_composed_song_with_one_key():
     markers = [event.text for event in song if event.type == "marker"]
     assert (markers[0], markers[-1]) == ("intro", "end")
     assert 120 < song.length < 180
+
+
+def test_a_note_is_dragged_and_its_take_and_the_drawing_come_back():
+    def saved():
+        Path("empty.toml").unlink(missing_ok=True)
+        shown.do("key ctrl+s")
+        shown.do("key Return")
+        until(Path("empty.toml").exists)
+        return lifemusic.load_piece("empty.toml")
+
+    def cards():
+        return shown.pixels()[745 * 1280 : 778 * 1280] == int.from_bytes(bytes(palette.TUNE))
+
+    def notes():
+        """Return where the grid has the bars of a tune."""
+        found = shown.where(palette.TUNE)
+        return found[found < 560 * 1280]
+
+    Path("empty.rle").write_text("x = 0, y = 0\n!")
+    with window("empty.rle", shows=palette.QUIET) as shown:
+        shown.do("mousemove 220 500 mousedown 1 mousemove 580 320 mousemove 940 500 mouseup 1")
+        shown.do("key j")
+        until(lambda: (shown.where(palette.ACCENT) // 1280 > 740).any(), 60)
+        shown.do("key space mousemove 150 750 click 1")
+        until(lambda: len(notes()))
+        first, top = saved(), notes()[0]
+        y, x = divmod(top, 1280)
+        shown.do(f"mousemove {x + 1} {y + 4} mousedown 1 mousemove {x + 1} {y - 20} mouseup 1")
+        until(lambda: notes()[0] < top)
+        mended = saved()
+        old, new = set(lifemusic.notes(first)), set(lifemusic.notes(mended))
+        assert len({note.cell for note in old - new}) == len({note.cell for note in new - old}) == 1
+
+        before = cards()
+        shown.do("mousemove 1200 237 click 1")
+        shown.do("key Down Down Down Return")
+        until(lambda: (cards() ^ before).sum() > 300, 60)
+        assert saved() == lifemusic.compose(first, mood="sad")
+
+        shown.do("mousemove 440 24 click 1")
+        shown.do("key Down Return")
+        assert saved() == mended
+        shown.do("mousemove 155 709 click 1")
+        until(lambda: shown.count(palette.NEWBORN) > 5000 and not len(notes()))

@@ -487,3 +487,36 @@ def test_a_notice_never_covers_a_dialog(user, keys):
     assert (
         pygame.surfarray.array3d(user.app.screen.surface.subsurface(area))[:, -40:] == before
     ).all()
+
+
+def test_mood_length_new_take_and_takes_are_reached_with_the_mouse(user):
+    document = user.studio.document
+    user.click("The mood", "calm", "How long", "other…")
+    user.type("45")
+    user.keys("Enter")
+    user.click("Compose")
+    first = document.song
+    assert first.choices == {"mood": "calm", "seconds": 45}
+    place = [entry.name for entry in user.studio.song.entries].index("B")
+    user.drag(user.app.view.song_strip.box(place).move(-6, -6).bottomright)
+    user.wait()
+    assert document.song == lifemusic.compose(first, redo="B")
+    user.click("Take 2", "Take 1 · pop, calm, 0:45")
+    assert document.song is first
+    user.click("Drawing")
+    assert document.world == World(GLIDER)
+
+
+def test_a_composed_song_is_fitted_in_the_view_and_never_painted_over(user):
+    shell, document = user.app.shell, user.studio.document
+    user.keys("] ] ] P J")
+    song, view = document.song, shell.grid.camera.view
+    assert view.holds(*shell.grid.strip[:2]) and view.holds(shell.grid.strip.right, 0)
+    user.post(pygame.MOUSEMOTION, pos=user.cell(3, 3), buttons=(0, 0, 0))
+    user.keys("Space PageDown")
+    tune = user.studio.song.section.tune
+    assert document.song is song
+    user.drag(user.cell(3, 14))
+    assert len(user.studio.song.section.tune) == len(tune) + 1
+    user.drag(user.cell(3, 14))  # As quick as a double click.
+    assert user.studio.song.section.tune == tune and not shell.pointer.painting
