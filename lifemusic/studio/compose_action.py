@@ -183,10 +183,8 @@ class ComposeAction:
 
     def _add(self, song: Piece, origin: Origin, about: str, place: int) -> None:
         self.takes.keep_current()
-        drawing = (
-            origin.first.drawing if origin.first else song.drawing
-        )  # It may have been changed.
-        origin.first = replace(song, drawing=drawing)
+        # A section's new take does not use up a change to the drawing.
+        origin.first = replace(song, drawing=origin.first.drawing) if origin.first else song
         take = self.takes.add(about, origin)
         self._play(song, origin, place)
         self._say(take.label)

@@ -145,17 +145,17 @@ def choose_output(shell: Shell) -> None:
 def show_help(shell: Shell, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
     dialog = Dialog(shell, "How it works", (880, 590))
     dialog.label(MAPPING, (MARGIN, 42, 820, 58), palette.TEXT)
-    x, y = MARGIN, 104
+    x, y = MARGIN, 101
     for name, group in groups.items():
         if y + 17 * len(group) > 520:
-            x, y = x + 284, 104
+            x, y = x + 284, 101
         dialog.label(name, (x, y, 200, 20), palette.NEWBORN, bold=13)
         for keys, text in group:
             y += 17
             short = _SHORT_KEYS.get(keys.split()[0], keys)
             dialog.label(short, (x, y, 92, 17), palette.TEXT)
             dialog.label(text, (x + 92, y, 192, 17))
-        y += 24
+        y += 21
     dialog.label(MOUSE, (MARGIN, 522, 710, 60))
     dialog.answers(("Close", pygame.K_ESCAPE, dialog.close))
     dialog.keys |= dict.fromkeys((*ENTER, pygame.K_h, pygame.K_F1), dialog.close)

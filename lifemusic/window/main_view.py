@@ -15,6 +15,7 @@ from lifemusic.window.widget_group import WidgetGroup
 
 _TIP_S = 0.5
 _FIRST_HINT = "Press M to hear this generation, or Space to play on. H shows every key."
+_DRAWING_HINT = "Change your drawing and press Compose, or click a card to go back to the song."
 
 
 def _beside(dialog: pygame.Rect, surface: pygame.Surface, room: int) -> dict[str, tuple[int, int]]:
@@ -38,7 +39,7 @@ class MainView:
         self._heading = pygame.Rect()
         self._bare: list[pygame.Rect] = []  # What no part covers.
         self._laid_out: object = None
-        self._has_played = False
+        self._has_played = self._has_mended = False
         self.frames, self.drawn_s = 0, self._studio.now()
         shell.pointed_control = self._pointed_control
         self._lay_out()
@@ -105,6 +106,7 @@ class MainView:
         screen, surface, now_s = self._screen, self._screen.surface, self._studio.now()
         elapsed_s, self.drawn_s = now_s - self.drawn_s, now_s
         self._has_played |= self._studio.mode is not None
+        self._has_mended |= self._shell.pointer.dragging and self._shell.pointer.edits_notes
         self._lay_out()
         for group in (*self.groups, *self._shell.dialogs):
             with self._studio.notices.reporting():
@@ -166,11 +168,11 @@ class MainView:
             return "Click to pin a cell, which then never dies, or to free it. K stops."
         if self._studio.mode and self._studio.transport.waiting:
             return self._studio.player.clock.waiting_for
-        if self._studio.document.on_drawing:
-            return "Change your drawing, and press Compose. The song stays until then."
+        if self._studio.document.on_drawing:  # Its hint would be in the way of the pointer.
+            return "" if self._grid.pointed else _DRAWING_HINT
         if self._studio.document.song.form and not self._has_played:
             return "Press Q to play the song. H shows every key."
-        if self._shell.pointer.edits_notes and self._grid.pointed:
+        if self._shell.pointer.edits_notes and self._grid.pointed and not self._has_mended:
             return "Drag a note to move it. Click to add one, or to remove one."
         return "" if self._has_played else _FIRST_HINT
 
