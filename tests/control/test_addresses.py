@@ -19,7 +19,7 @@ from tests.parts import ROOT, until
 
 SONG = ROOT / "examples" / "waltz-song.toml"
 FILES_AND_DEVICES = {"open", "save", "save_take", "export", "copy", "paste", "output"}
-UNDER_ANOTHER_NAME = {"toggle_mute", "toggle_solo", "card", "drop_card"}
+UNDER_ANOTHER_NAME = {"toggle_mute", "toggle_solo", "card", "drop_card", "retake_card"}
 
 
 def test_every_setting_and_musical_action_is_listed(cli):
