@@ -193,7 +193,9 @@ def _parser(command: str) -> _Parser:
         _option(parser, "--mood MOOD", CHOICES["mood"].parse, ", ".join(MOODS))
         _option(parser, "--minutes N", CHOICES["minutes"].parse, "about how long it lasts (2.5)")
         _option(parser, "--seconds N", CHOICES["seconds"].parse, "exactly how long its sound lasts")
-        _option(parser, "--redo SECTION", str, "a new take of one section of a song, such as B")
+        _option(
+            parser, "--redo SECTION", str, "a new take of a section, such as B", action="append"
+        )
     if command in ("export", "compose"):
         _option(parser, SoundFontSpeaker.flag, expanded, SoundFontSpeaker.help)
         text = f"of a video or GIF: {', '.join(SIZES)}, or pixels such as 1920x1080"

@@ -95,7 +95,9 @@ def compose(args: Namespace) -> None:
     options = start.options(args)
     choices = {key: getattr(args, key) for key in CHOICES} | {"voice": options.voice}
     if args.redo is not None:
-        song = redo.redone(source.piece, args.redo, args.seed, choices)
+        song = redo.redone(source.piece, ",".join(args.redo), args.seed, choices)
+        new = [name for name, each in song.sections.items() if each != source.piece.sections[name]]
+        say(f"made a new take of {', '.join(new)}" if new else "found no other take; try a --seed")
     else:
         with progress("composing") as report:
             song = composer.composed(source.piece, choices, args.seed, report)

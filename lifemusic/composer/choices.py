@@ -1,5 +1,6 @@
 """What a person can ask of the composer. A song keeps these, to be composed again."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -28,13 +29,28 @@ MOODS = {
     "sad": Mood("minor", 0.72, -4, 0.78),
     "tense": Mood("phrygian", 1.16, -2, 1.35),
 }
+
+
+class _Seconds(Number):
+    def parse(self, text: str) -> float:
+        """Read 90, 90s or 1:30."""
+        if match := re.fullmatch(r"([0-9]{1,2}):([0-5][0-9])", text.strip()):
+            return self.check(60 * int(match[1]) + int(match[2]))
+        return super().parse(re.sub(r"(?i)(?<=[0-9]) ?s(ec(ond)?s?)?$", "", text.strip()))
+
+
+def _form(text: str) -> str:
+    """Return a form in its usual spelling, with letters that run together, as in AABA, apart."""
+    return form.tidied(re.sub(r"(?<!\S)[A-D]{2,}(?!\S)", lambda run: " ".join(run[0]), text))
+
+
 OF_PIECE = ("key", "meter", "chords", "bpm", "swing")
 """The choices that are settings of the piece."""
 CHOICES: dict[str, Setting] = {
     "style": Text("", partial(one_of, "style", known=STYLES), key="style"),
     "mood": Text("", partial(one_of, "mood", known=MOODS), key="mood"),
-    "form": Text("", form.tidied, key="form"),
-    "seconds": Number("", limits.SECONDS, key="seconds"),
+    "form": Text("", _form, key="form"),
+    "seconds": _Seconds("", limits.SECONDS, key="seconds"),
     "minutes": Number("", limits.MINUTES, key="minutes"),
     **{key: PIECE_SETTINGS[key] for key in OF_PIECE},
 }

@@ -26,6 +26,8 @@ _INTERVALS = np.array([0, 0, 0, 1.5, 1.5, 4, 18, 6, 13, 13, 22, 28, 20, 50], np.
 _DISSONANCE = np.array([0.5, 2.5, 9, 12])  # Of a note outside the chord, by its beat's strength.
 _UNRESOLVED, _UNPREPARED = 9, 5  # Such a note is left by a leap, or reached by one.
 _AUGMENTED_SECOND = 25
+_EARLY_TONIC, _OPEN_CLASH = 4, 25  # A question ends on the tonic, or outside its chord.
+_LEAP_HOME, _NOT_HOME = 7, 150  # A tune's last note is not reached by step, or is not the tonic.
 _HIGHEST = 84  # Each semitone above it costs.
 _DEAD = 200  # A note with no cell, for a world in which nothing lives.
 _EARNED = 1.5  # By each note, or else the fewest notes would always cost least.
@@ -72,23 +74,28 @@ def best_tune(
     """Return which of some grids, indexed [generation, y, x], has the best tune, and that tune."""
     search = _Search(voice, meter, guide, seed)
     alive = grids[:, guide.rows.start : guide.rows.stop]
-    bars, width = len(guide.line) // search.bar, search.bar
-    half = min(bars, PHRASE_BARS)
-    costs, questions = search.paths(alive, range(half), None, closes=bars == half)
-    if bars == half:
-        return int(costs.argmin()), search.notes(questions[0])
-    best = np.argsort(costs, kind="stable")[: len(questions)]
-    offset, chords = half * width, guide.chords
-    same = chords is None or chords[: offset // 2] == chords[offset : offset + offset // 2]
-    again = [[n for n in each if same and n.column < offset // 2] for each in questions]
-    lasts = [(kept or each)[-1].row for kept, each in zip(again, questions, strict=True)]
-    first = half + (half // 2 if same else 0)
-    more, answers = search.paths(alive[best], range(first, bars), np.array(lasts), closes=True)
-    order = np.argsort(more, kind="stable").tolist()
-    place = int((costs[best] + more + list(map(_dullness, questions))).argmin())
-    repeated = [_Note(n.column + offset, n.end + offset, n.row) for n in again[place]]
-    notes = [*questions[place], *repeated, *answers[order.index(place)]]
-    return int(best[place]), search.notes(notes)
+    bars = len(guide.line) // search.bar
+    if bars <= PHRASE_BARS:
+        costs, tunes = search.paths(alive, range(bars), None, closes=True)
+        return int(costs.argmin()), search.notes(tunes[0])
+
+    # Every grid offers a question. The best few go on to be answered.
+    costs, questions = search.paths(alive, range(PHRASE_BARS), None, closes=False)
+    finalists = np.argsort(costs, kind="stable")[: len(questions)]
+
+    # The answer repeats the question's opening, the hook, if the chords under both are the same.
+    half, chords = PHRASE_BARS * search.bar, guide.chords
+    is_same = chords is None or chords[: half // 2] == chords[half : half + half // 2]
+    hook_bars = PHRASE_BARS // 2 * is_same
+    hooks = [[n for n in each if n.column < hook_bars * search.bar] for each in questions]
+    rows = np.array([(hook or each)[-1].row for hook, each in zip(hooks, questions, strict=True)])
+    rest = range(PHRASE_BARS + hook_bars, bars)
+    answer_costs, answers = search.paths(alive[finalists], rest, rows, closes=True)
+
+    winner = int((costs[finalists] + answer_costs + list(map(_dullness, questions))).argmin())
+    answer = answers[np.argsort(answer_costs, kind="stable").tolist().index(winner)]
+    hook = [_Note(n.column + half, n.end + half, n.row) for n in hooks[winner]]
+    return int(finalists[winner]), search.notes([*questions[winner], *hook, *answer])
 
 
 def _dullness(notes: list[_Note]) -> float:
@@ -117,6 +124,7 @@ class _Search:
             self._outside[under] = [pitch % 12 not in chord.classes for pitch in pitches.tolist()]
         self._is_tonic = (self._pitches[-1] - voice.tuning.lowest) % 12 == 0
 
+        # A note costs for each column that it is held through, and more for the one it starts on.
         away = np.nan_to_num(np.abs(rows - guide.line[:, None]))
         dissonance = self._outside * _DISSONANCE[self._strength, None]
         shrill = np.maximum(self._pitches - _HIGHEST, 0)
@@ -160,7 +168,10 @@ class _Search:
     def paths(
         self, alive: Array, bars: range, after: Array | None, closes: bool
     ) -> tuple[Array, list[list[_Note]]]:
-        """Return each grid's cost over some bars, and the notes of the best few, best first."""
+        """Choose the notes of some bars. `after` has each grid's row before them.
+
+        Returns each grid's cost, and the notes of the best few, best first.
+        """
         onsets = np.ascontiguousarray((_DEAD * ~alive.T + self._onset[..., None]), np.float32)
         total = np.zeros(onsets.shape[1:], np.float32)
         if after is not None:
@@ -188,9 +199,10 @@ class _Search:
     def _last_note(self, column: int, closes: bool) -> Array:
         """Return the cost of a phrase's last move. A tune ends on the tonic, if that fits."""
         if not closes:
-            return 4 * self._is_tonic + 25 * self._outside[column]
+            return _EARLY_TONIC * self._is_tonic + _OPEN_CLASH * self._outside[column]
         wanted = self._is_tonic & ~self._outside[-1]
-        return 7 * ~self._is_step[column] + 150 * ~(wanted if wanted.any() else ~self._outside[-1])
+        wanted = wanted if wanted.any() else ~self._outside[-1]
+        return _LEAP_HOME * ~self._is_step[column] + _NOT_HOME * ~wanted
 
     def notes(self, path: Sequence[_Note]) -> list[ThemeNote]:
         """Return a path as notes: a little louder on the beat and up high, with room to breathe."""

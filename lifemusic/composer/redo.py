@@ -38,35 +38,45 @@ def _kinds_in(song: Piece) -> dict[str, Kind]:
 def redone(
     song: Piece, wanted: str, seed: int | None = None, choices: Mapping[str, Any] | None = None
 ) -> Piece:
-    """Return a song with a new tune in one section, or in all that share a letter.
+    """Return a song with a new tune in some sections, whose names have commas between them.
 
-    The section keeps its chords and its band. With no `seed`, each call gives the next take.
+    They keep their chords and their band. With no `seed`, the take follows from the old tune.
     """
     if given := list(checked_choices(choices or {})):
         raise InputError(f"redoing a section takes only a seed; leave out the {given[0]}")
     if not isinstance(wanted, str):
         raise InputError(f'redo must name a section, such as "B", not {wanted!r:.40}')
-    if not (song.drawing and song.sections):
+    if not song.sections:
         raise InputError(
-            "this piece does not keep the drawing that a section is redone from; "
-            "compose it first, and then redo a section of the new song"
+            "only a song has sections to redo; compose it first, or in Python use load_piece"
         )
-    names = [name for name in song.sections if name == wanted]
-    names = names or [n for n in song.sections if wanted.lower() in (n.lower(), kinds.stem(n))]
-    if not (redoable := [name for name in names if can_redo(song, name)]):
-        others = [name for name in song.sections if can_redo(song, name)]
-        why = (
-            f"{wanted} has no tune of its own to redo"
-            if names
-            else f"the song has no section {wanted[:40]!r}{suggestion(wanted, others)}"
-        )
+    if not song.drawing:
         raise InputError(
-            f"{why}; " + (f"choose from {', '.join(others)}" if others else "compose it again")
+            "this song does not keep the drawing that a section is redone from, as it is older or "
+            "was made by hand; compose it again, and then redo a section of that"
         )
+    names = dict.fromkeys(name for word in wanted.split(",") for name in _named(song, word.strip()))
     seed = None if seed is None else PIECE_SETTINGS["seed"].check(seed)
-    for name in redoable:
+    for name in names:
         song = arrangement.with_section(song, name, _new_take(song, name, seed))
     return song
+
+
+def _named(song: Piece, word: str) -> list[str]:
+    """Return the sections that a word stands for: by name, by letter, or as in "chorus"."""
+    alias = {"a": "verse", "b": "chorus", "c": "bridge"}
+    stems = {
+        word.lower(),
+        *(each for pair in alias.items() if word.lower() in pair for each in pair),
+    }
+    names = [name for name in song.sections if name == word]
+    names = names or [n for n in song.sections if {n.lower(), kinds.stem(n)} & stems]
+    others = [name for name in song.sections if can_redo(song, name)]
+    if found := [name for name in names if name in others]:
+        return found
+    missing = f"the song has no section {word[:40]!r}{suggestion(word, others)}"
+    way_out = f"choose from {', '.join(others)}" if others else "compose it again"
+    raise InputError(f"{f'{word} has no tune of its own to redo' if names else missing}; {way_out}")
 
 
 def _new_take(song: Piece, name: str, seed: int | None) -> Section:
@@ -78,7 +88,7 @@ def _new_take(song: Piece, name: str, seed: int | None) -> Section:
     for attempt in range(_MOST_TRIES):
         chance = stream("again", family, old.notes if seed is None else seed, attempt)
         if line:
-            take = vary.phrases(piece, kind, line, chance)
+            take = vary.phrases(piece, kind, line, chance, old.generation)
         else:
             take = vary.variation(piece, kind, old.generation % 64, [old], chance)
         if take.notes != old.notes:

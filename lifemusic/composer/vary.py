@@ -29,14 +29,19 @@ class Take(NamedTuple):
     """Those of the first voice."""
 
 
-def phrases(piece: Piece, kind: Kind, line: Guide, seed: int) -> Take:
-    """Return a verse, a chorus or a bridge on a drawn line, over the piece's chords."""
+def phrases(piece: Piece, kind: Kind, line: Guide, seed: int, used: int | None = None) -> Take:
+    """Return a verse, a chorus or a bridge on a drawn line, over the piece's chords.
+
+    It is not from the generation `used`, unless it is the line itself.
+    """
     voice, meter, (first, stop) = (
         resolved_voices(piece)[0],
         meter_of(piece),
         _GENERATIONS[kind.tune],
     )
     (history,), _ = universe_of(piece.world).recorded([voice.strip], stop)
+    if used is not None and kind.tune != "theme":
+        history[used : used + 1] = False
     guide = _guide(kind, line, meter.bar_ticks // voice.step_ticks, seed)
     guide = guide._replace(chords=harmonise.column_chords(voice, meter))
     generation, notes = best_tune(voice, meter, history[first:stop], guide, seed)

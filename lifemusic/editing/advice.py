@@ -101,9 +101,15 @@ def _idle_in_section(piece: Piece, section: Section) -> Iterator[str]:
     """Yield remarks on what a section changes."""
     changed = section.voices if isinstance(section.voices, Mapping) else {}
     own = [key for key in ("key", "chords") if getattr(section, key)]
-    if not (changed or own):
+    if not (changed or own or section.tune):
         return
     flat = section_piece(piece, section)
+    strip = resolved_voices(flat)[0].strip
+    if lost := next((n for n in section.tune or () if not strip.holds(n.x, n.y)), None):
+        yield (
+            f"the note at {lost.x} {lost.y} is not played; keep x from {strip.x} to {strip.right} "
+            f"and y from {strip.y} to {strip.top}"
+        )
     yield from idle_piece_settings(flat, own)
     for name, changes in changed.items():
         keys = [key for key, value in changes.items() if value != DEFAULT]

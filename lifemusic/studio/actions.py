@@ -105,6 +105,13 @@ def _nudge_strip(studio: Studio, change: int) -> None:
     studio.settings.set_voice("strip", last_column=limits.LAST_COLUMN.clamp(column))
 
 
+def _clear(studio: Studio) -> None:
+    """Clear the grid. On a composed song that starts a new drawing, and the song stays."""
+    if is_composed(studio.document.song):
+        studio.song.select(None)
+    studio.cells.clear()
+
+
 def _nudge_diameter(studio: Studio, way: int) -> None:
     studio.cells.set_diameter(studio.cells.diameter + way * max(studio.cells.diameter // 20, 1))
 
@@ -210,7 +217,7 @@ _IMMEDIATE = {
 }
 
 QUEUED = {
-    "clear": Action("Clear", lambda s: s.cells.clear(), _has_cells),
+    "clear": Action("Clear", _clear, _has_cells),
     "hold": Action("Keep the strip's cells alive in every generation, or free them",
                    lambda s: s.cells.hold_or_free(),
                    active=lambda s: universe_of(s.document.world).held.tile_count),

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from lifemusic import limits
-from lifemusic.composer.choices import MOODS
+from lifemusic.composer.choices import CHOICES, MOODS
 from lifemusic.editing.styles import STYLES
 from lifemusic.life.rule import parse_wrap
 from lifemusic.life.world import universe_of
@@ -12,7 +11,7 @@ from lifemusic.piece.piece import PIECE_SETTINGS
 from lifemusic.piece.settings import Setting
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.studio.actions import ACTIONS
-from lifemusic.values import parse_point, parse_real
+from lifemusic.values import parse_point
 from lifemusic.window import dialogs
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.connections_dialog import TIP, ConnectionsDialog
@@ -78,7 +77,7 @@ def _mood_and_length(page: Form) -> None:
         dialogs.menu(shell, items, mood())
 
     def put_seconds(text: str) -> None:
-        shell.perform("seconds", limits.SECONDS.check(parse_real(text)))
+        shell.perform("seconds", CHOICES["seconds"].parse(text))
 
     def choose_length() -> None:
         items: list[dialogs.MenuItem] = [

@@ -89,9 +89,26 @@ def test_redo_gives_the_take_that_python_does(cli):
     cli("compose song.toml --redo B --seed 2 -o new.toml")
     song, new = map(lifemusic.load_piece, ("song.toml", "new.toml"))
     assert new == lifemusic.compose(song, redo="B", seed=2) != song
+    said = cli("compose song.toml --redo chorus --redo a -o both.toml")[1]
+    named = said.splitlines()[0].partition("new take of ")[2].split(", ")
+    assert named == [name for name in song.sections if name[0] in "AB"]
     assert "only a seed" in cli("compose song.toml --redo B --mood sad -o x.toml", code=2)[1]
 
 
 def test_a_flag_that_a_composed_tune_does_not_follow_gets_a_remark(cli):
     said = cli("compose glider --form A --direction backward --instrument bell -o x.toml")[1]
     assert said.splitlines()[:-1] == ["lifemusic: --direction has no effect on a composed song"]
+
+
+@pytest.mark.parametrize("length", ["1:30", "90s", "90 seconds"])
+def test_a_length_and_a_form_as_people_write_them(cli, length):
+    out = cli("compose glider --form AABA -o x.toml --seconds", length)[0]
+    assert out.startswith("form: A A B A end\n1:30 ")
+
+
+def test_a_note_outside_the_strip_gets_a_remark(cli):
+    cli("compose glider --form A -o x.toml")
+    assert cli("export x.toml -o x.mid")[1] == "lifemusic: wrote x.mid\n"
+    text = Path("x.toml").read_text().replace("tune = '''\n", "tune = '''\n2 -1 0 1 80 1\n", 1)
+    Path("x.toml").write_text(text)
+    assert "in section A, the note at 2 -1 is not played" in cli("export x.toml -o x.mid")[1]

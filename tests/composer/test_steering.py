@@ -118,6 +118,8 @@ def test_a_tune_too_long_for_its_seconds_gives_its_opening_and_says_so():
 def test_redoing_a_section_leaves_every_note_of_the_others(song, asked, names):
     new = compose(song, redo=asked)
     assert {each[0] for each in heard(new) ^ heard(song)} == set(names.split())
+    if asked in "BC":
+        assert new.sections[asked].earliest != song.sections[asked].earliest
     assert compose(new, redo=asked).sections not in (new.sections, song.sections)
     for note in (n for n in lifemusic.notes(new) if n.voice == "melody"):
         assert note.cell in new.world.advance(note.generation).cells()

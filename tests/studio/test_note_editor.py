@@ -104,11 +104,15 @@ def test_a_note_is_mended_while_the_song_plays_on(hill):
     assert hill.document.song is song
 
 
-def test_clearing_a_card_leaves_an_empty_tune_to_write_in(hill):
-    do(hill, "compose", "stop", ("card", 2), "clear")
-    assert not hill.song.section.tune and not hill.document.piece.theme
-    gesture(hill, (3, 3))
-    assert [note[:2] for note in hill.song.section.tune] == [(3, 3)]
+@pytest.mark.parametrize("before", [[], ["stop", ("card", 2)], ["stop", ("card", 2), "loop"]])
+def test_clear_on_a_composed_song_starts_a_new_drawing(hill, before):
+    do(hill, "compose", *before)
+    sections = hill.document.song.sections
+    do(hill, "clear")
+    gesture(hill, (3, 3), (20, 9))
+    assert hill.document.song.sections == sections
+    do(hill, "compose")
+    assert hill.document.song.drawing.world.population == 18
 
 
 def test_a_variation_of_a_midi_file_is_mended_too(hill):

@@ -257,6 +257,7 @@ def test_an_idle_window_draws_nothing(user):
     indirect=["user"],
     ids=["inline", "threads"],
 )
+@pytest.mark.timeout(900)  # It draws 5,000 frames.
 def test_random_inputs_while_playing(user, count, monkeypatch):
     monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
     report, reports = Job.report, Counter()
