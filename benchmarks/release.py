@@ -1,6 +1,7 @@
-"""This code beside an earlier release, in one run: python -m benchmarks.release [COMMIT]
+"""This code beside an earlier release, in one run: python -m benchmarks.release [COMMIT [WORD ...]]
 
-Each workload runs in fresh processes, in turn under both, and the least time of each counts.
+Each workload runs in fresh processes, in turn under both, and the least time of each counts. Words
+pick the workloads that have them in their names.
 """
 
 import os
@@ -27,7 +28,7 @@ tune = load_piece({str(ROOT / "tests" / "samples" / "melody-over-chords.mid")!r}
 WORKLOADS = {
     "a soup of 1024²": "soup.advance(2000)",
     "an isotropic soup": "World(cells, rule='B3/S2-i34q').advance(500)",
-    "HashLife": "World(cells[(cells < 256).all(axis=1)]).advance(2**20)",
+    "HashLife": "World(cells[(cells < 512).all(axis=1)]).advance(2**30)",
     "classic .mid": "export(acorn, 'x.mid', generations=2000)",
     "ensemble .mid": "export(style('ensemble', acorn), 'x.mid', generations=300)",
     "pop .mid": "export(style('pop', acorn), 'x.mid', generations=100)",
@@ -57,8 +58,10 @@ def seconds(source, statement, scratch, prepare=""):
     return float(done.stdout.splitlines()[-1])
 
 
-def compare(release, scratch):
+def compare(release, scratch, words):
     for name, statement in (WORKLOADS | COMPOSING).items():
+        if words and not any(word in name for word in words):
+            continue
         pairs = [
             [seconds(each, statement, scratch) for each in (ROOT, release)] for _ in range(ROUNDS)
         ]
@@ -78,7 +81,7 @@ def compare(release, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as work:
-        archive = ["git", "archive", *(sys.argv[1:] or ["73dfce0"]), "lifemusic"]
+        archive = ["git", "archive", *(sys.argv[1:2] or ["73dfce0"]), "lifemusic"]
         packed = subprocess.run(archive, cwd=ROOT, check=True, capture_output=True).stdout
         subprocess.run(["tar", "-x", "-C", folder], input=packed, check=True)
-        compare(folder, work)
+        compare(folder, work, sys.argv[2:])

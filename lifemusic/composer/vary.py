@@ -1,7 +1,6 @@
 """A generation and a tune for a section. Early generations stay near the theme, and later stray."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from lifemusic.composer.chance import noise
 from lifemusic.composer.kinds import Kind
 from lifemusic.composer.outline import filled
 from lifemusic.composer.phrases import PHRASE_BARS, Guide, best_tune
-from lifemusic.life.world import universe_of
+from lifemusic.life.world import World, universe_of
 from lifemusic.music.clip import lead_part
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
@@ -79,7 +78,7 @@ def variation(
     world, tried = piece.world.advance(first - 1), list[tuple[float, Take]]()
     while len(tried) < _MOST_TRIED and (len(tried) < _TRIED or min(tried)[0] >= 1):
         world = world.advance()
-        take = Take(world.generation, _played(replace(piece, world=world)))
+        take = Take(world.generation, _played(piece, world))
         cells = {note[:2] for note in take.notes}  # So another octave or mode is nothing new.
         new = len(cells - own) / max(len(cells), 1)
         shared = max((len(cells & n) / max(len(cells), len(n), 1) for n in earlier), default=0)
@@ -88,8 +87,8 @@ def variation(
     return min(tried)[1]
 
 
-def _played(piece: Piece) -> list[ThemeNote]:
-    part = lead_part(piece, PlayState(piece.world))
+def _played(piece: Piece, world: World) -> list[ThemeNote]:
+    part = lead_part(piece, PlayState(world))
     return [
         ThemeNote(
             part.strip.x + step.playhead.column,

@@ -109,7 +109,9 @@ def test_clear_on_a_composed_song_starts_a_new_drawing(hill, before):
     do(hill, "compose", *before)
     sections = hill.document.song.sections
     do(hill, "clear")
-    gesture(hill, (3, 3), (20, 9))
+    hill.cells.press((3, 3))
+    hill.cells.drag((20, 9))
+    hill.cells.release()
     assert hill.document.song.sections == sections
     do(hill, "compose")
     assert hill.document.song.drawing.world.population == 18
