@@ -62,7 +62,8 @@ def test_an_example_piece_sounds_in_every_generation(path):
     played = list(Song(piece).clips()) if piece.form else clips(piece, 64)
     assert not open_source(path).remarks
     assert all(each.notes for each in played)
-    assert len({tuple(each.parts[0].chords) for each in played}) >= 8
+    lines = [each.parts[0].chords for each in played]  # A composed generation has several phrases.
+    assert len({tuple(line[x : x + 32]) for line in lines for x in range(0, len(line), 32)}) >= 8
 
 
 @pytest.mark.parametrize(
