@@ -104,22 +104,39 @@ def line_guide(piece: Piece, outline: Outline, mood: Mood) -> Guide:
     """Return the drawn line across a section. At its end it may leave that, to reach the tonic."""
     voice, meter = resolved_voices(piece)[0], meter_of(piece)
     intervals, bar = voice.tuning.scale.intervals, meter.bar_ticks // voice.step_ticks
-    width, octave = voice.strip.width, len(intervals)
-    rows = range(max(voice.strip.height - 2 * octave - 1, 0), voice.strip.height)
+    width, rows = voice.strip.width, _tune_rows(voice)
     period = min(width, PHRASE_BARS * bar)
     line = np.resize(_in_phrase(_as_rows(outline.top, intervals), period, bar), width) + rows.start
-    home = min(rows[::octave], key=lambda row: abs(row - line[-1]))
+    home = min(rows[:: len(intervals)], key=lambda row: abs(row - line[-1]))
     cadence = min(max(width // 6, 1), 2 * bar)
     towards = np.clip((np.arange(width) - width + cadence + bar / 2) / cadence, 0, 1) ** 2
     line = np.where(towards > 0.7, filled(line), line) * (1 - towards) + home * towards
-    notes = min(_usual_notes(meter, piece.bpm / mood.tempo) * mood.busyness, 0.9 * bar)
-    return Guide(line, _CLOSENESS * (1 - 0.7 * (towards > 0)), notes, rows)
+    return Guide(line, _CLOSENESS * (1 - 0.7 * (towards > 0)), _notes_per_bar(piece, mood), rows)
 
 
-def _usual_notes(meter: timing.Meter, bpm: float) -> float:
-    """Return how many notes a bar of a tune has: a jig runs in eighths, a quick tune in beats."""
-    share = 0.8 if meter.groups[0] == 3 else 0.57 if bpm > 130 and meter.beats == 3 else 0.68
-    return share * meter.bar_ticks / timing.STEPS["1/8"]
+def theme_guide(piece: Piece, mood: Mood) -> Guide:
+    """Return the line as a song's theme has it. The drawing may have been changed since."""
+    voice = resolved_voices(piece)[0]
+    line = np.full(voice.strip.width, np.nan)
+    for note in voice.theme.notes if voice.theme else ():
+        if note.track == 1:
+            line[note.x : note.x + round(note.length)] = note.y
+    closeness = np.full(len(line), _CLOSENESS / 2)
+    return Guide(line, closeness, _notes_per_bar(piece, mood), _tune_rows(voice))
+
+
+def _tune_rows(voice: ResolvedVoice) -> range:
+    """Return the top two octaves of a strip. Any rows under those are the counter-line's."""
+    height = voice.strip.height
+    return range(max(height - 2 * len(voice.tuning.scale.intervals) - 1, 0), height)
+
+
+def _notes_per_bar(piece: Piece, mood: Mood) -> float:
+    """Return how many notes a bar of a tune has: a jig runs in eighths, a quick waltz in beats."""
+    meter, is_quick = meter_of(piece), piece.bpm / mood.tempo > 130
+    share = 0.8 if meter.groups[0] == 3 else 0.57 if is_quick and meter.beats == 3 else 0.68
+    notes = share * meter.bar_ticks / timing.STEPS["1/8"] * mood.busyness
+    return min(notes, 0.9 * (meter.bar_ticks // timing.STEPS[piece.voices[0].step]))
 
 
 def _in_phrase(line: Array, columns: int, bar: int) -> Array:

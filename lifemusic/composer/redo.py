@@ -1,5 +1,6 @@
 """A new take of one section. Every note of the others stays as it is."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,12 +10,10 @@ from lifemusic.composer.chance import stream
 from lifemusic.composer.choices import checked_choices, mood_of
 from lifemusic.composer.composer import drawing_of
 from lifemusic.composer.kinds import Kind
-from lifemusic.composer.outline import outline_of
 from lifemusic.composer.phrases import Guide
 from lifemusic.composer.vary import Take
 from lifemusic.editing import arrangement
 from lifemusic.errors import InputError, suggestion
-from lifemusic.life.world import universe_of
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.song import section_piece
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of
@@ -102,12 +101,12 @@ def _new_take(song: Piece, name: str, seed: int | None) -> Section:
 
 
 def _line_of(song: Piece, piece: Piece) -> Guide:
-    voice = resolved_voices(piece)[0]
+    voice, line = resolved_voices(piece)[0], drawn_line.theme_guide(piece, mood_of(song.choices))
     bar, rest = divmod(meter_of(piece).bar_ticks, voice.step_ticks)
-    if rest or voice.drums or voice.strip.width / bar not in forms.SECTION_BARS:
+    is_whole = not rest and voice.strip.width / bar in forms.SECTION_BARS
+    if not is_whole or voice.drums or math.isnan(line.line[0]):
         raise InputError(
-            "this section's tune is no longer 1, 2, 4 or 8 whole bars of pitched notes; "
-            "undo that change, or compose the song again"
+            "this section's tune has been moved, or is no longer 1, 2, 4 or 8 bars of pitched "
+            "notes; undo that change, or compose the song again"
         )
-    outline = outline_of(universe_of(drawing_of(song).world))
-    return drawn_line.line_guide(piece, outline, mood_of(song.choices))
+    return line

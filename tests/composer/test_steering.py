@@ -125,6 +125,11 @@ def test_redoing_a_section_leaves_every_note_of_the_others(song, asked, names):
         assert note.cell in new.world.advance(note.generation).cells()
 
 
+def test_a_redo_keeps_to_the_song_when_its_drawing_has_been_cleared(song):
+    cleared = replace(song, drawing=replace(song.drawing, world=World()))
+    assert compose(cleared, redo="A2").sections == compose(song, redo="A2").sections
+
+
 def test_a_variation_of_a_given_tune_can_be_redone():
     song = compose(typed_tune(), form="Theme one two")
     assert {each[0] for each in heard(compose(song, redo="two")) ^ heard(song)} == {"two"}
