@@ -134,7 +134,7 @@ class _Writer:
     def _take(self, name: str, kind: Kind, piece: Piece) -> Take:
         if kind.tune == "theme":
             return Take(0, [note for note in theme_of(piece).notes if note.track == 1])
-        key = kinds.stem(name) if kind.tune in ("chorus", "bridge") else name
+        key = kinds.tune_name(name, kind)
         seed = stream(self._stream, key)
         if key in self._takes:
             return self._takes[key]

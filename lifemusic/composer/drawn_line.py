@@ -29,6 +29,7 @@ from lifemusic.piece.voice import Voice, scale_of
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import timing
 from lifemusic.theory.key import scale_in
+from lifemusic.tunes.chord_finding import chords_per_bar
 
 _TRIAL = 128  # Generations
 _NARROW = 12  # A line with fewer columns fills half a phrase, and is repeated a step away.
@@ -65,8 +66,7 @@ def _with_tune_voice(band: Band, outline: Outline, bars: int, mood: Mood) -> Pie
     scale = scale_in(key, scale_of(first))
     scale = scale if 5 <= len(scale.intervals) <= 7 and scale.intervals[-1] < 12 else key.scale
     octave = len(scale.intervals)
-    rows = np.nan_to_num(_as_rows(outline.top, scale.intervals), nan=-1)
-    above = 12 / octave * rows[rows > -1].mean()
+    above = 12 / octave * np.nanmean(_as_rows(outline.top, scale.intervals))
     tonic = plan.centre(plan.features_of(outline), mood, piece.seed) - above
     key = key if "key" in band.fixed else plan.key_near(tonic, key.mode)
     below = outline.lower is not None
@@ -153,7 +153,7 @@ def _counter_line(piece: Piece, lower: Array, tune: list[ThemeNote]) -> Iterator
     span = np.nanmax(lower) - np.nanmin(lower)
     rows = (lower - np.nanmin(lower)) * min(5 / max(span, 1), 1) + 1
     line = np.resize(_in_phrase(rows, min(width, PHRASE_BARS * bar), bar), width)
-    chords, length = harmonise.column_chords(voice, meter), bar // harmonise.chords_per_bar(meter)
+    chords, length = harmonise.column_chords(voice, meter), bar // chords_per_bar(meter)
     for x in range(0, width, length := max(length, 1)):
         heights = line[x : x + length]
         ceiling = min((n.y for n in tune if n.x < x + length and n.x + n.length > x), default=99)

@@ -17,6 +17,7 @@ from lifemusic.theory.chords import ChordSymbol, degree_chord
 from lifemusic.theory.harmony import Progression
 from lifemusic.theory.key import Key
 from lifemusic.theory.timing import Context, Meter
+from lifemusic.tunes.chord_finding import chords_per_bar, likeliest
 
 _MOVES = np.array([0, 0.25, -0.1, 0.3, 0.15, 0.22, 0.08])
 """What a change of chord earns, by the degrees that its root rises: most for a falling fifth."""
@@ -25,10 +26,6 @@ _LIKING = {False: (0.1, -0.08, -0.25, 0.05, 0.05, 0, 0), True: (0.1, 0, 0, 0, -0
 _WEIGHTS = np.array([0.6, 1, 2, 2.6])  # Of a note, by its beat's strength.
 _CHANGE_IN_BAR, _SAME_AGAIN = -0.75, -0.25
 _NEVER = -100.0
-
-
-def chords_per_bar(meter: Meter) -> int:
-    return 2 if len(set(meter.groups)) == 1 and len(meter.groups) % 2 == 0 else 1
 
 
 def _key_chords(key: Key) -> list[tuple[int, ChordSymbol]]:
@@ -77,20 +74,9 @@ def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], seed: int) -> Progr
     moves = _MOVES[rises] + _NEVER * ((rises == 0) & ~stays)
     if key.mode == "minor":  # The major V leads to the tonic, or to VI.
         moves[-1, :-1] -= 1.5 * ~np.isin(degrees[:-1], (0, 5))
-    total, links = scores[0], []
-    for number, score in enumerate(scores[1:], 1):
-        in_bar = number % per_bar and number != home
-        ways = (
-            total[:, None]
-            + moves
-            + (~stays * 2 * _CHANGE_IN_BAR if in_bar else stays * _SAME_AGAIN)
-        )
-        links.append(ways.argmax(axis=0))
-        total = ways.max(axis=0).round(9) + score
-    path = [int(total.argmax())]
-    for link in reversed(links):
-        path.append(int(link[path[-1]]))
-    return harmony.written([chords[n] for n in reversed(path)], [Fraction(1, per_bar)] * count, key)
+    in_bar, at_bar = ~stays * 2 * _CHANGE_IN_BAR, stays * _SAME_AGAIN
+    changes = [in_bar if span % per_bar and span != home else at_bar for span in range(1, count)]
+    return likeliest(chords, scores, moves, changes, meter, key)
 
 
 def ready_chords(piece: Piece, style: str, bars: int, is_bridge: bool, seed: int) -> Progression:

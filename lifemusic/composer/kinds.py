@@ -58,6 +58,11 @@ def stem(name: str) -> str:
     return (name.rstrip("0123456789").rstrip(" -_.") or name).lower()
 
 
+def tune_name(name: str, kind: Kind) -> str:
+    """Return what sections with one tune share: B1 and B2 do, but each verse has its own."""
+    return stem(name) if kind.tune in ("chorus", "bridge") else name
+
+
 def is_ending(name: str) -> bool:
     return stem(name) in ENDING_NAMES
 

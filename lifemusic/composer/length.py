@@ -11,22 +11,16 @@ from lifemusic.piece.piece import Piece
 _SLOWEST_ENDING = 0.5
 
 
-def seconds_of(piece: Piece) -> float:
-    """Return the time to the end of a song's last bar."""
-    song = Song(piece)
-    return sum(map(song.seconds, song.placements()))
-
-
 def fitted(song: Piece, seconds: float, has_fixed_tempo: bool) -> Piece:
     """Return a song whose sound lasts some seconds, with the tail of its last chord."""
     name, wanted = arrangement.entries_of(song)[-1].name, seconds - tail_seconds(seconds)
     song = _slowed(song, name, wanted) if has_fixed_tempo else _scaled(song, wanted)
-    tail = limits.TAIL.clamp(round(seconds - seconds_of(song), 3))
+    tail = limits.TAIL.clamp(round(seconds - Song(song).length_s(), 3))
     return arrangement.with_section(song, name, replace(song.sections[name], tail=tail))
 
 
 def _scaled(song: Piece, wanted_s: float) -> Piece:
-    factor = seconds_of(song) / wanted_s
+    factor = Song(song).length_s() / wanted_s
 
     def scaled(bpm: float | None) -> float | None:
         return bpm and limits.BPM.clamp(round(bpm * factor, 2))
@@ -49,6 +43,6 @@ def _slowed(song: Piece, name: str, wanted_s: float) -> Piece:
     for _ in range(5):
         middle = (slow + quick) / 2
         slow, quick = (
-            (middle, quick) if seconds_of(ending_at(middle)) > wanted_s else (slow, middle)
+            (middle, quick) if Song(ending_at(middle)).length_s() > wanted_s else (slow, middle)
         )
     return ending_at(quick)

@@ -83,7 +83,7 @@ def _new_take(song: Piece, name: str, seed: int | None) -> Section:
     piece = replace(section_piece(song, section), world=song.world, theme=song.theme)
     old = Take(section.earliest, [note for note in section.tune or () if note.track == 1])
     line = None if kind.new else _line_of(song, piece)
-    family = kinds.stem(name) if kind.tune in ("chorus", "bridge") else name
+    family = kinds.tune_name(name, kind)
     for attempt in range(_MOST_TRIES):
         chance = stream("again", family, old.notes if seed is None else seed, attempt)
         if line:

@@ -193,6 +193,10 @@ class Song:
             (tick, round(first + (last - first) * i / steps, 3)) for i, tick in enumerate(ticks)
         ]
 
+    def length_s(self, start: SongStart = BEGINNING) -> float:
+        """Return the time from a place to the end of the last bar."""
+        return sum(map(self.seconds, self.placements(start)))
+
     def seconds(self, place: Placement) -> float:
         changes = self.tempos(place)
         ends = [*(tick for tick, _ in changes[1:]), place.end_tick]

@@ -41,7 +41,7 @@ def described(clip: Clip) -> str:
 def form_and_generations(piece: Piece) -> Iterator[str]:
     """Yield a song's form and length, and the generations and chords of each section."""
     song = Song(piece)
-    length = sum(map(song.seconds, song.placements())) + (song.tail_s or 0)
+    length = song.length_s() + (song.tail_s or 0)
     minutes, seconds = divmod(round(length), 60)
     yield f"form: {piece.form}"
     yield f"{minutes}:{seconds:02} in {piece.key}, {piece.meter} at {piece.bpm:g} bpm"

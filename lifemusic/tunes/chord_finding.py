@@ -1,5 +1,6 @@
 """Finding a tune's chords: the likeliest progression by dynamic programming (Viterbi)."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
@@ -32,7 +33,7 @@ def found_chords(tune: Tune, key: Key) -> Progression:
     A chord has a note from outside the key only in a bar where the tune has it.
     """
     meter = tune.meter
-    per_bar = 2 if len(set(meter.groups)) == 1 and len(meter.groups) % 2 == 0 else 1
+    per_bar = chords_per_bar(meter)
     span = meter.bar_ticks / per_bar
     weights, bass = _heard(tune, span, per_bar * -int(-tune.ticks // meter.bar_ticks))
     members = np.array([[n in chord.classes for n in range(12)] for chord in _CHORDS])
@@ -53,20 +54,40 @@ def found_chords(tune: Tune, key: Key) -> Progression:
 
     changes = ~np.eye(len(_CHORDS), dtype=bool)
     falls = _FIFTH_DOWN * ((roots[:, None] - roots) % 12 == 7)
+    costs = [
+        changes * (_CHANGE_IN_BAR if number % per_bar else _CHANGE_AT_BAR)
+        for number in range(1, len(scores))
+    ]
+    return likeliest(_CHORDS, scores, falls, costs, meter, key)
+
+
+def chords_per_bar(meter: Meter) -> int:
+    return 2 if len(set(meter.groups)) == 1 and len(meter.groups) % 2 == 0 else 1
+
+
+def likeliest(
+    chords: Sequence[ChordSymbol],
+    scores: Array,
+    moves: Array,
+    changes: Sequence[Array],
+    meter: Meter,
+    key: Key,
+) -> Progression:
+    """Return the progression that scores most (Viterbi).
+
+    `scores` is indexed [span, chord], and `moves` [chord before, chord]. `changes` has what each
+    span but the first adds to `moves`.
+    """
     total, links = scores[0], []
-    for number, score in enumerate(scores[1:], 1):
-        ways = (
-            total[:, None]
-            + falls
-            + changes * (_CHANGE_IN_BAR if number % per_bar else _CHANGE_AT_BAR)
-        )
+    for score, change in zip(scores[1:], changes, strict=True):
+        ways = total[:, None] + moves + change
         links.append(ways.argmax(axis=0))
         total = ways.max(axis=0).round(9) + score
     path = [int(total.argmax())]
     for link in reversed(links):
         path.append(int(link[path[-1]]))
-    symbols = [_CHORDS[index] for index in reversed(path)]
-    return harmony.written(symbols, [Fraction(1, per_bar)] * len(path), key)
+    bars = [Fraction(1, chords_per_bar(meter))] * len(path)
+    return harmony.written([chords[index] for index in reversed(path)], bars, key)
 
 
 def kept_in_key(chords: Progression, key: Key, meter: Meter) -> Progression:

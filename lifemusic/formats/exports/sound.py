@@ -29,8 +29,7 @@ def _check_seconds(seconds: float) -> None:
 def check_length(excerpt: Excerpt) -> None:
     """Refuse an excerpt of over six hours. Its clips are computed only if it may be that long."""
     if excerpt.piece.form:
-        song = excerpt.song
-        _check_seconds(sum(map(song.seconds, song.placements(SongStart(excerpt.place)))))
+        _check_seconds(excerpt.song.length_s(SongStart(excerpt.place)))
         return
     voice, context = excerpt.piece.voices[0], excerpt.state.context(excerpt.piece)
     step, tick_s = timing.STEPS[voice.step], timing.tick_seconds(context.bpm)
