@@ -15,7 +15,7 @@ from lifemusic.music.tuning import Tuning, tuning
 from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices
 from lifemusic.piece.settings import Effect, has
 from lifemusic.piece.theme import SHARED_SETTINGS, ThemeMap, ThemeNote, theme_map
-from lifemusic.piece.voice import LEADING_ROLES, PATTERNS, PROGRAMS, Voice, voice_name
+from lifemusic.piece.voice import KITS, LEADING_ROLES, PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import pitch, scales, timing
 from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS
@@ -205,7 +205,7 @@ def _program(instrument: str, channel: int) -> int:
     if instrument == "none":
         return NO_PROGRAM
     if channel == DRUM_CHANNEL:
-        return 0
+        return KITS.get(instrument, 0)
     return int(instrument) if instrument.isdigit() else PROGRAMS[instrument]
 
 

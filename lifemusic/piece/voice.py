@@ -25,10 +25,18 @@ LEADING_ROLES = ("melody", "variation", "tune")
 """The roles that play a line on the rows of a scale. The others accompany."""
 _EVERY_PATTERN = list(dict.fromkeys(each for patterns in PATTERNS.values() for each in patterns))
 DIRECTIONS = ("forward", "backward", "bounce")
-PROGRAMS = {"keys": 0, "bell": 14, "mallet": 12, "pluck": 24, "pad": 89, "bass": 33}
-PROGRAMS |= {"flute": 73, "lead": 80}
+_RELEASED = {"keys": 0, "bell": 14, "mallet": 12, "pluck": 24, "pad": 89, "bass": 33}
+_RELEASED |= {"flute": 73, "lead": 80}
+PROGRAMS = _RELEASED | {
+    "electric-piano": 4, "glockenspiel": 9, "vibraphone": 11, "accordion": 21, "guitar": 25,
+    "electric-guitar": 27, "upright-bass": 32, "synth-bass": 38, "triangle-bass": 39, "violin": 40,
+    "harp": 46, "strings": 48, "clarinet": 71, "saw": 81, "pulse": 87,
+}  # fmt: skip
 """The General MIDI program of each instrument, counted from 0."""
-INSTRUMENTS = (*PROGRAMS, DRUMS, "none")
+KITS = {DRUMS: 0, "chip-drums": 24, "drum-machine": 25, "soft-drums": 32}
+"""The program of each drum kit on the drum channel, as GS and General MIDI 2 number them."""
+INSTRUMENTS = (*PROGRAMS, *KITS, "none")
+_NEW_INSTRUMENTS = "|".join(name for name in (*PROGRAMS, *KITS) if name not in (*_RELEASED, DRUMS))
 
 _PROGRAM = Limit("a General MIDI program", 0, 127)
 
@@ -111,7 +119,8 @@ class Voice:
         effects=Effect.RESHAPES, flag="N", page="Strip", choices=range(8), unset="any"))
     instrument: str = setting("keys", Text(
         "What it sounds like", _instrument,
-        flag="NAME", page="Voice", first=True, choices=INSTRUMENTS, newer={2: "flute|lead"},
+        flag="NAME", page="Voice", first=True, choices=INSTRUMENTS,
+        newer={2: "flute|lead", 3: _NEW_INSTRUMENTS},
         other="a General MIDI program, from 0 to 127", numeric=int))
     channel: int | None = setting(None, Whole(
         "The MIDI channel", Limit("the channel", 1, 16),
@@ -119,6 +128,15 @@ class Voice:
     volume: int = setting(80, Whole(
         "The velocity of its notes", Limit("the volume", 0, 127),
         flag="N", page="Voice", slider=(0, 127, 1)))
+    level: float | None = setting(None, Number(
+        "Its fader in the mix, in dB", limits.LEVEL, since=3,
+        flag="DB", page="Voice", slider=(-30, 4, 0.5)))
+    pan: float | None = setting(None, Number(
+        "From -1, left, to 1, right", Limit("the pan", -1, 1), since=3,
+        flag="N", page="Voice", slider=(-1, 1, 0.05)))
+    reverb: float | None = setting(None, Number(
+        "How much of it goes to the reverb, from 0 to 1", Limit("the reverb", 0, 1), since=3,
+        flag="N", page="Voice", slider=(0, 1, 0.05)))
     mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
     role: str | None = setting(None, Text(
         "Play the cells as a musician would", partial(one_of, "role", known=PATTERNS),
@@ -152,7 +170,7 @@ def own_chords(voice: Voice) -> harmony.Progression:
 
 
 def is_drums(voice: Voice) -> bool:
-    return DRUMS in (voice.scale, voice.instrument, voice.role)
+    return DRUMS in (voice.scale, voice.role) or voice.instrument in KITS
 
 
 def voice_name(voice: Voice) -> str:
