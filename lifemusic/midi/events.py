@@ -8,7 +8,8 @@ from operator import attrgetter
 
 from lifemusic.midi import messages
 from lifemusic.music.clip import Clip
-from lifemusic.music.note import NO_PROGRAM, ControlChange, Note
+from lifemusic.music.mix import DEFAULTS
+from lifemusic.music.note import NO_PROGRAM, UNSET, ControlChange, Note
 
 Key = tuple[int, int]
 """A channel and a pitch."""
@@ -19,6 +20,8 @@ class ChannelState:
 
     def __init__(self) -> None:
         self._channels: dict[int, dict[bytes, bytes]] = {}  # By a message without its value.
+        self.moved: set[tuple[int, int]] = set()
+        """The channel and number of each controller of the mix that is off its default."""
 
     def __iter__(self) -> Iterator[bytes]:
         return (message for channel in self._channels for message in self.of(channel))
@@ -33,8 +36,12 @@ class ChannelState:
         """Remember a program change or a control change. Other messages are ignored."""
         if messages.kind(message) == messages.PROGRAM or messages.is_control_change(message):
             self._channels.setdefault(messages.channel(message), {})[message[:-1]] = message
+        if messages.kind(message) == messages.CONTROL and message[1] in DEFAULTS:
+            mark = self.moved.discard if message[2] == DEFAULTS[message[1]] else self.moved.add
+            mark((messages.channel(message), message[1]))
 
     def forget(self, channel: int) -> None:
+        """Have everything sent again. What was `moved` stays so, as the synth still has it."""
         self._channels.pop(channel, None)
 
     def silencing(self, channel: int) -> list[bytes]:
@@ -53,7 +60,7 @@ class SoundingNote:
 
 def in_order(clip: Clip) -> list[Note | ControlChange]:
     """Return a clip's events by tick, with controller changes before the notes of their tick."""
-    return sorted([*clip.controls, *clip.notes], key=attrgetter("tick"))
+    return sorted([*clip.control_changes, *clip.notes], key=attrgetter("tick"))
 
 
 class ActiveNotes:
@@ -77,8 +84,11 @@ class ActiveNotes:
         self._channels.add(channel)
 
     def control(self, change: ControlChange, when: float) -> None:
-        message = messages.control_change(change.channel, change.number, change.value)
-        self._set(change.channel, message, when)
+        _, channel, number, value, _ = change
+        if value != UNSET:
+            self._set(channel, messages.control_change(channel, number, value), when)
+        elif (channel, number) in self._state.moved:
+            self._set(channel, messages.control_change(channel, number, DEFAULTS[number]), when)
 
     def _set(self, channel: int, message: bytes, when: float) -> None:
         """Send a program or a controller's value, unless it has been sent and is still in force."""

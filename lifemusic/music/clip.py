@@ -5,8 +5,10 @@ Live playback and every export take their notes from here, so what is exported i
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from lifemusic.music import articulation, clip_size, mapping, playhead
+from lifemusic.music.controls import controls_of, with_unset
 from lifemusic.music.note import Chord, ControlChange, Note
 from lifemusic.music.part import Part, Placement, Reading
 from lifemusic.music.play_state import PlayState, Resume
@@ -35,7 +37,13 @@ class Clip:
     ramp: tuple[tuple[int, float], ...] = ()
     """The tick and the bpm of each change of tempo after its start."""
     controls: tuple[ControlChange, ...] = ()
-    """In order. One comes before the notes that start on its tick."""
+    """What its voices set, in order. One comes before the notes that start on its tick."""
+
+    @cached_property
+    def control_changes(self) -> list[ControlChange]:
+        """Its `controls`, with those that undo whatever was played before."""
+        ringing = [note for note in self.state.ringing if note.voice < len(self.parts)]
+        return with_unset(self.controls, [*ringing, *self.notes], self.state.tick)
 
     @property
     def tempos(self) -> tuple[tuple[int, float], ...]:
@@ -87,7 +95,8 @@ def make_clip(
     if end_tick is not None:
         notes = [note._replace(end_tick=min(note.end_tick, end_tick)) for note in notes]
     notes_in_order = articulation.without_overlaps(notes, state.ringing)
-    return Clip(state, context, lead.end_tick, parts, notes_in_order, placement)
+    controls = controls_of(parts, (*state.ringing, *notes_in_order), context)
+    return Clip(state, context, lead.end_tick, parts, notes_in_order, placement, controls=controls)
 
 
 def lead_part(piece: Piece, state: PlayState, placement: Placement | None = None) -> Part:

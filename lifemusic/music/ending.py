@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lifemusic.music.clip import Clip, lead_part
+from lifemusic.music.controls import controls_of
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.part import Part, Placement
 from lifemusic.music.play_state import PlayState
@@ -39,9 +40,9 @@ def final_chord(place: Placement, state: PlayState) -> Clip:
         parts.append(part)
         notes |= {(note.channel, note.pitch): note for note in _held(part)}
     state = replace(state, ringing=())
-    return Clip(
-        state, state.context(piece), end_tick, tuple(parts), tuple(sorted(notes.values())), place
-    )
+    context, held = state.context(piece), tuple(sorted(notes.values()))
+    controls = controls_of(parts, held, context)
+    return Clip(state, context, end_tick, tuple(parts), held, place, controls=controls)
 
 
 def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Chord:

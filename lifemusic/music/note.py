@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 NO_PROGRAM = -1
 """Leaves a synth's sound as it is."""
+UNSET = -1
+"""Takes a controller of the mix back to its default if we have moved it, and else sends nothing."""
 
 Chord = tuple[int, ...]
 """MIDI pitches from low to high. An empty chord is a rest."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.world import universe_of
+from lifemusic.music.mix import Mix, channel_mix
 from lifemusic.music.note import NO_PROGRAM
 from lifemusic.music.step import StepNote
 from lifemusic.music.tuning import Tuning, tuning
@@ -33,6 +34,8 @@ class ResolvedVoice:
     channel: int
     """From 1 to 16."""
     program: int
+    mix: Mix
+    """That of its channel."""
     drums: bool
     needs_births: bool
     tuning: Tuning
@@ -134,12 +137,16 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
     voices = [replace(v, **shared) if i and i in tracks else v for i, v in enumerate(piece.voices)]
     tunings = [tuning(piece, voice, is_tune=i in tracks) for i, voice in enumerate(voices)]
     lowest_voice = _lowest_voice(piece, tunings)
+    channels = [
+        DRUM_CHANNEL if tuned.scale == scales.KIT else voice.channel or next(free, 16)
+        for voice, tuned in zip(voices, tunings, strict=True)
+    ]
     for index, (voice, tuned) in enumerate(zip(voices, tunings, strict=True)):
         strip, drums = (
             Rect(voice.x, voice.y, voice.last_column + 1, voice.rows),
             tuned.scale == scales.KIT,
         )
-        channel = DRUM_CHANNEL if drums else voice.channel or next(free, 16)
+        channel = channels[index]
         notes = theme_map(theme_of(piece), strip) if index in tracks else None
         yield ResolvedVoice(
             # Drums have no pitches to make a tune, a bass or chords of.
@@ -150,6 +157,7 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
             step_ticks=timing.STEPS[voice.step],
             channel=channel,
             program=programs.setdefault(channel, _program(voice.instrument, channel)),
+            mix=channel_mix(v for v, on in zip(voices, channels, strict=True) if on == channel),
             drums=drums,
             needs_births=has(Effect.BIRTHS, voice),
             tuning=tuned,

@@ -220,7 +220,11 @@ def _steering(piece: Piece) -> Piece:
     """Return a piece without what cannot change its cells, so that sections can share those."""
     if not (piece.revive or piece.follow):
         return Piece(piece.world)
-    return replace(piece, bpm=120, voices=[replace(v, mute=False, volume=80) for v in piece.voices])
+    voices = [
+        replace(voice, mute=False, volume=80, level=None, pan=None, reverb=None)
+        for voice in piece.voices
+    ]
+    return replace(piece, bpm=120, voices=voices)
 
 
 def _cut_at(clip: Clip, end_tick: int) -> Clip:

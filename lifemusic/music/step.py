@@ -39,6 +39,8 @@ class Step(NamedTuple):
     """Each note's share of the voice's volume, in percent, where a role sets it."""
     own_notes: tuple[StepNote, ...] = ()
     """Notes with their own timing, which if there are any replace `length` and `levels`."""
+    expression: tuple[tuple[float, int], ...] = ()
+    """A swell: offsets in steps, and values of controller 11 that hold until the part's next."""
 
     def with_notes(self, own_notes: Sequence[StepNote]) -> "Step":
         """Return the step that plays just these."""

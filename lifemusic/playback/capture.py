@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lifemusic import limits
 from lifemusic.midi import writer
 from lifemusic.midi.events import ChannelState, SoundingNote
-from lifemusic.music.note import ControlChange, Note
+from lifemusic.music.note import UNSET, ControlChange, Note
 from lifemusic.music.part import Placement
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.theory import timing
@@ -52,7 +52,7 @@ class MidiCapture:
 
     def __init__(self) -> None:
         self._events: deque[_Captured] = deque()
-        self._has_notes = False
+        self._has_notes, self._has_controls = False, False
         self._offset: tuple[int, float] | None = None
         self._end_tick, self._end_s, self._run = 0, 0.0, 0
         self._free: tuple[float, float, Context] | None = None  # Its first and latest times.
@@ -82,6 +82,10 @@ class MidiCapture:
 
         Under a `leader`, the context's tempo is only an estimate of that clock's.
         """
+        if isinstance(event, ControlChange):
+            if event.value == UNSET and not self._has_controls:
+                return
+            self._has_controls = True
         if self._free:
             self.splice()
         run = self._run if leader else None

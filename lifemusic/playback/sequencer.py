@@ -192,7 +192,7 @@ class Sequencer:
         changes: list[tuple[ControlChange, Clip]] = []
         for clip, _ in self._clips:
             changes = [each for each in changes if each[0].tick < clip.state.tick]
-            changes += [(change, clip) for change in clip.controls]
+            changes += [(change, clip) for change in clip.control_changes]
         in_force = {
             (change.channel, change.number): (change._replace(tick=self.cursor), clip)
             for change, clip in changes

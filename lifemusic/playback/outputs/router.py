@@ -159,7 +159,11 @@ class Router(Output):
         if messages.is_all_notes_off(message):
             self._state.forget(channel)
         if kind == messages.CONTROL:
-            return [(lane, message) for lane in lanes if channel in lane.channels]
+            return [
+                (lane, message)
+                for lane in lanes
+                if channel in lane.channels or (channel, message[1]) in lane.state.moved
+            ]
         # An output that is new to the channel first gets the program and controllers in force.
         lane = self._lanes[routed(self.routes, *self._voice) or self.main]
         missed = [each for each in self._state.of(channel) if each not in lane.state]

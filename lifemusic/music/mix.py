@@ -1,0 +1,30 @@
+"""The mix as MIDI controllers: each channel's level, pan and reverb, and the swells of its part."""
+
+from collections.abc import Iterable, Mapping
+
+from lifemusic.piece.voice import Voice
+
+LEVEL, PAN, EXPRESSION, REVERB = 7, 10, 11, 91
+DEFAULTS = {LEVEL: 100, PAN: 64, REVERB: 40, EXPRESSION: 127}
+"""Where a General MIDI synth starts."""
+
+Mix = Mapping[int, int]
+"""The values that are set, by controller."""
+
+
+def _own_mix(voice: Voice) -> Mix:
+    values = {
+        LEVEL: None if voice.level is None else DEFAULTS[LEVEL] * 10 ** (voice.level / 40),
+        PAN: None if voice.pan is None else DEFAULTS[PAN] * (1 + voice.pan),
+        REVERB: None if voice.reverb is None else 127 * voice.reverb,
+    }
+    return {number: min(round(value), 127) for number, value in values.items() if value is not None}
+
+
+def channel_mix(voices: Iterable[Voice]) -> Mix:
+    """Return the mix of voices on one channel. Of those heard, the first to set a value decides."""
+    voices = list(voices)
+    mix: dict[int, int] = {}
+    for voice in [each for each in voices if each.volume and not each.mute] or voices:
+        mix = {**_own_mix(voice), **mix}
+    return mix
