@@ -52,6 +52,7 @@ ROWS = Limit("the number of rows", 1, 128)
 SWING = Limit("the swing, as a fraction of a step,", 0, 0.75)
 GATE = Limit("the gate, in steps,", 0.05, 16)
 LEVEL = Limit("the level, in dB,", -60, 4)  # MIDI's controller 7 goes no higher.
+ENERGY = Limit("the energy", 0, 1)
 DIAMETER = Limit("the diameter", 0, 2000)
 SEED = Limit("the seed", 0, 2**63 - 1)
 BPM = Limit("the tempo in bpm", 10, 1000)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from lifemusic import limits
-from lifemusic.composer.choices import OF_PIECE
-from lifemusic.editing import changes, styles
+from lifemusic.composer import line_ups
+from lifemusic.composer.choices import OF_PIECE, mood_of
+from lifemusic.composer.line_ups import LineUp
+from lifemusic.editing import changes, mixing, styles
 from lifemusic.editing.styles import STYLES, Style
 from lifemusic.errors import InputError
 from lifemusic.life.world import universe_of
@@ -14,9 +16,12 @@ from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece, meter_of, tune_voices
 from lifemusic.piece.voice import Voice, is_drums
+from lifemusic.theory.grooves import usual_groove
+from lifemusic.theory.timing import parse_meter
 
 DEFAULT_STYLE = "pop"
-_POP = STYLES[DEFAULT_STYLE].voices
+_POP = [mixing.unmixed(voice) for voice in STYLES[DEFAULT_STYLE].voices]
+_MOST_VOICES = int(limits.VOICES.high)
 _PLAIN: dict[str, Any] = {"x": 0, "y": 0, "trim": False, "repeats": 1, "direction": "forward"}
 _PLAIN |= {"newborn": False, "stray": None, "root": None, "chords": None, "track": None}
 
@@ -28,6 +33,10 @@ class Band(NamedTuple):
     """Which of bpm, key and chords are the user's own, and not the composer's to choose."""
     style: str = DEFAULT_STYLE
     """Whose progressions it plays."""
+    line_up: LineUp | None = None
+    """None if the band is the piece's own."""
+    own_lead: Mapping[str, Any] | None = None
+    """The user's settings of a drawn tune's voice, which stay whoever plays it."""
 
 
 def has_melody(piece: Piece) -> bool:
@@ -46,29 +55,40 @@ def has_theme(piece: Piece) -> bool:
 
 def for_tune(piece: Piece, choices: Mapping[str, Any]) -> Band:
     """Return a given tune as it is, with a backing if it has one or a style is chosen."""
+    style, line_up = choices.get("style") or styles.style_of(piece), None
     piece = styles.keeping_its_pitches(piece)
-    if style := choices.get("style"):
-        tune = [piece.voices[index] for index in tune_voices(piece)]
-        backing = styles.restyled(Piece(piece.world, meter=piece.meter), style).voices[1:]
-        piece = replace(piece, voices=[*tune[: int(limits.VOICES.high) - len(backing)], *backing])
+    if style:
+        voices = [piece.voices[index] for index in tune_voices(piece)]
+        if STYLES[style].voices[1:]:
+            number = len(piece.theme) + piece.seed
+            line_up = line_ups.chosen(style, mood_of(choices).is_lively, number)
+            is_mixed = any(voice.level is not None for voice in voices)
+            voices[0] = voices[0] if is_mixed else mixing.mixed(voices[0], "melody")
+            backing = line_ups.backing(line_up, {})
+            voices = [*voices[: _MOST_VOICES - 3], *backing][:_MOST_VOICES]
+        piece = replace(piece, voices=voices)
     piece = _with_choices(piece, {key: choices[key] for key in OF_PIECE if key in choices}, choices)
     voices = [
         voice if voice.role or each.index in tune_voices(piece) else _in_role(each)
         for voice, each in zip(piece.voices, resolved_voices(piece), strict=True)
     ]
     fixed = choices.keys() & {"bpm", "key"} | ({"chords"} if piece.chords else set())
-    return Band(replace(piece, voices=voices), frozenset(fixed))
+    piece = replace(piece, voices=voices if line_up else _with_entries(voices))
+    return Band(_in_groove(piece, line_up, style), frozenset(fixed), line_up=line_up)
 
 
-def for_drawing(piece: Piece, choices: Mapping[str, Any]) -> Band:
-    """Return the chosen style's band, or else the piece's own if it has one, or else pop's."""
+def for_drawing(piece: Piece, choices: Mapping[str, Any], number: int) -> Band:
+    """Return the chosen style's band, or else the piece's own if it has one, or else pop's.
+
+    `number` picks one of the style's line-ups.
+    """
     piece = replace(piece, theme=())
     style = choices.get("style") or (
         None if has_melody(piece) or piece.voices[1:] else DEFAULT_STYLE
     )
     if style and style != styles.style_of(piece):
         piece = styles.restyled(piece, style)
-    usual, style = styles.alike(piece), styles.style_of(piece) or DEFAULT_STYLE
+    usual, (style, own) = styles.alike(piece), styles.nearest(piece)
     given = tonality.with_implied_key({key: choices[key] for key in OF_PIECE if key in choices})
     if not piece.chords and piece.voices[0].chords not in (each.voices[0].chords for each in usual):
         piece = replace(piece, chords=piece.voices[0].chords)
@@ -76,13 +96,19 @@ def for_drawing(piece: Piece, choices: Mapping[str, Any]) -> Band:
     piece = _with_choices(piece, given, choices)
     if is_drums(piece.voices[0]) and has_melody(piece):
         raise InputError("drums cannot play the tune; give the first voice another instrument")
-    voices = [
-        each.settings if each.settings.role and has_melody(piece) else _in_role(each)
-        for each in resolved_voices(piece)
-        if not (each.index and each.settings.role == "tune")
-    ]
-    if not has_melody(piece) and all(voice.role != "chords" for voice in voices):
-        voices[int(limits.VOICES.high) - 1 :] = [_POP[1]]
+    line_up, own_lead = None, None
+    if style:
+        line_up = line_ups.chosen(style, mood_of(choices).is_lively, number)
+        own_lead = {**own.get("melody", {}), **choices.get("voice", {})}
+        tune = (
+            STYLES[style].voices[0]
+            if STYLES[style].progressions
+            else STYLES[DEFAULT_STYLE].voices[0]
+        )
+        voices = [line_ups.played_by(tune, line_up.melody, own_lead)]
+        voices += line_ups.backing(line_up, {"pad": own.get("strings", {}), **own})
+    else:
+        voices = _with_entries(_own_band(piece))
     voices = [styles.in_whole_bars(replace(each, **_PLAIN), meter_of(piece)) for each in voices]
     band = replace(
         piece,
@@ -93,7 +119,39 @@ def for_drawing(piece: Piece, choices: Mapping[str, Any]) -> Band:
         revive=False,
         follow=False,
     )
-    return Band(band, fixed, style)
+    return Band(_in_groove(band, line_up, style), fixed, style or DEFAULT_STYLE, line_up, own_lead)
+
+
+def _own_band(piece: Piece) -> list[Voice]:
+    """Return a piece's own voices, each with a role."""
+    voices = [
+        replace(voice, role=each.settings.role)
+        if voice.role and has_melody(piece)
+        else _in_role(each)
+        for voice, each in zip(piece.voices, resolved_voices(piece), strict=True)
+        if not (each.index and each.settings.role == "tune")
+    ]
+    if not has_melody(piece) and all(voice.role != "chords" for voice in voices):
+        voices[_MOST_VOICES - 1 :] = [_POP[1]]
+    return voices
+
+
+def _with_entries(voices: list[Voice]) -> list[Voice]:
+    """Keep the drums out of quiet sections, and a second voice of one role for the chorus."""
+
+    def entry(index: int, voice: Voice) -> float:
+        is_second = not voice.track and voice.role in (each.role for each in voices[:index])
+        return voice.min_energy or (0.7 if is_second else 0.5 * (voice.role == "drums"))
+
+    return [replace(voice, min_energy=entry(index, voice)) for index, voice in enumerate(voices)]
+
+
+def _in_groove(piece: Piece, line_up: LineUp | None, style: str | None) -> Piece:
+    """Return a piece in its line-up's groove, unless the user has chosen a groove or a meter."""
+    if not (line_up and style) or piece.groove not in ("auto", STYLES[style].groove):
+        return piece
+    suits = usual_groove(meter_of(piece)) == usual_groove(parse_meter(STYLES[style].meter))
+    return replace(piece, groove=line_up.groove if suits else "auto")
 
 
 def unused_settings(song: Piece, of_voice: Mapping[str, Any]) -> list[str]:
@@ -134,4 +192,5 @@ def _in_role(voice: ResolvedVoice) -> Voice:
     if voice.drums:
         return kit if voice.index else tune
     like = tune if not voice.index else bass if voice.is_bass else chords
-    return replace(like, instrument=voice.settings.instrument, name=voice.name)
+    kept = {key: getattr(voice.settings, key) for key in ("instrument", *mixing.MIX_KEYS)}
+    return replace(like, name=voice.name, **kept)

@@ -22,6 +22,10 @@ class Mood(NamedTuple):
     """In semitones."""
     busyness: float = 1.0
 
+    @property
+    def is_lively(self) -> bool | None:
+        return None if self.busyness == 1 else self.busyness > 1
+
 
 MOODS = {
     "bright": Mood("major", 1.08, 3, 1.15),

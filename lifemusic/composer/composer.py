@@ -73,14 +73,16 @@ class _Writer:
         self._takes: dict[str, Take] = {}
         self._stream, self._has_band = drawing.seed, True  # Each section's stream comes from it.
         read = self._read_tune if band.has_theme(drawing) else self._read_drawing
-        (self.base, self.fixed, self._style), self.layout = read(drawing)
-        names = (entry.name for entry in self.layout.entries)
-        self.kinds = kinds.kinds_of(names, is_given_tune=self._line is None)
+        self._band, self.layout = read(drawing)
+        self.base, self.fixed = arrange.on_one_strip(self._band.piece), self._band.fixed
+        self._names = [entry.name for entry in self.layout.entries]
+        self.kinds = kinds.kinds_of(self._names, is_given_tune=self._line is None)
 
     def _read_drawing(self, drawing: Piece) -> tuple[Band, Layout]:
-        (piece, fixed, style), seed = band.for_drawing(drawing, self._choices), drawing.seed
         outline, mood = outline_of(universe_of(drawing.world)), mood_of(self._choices)
-        features = plan.features_of(outline)
+        features, seed = plan.features_of(outline), drawing.seed
+        chosen = band.for_drawing(drawing, self._choices, features.shape + features.breadth + seed)
+        piece, fixed = chosen.piece, chosen.fixed
         if "bpm" not in fixed:
             piece = replace(piece, bpm=plan.tempo(piece.bpm, features, mood, seed))
         choice = (features.shape + 2 * features.breadth + seed) % len(forms.SONG_FORMS)
@@ -88,9 +90,11 @@ class _Writer:
         source = Source(_bar_seconds(piece), forms.SECTION_BARS, names, choice != 1, False)
         layout = forms.planned(source, self._choices, "bpm" in fixed)
         self._stream = stream(seed, features.pace, choice)
-        base = drawn_line.opening(Band(piece, fixed), outline, layout.bars, mood, self._stream)
+        base = drawn_line.opening(
+            chosen._replace(piece=piece), outline, layout.bars, mood, self._stream
+        )
         self._line = drawn_line.line_guide(base, outline, mood)
-        return Band(arrange.with_chords_under(base), fixed, style), layout
+        return chosen._replace(piece=arrange.with_chords_under(base)), layout
 
     def _read_tune(self, drawing: Piece) -> tuple[Band, Layout]:
         chosen, mood = band.for_tune(drawing, self._choices), mood_of(self._choices)
@@ -122,13 +126,16 @@ class _Writer:
             )
         elif not kinds.is_body(name):
             section = Section(bars=self.layout.intro_bars)
-        return arrangement.sounding_like(self.base, section, piece)
+        piece = arrange.with_soloist(piece, self._band, kind, take.notes)
+        section = arrangement.sounding_like(self.base, section, piece)
+        return replace(section, **arrange.shaping(name, self._names, self.kinds, self.base))
 
     def _with_chords(self, name: str, kind: Kind) -> Piece:
         if "chords" in self.fixed or kind.tune not in ("chorus", "bridge"):
             return self.base
         seed, is_bridge = stream(self._stream, kinds.stem(name)), kind.tune == "bridge"
-        chords = harmonise.ready_chords(self.base, self._style, self.layout.bars, is_bridge, seed)
+        style, bars = self._band.style, self.layout.bars
+        chords = harmonise.ready_chords(self.base, style, bars, is_bridge, seed)
         return replace(self.base, chords=str(chords))
 
     def _take(self, name: str, kind: Kind, piece: Piece) -> Take:
@@ -169,6 +176,6 @@ def _last_bars(piece: Piece, bars: int) -> Piece:
 
 def _end_bpm(piece: Piece, kind: Kind) -> float | None:
     """Return the tempo that an ending slows to. Dance music keeps its own."""
-    if any(voice.pattern == "four-on-the-floor" for voice in piece.voices):
+    if piece.groove == "dance" or any(v.pattern == "four-on-the-floor" for v in piece.voices):
         return None
     return limits.BPM.clamp(round((0.7 if kind.new else 0.8) * piece.bpm))

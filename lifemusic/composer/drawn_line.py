@@ -16,6 +16,7 @@ from lifemusic.composer.chance import noise
 from lifemusic.composer.choices import Mood
 from lifemusic.composer.outline import Outline, filled, stretched
 from lifemusic.composer.phrases import PHRASE_BARS, Guide, best_tune
+from lifemusic.editing import mixing
 from lifemusic.life.geometry import Rect
 from lifemusic.life.rule import Rule
 from lifemusic.life.tiles import Tiles
@@ -35,7 +36,7 @@ _TRIAL = 128  # Generations
 _NARROW = 12  # A line with fewer columns fills half a phrase, and is repeated a step away.
 _CLOSENESS = 3.5
 _LIVELY, _ATTEMPTS = 0.17, 6
-_COUNTER_LINE = Voice(name="counter-line", role="tune", instrument="42", track=2, volume=74)
+_SECOND_LINE = Voice(name="second line", role="tune", instrument="strings", track=2, volume=74)
 
 
 def opening(band: Band, outline: Outline, bars: int, mood: Mood, seed: int) -> Piece:
@@ -46,13 +47,19 @@ def opening(band: Band, outline: Outline, bars: int, mood: Mood, seed: int) -> P
     anywhere = np.ones((1, voice.strip.height, voice.strip.width), bool)
     if not piece.chords:
         plain = best_tune(voice, meter, anywhere, guide, seed)[1]
-        piece = replace(piece, chords=str(harmonise.fitting_chords(piece, plain, seed)))
+        piece = replace(piece, chords=str(harmonise.fitting_chords(piece, plain, band.style, seed)))
     # Once there are chords, the line's chord notes move onto its strong beats.
     guide = guide._replace(chords=harmonise.column_chords(resolved_voices(piece)[0], meter))
     notes = best_tune(voice, meter, anywhere, guide, seed)[1]
     if outline.lower is not None:
-        notes += _counter_line(piece, outline.lower, notes)
-        piece = replace(piece, voices=[*piece.voices[:15], _COUNTER_LINE])
+        notes += _second_line(piece, outline.lower, notes)
+        piece = replace(
+            piece,
+            voices=[
+                *piece.voices[:15],
+                mixing.mixed(_SECOND_LINE, "harmony") if band.line_up else _SECOND_LINE,
+            ],
+        )
     period = min(bars, PHRASE_BARS) * voice.strip.width // bars
     world = _lively(_cells(voice, guide.line[:period], notes), bars, universe_of(piece.world).rule)
     return replace(piece, world=world_of(world), theme=Theme(notes=notes))
@@ -79,7 +86,7 @@ def _with_tune_voice(band: Band, outline: Outline, bars: int, mood: Mood) -> Pie
     tune = replace(
         first,
         role="tune",
-        pattern=first.pattern if first.pattern == "syncopated" else None,
+        pattern=first.pattern if first.pattern == "syncopated" else "flowing",
         scale=None if scale == key.scale else str(scale),
         octave=(lowest + 6) // 12 - 1,
         octaves=None,
@@ -126,7 +133,7 @@ def theme_guide(piece: Piece, mood: Mood) -> Guide:
 
 
 def _tune_rows(voice: ResolvedVoice) -> range:
-    """Return the top two octaves of a strip. Any rows under those are the counter-line's."""
+    """Return the top two octaves of a strip. Any rows under those are the second line's."""
     height = voice.strip.height
     return range(max(height - 2 * len(voice.tuning.scale.intervals) - 1, 0), height)
 
@@ -146,7 +153,7 @@ def _in_phrase(line: Array, columns: int, bar: int) -> Array:
     return np.concatenate((half, half + 1))
 
 
-def _counter_line(piece: Piece, lower: Array, tune: list[ThemeNote]) -> Iterator[ThemeNote]:
+def _second_line(piece: Piece, lower: Array, tune: list[ThemeNote]) -> Iterator[ThemeNote]:
     """Yield a slow line of chord notes under the tune, in the shape of the drawing's lower line."""
     voice, meter = resolved_voices(piece)[0], meter_of(piece)
     bar, width = meter.bar_ticks // voice.step_ticks, voice.strip.width

@@ -12,7 +12,7 @@ from lifemusic.composer.band import Band
 from lifemusic.composer.choices import Mood
 from lifemusic.composer.kinds import Kind
 from lifemusic.composer.plan import TUNE_CENTRE
-from lifemusic.editing import styles
+from lifemusic.editing import mixing, styles
 from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.universe import Universe, tiles_of
@@ -125,11 +125,13 @@ def _with_backing(piece: Piece, tune: Tune, band: Sequence[Voice]) -> Piece:
     """Put a band under the tune, and as loud. With no band, a piano plays chords."""
     tonic, pitches = tonality.key_of(piece).tonic, _pitches(tune)
     level = median(note.velocity for note in tune.notes if note.track == 1) / 90
-    tops = {"chords": max(pitches[len(pitches) // 4] - 10, 53), "bass": 42}
-    piano = replace(styles.STYLES["nocturne"].voices[1], volume=54)
+    under = max(pitches[len(pitches) // 4] - 10, 53)
+    tops = {"chords": under, "pad": under, "bass": 42}
+    piano = mixing.unmixed(replace(styles.STYLES["nocturne"].voices[1], volume=54))
     voices = []
     for voice in (band or [piano])[: int(limits.VOICES.high) - len(piece.voices)]:
         octave = (min(tops.get(voice.role or "", 60), 60) - tonic) // 12 - 1
+        octave = voice.octave if voice.role == "counter" else octave
         volume = min(max(round(voice.volume * level), 1), 127)
         taken = voice.name in (each.name for each in piece.voices)
         name = f"backing {voice.name}" if taken else voice.name

@@ -41,7 +41,16 @@ def _dominants(key: Key) -> list[ChordSymbol]:
     return [chords[n] for n in ((4, 6) if 4 in chords else (1, 6)) if n in chords]
 
 
-def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], seed: int) -> Progression:
+def _in_style(chord: ChordSymbol, key: Key, style: str) -> ChordSymbol:
+    """Give a triad the key's seventh, if the style has those. A tonic's would rub on the tune."""
+    if not styles.STYLES[style].has_sevenths or chord.intervals not in ((0, 3, 7), (0, 4, 7)):
+        return chord
+    above = {(key.tonic + each - chord.root) % 12 for each in key.intervals}
+    added = 10 if 10 in above else 2 if chord.root == key.tonic or chord.mode == "minor" else 11
+    return chord._replace(intervals=tuple(sorted({*chord.intervals, *above & {added}})))
+
+
+def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], style: str, seed: int) -> Progression:
     """Return the likeliest chords under a line that ends on the tonic (Viterbi)."""
     voice, meter, key = resolved_voices(piece)[0], meter_of(piece), tonality.key_of(piece)
     strength, per_bar = strengths(meter, voice.step_ticks), chords_per_bar(meter)
@@ -76,7 +85,8 @@ def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], seed: int) -> Progr
         moves[-1, :-1] -= 1.5 * ~np.isin(degrees[:-1], (0, 5))
     in_bar, at_bar = ~stays * 2 * _CHANGE_IN_BAR, stays * _SAME_AGAIN
     changes = [in_bar if span % per_bar and span != home else at_bar for span in range(1, count)]
-    return likeliest(chords, scores, moves, changes, meter, key)
+    coloured = [_in_style(chord, key, style) for chord in chords]
+    return likeliest(coloured, scores, moves, changes, meter, key)
 
 
 def ready_chords(piece: Piece, style: str, bars: int, is_bridge: bool, seed: int) -> Progression:
@@ -95,7 +105,7 @@ def ready_chords(piece: Piece, style: str, bars: int, is_bridge: bool, seed: int
     if is_bridge:
         fourth, fifth = degree_chord(4, key.scale, key.tonic, True), _dominants(key)[0]
         chords[-2 * per_bar :] = [fourth] * per_bar + [fifth] * per_bar
-    chords = chords[-bars * per_bar :]
+    chords = [_in_style(chord, key, style) for chord in chords[-bars * per_bar :]]
     return harmony.written(chords, [Fraction(1, per_bar)] * len(chords), key)
 
 

@@ -5,6 +5,7 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from lifemusic.errors import InputError
+from lifemusic.piece.piece_settings import USUAL_ENERGY
 
 INTRO_NAME, ENDING_NAMES = "intro", ("end", "ending", "outro", "coda")
 
@@ -12,45 +13,47 @@ INTRO_NAME, ENDING_NAMES = "intro", ("end", "ending", "outro", "coda")
 class Kind(NamedTuple):
     tune: str
     """How its tune is made: the theme as it is, a kind of phrase, or a pattern of variation."""
-    level: float = 1.0
+    energy: float = USUAL_ENERGY
     tempo: float = 1.0
     chords: str | None = None
-    """The pattern of the chords, where it is bare or the tune came with no band."""
+    """The pattern of chords that follow no groove, where it is bare or the tune has no band."""
     rests: tuple[str, ...] = ()
-    """The roles that do not play. A `double` is a second voice of one role."""
+    """The roles that do not play."""
+    joins: tuple[str, ...] = ()
+    """The voices of a line-up that play, however low the energy."""
     is_bare: bool = False
-    """Whether the tune's other tracks rest, and the bass holds its notes."""
+    """Whether the tune's other tracks rest, and the chords change their texture."""
+    is_second: bool = False
+    """Whether the line-up's second instrument has the tune."""
+    build: float = 0.0
     new: float = 0.0
     """In a variation, the share of new notes to aim at."""
     in_the_bass: bool = False
     other_mode: bool = False
 
 
-INTRO = Kind("theme", 0.86, chords="arpeggio", rests=("tune", "bass", "drums"), is_bare=True)
+INTRO = Kind("theme", 0.2, 1, "arpeggio", ("tune",), joins=("doubling", "pad"), is_bare=True)
 THEME = Kind("theme")
 
-FIRST_VERSE = Kind("theme", 0.92, rests=("drums", "double"))
-VERSE = Kind("verse", rests=("double",))
-CHORUS = Kind("chorus", 1.12)
-BRIDGE = Kind("bridge", 0.88, chords="arpeggio", rests=("drums",), is_bare=True)
-ENDING = Kind("theme", 0.94, rests=("drums",))
+FIRST_VERSE = Kind("theme", 0.3)
+VERSE = Kind("verse", 0.55)
+CHORUS = Kind("chorus", 0.75, build=0.25)
+BRIDGE = Kind("bridge", 0.45, 1, "arpeggio", joins=("pad",), is_bare=True, is_second=True)
+ENDING = Kind("theme", joins=("pad",))
 
-_BARE = Kind("", rests=("drums",), is_bare=True)
+_BARE = Kind("", 0.2, joins=("pad",), is_bare=True)
+_LOW = Kind("", 0.6, rests=("bass", "counter"), is_bare=True, in_the_bass=True)
 CODA = Kind("ornamented", chords="held", new=0.38)
 _MIDDLE = (
-    Kind("running", 1.05, 1.2, "rhythm", new=0.65),
-    Kind("close", 1.1, 1, "offbeat", ("bass",), is_bare=True, new=0.3, in_the_bass=True),
-    _BARE._replace(
-        tune="free", level=0.92, tempo=0.88, chords="arpeggio", new=0.75, other_mode=True
-    ),
-    _BARE._replace(tune="thinned", level=0.82, tempo=0.72, chords="held", new=0.4),
-    Kind("free", 1, 1.1, "offbeat", new=0.75),
-    _BARE._replace(
-        tune="ornamented", level=0.9, tempo=0.8, chords="held", new=0.45, other_mode=True
-    ),
-    Kind("running", 1, 1, "held", ("bass",), is_bare=True, new=0.7, in_the_bass=True),
+    Kind("running", 0.65, 1.2, "rhythm", new=0.65),
+    _LOW._replace(tune="close", chords="offbeat", new=0.3),
+    _BARE._replace(tune="free", tempo=0.88, chords="arpeggio", new=0.75, other_mode=True),
+    _BARE._replace(tune="thinned", energy=0.1, tempo=0.72, chords="held", new=0.4),
+    Kind("free", 0.7, 1.1, "offbeat", new=0.75),
+    _BARE._replace(tune="ornamented", tempo=0.8, chords="held", new=0.45, other_mode=True),
+    _LOW._replace(tune="running", chords="held", new=0.7),
 )
-_RETURN = Kind("close", 1.12, 1, "rhythm", new=0.3)
+_RETURN = Kind("close", 0.95, 1, "rhythm", new=0.3)
 
 
 def stem(name: str) -> str:
@@ -96,4 +99,6 @@ def _song_kinds(names: list[str]) -> list[Kind]:
     kinds = [known[stem(name)] for name in names]
     if VERSE in kinds:  # The band of a short song has no time to wait.
         kinds[kinds.index(VERSE)] = FIRST_VERSE if len(kinds) > 2 else THEME
+    for later in [n for n, kind in enumerate(kinds) if kind == VERSE][::2]:
+        kinds[later] = VERSE._replace(is_second=True)
     return kinds

@@ -49,6 +49,8 @@ class Guide(NamedTuple):
     """How much chance may add to the cost of a note."""
     repeat: float = 2.3
     """The cost of a note at the pitch of the one before."""
+    leaves_room: bool = False
+    """Whether the question ends on its last bar's first beat, and rests for an answer."""
 
 
 class _Note(NamedTuple):
@@ -180,7 +182,10 @@ class _Search:
         for bar in bars:
             is_last, totals, ways = bar == bars[-1], [], []
             # A tune of one bar still needs some notes before its last.
-            for rhythm, cost in self._rhythms[2 if is_last and bar else bar % 2].items():
+            choices = self._rhythms[2 if is_last and bar else bar % 2]
+            if is_last and not closes and self._guide.leaves_room:
+                choices = {(0,): 0.0}
+            for rhythm, cost in choices.items():
                 spans, reached, links = self._spans(rhythm, bar * self.bar), total + cost, []
                 for start, end in spans:
                     move = self._move[start] * (start > 0) + self._held[end] - self._held[start]
@@ -205,12 +210,15 @@ class _Search:
         return _LEAP_HOME * ~self._is_step[column] + _NOT_HOME * ~wanted
 
     def notes(self, path: Sequence[_Note]) -> list[ThemeNote]:
-        """Return a path as notes: a little louder on the beat and up high, with room to breathe."""
+        """Return a path as notes: louder on the beat, up high and mid-phrase, with a breath."""
         found, phrase = [], min(PHRASE_BARS * self.bar, len(self._rests))
         for column, end, row in path:
             y, pitch = self._guide.rows[row], int(self._pitches[column, row])
             level = 88 + 4 * int(self._strength[column]) + 12 * row // len(self._guide.rows)
+            level += round(5 - 16 * abs(column % phrase / phrase - 0.6))
             length = end - column - (end % phrase == 0 and end - column > 2)
+            if end - column == self.bar and end == phrase < len(self._rests):
+                length = -(-self.bar // 2)
             velocity, sign = AS_PLAYED * level // 100, self._voice.accidental(y, pitch)
             found.append(ThemeNote(column, y, 0.0, float(length), velocity, 1, sign))
         return found

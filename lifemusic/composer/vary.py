@@ -55,7 +55,8 @@ def _guide(kind: Kind, line: Guide, bar: int, seed: int) -> Guide:
     along, turn = np.arange(width) % period / period, noise(seed, "contour", 1)[0]
     if kind.tune == "verse":  # The line, with a ripple on it.
         rippled = line.line + 0.5 + 1.3 * np.sin(2 * np.pi * (4 * along + turn))
-        return Guide(rippled, line.closeness / 2.5, 1.08 * line.notes, rows, whim=4, repeat=3)
+        closeness, notes = line.closeness / 2.5, 1.08 * line.notes
+        return Guide(rippled, closeness, notes, rows, whim=4, repeat=3, leaves_room=True)
     shape = drawn[:period] - drawn[:period].mean()
     shape *= min(2.5 / max(np.abs(shape).max(), 0.1), 1)
     if kind.tune == "chorus":  # The line, twice as fast, around a peak.
@@ -64,7 +65,8 @@ def _guide(kind: Kind, line: Guide, bar: int, seed: int) -> Guide:
     else:  # The line upside down, in longer notes.
         centre, notes = min(max(drawn.mean() + 1, rows.start + 3), rows.stop - 6), 0.72 * line.notes
         shape = -np.resize(shape, width) + 2 * np.sin(2 * np.pi * (along + turn))
-    return Guide(centre + shape, np.full(width, 1.3), notes, rows, whim=3, repeat=3.5)
+    closeness, leaves_room = np.full(width, 1.3), kind.tune == "chorus"
+    return Guide(centre + shape, closeness, notes, rows, None, 3, 3.5, leaves_room)
 
 
 def variation(

@@ -7,17 +7,20 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lifemusic import limits
-from lifemusic.editing import arrangement
+from lifemusic.editing import arrangement, mixing
 from lifemusic.errors import one_of
 from lifemusic.life.world import World
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece, meter_of, tune_voices
-from lifemusic.piece.voice import Voice, is_drums
+from lifemusic.piece.voice import VOICE_SETTINGS, Voice, is_drums
 from lifemusic.theory import harmony, timing
 from lifemusic.theory.key import Key, parse_key
 from lifemusic.tunes.chord_finding import found_chords
 from lifemusic.tunes.key_finding import home_key
 from lifemusic.tunes.tune import tune_of
+
+Changes = dict[str, dict[str, Any]]
+"""Settings of voices, by the voice's name."""
 
 
 class Style(NamedTuple):
@@ -29,11 +32,16 @@ class Style(NamedTuple):
     key: str | None = None
     progressions: tuple[str, ...] = ()
     """Eight bars each, of which five and six are as one and two. Endless play has the first."""
+    groove: str = "auto"
+    swing: float = 0.0
+    has_sevenths: bool = False
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The style's meter, key and chords, which give way to the user's own."""
-        return {"meter": self.meter, "key": self.key, "chords": next(iter(self.progressions), None)}
+        """The style's settings of the piece, which give way to the user's own."""
+        chords = next(iter(self.progressions), None)
+        feel = {"groove": self.groove, "swing": self.swing}
+        return {"meter": self.meter, "key": self.key, "chords": chords, **feel}
 
 
 _voice = partial(Voice, last_column=15, step="1/8", trim=False, dynamics=True, max_notes=1)
@@ -54,7 +62,7 @@ _bass_line = partial(
 _kit = partial(_role, name="drums", role="drums", instrument="drums", volume=76)
 
 # fmt: off
-STYLES = {
+_UNMIXED = {
     "classic": Style("One piano on the white keys, a beat a column", 120, (Voice(),), False),
     "pop": Style("A tune over piano chords, bass and a backbeat", 104, (
         _tune(instrument="lead", pattern="syncopated"),
@@ -102,6 +110,26 @@ STYLES = {
         "I iii IV V I iii ii:1/2 V7:1/2 I", "vi iii IV I vi iii IV:1/2 iv:1/2 I",
         "I V/7 vi IV I V/7 V7 I", "IV I/3 ii V IV I/3 V7 I", "I vi ii V I vi IV:1/2 V:1/2 I",
     )),
+    "lofi": Style("A lazy tune over seventh chords and a swung, dusty beat", 78, (
+        _tune(instrument="vibraphone", pattern="syncopated", volume=88, gate=1.0),
+        _harmony(instrument="electric-piano", pattern="strummed", root="E", volume=68),
+        _bass_line(instrument="upright-bass", pattern="groove"),
+        _kit(instrument="soft-drums", pattern="groove", volume=88),
+    ), key="Eb major", groove="hip-hop", swing=0.24, has_sevenths=True, progressions=(
+        "ii7 V7 Imaj7 vi7 ii7 V7 ii7:1/2 V7:1/2 Iadd9",
+        "IVmaj7 iii7 ii7 Imaj7 IVmaj7 iii7 ii7:1/2 V7:1/2 Iadd9",
+        "vi7 ii7 V7 Imaj7 vi7 ii7 V7 Iadd9", "Iadd9 vi7 ii7 V7 Iadd9 vi7 IVmaj7:1/2 V7:1/2 Iadd9",
+        "IVmaj7 V7 iii7 vi7 IVmaj7 V7 ii7:1/2 V7:1/2 Iadd9",
+    )),
+    "chip": Style("An old game console: pulse waves, a triangle bass and noise drums", 144, (
+        _tune(instrument="pulse", pattern="syncopated", gate=0.8),
+        _harmony(instrument="pulse", pattern="broken", octave=4, gate=0.8, volume=68),
+        _bass_line(instrument="triangle-bass", pattern="groove", gate=0.8),
+        _kit(instrument="chip-drums", pattern="groove", volume=88),
+    ), key="C major", groove="driving", progressions=(
+        "I IV V I I IV ii:1/2 V:1/2 I", "IV V iii vi IV V IV:1/2 V:1/2 I", "vi IV V I vi IV V I",
+        "I vi ii V I vi IV:1/2 V:1/2 I", "IV I ii V IV I V I",
+    )),
     "ensemble": Style("Lead, chords, bass and drums over four minor-key bars", 108, (
         _voice(name="lead", scale="minor", root="A4", chords="1 6 3 7", volume=88, gate=0.9),
         _pad(name="chords", x=4, octave=3, volume=58),
@@ -137,6 +165,16 @@ STYLES = {
     )),
 }
 # fmt: on
+_PARTS = {"strings": "pad", "drone": "bass", "low": "chords", "gong": "pad", "guitar": "chords"}
+
+
+def _mixed(unmixed: Style) -> Style:
+    first, *others = unmixed.voices
+    backing = (mixing.mixed(voice, _PARTS.get(voice.name or "")) for voice in others)
+    return unmixed._replace(voices=(mixing.mixed(first, "melody"), *backing)) if others else unmixed
+
+
+STYLES = {name: _mixed(each) for name, each in _UNMIXED.items()}
 
 
 def style(name: str, world: World) -> Piece:
@@ -152,6 +190,7 @@ def restyled(piece: Piece, name: str) -> Piece:
     chosen, old = STYLES[one_of("style", name, STYLES)], STYLES[style_of(piece) or "classic"]
     if piece.theme:
         piece = with_own_chords(piece) if chosen.progressions else piece
+        piece = replace(piece, groove=chosen.groove) if piece.groove == old.groove else piece
         return arrangement.with_voices(piece, _voices(piece, chosen))
     own = {
         key: getattr(piece, key)
@@ -209,7 +248,8 @@ def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
         fitted = (in_whole_bars(each, meter) if each.role else each for each in others)
         return in_whole_bars(first, meter), *fitted
     lead, *tracks = (piece.voices[index] for index in tune_voices(piece))
-    lead = replace(lead, instrument=first.instrument, dynamics=first.dynamics)
+    sound = {key: getattr(first, key) for key in ("instrument", "dynamics", *mixing.MIX_KEYS)}
+    lead = replace(lead, **sound)
     backing = [
         in_whole_bars(voice, meter) if voice.role else replace(voice, chords=None, swing=0.0)
         for voice in others
@@ -247,9 +287,40 @@ def in_whole_bars(voice: Voice, meter: timing.Meter) -> Voice:
 def with_meter(piece: Piece, meter: str) -> Piece:
     """Return a piece in another meter. If it has a style's voices, they still keep whole bars."""
     name, changed = style_of(piece), replace(piece, meter=meter)
-    return replace(changed, voices=_voices(changed, STYLES[name])) if name else changed
+    if not name:
+        return changed
+    fitted = zip(piece.voices, _voices(changed, STYLES[name]), strict=True)
+    return replace(changed, voices=[replace(v, last_column=new.last_column) for v, new in fitted])
 
 
 def style_of(piece: Piece) -> str | None:
-    """Return the style whose voices a piece has, if there is one."""
-    return next((n for n, each in STYLES.items() if _voices(piece, each) == piece.voices), None)
+    """Return the style whose voices a piece has, in any mix, if there is one."""
+    for name, changes in _named_alike(piece).items():
+        if all(key in mixing.MIX_KEYS for own in changes.values() for key in own):
+            return name
+    return None
+
+
+def nearest(piece: Piece) -> tuple[str | None, Changes]:
+    """Return a piece's style, or the one with a tune that it was changed from, and the changes."""
+    found, exact = _named_alike(piece), style_of(piece)
+    names = [exact] if exact else [name for name in found if STYLES[name].progressions]
+    name = min(names, key=lambda each: sum(map(len, found[each].values())), default=None)
+    return name, found[name] if name else {}
+
+
+def _named_alike(piece: Piece) -> dict[str, Changes]:
+    """Return how a piece's voices differ from those of each style that has their names."""
+
+    found: dict[str, Changes] = {}
+    for name, each in STYLES.items():
+        usual = _voices(piece, each)
+        if [voice.name for voice in usual] != [voice.name for voice in piece.voices]:
+            continue
+        changes = found[name] = {}
+        for voice, like in zip(piece.voices, usual, strict=True):
+            for key in VOICE_SETTINGS if voice != like else ():
+                value = getattr(voice, key)
+                if value != getattr(like, key) and not (value is None and key in mixing.MIX_KEYS):
+                    changes.setdefault(voice.name or "", {})[key] = value
+    return found

@@ -4,7 +4,7 @@ Start with mapping.py, which turns a column of cells into a chord. In order:
 
     resolved_voice, tuning   each voice's strip, channel and the pitch of each row
     playhead                 which column is read at which tick
-    mapping, or roles/       cells become steps; voicing thins the mapping's chords
+    mapping, roles/ or band/ cells become steps; voicing thins the mapping's chords
     articulation             steps become notes
     mix, controls            level, pan, reverb and swells become controller changes
     clip                     one generation's notes: `make_clip` calls all the above

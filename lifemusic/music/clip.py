@@ -13,7 +13,7 @@ from lifemusic.music.note import Chord, ControlChange, Note
 from lifemusic.music.part import Part, Placement, Reading
 from lifemusic.music.play_state import PlayState, Resume
 from lifemusic.music.resolved_voice import ResolvedVoice, drawn, resolved_voices
-from lifemusic.music.roles.table import ROLES
+from lifemusic.music.roles.table import player
 from lifemusic.music.step import Playhead
 from lifemusic.piece.piece import Piece
 from lifemusic.piece.section import VoiceId
@@ -131,7 +131,7 @@ def _part(
         route = playhead.leading_route(voice, lap, tick)
         end_tick = tick + (len(route) * voice.step_ticks or context.meter.beat_ticks)
     before = state.last_chords[voice.index] if voice.index < len(state.last_chords) else ()
-    read = ROLES[settings.role] if settings.role else mapping.steps
+    read = player(voice) if settings.role else mapping.steps
     steps = read(Reading(voice, cells, route, context, before, earlier, placement)) if route else ()
     return Part(voice, strip, tick, end_tick, steps, born)
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lifemusic.music.band.pad import open_voicing
 from lifemusic.music.clip import Clip, lead_part
 from lifemusic.music.controls import controls_of
 from lifemusic.music.note import Chord, Note
 from lifemusic.music.part import Part, Placement
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
+from lifemusic.music.roles.bass import nearest_chord_tone
+from lifemusic.music.roles.beats import in_range
 from lifemusic.music.roles.chords import close_voicing
 from lifemusic.music.step import Playhead, Step
 from lifemusic.music.tuning import LOWEST_PLAYABLE, nearest
@@ -47,8 +50,11 @@ def final_chord(place: Placement, state: PlayState) -> Clip:
 
 def _voiced(voice: ResolvedVoice, key: Key, before: Chord, as_chord: bool) -> Chord:
     """Return a voice's notes, with the tonic on top for the first, and below for the others."""
-    if voice.settings.role == "chords":
-        return close_voicing(ChordSymbol(key.tonic, (0, key.intervals[2], 7)), voice.tuning.lowest)
+    triad, role = ChordSymbol(key.tonic, (0, key.intervals[2], 7)), voice.settings.role
+    if role in ("chords", "pad"):
+        return (open_voicing if role == "pad" else close_voicing)(triad, voice.tuning.lowest)
+    if role in ("counter", "harmony"):
+        return (in_range(nearest_chord_tone(triad, before[-1])),) if before else ()
     rows = voice.tuning.rows[0]
     middle = (min(rows) + max(rows)) // 2
     near = voice.tuning.lowest if voice.is_bass else (before or (middle,))[0 if voice.index else -1]

@@ -13,6 +13,7 @@ from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import Piece
 from lifemusic.piece.section import VoiceId
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.timing import Context
 
 
@@ -38,6 +39,15 @@ class Part:
         return self.steps[index - 1] if index else None
 
 
+class Transition(NamedTuple):
+    """How a section leads into what follows."""
+
+    kind: str
+    tick: int
+    chord: ChordSymbol | None
+    """The chord that follows."""
+
+
 class Placement(NamedTuple):
     """One place in a song's form, on the timeline."""
 
@@ -49,6 +59,7 @@ class Placement(NamedTuple):
     tick: int
     end_tick: int
     voice_ids: tuple[VoiceId, ...]
+    transition: Transition | None = None
 
 
 class Reading(NamedTuple):

@@ -13,14 +13,18 @@ from lifemusic.music.mix import Mix, channel_mix
 from lifemusic.music.note import NO_PROGRAM
 from lifemusic.music.step import StepNote
 from lifemusic.music.tuning import Tuning, tuning
-from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices
+from lifemusic.piece.piece import Piece, meter_of, named_key, theme_of, tune_voices
+from lifemusic.piece.piece_settings import USUAL_ENERGY
 from lifemusic.piece.settings import Effect, has
 from lifemusic.piece.theme import SHARED_SETTINGS, ThemeMap, ThemeNote, theme_map
 from lifemusic.piece.voice import KITS, LEADING_ROLES, PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import pitch, scales, timing
 from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS
+from lifemusic.theory.grooves import GROOVES, Groove, usual_groove
 from lifemusic.theory.timing import Context
+
+_LOUDER = 0.26  # What the whole range of energy adds to a velocity, as a share of it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class ResolvedVoice:
     drums: bool
     needs_births: bool
     tuning: Tuning
+    groove: Groove
+    energy: float
     note_names: tuple[str, ...]
     """The spelling of each pitch class."""
     shared_swing: tuple[float, int] | None
@@ -70,7 +76,7 @@ class ResolvedVoice:
     @property
     def plays_chords(self) -> bool:
         if self.settings.role:
-            return self.settings.role == "chords"
+            return self.settings.role in ("chords", "pad")
         return self.settings.max_notes != 1 and not self.is_bass
 
     def row_pitches(self, context: Context, tick: int) -> tuple[int, ...]:
@@ -133,8 +139,10 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
     free = (channel for channel in range(1, 17) if channel not in taken)
     programs: dict[int, int] = {}  # A channel has one instrument: that of its first voice.
     tracks = _tracks(piece)
+    groove = GROOVES[usual_groove(meter_of(piece)) if piece.groove == "auto" else piece.groove]
     shared = {key: getattr(piece.voices[0], key) for key in SHARED_SETTINGS}
     voices = [replace(v, **shared) if i and i in tracks else v for i, v in enumerate(piece.voices)]
+    voices = [_at_energy(voice, piece.energy) for voice in voices]
     tunings = [tuning(piece, voice, is_tune=i in tracks) for i, voice in enumerate(voices)]
     lowest_voice = _lowest_voice(piece, tunings)
     channels = [
@@ -161,6 +169,8 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
             drums=drums,
             needs_births=has(Effect.BIRTHS, voice),
             tuning=tuned,
+            groove=groove,
+            energy=piece.energy,
             note_names=key.names if (key := named_key(piece)) else pitch.NAMES,
             shared_swing=(piece.swing, _swing_unit(piece)) if piece.swing else None,
             carries_bass=index == lowest_voice,
@@ -168,6 +178,13 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
             theme=notes,
             tracks=tracks.get(index, frozenset()),
         )
+
+
+def _at_energy(voice: Voice, energy: float) -> Voice:
+    if energy == USUAL_ENERGY >= voice.min_energy:
+        return voice
+    volume = min(round(voice.volume * (1 + _LOUDER * (energy - USUAL_ENERGY))), 127)
+    return replace(voice, volume=volume, mute=voice.mute or energy < voice.min_energy)
 
 
 def _tracks(piece: Piece) -> dict[int, frozenset[int]]:

@@ -1,6 +1,7 @@
 """A song as clips: each place in the form plays its section, from a bar line to a bar line.
 
-A section remembers nothing of those before it, so the same name gives the same notes each time.
+A section remembers nothing of those before it. So the same name gives the same notes each time, but
+for its `build` and for where its `transition` leads.
 """
 
 import math
@@ -15,7 +16,7 @@ from lifemusic.life.world import Progress, universe_of, with_cells, world_of
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip, lead_part, make_clip
 from lifemusic.music.ending import final_chord
-from lifemusic.music.part import Placement
+from lifemusic.music.part import Placement, Transition
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece import form, tonality
@@ -145,8 +146,33 @@ class Song:
             end_tick = tick + self._length(entry)
             if end_tick > start.skip_to or number == len(self.entries) - 1:
                 ids = voice_ids(self.piece.sections[entry.name], self.piece.voices)
-                yield Placement(number, entry, self.section_piece(entry.name), tick, end_tick, ids)
+                piece, transition = (
+                    self.section_piece(entry.name),
+                    self._transition(number, end_tick),
+                )
+                yield Placement(number, entry, piece, tick, end_tick, ids, transition)
             tick = end_tick
+
+    def _built(self, number: int) -> Piece:
+        """Return the piece of a place in the form, with the energy that it has built up there."""
+        name = self.entries[number].name
+        piece, build = self.section_piece(name), self.piece.sections[name].build
+        places = [n for n, entry in enumerate(self.entries) if entry.name == name] if build else []
+        if not build or number == places[0]:
+            return piece
+        gained = build * places.index(number) / (len(places) - 1)
+        return replace(piece, energy=min(round(piece.energy + gained, 3), 1))
+
+    def _transition(self, number: int, end_tick: int) -> Transition | None:
+        name, after = self.entries[number].name, self.entries[(number + 1) % len(self.entries)].name
+        if not (kind := self.piece.sections[name].transition):
+            return None
+        if self.piece.sections[name].ending:  # It leads into its own last chord.
+            return Transition(kind, end_tick - meter_of(self.section_piece(name)).bar_ticks, None)
+        harmonies = (voice.tuning.harmony for voice in resolved_voices(self.section_piece(after)))
+        return Transition(
+            kind, end_tick, next((each.chords[0] for each in harmonies if each), None)
+        )
 
     def clips(self, start: SongStart = BEGINNING) -> Iterator[Clip]:
         for placement in self.placements(start):
@@ -160,7 +186,7 @@ class Song:
             yield _faded(clip, place, section.fade) if section.fade else clip
 
     def _plain_clips(self, place: Placement, section: Section) -> Iterator[Clip]:
-        piece, state = place.piece, self.first_state(place.entry, place.tick)
+        piece, state = self._built(place.number), self.first_state(place.entry, place.tick)
         end_tick = place.end_tick - (state.context(piece).meter.bar_ticks if section.ending else 0)
         coming = list(reversed(section.generations or ()))[:-1]
         while state.tick < end_tick:

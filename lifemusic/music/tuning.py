@@ -52,9 +52,10 @@ def tuning(piece: Piece, voice: Voice, is_tune: bool = False) -> Tuning:
         changes = harmony.voice_harmony(chords, scale, lowest % 12, meter, has_new_mode)
     else:
         changes = None
-    if changes and voice.role in LEADING_ROLES:
+    if changes and voice.role in (*LEADING_ROLES, "counter"):
         (plain,) = _rows(scale, lowest, None, voice.rows, voice.octaves)
-        bent = (fitted(plain, each) if voice.role == "melody" else plain for each in changes.chords)
+        bends = voice.role in ("melody", "counter")
+        bent = (fitted(plain, each) if bends else plain for each in changes.chords)
         return Tuning(scale, lowest, changes, tuple(bent))
     rows = _rows(scale, lowest, changes and changes.chords, voice.rows, voice.octaves)
     if (piece.key or piece.chords) and not is_tune:

@@ -45,6 +45,8 @@ class Piece:
     key: str | None = setting(None, shared.KEY)
     chords: str | None = setting(None, shared.CHORDS)
     swing: float = setting(0.0, shared.SWING)
+    groove: str = setting("auto", shared.GROOVE)
+    energy: float = setting(shared.USUAL_ENERGY, shared.ENERGY)
     sections: Mapping[str, Section] = FrozenMap()
     form: str | None = None
     drawing: "Piece | None" = None

@@ -1,10 +1,15 @@
 """The settings that a piece has, and that each of its sections may set otherwise."""
 
+from functools import partial
+
 from lifemusic import limits
+from lifemusic.errors import one_of
 from lifemusic.piece.settings import Effect, Number, Switch, Text, Whole
-from lifemusic.theory import harmony, key, timing
+from lifemusic.theory import grooves, harmony, key, timing
 
 _STEERS = Effect.HISTORY | Effect.STEERS
+_GROOVES = ("auto", *grooves.GROOVES)
+USUAL_ENERGY = 0.5
 
 # fmt: off
 BPM = Number(
@@ -24,6 +29,12 @@ CHORDS = Text(
 SWING = Number(
     "Delay the off-beats of all voices; 0.33 is a triplet feel", limits.SWING,
     effects=Effect.HISTORY, since=2, flag="N", page="Piece", slider=(0, 0.75, 0.01))
+GROOVE = Text(
+    "The rhythm that bass, drums and chords share", partial(one_of, "groove", known=_GROOVES),
+    since=3, page="Piece", choices=_GROOVES)
+ENERGY = Number(
+    "Who plays, how loudly and how busily, from 0 to 1", limits.ENERGY,
+    since=3, page="Piece", slider=(0, 1, 0.05))
 REVIVE = Switch(
     "Seed new life when the music stops or loops", effects=_STEERS, flag="", page="World")
 FOLLOW = Switch("Move the strips with the pattern", effects=_STEERS, flag="", page="World")

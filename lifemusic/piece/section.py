@@ -19,6 +19,7 @@ from lifemusic.values import FrozenMap, whole
 DEFAULT = "default"
 """Takes a voice's setting back to its default, which a file cannot always spell."""
 FADES = ("in", "out")
+TRANSITIONS = ("fill", "pickup", "stop")
 
 VoiceId = int | tuple[str, int]
 """A voice's identity throughout a song: its index in the piece. One that only sections have is
@@ -48,6 +49,8 @@ class Section:
     key: str | None = setting(None, shared.KEY)
     chords: str | None = setting(None, shared.CHORDS)
     swing: float | None = setting(None, shared.SWING)
+    groove: str | None = setting(None, shared.GROOVE)
+    energy: float | None = setting(None, shared.ENERGY)
     revive: bool | None = setting(None, shared.REVIVE)
     follow: bool | None = setting(None, shared.FOLLOW)
     seed: int | None = setting(None, shared.SEED)
@@ -57,6 +60,13 @@ class Section:
     fade: str | None = setting(None, Text(
         "Fade in or out across it", partial(one_of, "fade", known=FADES),
         page="Section", choices=FADES, unset="none"))
+    build: float | None = setting(None, Number(
+        "The energy that it has gained by the last time it comes; empty for none", limits.ENERGY,
+        since=3, page="Section"))
+    transition: str | None = setting(None, Text(
+        "How the band leads into the next section",
+        partial(one_of, "transition", known=TRANSITIONS),
+        since=3, page="Section", choices=TRANSITIONS, unset="none"))
     ending: bool = setting(False, Switch("Close on the tonic chord, held", page="Section"))
     tail: float | None = setting(None, Number(
         "If it is the last: the seconds that a sound file goes on after it", limits.TAIL, since=3))

@@ -14,11 +14,14 @@ from lifemusic.theory.drums import DRUMS
 
 PATTERNS = {
     "melody": ("flowing", "syncopated", "wide"),
-    "bass": ("steady", "held", "octaves"),
-    "chords": ("held", "rhythm", "offbeat", "arpeggio", "upbeat"),
-    "drums": ("backbeat", "four-on-the-floor", "light"),
+    "bass": ("steady", "held", "octaves", "groove"),
+    "chords": ("held", "rhythm", "offbeat", "arpeggio", "upbeat", "pushed", "strummed", "broken"),
+    "drums": ("backbeat", "four-on-the-floor", "light", "groove"),
     "variation": ("ornamented", "running", "close", "thinned", "free"),
-    "tune": ("flowing", "syncopated"),
+    "tune": ("as-written", "flowing", "syncopated"),
+    "pad": ("swelling",),
+    "counter": ("answering",),
+    "harmony": ("thirds", "octave-up", "octave-down"),
 }
 """The roles, each with its patterns. The first is the default."""
 LEADING_ROLES = ("melody", "variation", "tune")
@@ -140,12 +143,15 @@ class Voice:
     mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
     role: str | None = setting(None, Text(
         "Play the cells as a musician would", partial(one_of, "role", known=PATTERNS),
-        effects=Effect.HISTORY | Effect.RESHAPES, since=2, newer={3: "tune"},
+        effects=Effect.HISTORY | Effect.RESHAPES, since=2, newer={3: "tune|pad|counter|harmony"},
         flag="ROLE", page="Voice", first=True, choices=PATTERNS, unset="every cell"))
     pattern: str | None = setting(None, Text(
         "How its role is played", partial(one_of, "pattern", known=_EVERY_PATTERN), since=2,
-        newer={3: "wide|upbeat"}, flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN,
-        unset="the usual"))
+        newer={3: "wide|upbeat|written|groove|pushed|strummed|broken|swell|answer|thirds|octave-"},
+        flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN, unset="the usual"))
+    min_energy: float = setting(0.0, Number(
+        "It rests wherever the energy is lower than this", limits.ENERGY, since=3,
+        page="Voice", label="Joins at", slider=(0, 1, 0.05)))
     track: int | None = setting(None, Whole(
         "The track of the theme that it plays", Limit("the track", 1, 16), since=2))
     # fmt: on

@@ -22,7 +22,7 @@ def steps(reading: Reading) -> tuple[Step, ...]:
     return legato(result, 1 if voice.pattern == "octaves" else len(result))
 
 
-def _root(voice: ResolvedVoice, chord: ChordSymbol) -> int:
+def root_note(voice: ResolvedVoice, chord: ChordSymbol) -> int:
     floor = max(voice.tuning.lowest - 7, min(LOWEST_PLAYABLE, voice.tuning.lowest))
     return floor + ((chord.root if chord.bass is None else chord.bass) - floor) % 12
 
@@ -31,7 +31,11 @@ def _note(
     voice: ResolvedVoice, beat: Beat, context: Context, is_first: bool
 ) -> tuple[int | None, bool]:
     """Return a step's pitch if it has one, and whether its cells decided that."""
-    root, target, meter = _root(voice, beat.chord), _root(voice, beat.next_chord), context.meter
+    root, target, meter = (
+        root_note(voice, beat.chord),
+        root_note(voice, beat.next_chord),
+        context.meter,
+    )
     if beat.new_chord or is_first or beat.pulse == 0:
         return root, False
     if voice.pattern == "octaves":
@@ -45,7 +49,7 @@ def _note(
     if voice.pattern == "held":
         return None, False
     if beat.pulse is not None and not meter.is_backbeat(beat.pulse):
-        above = _nearest_chord_tone(beat.chord, root + 7)
+        above = nearest_chord_tone(beat.chord, root + 7)
         if not beat.rows or beat.rows[-1] < voice.strip.height // 2:
             return root, False
         return above if above <= voice.tuning.lowest + 9 else above - 12, True
@@ -56,7 +60,7 @@ def _note(
     return None, False
 
 
-def _nearest_chord_tone(chord: ChordSymbol, to: int) -> int:
+def nearest_chord_tone(chord: ChordSymbol, to: int) -> int:
     return min(
         (to + way for way in range(-6, 7) if (to + way) % 12 in chord.classes),
         key=lambda p: abs(p - to),

@@ -12,18 +12,31 @@ from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.music.step import Step, StepNote
 from lifemusic.piece.theme import ThemeNote
 from lifemusic.runtime.arrays import Array
+from lifemusic.theory.timing import QUARTER
 
 _MOVES = (0, 1, -1, 2, -2)  # In rows, from the best to the worst.
+_SUSTAINED = frozenset((*range(16, 24), *range(40, 45), *range(48, 96)))  # General MIDI programs
+_SWELL = (120, 123, 127, 127, 122, 115, 108, 101)
 
 
 def steps(reading: Reading) -> tuple[Step, ...]:
     voice, columns = reading.voice, defaultdict[int, list[StepNote]](list)
     for note in live_notes(voice, reading.cells):
         columns[note.x].append(voice.sounded(note, voice.tuning.rows[0]))
-    return tuple(
+    played = (
         Step(tick, playhead, (), ()).with_notes(columns[playhead.column])
         for tick, playhead in reading.route
     )
+    if voice.pattern == "as-written" or voice.program not in _SUSTAINED:
+        return tuple(played)
+    return tuple(step._replace(expression=_swell(step, voice)) for step in played)
+
+
+def _swell(step: Step, voice: ResolvedVoice) -> tuple[tuple[float, int], ...]:
+    """A long note grows and then fades. A short one takes the expression back to where it was."""
+    if step.length * voice.step_ticks <= QUARTER:
+        return ((0, _SWELL[0]),) if step.chord else ()
+    return tuple((n * step.length / len(_SWELL), value) for n, value in enumerate(_SWELL))
 
 
 def live_notes(voice: ResolvedVoice, cells: Array) -> Iterator[ThemeNote]:
