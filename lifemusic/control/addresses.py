@@ -18,6 +18,7 @@ from lifemusic.errors import InputError, one_of, suggestion
 from lifemusic.life.rule import NAMED, parse_rule, parse_wrap
 from lifemusic.life.world import universe_of
 from lifemusic.limits import Limit
+from lifemusic.music.mix import UNSET_VALUES
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece
 from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
@@ -223,6 +224,8 @@ def _of_voice(index: int, key: str, takes: Setting) -> Control:
     def put(studio: Studio, value: Any, gesture: object) -> None:
         if key == "volume":
             studio.mixer.set_level(index, value, gesture)
+        elif key in UNSET_VALUES:
+            studio.mixer.set_fader(index, key, value, gesture)
         elif key == "mute":
             studio.mixer.set_mute(index, value)
         elif key == "solo":
@@ -235,6 +238,8 @@ def _of_voice(index: int, key: str, takes: Setting) -> Control:
             return studio.mixer.is_solo(index)
         if key == "volume":
             return studio.mixer.voice(index).volume
+        if key in UNSET_VALUES:
+            return studio.mixer.fader(index, key)
         return getattr(studio.document.piece.voices[index], key)
 
     address = f"/voice/{index + 1}/{key}"

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from lifemusic.editing import arrangement
+from lifemusic.music.mix import UNSET_VALUES
 from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.music.roles.melody import MOST_ROWS
 from lifemusic.music.song import section_piece
@@ -47,6 +48,14 @@ def _why_idle(piece: Piece, voice: ResolvedVoice, key: str) -> str:
     if key == "instrument" and not voice.drums:
         taken = DRUM_CHANNEL, *(each.channel for each in resolved_voices(piece)[: voice.index])
         return "on a channel that an earlier voice has, or on the drums'" * (voice.channel in taken)
+    if key in UNSET_VALUES:
+        earlier = (
+            each.settings
+            for each in resolved_voices(piece)[: voice.index]
+            if each.channel == voice.channel
+        )
+        is_set = any(getattr(each, key) is not None and not each.mute for each in earlier)
+        return "on a channel where an earlier voice sets it" * is_set
     if key == "chords" and piece.chords and own.chords and not voice.drums:
         return "under the piece's chords"
     heirs = [each for each in piece.voices[1:] if not is_drums(each) and getattr(each, key) is None]

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from lifemusic.midi import messages
 from lifemusic.music.clip import Clip
-from lifemusic.music.mix import DEFAULTS
+from lifemusic.music.mix import DEFAULTS, EXPRESSION
 from lifemusic.music.note import NO_PROGRAM, UNSET, ControlChange, Note
 
 Key = tuple[int, int]
@@ -22,12 +22,17 @@ class ChannelState:
         self._channels: dict[int, dict[bytes, bytes]] = {}  # By a message without its value.
         self.moved: set[tuple[int, int]] = set()
         """The channel and number of each controller of the mix that is off its default."""
+        self.played: set[int] = set()
+        """The channels that have had a note."""
 
     def __iter__(self) -> Iterator[bytes]:
         return (message for channel in self._channels for message in self.of(channel))
 
     def __contains__(self, message: bytes) -> bool:
         return self._channels.get(messages.channel(message), {}).get(message[:-1]) == message
+
+    def has_set(self, channel: int, number: int) -> bool:
+        return messages.control_change(channel, number, 0)[:-1] in self._channels.get(channel, {})
 
     def of(self, channel: int) -> list[bytes]:
         return [*self._channels.get(channel, {}).values()]
@@ -47,7 +52,7 @@ class ChannelState:
     def silencing(self, channel: int) -> list[bytes]:
         """Return All Notes Off, after a sustain pedal off if the pedal has been used."""
         pedal_off = messages.control_change(channel, messages.SUSTAIN, 0)
-        used = pedal_off[:-1] in self._channels.get(channel, {})
+        used = self.has_set(channel, messages.SUSTAIN)
         return [pedal_off] * used + [messages.all_notes_off(channel)]
 
 
@@ -90,6 +95,15 @@ class ActiveNotes:
         elif (channel, number) in self._state.moved:
             self._set(channel, messages.control_change(channel, number, DEFAULTS[number]), when)
 
+    @property
+    def has_swells(self) -> bool:
+        return any(number == EXPRESSION for _, number in self._state.moved)
+
+    def end_swells(self, when: float) -> None:
+        """Take expression back to its default on every channel."""
+        for channel in range(1, 17):
+            self.control(ControlChange(0, channel, EXPRESSION, UNSET, 0), when)
+
     def _set(self, channel: int, message: bytes, when: float) -> None:
         """Send a program or a controller's value, unless it has been sent and is still in force."""
         if channel not in self._channels or message not in self._state:
@@ -110,6 +124,7 @@ class ActiveNotes:
         key = note.channel, note.pitch
         self.end(key, note.tick, when)
         self.select_program(note.channel, note.program, when)
+        self._state.played.add(note.channel)
         self.sounding[key] = sounding = SoundingNote(note, note.end_tick)
         self.next_end_tick = min(self.next_end_tick, note.end_tick)
         self._send(messages.note_on(note.channel, note.pitch, note.velocity), when)

@@ -2,7 +2,7 @@
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
 SONG_POSITION, CLOCK, START, CONTINUE, STOP = 0xF2, 0xF8, 0xFA, 0xFB, 0xFC
-SUSTAIN, _ALL_NOTES_OFF = 64, 123
+SUSTAIN, ALL_SOUND_OFF, _ALL_NOTES_OFF = 64, 120, 123
 
 
 def note_on(channel: int, pitch: int, velocity: int) -> bytes:

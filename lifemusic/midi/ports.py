@@ -16,6 +16,7 @@ from lifemusic.midi import messages, port_names
 from lifemusic.midi.client import Client, DriverError, running
 from lifemusic.midi.events import ChannelState
 from lifemusic.midi.port_thread import NoAnswerError, thread
+from lifemusic.music.mix import DEFAULTS
 from lifemusic.runtime import log, priority
 from lifemusic.runtime.scheduler import start_thread
 
@@ -212,6 +213,19 @@ class Output(Connection):
         except DriverError:
             if not self._virtual:
                 self._up = False
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it has moved a controller of the mix off its default."""
+        return bool(self._state.moved)
+
+    def reset_mix(self) -> None:
+        """Put those controllers back. What still rings is cut first, or it would jump in level."""
+        moved = sorted(self._state.moved)
+        for channel in dict(moved):
+            self.send(messages.control_change(channel, messages.ALL_SOUND_OFF, 0))
+        for channel, number in moved:
+            self.send(messages.control_change(channel, number, DEFAULTS[number]))
 
     def _joined(self) -> None:
         self._resend_state = True

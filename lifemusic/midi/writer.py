@@ -4,9 +4,11 @@ import struct
 from collections.abc import Collection
 from functools import lru_cache
 
+from lifemusic.midi import messages
 from lifemusic.midi.events import ActiveNotes, ChannelState
 from lifemusic.midi.reader import END, KEY, META, NAME, TEMPO, TIME_SIGNATURE
-from lifemusic.music.note import ControlChange, Note
+from lifemusic.music.mix import DEFAULTS
+from lifemusic.music.note import UNSET, ControlChange, Note
 from lifemusic.theory import timing
 
 _LONGEST_DELTA = 0x0FFFFFFF
@@ -73,17 +75,32 @@ class NoteTrack(Track):
 
     def __init__(self, name: str, start_tick: int, state: ChannelState) -> None:
         super().__init__(name, start_tick)
-        self.end_tick = start_tick
-        self._notes = ActiveNotes(self.add, state)
+        self._start_tick = self.end_tick = start_tick
+        self._notes, self._state = ActiveNotes(self.add, state), state
+        self._opening_end = len(self.data)
 
     def select_program(self, channel: int, program: int, tick: int) -> None:
         self._notes.end_until(tick)
         self._notes.select_program(channel, program, tick)
 
     def play(self, event: Note | ControlChange) -> None:
+        if isinstance(event, ControlChange) and event.tick > self._start_tick:
+            self._open_with(event)
         self._notes.play(event)
         end_tick = event.end_tick if isinstance(event, Note) else event.tick
         self.end_tick = max(self.end_tick, end_tick)
+
+    def _open_with(self, change: ControlChange) -> None:
+        """Put a controller of the mix at the start too, with the value of the channel's first note.
+
+        A DAW sets its faders from there, and needs it to go back to the start.
+        """
+        _, channel, number, value, _ = change
+        if number in DEFAULTS and value != UNSET and not self._state.has_set(channel, number):
+            first = DEFAULTS[number] if channel in self._state.played else value
+            self._state.update(message := messages.control_change(channel, number, first))
+            self.data[self._opening_end : self._opening_end] = event = _delta(0) + message
+            self._opening_end += len(event)
 
     def chunk(self, end_tick: int) -> bytes:
         self._notes.end_until(end_tick)

@@ -6,6 +6,7 @@ from operator import attrgetter
 from lifemusic.music.mix import DEFAULTS, EXPRESSION
 from lifemusic.music.note import UNSET, ControlChange, Note
 from lifemusic.music.part import Part
+from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.theory.timing import Context
 
 
@@ -36,6 +37,14 @@ def _swells(part: Part, context: Context) -> list[tuple[int, int, int]]:
         for offset, value in step.expression
     }
     return [(tick, EXPRESSION, value) for tick, value in values.items() if tick < part.end_tick]
+
+
+def plain_mix(voice: ResolvedVoice, tick: int) -> list[ControlChange]:
+    """Return the changes that give a voice's channel its mix, and no swell."""
+    return [
+        ControlChange(tick, voice.channel, number, voice.mix.get(number, UNSET), voice.index)
+        for number in DEFAULTS
+    ]
 
 
 def with_unset(

@@ -7,9 +7,17 @@ from lifemusic.piece.voice import Voice
 LEVEL, PAN, EXPRESSION, REVERB = 7, 10, 11, 91
 DEFAULTS = {LEVEL: 100, PAN: 64, REVERB: 40, EXPRESSION: 127}
 """Where a General MIDI synth starts."""
+UNSET_VALUES = {"level": 0.0, "pan": 0.0, "reverb": 0.315}
+"""The settings of the mix, each with the value that gives its controller's default."""
 
 Mix = Mapping[int, int]
 """The values that are set, by controller."""
+
+
+def fader(voice: Voice, key: str) -> float:
+    """Return where the fader of a voice's level, pan or reverb stands."""
+    value: float | None = getattr(voice, key)
+    return UNSET_VALUES[key] if value is None else value
 
 
 def _own_mix(voice: Voice) -> Mix:

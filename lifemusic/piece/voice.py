@@ -52,6 +52,11 @@ def _note(text: str) -> str:
     return name if octave is None else f"{name}{octave}"
 
 
+class _Decibels(Number):
+    def parse(self, text: str) -> float:
+        return super().parse(text.strip().lower().removesuffix("db"))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Voice:
     """One player. The defaults are the classic mapping, and docs/pieces.md describes each setting.
@@ -128,15 +133,15 @@ class Voice:
     volume: int = setting(80, Whole(
         "The velocity of its notes", Limit("the volume", 0, 127),
         flag="N", page="Voice", slider=(0, 127, 1)))
-    level: float | None = setting(None, Number(
+    level: float | None = setting(None, _Decibels(
         "Its fader in the mix, in dB", limits.LEVEL, since=3,
-        flag="DB", page="Voice", slider=(-30, 4, 0.5)))
+        flag="DB", page="Mix", label="Level, dB", slider=(-30, 4, 0.5)))
     pan: float | None = setting(None, Number(
         "From -1, left, to 1, right", Limit("the pan", -1, 1), since=3,
-        flag="N", page="Voice", slider=(-1, 1, 0.05)))
+        flag="N", page="Mix", slider=(-1, 1, 0.05)))
     reverb: float | None = setting(None, Number(
         "How much of it goes to the reverb, from 0 to 1", Limit("the reverb", 0, 1), since=3,
-        flag="N", page="Voice", slider=(0, 1, 0.05)))
+        flag="N", page="Mix", slider=(0, 1, 0.05)))
     mute: bool = setting(False, Switch("Silence this voice", page="Voice"))
     role: str | None = setting(None, Text(
         "Play the cells as a musician would", partial(one_of, "role", known=PATTERNS),

@@ -52,7 +52,8 @@ class MidiCapture:
 
     def __init__(self) -> None:
         self._events: deque[_Captured] = deque()
-        self._has_notes, self._has_controls = False, False
+        self._has_notes = False
+        self._values: dict[tuple[int, int], int] = {}  # By channel and controller.
         self._offset: tuple[int, float] | None = None
         self._end_tick, self._end_s, self._run = 0, 0.0, 0
         self._free: tuple[float, float, Context] | None = None  # Its first and latest times.
@@ -82,10 +83,8 @@ class MidiCapture:
 
         Under a `leader`, the context's tempo is only an estimate of that clock's.
         """
-        if isinstance(event, ControlChange):
-            if event.value == UNSET and not self._has_controls:
-                return
-            self._has_controls = True
+        if isinstance(event, ControlChange) and not self._note_value(event):
+            return
         if self._free:
             self.splice()
         run = self._run if leader else None
@@ -105,6 +104,18 @@ class MidiCapture:
         while self._events[0].time_s < time_s - LENGTH_S:
             self._events.popleft()
 
+    def _note_value(self, change: ControlChange) -> bool:
+        """Remember a controller's value. Returns whether it is set, or has been until now."""
+        key = change.channel, change.number
+        before, self._values[key] = self._values.get(key, UNSET), change.value
+        return not before == change.value == UNSET
+
+    def record_before_last(self, changes: Iterable[ControlChange]) -> None:
+        """Record the controller changes that came with the latest note."""
+        last = self._events[-1]
+        for change in filter(self._note_value, changes):
+            self._events.insert(-1, last._replace(event=change))
+
     def record_freely(
         self, note: Note, voice: ResolvedVoice, time_s: float, length_s: float, context: Context
     ) -> SoundingNote:
@@ -123,6 +134,8 @@ class MidiCapture:
     def midi(self) -> bytes:
         """Return the take as a standard MIDI file."""
         captured = sorted(self._events.copy(), key=lambda each: each.tick)
+        played = {each.voice.channel for each in captured if isinstance(each.event, SoundingNote)}
+        captured = [each for each in captured if each.voice.channel in played] or captured
         start = captured[0].tick - captured[0].context.ticks_into_bar(captured[0].tick)
         tempo, tracks = writer.TempoTrack(start), dict[tuple[int, str, bool], writer.NoteTrack]()
         section, state = None, ChannelState()

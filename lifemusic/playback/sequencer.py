@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lifemusic.midi.events import ActiveNotes, Key, SoundingNote
 from lifemusic.music.clip import Clip
+from lifemusic.music.controls import plain_mix
 from lifemusic.music.note import ControlChange, Note
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.playback.capture import MidiCapture
@@ -19,6 +20,7 @@ from lifemusic.theory.timing import Context
 _LATE_S = 0.08  # After a stall, a note that is later than this is skipped.
 _COUNT_IN_S = 0.01
 _AUDITION_S = 0.25
+_TAIL_S = 1.0  # Expression is reset this long after a stop, so that the last notes do not jump.
 _LONGEST_SLEEP_S = 0.1  # The cursor must move on through rests, as the lookahead watches it.
 _RELEASE_TICKS = timing.QUARTER // 8  # A note that a change removes ends on this grid.
 _NEVER = sys.maxsize
@@ -60,6 +62,7 @@ class Sequencer:
         self._controls: deque[tuple[ControlChange, Clip]] = deque()
         self._auditions: dict[Key, _Audition] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
+        self._swells_end_s = math.inf
 
     def _soonest(self, now_s: float) -> float:
         return now_s + self.output.lead_s
@@ -95,7 +98,11 @@ class Sequencer:
         for key in list(self._auditions):
             self._end_audition(key, now_s)
         self._notes.end_all(self.cursor, self._soonest(now_s))
-        self._cue_controls()
+        self._controls.clear()
+        for clip, _ in self._clips:
+            self._cue_controls(clip, self.cursor)
+        if self._notes.has_swells:
+            self._swells_end_s = now_s + _TAIL_S
 
     def _interrupt(self, now_s: float) -> None:
         self._release(now_s)
@@ -129,21 +136,30 @@ class Sequencer:
     def audition(
         self, note: Note, voice: ResolvedVoice, context: Context, now_s: float, held: bool = False
     ) -> None:
-        """Sound a note briefly, or if `held` until `release`, unless the music holds its key."""
+        """Sound a note briefly, or if `held` until `release`, unless the music holds its key.
+
+        It has its voice's mix, unless the music has set its channel's.
+        """
         self.run(now_s)
         key, due_s = (note.channel, note.pitch), self._soonest(now_s)
         if key in self._notes.sounding and key not in self._auditions:
             return
         self._end_audition(key, now_s)
+        heard = None if self.clock.waiting else self.position(due_s)
+        mix = []
+        if not (heard and any(each.channel == note.channel for each in heard.clip.control_changes)):
+            mix = plain_mix(voice, self.cursor)
+        for change in mix:
+            self._notes.control(change, due_s)
         self._start_note(note._replace(tick=self.cursor, end_tick=_NEVER), voice, due_s)
-        heard = self.position(due_s)
-        if heard is None or self.clock.waiting:
+        if heard is None:
             taken = self.capture.record_freely(note, voice, due_s, _AUDITION_S, context)
         else:
             context = heard.clip.context._replace(bpm=self.clock.bpm(self.cursor))
             end_tick = self.cursor + round(_AUDITION_S / timing.tick_seconds(context.bpm))
             taken = SoundingNote(note._replace(tick=self.cursor, end_tick=end_tick), end_tick)
             self.capture.record(taken, voice, due_s, context, self.clock.leader)
+        self.capture.record_before_last(mix)
         end_s = math.inf if held else now_s + _AUDITION_S
         self._auditions[key] = _Audition(now_s, end_s, context.bpm, taken)
 
@@ -185,21 +201,16 @@ class Sequencer:
         oldest = heard.clip.state.tick if heard else -math.inf
         kept = [each for each in self._clips if oldest <= each[0].state.tick < clip.state.tick]
         self._clips = (*kept, (clip, revision))
-        self._cue_controls()
+        self._cue_controls(clip, since)
 
-    def _cue_controls(self) -> None:
-        """Queue the controller changes from the cursor on, after the values in force there."""
-        changes: list[tuple[ControlChange, Clip]] = []
-        for clip, _ in self._clips:
-            changes = [each for each in changes if each[0].tick < clip.state.tick]
-            changes += [(change, clip) for change in clip.control_changes]
-        in_force = {
-            (change.channel, change.number): (change._replace(tick=self.cursor), clip)
-            for change, clip in changes
-            if change.tick < self.cursor
-        }
-        self._controls = deque(in_force.values())
-        self._controls += [each for each in changes if each[0].tick >= self.cursor]
+    def _cue_controls(self, clip: Clip, since: int) -> None:
+        """Queue a clip's controller changes from a tick on, after the values in force there."""
+        since, changes = max(since, clip.state.tick), clip.control_changes
+        while self._controls and self._controls[-1][0].tick >= since:
+            self._controls.pop()
+        in_force = {(each.channel, each.number): each for each in changes if each.tick <= since}
+        self._controls += [(each._replace(tick=since), clip) for each in in_force.values()]
+        self._controls += [(each, clip) for each in changes if each.tick > since]
 
     def _set_time(self, clip: Clip, soonest_s: float) -> None:
         """Take a clip's tempo. If the music has not begun, or ran out, it goes on from now."""
@@ -263,7 +274,11 @@ class Sequencer:
         ringing = self._notes.sounding.keys() - self._auditions.keys()
         if self.active and self._final and self.cursor >= self._fed_to and not ringing:
             self.stop(now_s)
-        ends = (each.end_s for each in self._auditions.values())
+        if self._swells_end_s <= now_s:
+            self._swells_end_s = math.inf
+            if not self._clips or self.clock.waiting:
+                self._notes.end_swells(soonest)
+        ends = self._swells_end_s, *(each.end_s for each in self._auditions.values())
         pulse_s = self._clock_sender.idle(
             self.clock.idle_pulse_s if self._send_clock else None, soonest
         )

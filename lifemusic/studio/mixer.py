@@ -1,11 +1,13 @@
-"""The mixer: each voice's level, mute and solo. Solo is for listening, and is not saved."""
+"""The mixer: each voice's faders, mute and solo. Solo is for listening, and is not saved."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from lifemusic.music.mix import UNSET_VALUES, fader
 from lifemusic.piece.piece import Piece, with_voice
 from lifemusic.piece.section import DEFAULT, Section, voice_ids, voice_indices
+from lifemusic.piece.settings import Number
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
@@ -28,8 +30,10 @@ class Mixer:
         self._document, self._transport, self._inbox = document, transport, inbox
         self._settings, self._player = settings, player
         self._solo: dict[int, str] = {}
-        # Each section's level as a share of the song's, by voice. They outlast a fader at zero.
+        # Each section's volume as a share of the song's, by voice. They outlast a fader at zero.
         self._ratios: dict[tuple[int, str], float] = {}
+        # And how far its level, pan or reverb is from the song's. They outlast a fader's end.
+        self._offsets: dict[tuple[int, str, str], float] = {}
 
     def _in_song(self, index: int) -> int | None:
         """Return which of the song's own voices is one of the section on the grid."""
@@ -37,17 +41,43 @@ class Mixer:
         voice = voice_ids(song.sections[section], song.voices)[index] if section else None
         return voice if isinstance(voice, int) else None
 
-    @property
-    def voices(self) -> list[Voice]:
-        """The voices on the grid, each at the song's level, which is the same in every section."""
-        return [self.voice(index) for index in range(len(self._document.piece.voices))]
-
     def voice(self, index: int) -> Voice:
-        shown, own = self._document.piece.voices[index], self._in_song(index)
-        level = shown.volume if own is None else self._document.song.voices[own].volume
-        return shown if level == shown.volume else replace(shown, volume=level)
+        """Return a voice on the grid at the song's volume, which is the same in every section."""
+        shown, volume = self._document.piece.voices[index], self._of_song(index).volume
+        return shown if volume == shown.volume else replace(shown, volume=volume)
+
+    def _of_song(self, index: int) -> Voice:
+        document, own = self._document, self._in_song(index)
+        return document.piece.voices[index] if own is None else document.song.voices[own]
+
+    def fader(self, index: int, key: str) -> float:
+        """Return a voice's level, pan or reverb."""
+        return fader(self._of_song(index), key)
+
+    def set_fader(self, index: int, key: str, value: float | None, gesture: object = None) -> None:
+        """Set a voice's level, pan or reverb, or with None unset it."""
+        value = None if value is None else VOICE_SETTINGS[key].check(value)
+        if (own := self._in_song(index)) is None:
+            self._settings.set_voice_at(index, gesture, **{key: value})
+        else:
+            self._change(lambda song: self._with_fader(song, own, key, value), gesture)
+
+    def _with_fader(self, song: Piece, index: int, key: str, value: float | None) -> Piece:
+        """Return a song whose sections are still as far from it in one setting of the mix."""
+        setting, unset, old = VOICE_SETTINGS[key], UNSET_VALUES[key], fader(song.voices[index], key)
+        assert isinstance(setting, Number)
+        new, limit = unset if value is None else value, setting.limit
+
+        def moved(section: str, own: float | None) -> float | None:
+            own, offset = unset if own is None else own, self._offsets.get((index, section, key))
+            if offset is None or limit.clamp(round(old + offset, 6)) != own:
+                offset = self._offsets[index, section, key] = own - old
+            return limit.clamp(round(new + offset, 6)) if offset else value
+
+        return _with_setting(song, index, key, value, moved)
 
     def set_level(self, index: int, volume: int, gesture: object = None) -> None:
+        """Set a voice's `volume`, which is the velocity of its notes."""
         volume = VOICE_SETTINGS["volume"].check(volume)
         if (own := self._in_song(index)) is None:
             self._settings.set_voice_at(index, gesture, volume=volume)
@@ -108,8 +138,11 @@ def _with_setting(
         if isinstance(section.voices, Mapping):
             changes = {word: dict(own) for word, own in section.voices.items()}
             for word, own in changes.items():
-                if index in voice_indices(song.voices, word) and own.get(key, DEFAULT) != DEFAULT:
-                    own[key] = in_section(name, own[key])
+                if index in voice_indices(song.voices, word) and key in own:
+                    if own[key] != DEFAULT:
+                        own[key] = in_section(name, own[key])
+                    elif key in UNSET_VALUES:
+                        own[key] = in_section(name, None)
             return replace(section, voices=changes)
         if section.voices and index in (ids := voice_ids(section, song.voices)):
             voices, at = list(section.voices), ids.index(index)

@@ -8,7 +8,7 @@ from lifemusic.errors import InputError
 from lifemusic.life.world import World
 from lifemusic.piece.piece import Piece
 from lifemusic.piece.theme import Theme, ThemeNote
-from lifemusic.piece.voice import Voice
+from lifemusic.piece.voice import KITS, Voice
 from lifemusic.theory import drums, pitch, scales, timing
 from lifemusic.theory.key import Key
 from lifemusic.tunes import grid
@@ -74,7 +74,7 @@ def placed(tune: Tune, step: str, scale: Scale | None = None, margin: int = 0) -
     ticks = timing.STEPS[step]
     width = min(max(-int(-tune.ticks // ticks), 1), _MOST_STEPS)
     key = tune.key
-    if tune.tracks[0].instrument == drums.DRUMS:
+    if tune.tracks[0].instrument in KITS:
         voice, key = Voice(), None
         rows = {note.pitch: _drum_row(note.pitch) for note in tune.notes}
     else:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from lifemusic.music.mix import UNSET_VALUES, fader
 from lifemusic.piece.piece import PIECE_SETTINGS
 from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.piece.settings import Number, Setting, Switch, Text
@@ -125,6 +126,8 @@ class Form:
             if setting.key == "bars" and value is None:  # It lists its generations.
                 value = next((card.bars for card in song.outline.cards[song.place or 0 :]), 1)
             return value
+        if setting.key in UNSET_VALUES:
+            return fader(document.voice.settings, setting.key)
         of_piece = setting is PIECE_SETTINGS.get(setting.key)
         return getattr(document.piece if of_piece else document.voice.settings, setting.key)
 

@@ -78,7 +78,7 @@ class MainView:
         top, left = px(toolbars.TOP), px(toolbars.RAIL)
         right = width - px(PANEL_WIDTH) if self._shell.panel_shown else width
         self.panel.group.rect.topleft = right, top
-        layout = size, self._shell.panel_shown, self.song_strip.shown, self.mixer.count
+        layout = size, self._shell.panel_shown, self.song_strip.shown, self.mixer.shown
         if self._laid_out == layout:
             return
         self._laid_out = layout

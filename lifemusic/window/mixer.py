@@ -3,19 +3,42 @@
 from functools import partial
 
 from lifemusic.graphics import palette
-from lifemusic.piece.voice import Voice, voice_name
+from lifemusic.piece.settings import Number
+from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
+from lifemusic.window import dialogs
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Face, Readout, Slider
 
-_ROW, _SIDE, _MARGIN = 30, 24, 8
+_ROW, _SIDE, _MARGIN = 32, 20, 8
 _NARROWEST, _WIDEST = 156, 240
+_MENU, _VALUE = 76, 48  # Widths.
+_TIPS = {
+    "level": "How loud this voice is in the mix",
+    "pan": "Where this voice is, from left to right",
+    "reverb": "How much of this voice goes to the reverb",
+}
+
+
+def _value_text(key: str, value: float) -> str:
+    if key == "level":
+        return f"{value:+.3g} dB" if value else "0 dB"
+    if key == "pan":
+        return f"{100 * abs(value):.0f} {'L' if value < 0 else 'R'}" if value else "centre"
+    return f"{value:.0%}"
 
 
 class MixerBar:
     def __init__(self, shell: Shell) -> None:
         self._shell, self._mixer = shell, shell.studio.mixer
         self.group: WidgetGroup | None = None
+        self.key = "level"
+        """The setting that the faders show."""
+
+    @property
+    def shown(self) -> tuple[int, str]:
+        """What it must be laid out again for."""
+        return self.count, self.key
 
     @property
     def count(self) -> int:
@@ -27,42 +50,53 @@ class MixerBar:
             self.group = None
             return 0
         width = round(pixels / self._shell.screen.density)
-        rows = -(-self.count // max((width - _MARGIN) // _NARROWEST, 1))
+        left = _MENU + 2 * _MARGIN
+        rows = -(-self.count // max((width - left) // _NARROWEST, 1))
         across = -(-self.count // rows)
-        pitch = min((width - _MARGIN) // across, _WIDEST)
+        pitch = min((width - left) // across, _WIDEST)
         self.group = WidgetGroup(self._shell.screen, (width, rows * _ROW + 4))
+        face, text = Face(self.key.title(), menu=True), "What the faders set: level, pan or reverb"
+        Button(self.group, (_MARGIN, 6, _MENU, _ROW - 6), face, self._choose, text)
         for index in range(self.count):
             row, column = divmod(index, across)
-            self._channel(self.group, index, _MARGIN + column * pitch, 6 + row * _ROW, pitch - 12)
+            self._channel(self.group, index, left + column * pitch, 4 + row * _ROW, pitch - 8)
         return self.group.rect.height
 
+    def _choose(self) -> None:
+        items = [(key.title(), partial(setattr, self, "key", key)) for key in _TIPS]
+        dialogs.menu(self._shell, items, self.key.title())
+
     def _channel(self, group: WidgetGroup, index: int, x: int, y: int, width: int) -> None:
-        shell, mixer = self._shell, self._mixer
+        shell, mixer, key = self._shell, self._mixer, self.key
+        setting = VOICE_SETTINGS[key]
+        assert isinstance(setting, Number) and setting.slider
 
         def voice() -> Voice:  # For one frame, the piece may have fewer voices than the bar.
             return mixer.voice(min(index, self.count - 1))
 
-        def set_level(level: float, gesture: object) -> None:
-            if index < self.count:
-                mixer.set_level(index, int(level), gesture)
+        def get() -> float:
+            return mixer.fader(min(index, self.count - 1), key)
 
-        room = width - 2 * (_SIDE + 2) - 2
-        name = min(room * 9 // 20 + 2, 70)
-        Readout(group, (x, y, name, _SIDE), lambda: voice_name(voice()), "", palette.TEXT)
-        slider = x + name + 2, y, room - name - 2, _SIDE
-        text = "This voice's level"
-        level = Slider(group, slider, (0, 127, 1), lambda: voice().volume, set_level, text)
-        level.set_address(f"/voice/{index + 1}/volume")
+        def put(value: float, gesture: object) -> None:
+            if index < self.count:
+                mixer.set_fader(index, key, value, gesture)
+
+        room = width - 2 * (_SIDE + 2)
+        name, value = (x, y, room - _VALUE, 14), (x + room - _VALUE, y, _VALUE, 14)
+        Readout(group, name, lambda: voice_name(voice()), "", palette.TEXT)
+        Readout(group, value, lambda: _value_text(key, get()), "", palette.QUIET, at_right=True)
+        slider = Slider(group, (x, y + 14, room, 16), setting.slider, get, put, _TIPS[key])
+        slider.set_address(f"/voice/{index + 1}/{key}")
         Button(
             group,
-            (x + width - 2 * _SIDE - 2, y, _SIDE, _SIDE),
+            (x + width - 2 * _SIDE, y + 2, _SIDE, _ROW - 6),
             lambda: Face("M", lit=voice().mute),
             partial(shell.perform, "toggle_mute", index),
             "Silence this voice, or bring it back",
         )
         Button(
             group,
-            (x + width - _SIDE, y, _SIDE, _SIDE),
+            (x + width - _SIDE, y + 2, _SIDE, _ROW - 6),
             lambda: Face("S", lit=mixer.is_solo(index)),
             partial(shell.perform, "toggle_solo", index),
             "Hear only this voice, or all again",

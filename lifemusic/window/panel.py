@@ -24,6 +24,7 @@ _TABS = {
     "Piece": "Style, mood, length, tempo, meter, key, chords and output",
     "Voice": "A voice's pitches and sound",
     "Strip": "Its strip and rhythm",
+    "Mix": "Its level, pan and reverb",
     "World": "The rule that the cells follow, and what keeps them going",
 }
 _LENGTHS_S = (15, 30, 60, 90, 120, 180)

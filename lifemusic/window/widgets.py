@@ -102,9 +102,10 @@ class Readout(Widget):
         get: Callable[[], str],
         tip: str,
         ink: palette.Colour,
+        at_right: bool = False,
     ) -> None:
         super().__init__(group, rect, tip)
-        self._get, self._text, self._ink = get, "", ink
+        self._get, self._text, self._ink, self._at_right = get, "", ink, at_right
 
     def sync(self) -> None:
         if (text := self._get()) != self._text:
@@ -113,7 +114,8 @@ class Readout(Widget):
     def paint_over(self, surface: pygame.Surface) -> None:
         size = self.group.screen.px(12)
         words = rendered_text(shortened(self._text, size, self.rect.width), size, self._ink)
-        place(surface, words, midleft=self.rect.midleft)
+        left = self.rect.right - words.width if self._at_right else self.rect.x
+        place(surface, words, midleft=(left, self.rect.centery))
 
 
 class Slider(Widget):

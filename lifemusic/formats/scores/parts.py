@@ -10,7 +10,7 @@ from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.music.resolved_voice import ResolvedVoice
 
 _MIDDLE_C, _HAND = 60, 12
-_KEYBOARDS = (*range(-1, 8), *range(16, 21))  # Pianos and organs, by program.
+_KEYBOARDS = (*range(-1, 8), *range(16, 22), 46)  # Pianos, organs, accordion and harp, by program.
 _GUITARS, _GUITAR_PITCHES = range(24, 32), range(40, 82)
 _BELOW_TREBLE, _ABOVE_BASS = 53, 67
 

@@ -9,6 +9,7 @@ from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats.tunes import contents, tracks
 from lifemusic.formats.tunes.contents import Changes, Conductor, FileTrack, Value
+from lifemusic.piece.voice import KITS
 from lifemusic.theory import timing
 from lifemusic.theory.drums import DRUMS
 from lifemusic.theory.timing import Meter
@@ -170,9 +171,10 @@ def _meter(beats: int, unit: int, remarks: list[str]) -> Meter:
 
 
 def _track(track: FileTrack, remarks: list[str]) -> Track:
-    if track.drums:
-        return Track(track.name[:40] or None, DRUMS)
     onsets = [note.tick for note in track.notes]
     spans = _spans([(0, 0), *track.programs], min(onsets), max(onsets) + 1)
+    if track.drums:
+        kits = {program: name for name, program in KITS.items()}
+        return Track(track.name[:40] or None, kits.get(_prevailing("kit", spans, []), DRUMS))
     program = _prevailing("instrument", spans, remarks)
     return Track(track.name[:40] or None, str(program) if program else "keys")

@@ -7,6 +7,7 @@ from lifemusic.midi import port_names, ports
 from lifemusic.playback.outputs.output import Output, OutputSpec
 
 _FLUSH_S = 0.05  # JACK delivers once a period, and drops what is waiting when a port closes.
+_TAIL_S = 1.5
 
 
 class Port(Output):
@@ -41,8 +42,14 @@ class Port(Output):
         return self._connection.problem
 
     def close(self, linger: bool = False) -> None:
-        time.sleep(_FLUSH_S)
-        self._connection.close()
+        """Leave the synth's mix at its defaults, which the next piece may count on."""
+        try:
+            if linger and self._connection.is_mixed:
+                time.sleep(_TAIL_S)
+        finally:
+            self._connection.reset_mix()
+            time.sleep(_FLUSH_S)
+            self._connection.close()
 
 
 class VirtualPort(Port):
