@@ -1,9 +1,12 @@
 """What the benchmarks share."""
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from lifemusic.life.geometry import Rect
 from lifemusic.life.soup import soup
@@ -35,3 +38,26 @@ def memory_mb(field: str) -> float:
 
 def verdict(what: str, figure: str, met: bool) -> None:
     print(f"{'met   ' if met else 'MISSED'} {what}: {figure}", flush=True)
+
+
+class Target(NamedTuple):
+    """What is asked of a measure, and people's 5th, 50th and 95th percentiles of it."""
+
+    people: tuple[float, ...] = ()
+    least: float = -math.inf
+    most: float = math.inf
+
+    def __str__(self) -> str:
+        ends = ("at least", self.least), ("at most", self.most)
+        return " and ".join(f"{words} {end:g}" for words, end in ends if math.isfinite(end))
+
+
+def report_medians(style: str, songs: list[dict], targets: dict[str, Target]) -> None:
+    """Print the median of each measure of some songs, beside its target."""
+    print(f"{style}, {len(songs)} songs:")
+    for name, target in targets.items():
+        values = [song[name] for song in songs]
+        middle, people = median(values), ", ".join(map(str, target.people))
+        figure = "{:g} ({:g} to {:g})".format(*(round(f(values), 2) for f in (median, min, max)))
+        figure += f"; people {people}" if people else ""
+        verdict(f"{name}, {target}", figure, target.least <= middle <= target.most)

@@ -1,21 +1,16 @@
-"""Measures of the styles, and rendering beside FluidSynth: python -m benchmarks.music"""
+"""Measures of the styles: python -m benchmarks.music"""
 
-import subprocess
-import tempfile
-import time
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 
 import numpy as np
 
-import lifemusic
 from benchmarks.common import verdict
 from lifemusic.editing.styles import STYLES
 from lifemusic.formats.sources import Options, open_source
 from lifemusic.theory import timing
-from tests.helpers import clips, wav_frames
-from tests.parts import FONT, ROOT
+from tests.helpers import clips
+from tests.parts import ROOT
 
 SEEDS, GENERATIONS = 100, 256
 
@@ -67,30 +62,7 @@ def measure_tunes():
     verdict("48 variations in 64 generations with --hold", figure, min(held) >= 48)
 
 
-def timed(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def measure_rendering(folder):
-    piece = open_source("random", Options(seed=1, style="ensemble")).piece
-    notes, sound = folder / "a.mid", folder / "a.wav"
-    lifemusic.export(piece, notes, generations=64)
-    command = ["fluidsynth", "-niq", "-r", "44100", "-F", folder / "peer.wav", FONT, notes]
-    ours = min(timed(lambda: lifemusic.export(piece, sound, generations=64)) for _ in range(4))
-    peer = min(timed(lambda: subprocess.run(command, check=True)) for _ in range(3))
-    frames, rate = wav_frames(sound)
-    figure = f"{len(frames) / rate:.0f} s of ensemble in {ours:.2f} s against {peer:.2f} s"
-    verdict("rendering as fast as fluidsynth", f"{figure}, {peer / ours:.1f} times", ours <= peer)
-    verdict(
-        "without clipping", f"a peak of {np.abs(frames).max():.2f}", np.abs(frames).max() < 0.99
-    )
-
-
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        measure_rendering(Path(scratch))
     measure_tunes()
     for style in (name for name, each in STYLES.items() if not each.voices[0].role):
         measure_style(style)

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.common import verdict
@@ -79,9 +80,16 @@ def compare(release, scratch, words):
             )
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as work:
-        archive = ["git", "archive", *(sys.argv[1:2] or ["73dfce0"]), "lifemusic"]
+@contextmanager
+def unpacked(commit="73dfce0"):
+    """Yield a folder that holds the package as it was at a commit."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = ["git", "archive", commit, "lifemusic"]
         packed = subprocess.run(archive, cwd=ROOT, check=True, capture_output=True).stdout
         subprocess.run(["tar", "-x", "-C", folder], input=packed, check=True)
+        yield folder
+
+
+if __name__ == "__main__":
+    with unpacked(*sys.argv[1:2]) as folder, tempfile.TemporaryDirectory() as work:
         compare(folder, work, sys.argv[2:])
