@@ -1,4 +1,4 @@
-"""The built-in synth's signal chain: queued events -> voices -> mix -> reverb -> limiter.
+"""The built-in synth's signal chain: queued events -> voices -> reverb -> tone -> limiter.
 
 `source` is the whole chain as one C function. The audio device's callback calls it for live
 playback, and `Synth.render` for files. Each stage keeps its memory in a field of `STATE`.
@@ -8,7 +8,7 @@ The event queue is lock-free: its one writer and its one reader each raise only 
 import numba
 import numpy as np
 
-from lifemusic.audio import limiter, reverb, shared_words, synth_kernel
+from lifemusic.audio import limiter, reverb, shared_words, synth_kernel, tone
 from lifemusic.runtime.arrays import Array, aligned_zeros
 from lifemusic.runtime.jit import callback
 from lifemusic.runtime.native import load_acquire, pointer, store_release
@@ -20,6 +20,8 @@ STATE = np.dtype(
     [
         ("synth", synth_kernel.STATE),  # First, so that its tables start on a cache line.
         ("reverb", reverb.STATE),
+        ("sends", np.float32, (reverb.BLOCK, 2)),
+        ("tone", tone.STATE),
         ("limiter", limiter.STATE),
         ("queue", np.float64, (QUEUE_EVENTS, synth_kernel.EVENT_COLUMNS)),
         ("counts", np.int64, 2),
@@ -33,6 +35,7 @@ def new_state(rate: int) -> Array:
     state = aligned_zeros((1,), STATE)
     synth_kernel.prepare(state[0]["synth"], rate)
     reverb.prepare(state[0]["reverb"], rate)
+    tone.prepare(state[0]["tone"], rate)
     limiter.prepare(state[0]["limiter"], rate)
     return state
 
@@ -45,19 +48,25 @@ def _render(address: int, output: int, first: int, count: int) -> int:
     if idle and taken == sent:
         frames[:] = 0
         return 0
-    while taken < sent:
-        event = state.queue[taken % QUEUE_EVENTS]
-        start = max(int(event[synth_kernel.FRAME]) - first, done)
-        if start >= count:
-            break
-        synth_kernel.mix(frames[done:start], state.synth)
-        synth_kernel.handle(event, state.synth)
-        done, taken = start, taken + 1
-    synth_kernel.mix(frames[done:], state.synth)
-    reverb.apply(frames, state.reverb)
-    limiter.apply(frames, state.limiter)
+    while done < count:
+        end = min(done + reverb.BLOCK, count)
+        if taken < sent:
+            event = state.queue[taken % QUEUE_EVENTS]
+            end = min(end, int(event[synth_kernel.FRAME]) - first)
+            if end <= done:
+                synth_kernel.handle(event, state.synth)
+                taken += 1
+                continue
+        block, sends = frames[done:end], state.sends[: end - done]
+        synth_kernel.mix(block, state.synth)
+        for t in range(len(block)):
+            sends[t, 0], sends[t, 1] = block[t, 0] * 40 / 127, block[t, 1] * 40 / 127
+        reverb.apply(block, sends, state.reverb)
+        tone.apply(block, state.tone)
+        limiter.apply(block, state.limiter)
+        done = end
     store_release(state.counts, TAKEN, taken)
     return int(taken < sent or state.synth.sounding > 0 or state.limiter.tail_frames > 0)
 
 
-source = callback(shared_words.SOURCE, _render, synth_kernel, reverb, limiter)
+source = callback(shared_words.SOURCE, _render, synth_kernel, reverb, tone, limiter)

@@ -127,6 +127,11 @@ def sound_kernel(function: Function) -> Function:
     return kernel(function, fastmath=True)
 
 
+def filter_kernel(function: Function) -> Function:
+    """Make a sound kernel whose sums keep their order, and so their tiny offsets."""
+    return kernel(function, fastmath={"contract", "nnan", "nsz"})
+
+
 def brief_kernel(function: Function) -> Function:
     """Make a kernel that keeps the GIL, for one so short that releasing it would cost more."""
     return kernel(function, nogil=False)
