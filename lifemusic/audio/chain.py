@@ -15,6 +15,7 @@ from lifemusic.runtime.native import load_acquire, pointer, store_release
 
 _IDLE_S = 5  # After so much silence every stage is at rest, and the chain is bypassed.
 QUEUE_EVENTS = 4096
+_SEND_FRAMES = 1024
 SENT, TAKEN = range(2)  # The two `counts`.
 STATE = np.dtype(
     [
@@ -22,6 +23,7 @@ STATE = np.dtype(
         ("reverb", reverb.STATE),
         ("limiter", limiter.STATE),
         ("queue", np.float64, (QUEUE_EVENTS, synth_kernel.EVENT_COLUMNS)),
+        ("sends", np.float32, (_SEND_FRAMES, 2)),
         ("counts", np.int64, 2),
     ],
     align=True,
@@ -45,15 +47,16 @@ def _render(address: int, output: int, first: int, count: int) -> int:
     if idle and taken == sent:
         frames[:] = 0
         return 0
-    while taken < sent:
-        event = state.queue[taken % QUEUE_EVENTS]
-        start = max(int(event[synth_kernel.FRAME]) - first, done)
-        if start >= count:
-            break
-        synth_kernel.mix(frames[done:start], state.synth)
-        synth_kernel.handle(event, state.synth)
-        done, taken = start, taken + 1
-    synth_kernel.mix(frames[done:], state.synth)
+    while done < count:
+        event, end = state.queue[taken % QUEUE_EVENTS], min(done + _SEND_FRAMES, count)
+        start = int(event[synth_kernel.FRAME]) - first if taken < sent else count
+        if start <= done:
+            synth_kernel.handle(event, state.synth)
+            taken += 1
+        else:
+            end = min(start, end)
+            synth_kernel.mix(frames[done:end], state.sends[: end - done], state.synth)
+            done = end
     reverb.apply(frames, state.reverb)
     limiter.apply(frames, state.limiter)
     store_release(state.counts, TAKEN, taken)

@@ -1,7 +1,11 @@
-"""The built-in synth's voices, one for each sounding note, and their mix to stereo.
+"""The built-in synth's voices, one for each layer of a sounding note, and their mix to stereo.
 
-A mode is a complex number z that is multiplied by w every frame. With the powers of w in a table,
-the next 64 frames are Im(z * w**t), which have no dependencies and so vectorise.
+A voice reads a looped wave, or sums modes. A mode is a complex number z that is multiplied by w
+every frame. With the powers of w in a table, the next 64 frames are Im(z * w**t), which have no
+dependencies and so vectorise.
+
+Each voice adds whole blocks to the `bus`, counted from its own first frame, and `mix` hands the bus
+out. So the samples do not depend on how many are asked for at a time.
 """
 
 import math
@@ -9,34 +13,56 @@ from typing import Any
 
 import numpy as np
 
-from lifemusic.audio import instruments
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.jit import sound_kernel
+from lifemusic.runtime.jit import inlined, sound_kernel
 
-BLOCK = 64
-_MOST_MODES = 16
+BLOCK, MOST_MODES = 64, 32
+_VOICES, _SPARE_VOICES = 512, 96  # The spare ones start new notes while stolen ones fade.
+_INAUDIBLE = 3e-5
+_HELD = 1 << 62
+_GLIDE_S, _STOLEN_S = 0.008, 0.003
+_VIBRATO_FROM_S, _VIBRATO_RISE_S = 0.14, 0.3
+_USUAL_VELOCITY = 80
 
-# The columns of `voices`. Times are in frames, and a voice with no LEVEL is free.
-LEVEL, AGE, ATTACK, RELEASE, RELEASED_AT, MODES, LEFT, RIGHT, NOISE, NOISE_FALL, BAND = range(11)
-KEY, VOICE_COLUMNS = 11, 12
-NO_KEY = 0  # KEY when no note-off is awaited.
-HELD = 1e15  # RELEASED_AT while the key is down.
+# The columns of an event. It releases its KEY, unless that is NO_KEY, and then starts LAYERS layers
+# of the bank, from FIRST on. With no VELOCITY it also sets its channel's four GAINS.
+FRAME, CHANNEL, KEY, VELOCITY, FIRST, LAYERS, SEED, GAINS = range(8)
+EVENT_COLUMNS = GAINS + 4
+NO_KEY = -1
 
-# An event is a row of `voices` followed by these columns. With no LEVEL, it releases its KEY.
-FRAME, PHASE, FIRST_MODE = range(VOICE_COLUMNS, VOICE_COLUMNS + 3)
-EVENT_COLUMNS = FIRST_MODE + 3 * _MOST_MODES
+HZ, LEVEL, DECAY_S, BITE, PHASE = range(5)  # The columns of a mode.
 
-_INAUDIBLE = 2e-5
-_VOICES = 256
+LAYER = np.dtype(
+    [(name, np.int64) for name in ("first", "frames", "modes", "delay")]
+    + [(name, float) for name in ("step", "phase", "level", "bite", "vary", "detune", "rise")]
+    + [(name, float) for name in ("fall", "sustain", "release", "bend", "bend_fall")]
+    + [(name, float) for name in ("vibrato", "tremolo", "turn")]
+    + [("sides", float, 2)]
+)
+"""A `Layer` in the bank. Its wave or its modes start at `first`, and its rates are per block."""
+
+_VOICE = np.dtype(
+    [(name, np.int64) for name in ("layer", "channel", "key", "due", "released_at", "age", "at")]
+    + [(name, float) for name in ("loudness", "level", "fading", "release", "step", "bend", "turn")]
+    + [("mix", float, 4), ("gains", float, 4)]
+)
+"""A voice with no `loudness` is free. `mix` glides after its channel's gains."""
 
 STATE = np.dtype(
     [
-        ("powers", np.float32, (_VOICES, _MOST_MODES, 2, BLOCK)),
-        ("wave", np.float32, (3, BLOCK)),  # One voice, and the left and right of the mix.
-        ("z", np.float32, (_VOICES, _MOST_MODES, 2)),
-        ("noise", np.float32, (len(instruments.NOISE_BANDS_HZ), instruments.NOISE_FRAMES)),
-        ("voices", float, (_VOICES, VOICE_COLUMNS)),
+        ("powers", np.float32, (_VOICES, MOST_MODES, 2, BLOCK)),
+        ("wave", np.float32, BLOCK),
+        ("bus", np.float32, (4, 2 * BLOCK)),  # Left and right, dry and then sent to the reverb.
+        ("z", np.float32, (_VOICES, MOST_MODES, 2)),
+        ("voices", _VOICE, _VOICES),
+        ("channels", float, (17, 4)),
+        # The bank has room for every key of every instrument. Only what is played takes memory.
+        ("waves", np.float32, 6 << 20),
+        ("modes", np.float32, (1 << 17, 5)),
+        ("layers", LAYER, 1 << 14),
         ("rate", float),
+        ("frame", np.int64),
+        ("used", np.int64),  # No voice from this one on is sounding.
         ("sounding", np.int64),  # How many voices.
     ],
     align=True,
@@ -44,90 +70,163 @@ STATE = np.dtype(
 
 
 def prepare(state: Any, rate: int) -> None:
-    state["rate"], state["noise"] = rate, instruments.noise(rate)
+    state["rate"] = rate
 
 
-@sound_kernel
-def _start_modes(event: Array, rate: float, z: Array, powers: Array) -> int:
-    """Set up one voice's modes, and return how many are low enough to play."""
-    count, level, phase = 0, event[LEVEL], event[PHASE]
-    for i in range(int(event[MODES])):
-        mode = event[FIRST_MODE + 3 * i :]
-        if mode[0] < 0.45 * rate:
-            turn, fall = 2 * math.pi * mode[0] / rate, math.exp(-1 / (mode[2] * rate))
-            w, power = complex(fall * math.cos(turn), fall * math.sin(turn)), complex(1, 0)
-            for t in range(BLOCK):
-                power *= w
-                powers[count, 0, t], powers[count, 1, t] = power.real, power.imag
-            z[count, 0] = level * mode[1] * math.cos(phase)
-            z[count, 1] = level * mode[1] * math.sin(phase)
-            count += 1
-    return count
+@inlined
+def _chance(seed: float) -> float:
+    """Return a number from -1 to 1 that depends only on the seed."""
+    scrambled = 43758.5453 * math.sin(seed)
+    return 2 * (scrambled - math.floor(scrambled)) - 1
+
+
+@inlined
+def _free_voice(state: Any) -> int:
+    """Return the first free voice, or -1. If few are left, the quietest starts to fade."""
+    free, quietest, least = -1, 0, math.inf
+    stolen = math.exp(-BLOCK / (_STOLEN_S * state.rate))
+    for v in range(min(state.used + 1, _VOICES)):
+        voice = state.voices[v]
+        if free < 0 and voice.loudness == 0:
+            free = v
+        if 0 < voice.loudness < least and voice.released_at:
+            quietest, least = v, voice.loudness
+    if state.sounding >= _VOICES - _SPARE_VOICES:
+        state.voices[quietest].released_at, state.voices[quietest].release = 0, stolen
+    return free
+
+
+@inlined
+def _start(v: int, number: int, event: Array, state: Any) -> None:
+    voice, layer, seed = state.voices[v], state.layers[number], event[SEED]
+    force, own = event[VELOCITY] / _USUAL_VELOCITY, seed + 0.37 * (number - event[FIRST] + 1)
+    tuning = 1 + layer.detune * _chance(seed + 0.1)
+    voice.layer, voice.channel, voice.key = number, event[CHANNEL], event[KEY]
+    voice.due, voice.released_at, voice.age = state.frame + layer.delay, _HELD, 0
+    voice.level = layer.level * force ** (2 + layer.bite) * (1 + layer.vary * _chance(own))
+    voice.loudness, voice.fading, voice.release = voice.level, 1 - layer.sustain, layer.release
+    voice.at = int((1 + _chance(seed) / 2 + layer.phase) * layer.frames) << 32
+    voice.step, voice.bend = layer.step * tuning, layer.bend
+    voice.turn = layer.turn * (1 + 0.08 * _chance(seed + 0.2))
+    for side in range(4):
+        voice.mix[side] = state.channels[voice.channel, side]
+        voice.gains[side] = (layer.rise > 1) * voice.level * voice.mix[side] * layer.sides[side & 1]
+    for m in range(layer.modes):
+        mode, z, powers = state.modes[layer.first + m], state.z[v, m], state.powers[v, m]
+        turn = 2 * math.pi * mode[HZ] * tuning / state.rate
+        fall = math.exp(-1 / (mode[DECAY_S] * state.rate))
+        cosine, sine, x, y = fall * math.cos(turn), fall * math.sin(turn), 1.0, 0.0
+        for t in range(BLOCK):
+            x, y = x * cosine - y * sine, x * sine + y * cosine
+            powers[0, t], powers[1, t] = x, y
+        level = mode[LEVEL] * force ** mode[BITE] * (1 + layer.vary * _chance(own + mode[HZ]))
+        level *= turn < 0.9 * math.pi
+        z[0], z[1] = level * math.cos(mode[PHASE]), level * math.sin(mode[PHASE])
 
 
 @sound_kernel
 def handle(event: Array, state: Any) -> None:
-    """Release a key's voices, or start a note in the quietest voice."""
-    voices, quietest = state.voices, 0
-    for v in range(len(voices)):
-        if not event[LEVEL] and voices[v, KEY] == event[KEY]:
-            voices[v, RELEASED_AT], voices[v, KEY] = voices[v, AGE], NO_KEY
-        if voices[v, LEVEL] < voices[quietest, LEVEL]:
-            quietest = v
-    if event[LEVEL]:
-        for column in range(VOICE_COLUMNS):
-            voices[quietest, column] = event[column]
-        voices[quietest, MODES] = _start_modes(
-            event, state.rate, state.z[quietest], state.powers[quietest]
-        )
+    """Take one event, at the frame that `mix` has reached."""
+    if not state.sounding:
+        state.frame = 0  # The chain skips silence, which must not shift the blocks.
+    for v in range(state.used):
+        voice = state.voices[v]
+        if voice.key == event[KEY] != NO_KEY:
+            # That is the first frame which is sure not to be on the bus yet.
+            voice.released_at = min(voice.released_at, state.frame + 2 * BLOCK)
+    if event[KEY] == NO_KEY and not event[VELOCITY]:
+        for side in range(4):
+            state.channels[int(event[CHANNEL]), side] = event[GAINS + side]
+    for number in range(int(event[FIRST]), int(event[FIRST] + event[LAYERS])):
+        v = _free_voice(state)
+        if v >= 0:
+            _start(v, number, event, state)
+            state.used, state.sounding = max(state.used, v + 1), state.sounding + 1
+
+
+@inlined
+def _sum_modes(v: int, count: int, least: float, state: Any) -> float:
+    """Fill `wave` from a voice's modes that are above a level, and return the sum of those."""
+    wave, z, powers, total = state.wave, state.z, state.powers, 0.0
+    for t in range(BLOCK):
+        wave[t] = 0
+    for m in range(count):
+        x, y = z[v, m, 0], z[v, m, 1]
+        if abs(x) + abs(y) > least:
+            for t in range(BLOCK):
+                wave[t] += x * powers[v, m, 1, t] + y * powers[v, m, 0, t]
+            cosine, sine = powers[v, m, 0, BLOCK - 1], powers[v, m, 1, BLOCK - 1]
+            z[v, m, 0], z[v, m, 1] = x * cosine - y * sine, x * sine + y * cosine
+            total += abs(x) + abs(y)
+    return total
+
+
+@inlined
+def _read_wave(voice: Any, layer: Any, step: int, state: Any) -> None:
+    """Fill `wave` from a loop. Positions in it have 32 bits of fraction."""
+    wave, waves, at = state.wave, state.waves, voice.at
+    first, last = layer.first, layer.frames - 1
+    for t in range(BLOCK):
+        i, part = first + (at >> 32 & last), np.float32(at & 0xFFFFFFFF) * np.float32(2.0**-32)
+        before = waves[np.uint64(i)]
+        wave[t] = before + part * (waves[np.uint64(i + 1)] - before)
+        at += step
+    voice.at = at
+
+
+@inlined
+def _add_block(v: int, state: Any) -> None:
+    voice, wave, bus = state.voices[v], state.wave, state.bus
+    layer, block_s = state.layers[voice.layer], BLOCK / state.rate
+    voice.age += 1
+    voice.fading *= layer.fall if voice.fading > 1e-9 else 0.0
+    voice.bend *= layer.bend_fall if abs(voice.bend) > 1e-9 else 0.0
+    if voice.due >= voice.released_at:
+        voice.level *= voice.release
+    level, swing = voice.level * (layer.sustain + voice.fading), 0.0
+    if voice.turn:
+        depth = (voice.age * block_s - _VIBRATO_FROM_S) / _VIBRATO_RISE_S
+        swing = min(max(depth, 0.0), 1.0) * math.sin(voice.age * voice.turn)
+    if layer.modes:
+        loudness = level * _sum_modes(v, layer.modes, _INAUDIBLE / level, state)
+    else:
+        _read_wave(voice, layer, int(voice.step * (1 + voice.bend + layer.vibrato * swing)), state)
+        loudness = level
+    voice.loudness = loudness if loudness > _INAUDIBLE else 0.0
+    risen = min(voice.age * layer.rise, 1.0)
+    level *= risen * risen * (3 - 2 * risen) * (1 + layer.tremolo * swing)
+    offset = voice.due & (BLOCK - 1)
+    for side in range(4):
+        gap = state.channels[voice.channel, side] - voice.mix[side]
+        voice.mix[side] += gap * (block_s / _GLIDE_S if abs(gap) > 1e-9 else 1.0)
+        gain = np.float32(voice.gains[side])
+        voice.gains[side] = level * voice.mix[side] * layer.sides[side & 1]
+        slope = np.float32((voice.gains[side] - gain) / BLOCK)
+        for t in range(BLOCK):
+            bus[side, offset + t] += wave[t] * (gain + slope * np.float32(np.int32(t + 1)))
+    voice.due += BLOCK
 
 
 @sound_kernel
-def mix(frames: Array, state: Any) -> None:
-    """Fill `frames` with the sum of all voices."""
-    voices, z, powers, noise, wave = state.voices, state.z, state.powers, state.noise, state.wave
-    for start in range(0, len(frames), BLOCK):
-        size, sounding = min(BLOCK, len(frames) - start), 0
-        for t in range(BLOCK):
-            wave[1, t] = wave[2, t] = 0
-        for v in range(len(voices)):
-            voice = voices[v]
-            if voice[LEVEL] == 0:
-                continue
-            for t in range(BLOCK):
-                wave[0, t] = 0
-            level = hiss = voice[NOISE]
-            if hiss > _INAUDIBLE:
-                band, at = noise[int(voice[BAND])], int(voice[AGE]) + 977 * v
-                for t in range(size):
-                    wave[0, t] = hiss * band[(at + t) & (len(band) - 1)]
-                    hiss *= voice[NOISE_FALL]
-                voice[NOISE] = hiss
-            for m in range(int(voice[MODES])):
-                x, y = z[v, m, 0], z[v, m, 1]
-                if abs(x) + abs(y) > _INAUDIBLE:
-                    cosines, sines = powers[v, m, 0], powers[v, m, 1]
-                    for t in range(BLOCK):
-                        wave[0, t] += x * sines[t] + y * cosines[t]
-                    z[v, m, 0] = x * cosines[size - 1] - y * sines[size - 1]
-                    z[v, m, 1] = x * sines[size - 1] + y * cosines[size - 1]
-                    level += abs(x) + abs(y)
-
-            one, zero = np.float32(1), np.float32(0)
-            rise, fall = np.float32(1 / voice[ATTACK]), np.float32(1 / voice[RELEASE])
-            risen = np.float32(voice[AGE]) * rise
-            fallen = np.float32(voice[AGE] - voice[RELEASED_AT]) * fall
-            left, right = np.float32(voice[LEFT]), np.float32(voice[RIGHT])
-            for t in range(BLOCK):
-                up = min(risen + np.float32(t + 1) * rise, one)
-                down = min(max(one - fallen - np.float32(t) * fall, zero), one)
-                sample = wave[0, t] * up * up * (one + one + one - up - up) * down * down * down
-                wave[1, t] += left * sample
-                wave[2, t] += right * sample
-            voice[AGE] += size
-            level *= min(max(1 - float(fallen), 0.0), 1.0) ** 3
-            voice[LEVEL] = level if level > _INAUDIBLE else 0
-            sounding += level > _INAUDIBLE
+def mix(frames: Array, sends: Array, state: Any) -> None:
+    """Fill `frames` with the sum of all voices, and `sends` with what they send to the reverb."""
+    bus, done = state.bus, 0
+    while done < len(frames):
+        at, used, sounding = state.frame & (BLOCK - 1), 0, 0
+        for v in range(state.used):
+            if state.voices[v].loudness:
+                if state.voices[v].due < state.frame - at + BLOCK:
+                    _add_block(v, state)
+                if state.voices[v].loudness:
+                    used, sounding = v + 1, sounding + 1
+        size = min(BLOCK - at, len(frames) - done)
         for t in range(size):
-            frames[start + t, 0], frames[start + t, 1] = wave[1, t], wave[2, t]
-        state.sounding = sounding
+            i, j = np.uint64(done + t), np.uint64(at + t)
+            frames[i, 0], frames[i, 1] = bus[0, j], bus[1, j]
+            sends[i, 0], sends[i, 1] = bus[2, j], bus[3, j]
+        if at + size == BLOCK:
+            for side in range(4):
+                for t in range(BLOCK):
+                    bus[side, t], bus[side, BLOCK + t] = bus[side, BLOCK + t], 0
+        state.frame, state.used, state.sounding = state.frame + size, used, sounding
+        done += size

@@ -1,0 +1,99 @@
+"""The table of instruments and kits, their levels, and the programs that each one plays."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lifemusic.audio.instruments import electronic, kits, plucked, struck, sustained
+from lifemusic.audio.instruments.layers import Layer
+from lifemusic.piece.voice import KITS, PROGRAMS
+from lifemusic.theory.drums import DRUMS, KIT, stand_in
+
+PITCHED: dict[str, tuple[Callable[[int], list[Layer]], dict[int, float]]] = {
+    "keys": (struck.piano, {40: -18.1, 60: -17.2, 78: -19.0, 90: -16.0}),
+    "electric-piano": (struck.electric_piano, {48: -18.5, 84: -15.6}),
+    "glockenspiel": (struck.glockenspiel, {72: -18.5, 96: -19.8}),
+    "vibraphone": (struck.vibraphone, {60: -21.5, 84: -27.2}),
+    "mallet": (struck.marimba, {48: -16.9, 84: -12.0}),
+    "bell": (struck.bell, {60: -17.7, 84: -18.0}),
+    "pluck": (plucked.nylon_guitar, {48: -12.7, 78: -18.9}),
+    "guitar": (plucked.steel_guitar, {48: -14.6, 78: -17.5}),
+    "electric-guitar": (plucked.electric_guitar, {48: -13.1, 78: -16.2}),
+    "harp": (plucked.harp, {48: -16.0, 84: -24.2}),
+    "bass": (plucked.electric_bass, {33: -14.2, 51: -13.8}),
+    "upright-bass": (plucked.upright_bass, {33: -13.8, 51: -13.0}),
+    "strings": (sustained.strings, {48: -19.0, 84: -17.3}),
+    "violin": (sustained.violin, {60: -17.6, 84: -18.2}),
+    "flute": (sustained.flute, {66: -16.8, 90: -12.4}),
+    "clarinet": (sustained.clarinet, {57: -14.8, 81: -11.4}),
+    "accordion": (sustained.accordion, {54: -18.5, 84: -16.8}),
+    "pad": (electronic.pad, {48: -20.4, 78: -26.9}),
+    "lead": (electronic.lead, {60: -18.7, 84: -20.2}),
+    "saw": (electronic.saw, {54: -17.5, 84: -16.2}),
+    "pulse": (electronic.pulse, {54: -17.0, 84: -17.7}),
+    "synth-bass": (electronic.synth_bass, {33: -17.0, 51: -17.5}),
+    "triangle-bass": (electronic.triangle_bass, {33: -10.2, 51: -12.4}),
+}
+"""Each with its level in dB at a few pitches. The levels make it as loud as in FluidR3."""
+
+_KITS = {
+    DRUMS: (
+        kits.ACOUSTIC,
+        (-15, -15, -21, -30, -12, -12, -16, -16, -17, -25, -13, -15, -18, -11, -22),
+    ),
+    "drum-machine": (
+        kits.MACHINE,
+        (-4, -9, -7, -10, -7, -10, -4, -4, -6, -11, -13, -15, -11, -4, -20),
+    ),
+    "soft-drums": (
+        kits.SOFT,
+        (-10, -16, -15, -21, -12, -11, -15, -15, -17, -22, -12, -15, -18, -11, -17),
+    ),
+    "chip-drums": (
+        kits.CHIP,
+        (-8, -12, -15, -22, -11, -9, -9, -9, -12, -22, -12, -15, -16, -7, -16),
+    ),
+}
+"""Each with the levels of its drums, in the order of `KIT`."""
+
+_FROM_PROGRAM = {
+    0: "keys", 4: "electric-piano", 6: "guitar", 7: "electric-guitar", 8: "glockenspiel",
+    11: "vibraphone", 12: "mallet", 14: "bell", 15: "guitar", 16: "accordion", 24: "pluck",
+    26: "electric-guitar", 33: "bass", 40: "violin", 42: "strings", 45: "pluck", 47: "mallet",
+    48: "strings", 52: "pad", 55: "strings", 56: "accordion", 60: "clarinet", 61: "saw",
+    64: "clarinet", 72: "flute", 80: "lead", 81: "saw", 82: "flute", 84: "saw", 88: "pad",
+    98: "vibraphone", 99: "pad", 104: "guitar", 107: "harp", 108: "mallet", 109: "accordion",
+    110: "violin", 111: "clarinet", 112: "glockenspiel", 113: "mallet", 119: "pad",
+}  # fmt: skip
+"""What plays the General MIDI programs from each number on, unless `PROGRAMS` has one."""
+_NAMED = {program: name for name, program in PROGRAMS.items()}
+_NAMED_KITS = {40: "soft-drums"} | {program: name for name, program in KITS.items()}  # Brushes.
+
+
+def instrument(program: int, drums: bool = False) -> str:
+    """Return the instrument or the kit that is nearest to a General MIDI program."""
+    if drums:
+        return _NAMED_KITS.get(program, DRUMS)
+    return _NAMED.get(program) or _FROM_PROGRAM[max(n for n in _FROM_PROGRAM if n <= program)]
+
+
+def _drum(name: str, key: int) -> tuple[list[Layer], float]:
+    (kit, levels_db), drum = _KITS[name], stand_in(key)
+    ratio, pan = 2 ** (kits.TUNING.get(key, 0) / 12), kits.PANS.get(drum, 0)
+    tuned = [
+        layer._replace(source=layer.source * (ratio, 1, 1, 1, 1))
+        if layer.source.ndim == 2
+        else layer._replace(hz=layer.hz * ratio)
+        for layer in kit[drum]
+    ]
+    return [each._replace(pan=each.pan + pan) for each in tuned], levels_db[list(KIT).index(drum)]
+
+
+def layers(name: str, pitch: int) -> list[Layer]:
+    """Return the layers of a note on an instrument, or of a key on a kit."""
+    if name in _KITS:
+        sound, db = _drum(name, pitch)
+    else:
+        make, levels_db = PITCHED[name]
+        sound, db = make(pitch), float(np.interp(pitch, list(levels_db), list(levels_db.values())))
+    return [layer._replace(level=layer.level * 10 ** (db / 20)) for layer in sound]
