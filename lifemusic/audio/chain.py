@@ -58,9 +58,7 @@ def _render(address: int, output: int, first: int, count: int) -> int:
                 taken += 1
                 continue
         block, sends = frames[done:end], state.sends[: end - done]
-        synth_kernel.mix(block, state.synth)
-        for t in range(len(block)):
-            sends[t, 0], sends[t, 1] = block[t, 0] * 40 / 127, block[t, 1] * 40 / 127
+        synth_kernel.mix(block, sends, state.synth)
         reverb.apply(block, sends, state.reverb)
         tone.apply(block, state.tone)
         limiter.apply(block, state.limiter)
