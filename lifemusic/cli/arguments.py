@@ -121,8 +121,7 @@ def _settings(group: Any, table: Mapping[str, Setting]) -> None:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
             continue
         if isinstance(setting, Text) and (setting.choices or setting.other):
-            choices = [*setting.choices][:18]
-            text += ": " + ", or ".join(filter(None, [", ".join(choices), setting.other]))
+            text += ": " + ", or ".join(filter(None, [", ".join(setting.choices), setting.other]))
         if default := setting.inherited or setting.default:
             text += f" ({default:g})" if isinstance(default, float) else f" ({default})"
         *others, value = setting.flag.split()

@@ -139,7 +139,9 @@ class Playback:
         while not (remote.finished or self._stopping.is_set()):
             error = studio.player.error or error
             remote.update()
-            self._song, self._playing = studio.document.song, studio.document.piece
+            document = studio.document
+            self._song = document.song
+            self._playing = document.song if document.on_drawing else document.piece
             before, problem = problem, studio.connections.problem
             if notice is not (notice := studio.notices.latest):
                 if notice.error and (remote.finished or not remote.used):

@@ -78,7 +78,9 @@ class Remote:
     def _apply_some(self) -> None:
         studio, deadline_s = self.studio, self.studio.now() + _BUDGET_S
         self._behind = self._behind if studio.inbox.busy else 0
-        while self._behind < _MOST_BEHIND and (request := self.requests.take()):
+        # Until a song's first section is on the grid, the voices there are those of its sketch.
+        starting = studio.mode is Mode.SONG and studio.document.section is None
+        while self._behind < _MOST_BEHIND and (request := self.requests.take(starting)):
             self.used = True
             try:
                 if isinstance(request, Change):

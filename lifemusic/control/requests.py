@@ -86,9 +86,13 @@ class Requests:
             cells[x, y] = alive
         self._wake()
 
-    def take(self) -> Request | None:
+    def take(self, voices_wait: bool = False) -> Request | None:
+        """Return the oldest, unless `voices_wait` and it changes a voice."""
         with self._lock:
-            return self._waiting.pop(next(iter(self._waiting))) if self._waiting else None
+            for key, oldest in self._waiting.items():
+                of_voice = isinstance(oldest, Change) and oldest.control.voice is not None
+                return None if voices_wait and of_voice else self._waiting.pop(key)
+            return None
 
 
 def _coordinate(value: Any) -> int:

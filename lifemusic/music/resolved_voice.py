@@ -54,7 +54,9 @@ class ResolvedVoice:
 
     @property
     def is_bass(self) -> bool:
-        return self.settings.role == "bass" or (not self.settings.role and _is_bass(self.program))
+        if self.settings.role or self.drums:  # A kit's program may be that of a bass.
+            return self.settings.role == "bass"
+        return _is_bass(self.program)
 
     @property
     def pattern(self) -> str | None:

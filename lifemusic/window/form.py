@@ -55,13 +55,15 @@ class Form:
         self.y += ROW
         return FIELD, self.y - ROW, RIGHT - FIELD, TALL
 
-    def buttons(self, specs: Iterable[ButtonSpec], across: int = 3) -> list[Button]:
+    def buttons(
+        self, specs: Iterable[ButtonSpec], across: int = 3, tall: int = TALL
+    ) -> list[Button]:
         every, room, made = list(specs), RIGHT - LEFT + 3, []
         for row in (every[start : start + across] for start in range(0, len(every), across)):
             for i, (face, action, text) in enumerate(row):
-                rect = LEFT + i * room // len(row), self.y, room // len(row) - 3, TALL
+                rect = LEFT + i * room // len(row), self.y, room // len(row) - 3, tall
                 made.append(Button(self.group, rect, face, action, text))
-            self.y += ROW - 3
+            self.y += tall + 3
         return made
 
     def number(

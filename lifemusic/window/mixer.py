@@ -6,12 +6,13 @@ from lifemusic.graphics import palette
 from lifemusic.piece.settings import Number
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.window import dialogs
+from lifemusic.window.form import TALL
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Face, Readout, Slider
 
-_ROW, _SIDE, _MARGIN = 32, 20, 8
-_NARROWEST, _WIDEST = 156, 240
+_ROW, _LINE, _SIDE, _MARGIN = 35, 15, 20, 8
+_NARROWEST, _WIDEST = 148, 240
 _MENU, _VALUE = 76, 48  # Widths.
 _TIPS = {
     "level": "How loud this voice is in the mix",
@@ -56,7 +57,7 @@ class MixerBar:
         pitch = min((width - left) // across, _WIDEST)
         self.group = WidgetGroup(self._shell.screen, (width, rows * _ROW + 4))
         face, text = Face(self.key.title(), menu=True), "What the faders set: level, pan or reverb"
-        Button(self.group, (_MARGIN, 6, _MENU, _ROW - 6), face, self._choose, text)
+        Button(self.group, (_MARGIN, 6, _MENU, TALL), face, self._choose, text)
         for index in range(self.count):
             row, column = divmod(index, across)
             self._channel(self.group, index, left + column * pitch, 4 + row * _ROW, pitch - 8)
@@ -82,21 +83,22 @@ class MixerBar:
                 mixer.set_fader(index, key, value, gesture)
 
         room = width - 2 * (_SIDE + 2)
-        name, value = (x, y, room - _VALUE, 14), (x + room - _VALUE, y, _VALUE, 14)
+        name, value = (x, y, width - _VALUE, _LINE), (x + width - _VALUE, y, _VALUE, _LINE)
         Readout(group, name, lambda: voice_name(voice()), "", palette.TEXT)
         Readout(group, value, lambda: _value_text(key, get()), "", palette.QUIET, at_right=True)
-        slider = Slider(group, (x, y + 14, room, 16), setting.slider, get, put, _TIPS[key])
+        y += _LINE
+        slider = Slider(group, (x, y, room, _SIDE), setting.slider, get, put, _TIPS[key])
         slider.set_address(f"/voice/{index + 1}/{key}")
         Button(
             group,
-            (x + width - 2 * _SIDE, y + 2, _SIDE, _ROW - 6),
+            (x + width - 2 * _SIDE, y, _SIDE, _SIDE),
             lambda: Face("M", lit=voice().mute),
             partial(shell.perform, "toggle_mute", index),
             "Silence this voice, or bring it back",
         )
         Button(
             group,
-            (x + width - _SIDE, y + 2, _SIDE, _ROW - 6),
+            (x + width - _SIDE, y, _SIDE, _SIDE),
             lambda: Face("S", lit=mixer.is_solo(index)),
             partial(shell.perform, "toggle_solo", index),
             "Hear only this voice, or all again",

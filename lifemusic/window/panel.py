@@ -103,7 +103,7 @@ def _piece(page: Form) -> None:
         )
 
     page.y += 8
-    page.buttons(map(style, STYLES))
+    page.buttons(map(style, STYLES), tall=22)
     page.y += 8
     _mood_and_length(page)
     page.settings([*_on_page(PIECE_SETTINGS, "Piece"), VOICE_SETTINGS["last_column"]])

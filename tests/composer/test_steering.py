@@ -205,6 +205,7 @@ def test_a_piece_of_version_3_opens_whole():
         "voice": {"instrument": "bell"},
     }
     assert song.drawing.world.population == 64
+    assert (song.voices[0].level, song.voices[0].pan, song.voices[0].reverb) == (-4.5, -0.25, 0.5)
     assert sorted(
         (n.tick, n.end_tick, n.channel, n.pitch, n.velocity) for n in lifemusic.notes(song)
     ) == midi_notes(SAMPLES / "song-v3.mid")

@@ -268,3 +268,16 @@ def test_a_missing_alsa_library_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "supriya_midi", None)
     with pytest.raises(LifeMusicError, match="apt install libasound2"):
         ports.names()
+
+
+def test_a_synth_that_comes_back_gets_the_mix_and_is_left_at_its_defaults(start):
+    system, quiet = start("alsa"), messages.control_change(1, 7, 50)
+    system.plug("Synth")
+    with opened("synth") as port:
+        play(port, quiet, messages.control_change(1, 10, 64))
+        system.devices.clear()
+        again = system.plug("Synth")
+        check()
+        play(port, NOTE)
+    changes = [tuple(each[1:]) for each in again.heard]
+    assert changes == [(7, 50), (10, 64), (60, 90), (120, 0), (7, 100)]

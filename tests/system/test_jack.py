@@ -40,6 +40,7 @@ from tests.parts import (
     running,
     until,
 )
+from tests.playback.test_mix import PLAIN, mixes
 
 TUNE = "C5 G5 E6 D5 A5 F5"
 PITCHES = [72, 79, 88, 74, 81, 77]
@@ -259,3 +260,10 @@ def test_the_death_of_the_render_thread_is_reported(jack, monkeypatch):
     monkeypatch.setattr("lifemusic.audio.rendering.fill", lambda *_: 1 / 0)
     with pytest.raises(lifemusic.LifeMusicError, match=r"sound has stopped.*ZeroDivision"):
         lifemusic.play(lifemusic.load("pulsar"), soundfont=FONT).wait(60)
+
+
+def test_a_port_gets_the_mix_before_its_notes_and_the_defaults_at_the_end(ear):
+    played = command("play glider -n 2 --bpm 500 --level -6 --pan 1 --reverb 0 --port EAR")
+    assert (played.returncode, played.stderr) == (0, "")
+    until(lambda: mixes(ear.messages)[-1] == PLAIN)
+    assert set(mixes(ear.messages)[:-1]) == {(71, 127, 0, 127)}

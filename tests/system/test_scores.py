@@ -9,10 +9,12 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import mido
+import pytest
 
 import lifemusic
 from lifemusic.editing.styles import STYLES
 from lifemusic.formats.sources import Options, open_source
+from lifemusic.piece.voice import KITS, PROGRAMS
 from tests.formats.notation import written
 from tests.parts import need
 
@@ -37,17 +39,40 @@ def test_every_style_in_every_meter_is_valid_and_reads_back():
     scores = [f"{name}.musicxml" for name in pieces]
     subprocess.run(["xmllint", "--nonet", "--noout", "--schema", schema(), *scores], check=True)
 
-    jobs = [{"in": f"{name}.musicxml", "out": f"{name}.mid"} for name in pieces]
-    Path("jobs.json").write_text(json.dumps(jobs))
-    private = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), os.getcwd())
-    environment = os.environ | private | {"QT_QPA_PLATFORM": "offscreen"}
-    subprocess.run(["mscore3", "-j", "jobs.json"], check=True, env=environment)
-
+    convert(pieces)
     for name, piece in pieces.items():
         played = sorted((n.tick, n.pitch) for n in lifemusic.notes(straight(piece), generations=3))
         notated = sorted((tick, n) for part in written(f"{name}.musicxml") for tick, _, n in part)
         assert notated == played != [], name
         assert onsets(f"{name}.mid") == played, name
+
+
+def test_musescore_reads_each_instruments_program_and_the_mix():
+    need("xmllint", "mscore3")
+    names, world = [*PROGRAMS, *KITS], lifemusic.World([(0, 0), (1, 1), (2, 2), (3, 3)])
+    for name in names:
+        piece = lifemusic.Piece(world, [lifemusic.Voice(instrument=name, level=-12, pan=-0.5)])
+        for path in f"{name}.musicxml", f"{name}-ours.mid":
+            lifemusic.export(piece, path, generations=1)
+    scores = [f"{name}.musicxml" for name in names]
+    subprocess.run(["xmllint", "--nonet", "--noout", "--schema", schema(), *scores], check=True)
+    convert(names)
+    for name in names:
+        events = list(mido.MidiFile(f"{name}.mid"))
+        programs = {each.program for each in events if each.type == "program_change"}
+        mix = {each.control: each.value for each in events if each.type == "control_change"}
+        assert (PROGRAMS | KITS)[name] in programs, name
+        assert (mix[7], mix[10]) == pytest.approx((50, 32), abs=1), name
+        assert onsets(f"{name}.mid") == onsets(f"{name}-ours.mid"), name
+
+
+def convert(names):
+    """Have MuseScore write each score as a .mid."""
+    jobs = [{"in": f"{name}.musicxml", "out": f"{name}.mid"} for name in names]
+    Path("jobs.json").write_text(json.dumps(jobs))
+    private = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), os.getcwd())
+    environment = os.environ | private | {"QT_QPA_PLATFORM": "offscreen"}
+    subprocess.run(["mscore3", "-j", "jobs.json"], check=True, env=environment)
 
 
 def schema():

@@ -35,14 +35,14 @@ def test_the_key_learns_what_is_pointed_at_and_esc_only_cancels(user):
     user.keys("I")
     knobs, learnt = user.app.shell.remote.knobs, []
     spots = [
-        user.find(words).center for words in ("Play on", "Pop", "Hear only", "This voice's level")
+        user.find(words).center for words in ("Play on", "Pop", "Hear only", "How loud this voice")
     ]
     for spot in (*spots, user.app.view.song_strip.box(0).center):
         user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
         user.keys("Ctrl+L")
         learnt.append(str(knobs.learning.target))
         user.keys("Esc")
-    assert learnt == ["/play_on", "/style pop", "/voice/1/solo", "/voice/1/volume", "/section A"]
+    assert learnt == ["/play_on", "/style pop", "/voice/1/solo", "/voice/1/level", "/section A"]
     assert (knobs.learning, user.app.shell.dialogs, user.app.shell.running) == (None, [], True)
     user.keys("Ctrl+L")
     arrive(user, note_on(10, 36, 99), note_on(10, 36, 99))

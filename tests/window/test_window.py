@@ -3,6 +3,7 @@
 import random
 import sys
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -522,3 +523,20 @@ def test_a_composed_song_is_fitted_in_the_view_and_never_painted_over(user):
     assert len(user.studio.song.section.tune) == len(tune) + 1
     user.drag(user.cell(3, 14))  # As quick as a double click.
     assert user.studio.song.section.tune == tune and not shell.pointer.painting
+
+
+def test_the_mixers_faders_set_level_pan_and_reverb_and_the_panel_takes_a_number(user):
+    user.click("Ensemble")
+    before = user.studio.document.piece.voices[0]
+    for name, tip in ("Level", "How loud this"), ("Pan", "Where this"), ("Reverb", "How much of"):
+        user.click("What the faders set", name)
+        user.drag(user.find(tip).midleft)
+        user.wait()
+    assert user.studio.document.piece.voices[0] == replace(before, level=-30, pan=-1, reverb=0)
+    user.click("Mix")
+    fields = [each for each in user.app.view.panel.group.widgets if isinstance(each, Entry)]
+    assert [each.text for each in fields] == ["-30", "-1", "0"]
+    fields[0].select()
+    user.type("-7.5")
+    user.keys("Enter")
+    assert user.studio.document.piece.voices[0].level == -7.5

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from lifemusic.formats.scores.bars import Bar, Mark
 from lifemusic.formats.scores.parts import Clef, ScorePart
+from lifemusic.music.mix import LEVEL, PAN
 from lifemusic.theory import chords, pitch, timing
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.key import Key
@@ -64,6 +65,10 @@ def score_part(name: str, part: ScorePart) -> Element:
         add(midi, "midi-program", max(voice.program, 0) + 1)
         if voice.drums:
             add(midi, "midi-unpitched", each + 1)
+        if LEVEL in voice.mix:
+            add(midi, "volume", round(100 * voice.mix[LEVEL] / 127, 1))
+        if PAN in voice.mix:  # In degrees.
+            add(midi, "pan", round(90 * (voice.mix[PAN] / 64 - 1)))
     return element
 
 
