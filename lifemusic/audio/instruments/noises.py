@@ -30,7 +30,7 @@ def _band(low_hz: float, high_hz: float, order: float = 2, ring: float = 0) -> A
 
 def _steps(frames: int) -> Array:
     """Return a console's noise: one random bit, held for some frames."""
-    return np.repeat(_RANDOM.choice(np.float32([-0.7, 0.7]), _FRAMES // frames), frames)
+    return np.repeat(_RANDOM.choice(np.array([-0.7, 0.7], "f4"), _FRAMES // frames), frames)
 
 
 THUD = _band(50, 350)
