@@ -1,8 +1,8 @@
 """Builds lifemusic.sf2 from the built-in synth's instruments: python soundfonts/build.py [FILE]
 
-A pitched sample is the start of a tone and then a loop. The slowest mode's decay is taken out of
-the sample and left to the SoundFont's envelope, and every mode is tuned to fit the loop a whole
-number of times, so the loop has no seam.
+A pitched sample is the start of a tone and then a loop. Its partials are tuned to fit the loop a
+whole number of times, and the rest is crossfaded. Vibrato, and the decay from the loop on, are left
+to the SoundFont player.
 """
 
 import math
@@ -12,57 +12,100 @@ from pathlib import Path
 
 import numpy as np
 
-from lifemusic.audio import instruments
-from lifemusic.audio.synth import Synth
-from lifemusic.midi import messages
-from lifemusic.piece.voice import PROGRAMS
-from lifemusic.theory.drums import DRUM_CHANNEL, DRUMS, stand_in
+from lifemusic.audio import synth_kernel as sk
+from lifemusic.audio.bank import Bank
+from lifemusic.audio.instruments import kits, table
+from lifemusic.audio.instruments.layers import frequency
+from lifemusic.piece.voice import KITS, PROGRAMS
+from lifemusic.theory.drums import KIT, stand_in
 
-RATE, DRUM_RATE, VELOCITY = 32000, 44100, 90
-HEAD_S, LOOP_S = 0.4, 0.33
-ROOTS = range(30, 103, 12)
-FULL_SCALE = 3.0  # The level of a tone that fills 16 bits.
+RATE, VELOCITY = 36000, 90
+HEAD_S, LOOP_S, CROSSFADE_S, LONGEST_DRUM_S = 0.3, 0.3, 0.12, 1.4
+FULL_SCALE = 0.775 * (VELOCITY / 127) ** 2  # The level that fills 16 bits, to match FluidR3's.
 
 # The SoundFont 2 generators that are used.
-REVERB, PAN, DECAY, SUSTAIN, RELEASE, INSTRUMENT, KEYS = 16, 17, 36, 37, 38, 41, 43
-TUNING, SAMPLE, LOOPING, ROOT = 51, 53, 54, 58
+VIBRATO, PAN, VIBRATO_DELAY, VIBRATO_SPEED, HOLD, DECAY, SUSTAIN = 6, 17, 23, 24, 35, 36, 37
+RELEASE, INSTRUMENT, KEYS, TUNING, SAMPLE, LOOPING, CHOKE, ROOT = 38, 41, 43, 51, 53, 54, 57, 58
 
 
 def timecents(seconds: float) -> int:
     return min(round(1200 * math.log2(seconds)), 8000)
 
 
+def rendered(layers: list, frames: int) -> np.ndarray:
+    """Return a held note in mono, without vibrato or chance."""
+    state, event = np.zeros(1, sk.STATE)[0], np.zeros(sk.EVENT_COLUMNS)
+    sk.prepare(state, RATE)
+    state["channels"] = 1 / FULL_SCALE
+    plain = [each._replace(pan=0, vary=0, detune_cents=0, vibrato_hz=0) for each in layers]
+    event[[sk.FIRST, sk.LAYERS]] = Bank(state, RATE).add(plain)
+    event[[sk.VELOCITY, sk.TUNING]] = VELOCITY, 1
+    sk.handle(event, state)
+    dry, sends = np.zeros((2, frames, 2), np.float32)
+    sk.mix(dry, sends, state)
+    return dry[:, 0].astype(float)
+
+
+def fitted(layer, step_hz: float):
+    """Return a layer with its partials moved to the nearest multiples of a frequency."""
+    if layer.source.ndim == 1:
+        return layer._replace(hz=round(layer.hz / step_hz) * step_hz) if layer.hz > 20 else layer
+    rows = layer.source.copy()
+    rows[:, sk.HZ] = np.rint(rows[:, sk.HZ] / step_hz) * step_hz
+    return layer._replace(source=rows)
+
+
 def pitched(name: str, root: int) -> tuple[np.ndarray, int, dict[int, int]]:
     """Return a sample, where its loop starts, and its generators."""
-    timbre, hz = instruments.timbre(name, root, VELOCITY), instruments.frequency(root)
-    head, loop = round(HEAD_S * RATE), round(round(LOOP_S * hz) * RATE / hz)
-    modes = timbre.modes[timbre.modes[:, 0] < 0.42 * RATE]
-    slowest = modes[:, 2].max()
-    t = np.arange(head + loop + 8) / RATE
-    wave = np.zeros(len(t))
-    for mode_hz, level, decay in modes:
-        fitted = round(mode_hz * loop / RATE) * RATE / loop
-        fading = np.exp(-np.minimum(t, head / RATE) * (1 / decay - 1 / slowest))
-        wave += level * fading * np.sin(2 * np.pi * fitted * t)
-    band, hiss, hiss_s = timbre.noise
-    wave += hiss * np.exp(-t / hiss_s) * instruments.noise(RATE)[band, : len(t)]
-    rise = np.minimum(t / timbre.attack_s, 1)
+    layers, hz = table.layers(name, root), frequency(root)
+    head, fade = round(HEAD_S * RATE), round(CROSSFADE_S * RATE)
+    loop, main = 2 * round(round(LOOP_S * hz) * RATE / hz / 2), layers[0]
+    wave = rendered([fitted(layer, RATE / loop) for layer in layers], head + loop)
     # An envelope's times are those of a fall of 100 dB, which is 11.5 decays.
-    envelope = {DECAY: timecents(11.5 * slowest), RELEASE: timecents(2.5 * timbre.release_s)}
-    settings = envelope | {SUSTAIN: 1000, LOOPING: 1, PAN: round(500 * timbre.pan)}
-    return wave * rise * rise * (3 - 2 * rise), head, settings
+    settings = {LOOPING: 1, RELEASE: timecents(11.5 * main.release_s)}
+    if main.source.ndim == 2:
+        decay_s = LOOP_S / math.log(wave[head - fade : head].std() / wave[-fade:].std())
+        wave[head:] *= np.exp(np.arange(loop) / RATE / decay_s)
+        settings |= {HOLD: timecents(HEAD_S), DECAY: timecents(15 * decay_s), SUSTAIN: 1000}
+    if main.vibrato_cents:
+        settings |= {VIBRATO: main.vibrato_cents, VIBRATO_DELAY: timecents(0.25)}
+        settings[VIBRATO_SPEED] = timecents(main.vibrato_hz / 8.176)
+    wave[-fade:] += np.linspace(0, 1, fade) * (wave[head - fade : head] - wave[-fade:])
+    return np.append(wave, wave[head : head + 256]), head, settings
 
 
-def drum(key: int) -> tuple[np.ndarray, int, dict[int, int]]:
-    timbre = instruments.timbre(DRUMS, key, VELOCITY)
-    seconds = min(6 * max(timbre.noise[2], *timbre.modes[:, 2], 0.02), 1.8)
-    synth, frames = Synth(DRUM_RATE, reverb=False), np.zeros((int(seconds * DRUM_RATE), 2), "f4")
-    synth.handle(messages.note_on(DRUM_CHANNEL, key, VELOCITY))
-    synth.render(frames)
-    mono = frames.sum(axis=1) / math.sqrt(2) / math.cos(timbre.pan * math.pi / 4)
-    fade = np.minimum(np.linspace(8, 0, len(mono)), 1)
-    settings = {RELEASE: timecents(60), PAN: round(500 * timbre.pan)}
-    return mono * fade / Synth.level(VELOCITY), 8, settings
+def drum(kit: str, key: int) -> tuple[np.ndarray, int, dict[int, int]]:
+    wave = rendered(table.layers(kit, key), round(LONGEST_DRUM_S * RATE))
+    wave = wave[: np.flatnonzero(np.abs(wave) > 0.004 * np.abs(wave).max())[-1] // 2 * 2 + 512]
+    settings = {RELEASE: timecents(60), PAN: round(500 * kits.PANS.get(key, 0))}
+    return wave * np.minimum(np.linspace(3, 0, len(wave)), 1), 16, settings
+
+
+def thinned(wave: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return every second frame of a dull sound, or all of a bright one, and that step."""
+    power = np.abs(np.fft.rfft(wave * np.minimum(np.linspace(20, 0, len(wave)), 1))) ** 2
+    if power[round(0.45 * len(power)) :].sum() > 1e-4 * power.sum():
+        return wave, 1
+    taps = np.sinc(np.arange(-32, 33) * 0.45) * np.hanning(65) * 0.45
+    return np.convolve(wave, taps, "same")[::2], 2
+
+
+def samples():
+    """Yield each instrument or kit with a root key, its sample, and the zones that play that."""
+    for name, (_, levels_db) in table.PITCHED.items():
+        roots = [key for key in range(36, 97, 12) if min(levels_db) - 18 < key < max(levels_db) + 13]
+        for root in roots:
+            low, high = 0 if root == roots[0] else root - 6, 127 if root == roots[-1] else root + 5
+            yield name, root, pitched(name, root), [{KEYS: low | high << 8, ROOT: root}]
+    for name in KITS:
+        for root in KIT:
+            spans = [
+                {KEYS: key | key << 8, ROOT: key, TUNING: kits.TUNING.get(key, 0)}
+                | {CHOKE: int(key in kits.HATS)}
+                for key in range(128)
+                if stand_in(key) == root
+            ]
+            yield name, root, drum(name, root), spans
 
 
 def chunk(name: bytes, data: bytes) -> bytes:
@@ -81,35 +124,25 @@ def zones(owners: list[list[dict[int, int]]]) -> tuple[list[int], bytes, bytes]:
 
 
 def soundfont() -> bytes:
-    samples, headers, bank = b"", b"", {}
-    plan = [(name, root) for name in instruments.PITCHED for root in ROOTS]
-    for name, root in [*plan, *((DRUMS, key) for key in instruments.DRUMS)]:
-        if name == DRUMS:
-            (wave, loop_start, settings), rate = drum(root), DRUM_RATE
-            spans = [
-                {KEYS: key | key << 8, ROOT: key, TUNING: instruments.DRUM_TUNING.get(key, 0)}
-                for key in range(128)
-                if stand_in(key) == root
-            ]
-        else:
-            (wave, loop_start, settings), rate = pitched(name, root), RATE
-            low, high = 0 if root == ROOTS[0] else root - 6, 127 if root == ROOTS[-1] else root + 5
-            spans = [{KEYS: low | high << 8, ROOT: root}]
-        shared = {REVERB: 120} | settings | {SAMPLE: len(headers) // 46}
-        bank.setdefault(name, []).extend(span | shared for span in spans)
-        start, end = len(samples) // 2, len(samples) // 2 + len(wave)
-        places = start, end, start + loop_start, end - 8
-        headers += struct.pack(
-            "<20s5IBbHH", f"{name} {root}".encode(), *places, rate, root, 0, 0, 1
-        )
-        assert np.abs(wave).max() < FULL_SCALE, (name, root)
-        samples += np.rint(wave * 32767 / FULL_SCALE).astype("<i2").tobytes() + bytes(2 * 46)
+    data, headers, bank = b"", b"", {}
+    for name, root, (wave, loop_start, settings), spans in samples():
+        wave, step = thinned(wave)
+        copies = math.ceil(np.abs(wave).max())  # What is too loud for 16 bits plays several times.
+        shared = settings | {SAMPLE: len(headers) // 46}
+        bank.setdefault(name, []).extend(span | shared for span in spans * copies)
+        start, end = len(data) // 2, len(data) // 2 + len(wave)
+        places = start, end, start + loop_start // step, end - 256 // step
+        label = f"{name} {root}".encode()
+        headers += struct.pack("<20s5IBbHH", label, *places, RATE // step, root, 0, 0, 1)
+        data += np.rint(wave * 32767 / copies).astype("<i2").tobytes() + bytes(2 * 46)
 
-    presets = [(instruments.family(n), n, 0) for n in range(128)] + [(DRUMS, 0, 128)]
+    presets = [(table.instrument(n), n, 0) for n in range(128)]
+    presets += [(name, n, 128) for name, n in KITS.items()]
     starts, pbag, pgen = zones([[{INSTRUMENT: list(bank).index(each[0])}] for each in presets])
+    programs = PROGRAMS | KITS
     phdr = b"".join(
         struct.pack(
-            "<20s3H12x", (name if PROGRAMS.get(name, 0) == n else f"{name} {n}").encode(), n, b, at
+            "<20s3H12x", (name if programs.get(name) == n else f"{name} {n}").encode(), n, b, at
         )
         for (name, n, b), at in zip([*presets, ("EOP", 0, 0)], starts, strict=True)
     )
@@ -122,7 +155,7 @@ def soundfont() -> bytes:
     tables |= {b"ibag": ibag, b"imod": bytes(10), b"igen": igen}
     tables[b"shdr"] = headers + struct.pack("<46s", b"EOS")
     about = {b"ifil": struct.pack("<HH", 2, 1), b"isng": b"EMU8000\0", b"INAM": b"lifemusic\0"}
-    lists = {b"INFO": about, b"sdta": {b"smpl": samples}, b"pdta": tables}
+    lists = {b"INFO": about, b"sdta": {b"smpl": data}, b"pdta": tables}
     body = [kind + b"".join(map(chunk, table, table.values())) for kind, table in lists.items()]
     return chunk(b"RIFF", b"sfbk" + b"".join(chunk(b"LIST", each) for each in body))
 

@@ -1,6 +1,7 @@
 """The notes that the synth has played so far, laid out where its kernel reads them.
 
 A note is written when it is first asked for, and never changed, so the kernel needs no lock.
+Three neighbouring keys share one, so that fewer have to wait for that.
 """
 
 import math
@@ -25,12 +26,15 @@ class Bank:
         self._notes: dict[tuple[str, int], tuple[int, int]] = {}
         self._waves: dict[int, tuple[int, Array]] = {}  # By `id`, which holding the wave keeps.
 
-    def note(self, instrument: str, pitch: int) -> tuple[int, int]:
-        """Return a note's first layer, and how many it has."""
-        if (instrument, pitch) not in self._notes:
-            layers = [self._record(layer) for layer in table.layers(instrument, pitch)]
-            self._notes[instrument, pitch] = self._append("layers", layers), len(layers)
-        return self._notes[instrument, pitch]
+    def note(self, instrument: str, pitch: int) -> tuple[int, int, float]:
+        """Return a note's first layer, how many it has, and the ratio by which to tune them."""
+        root = 3 * round(pitch / 3) if instrument in table.PITCHED else pitch
+        if (instrument, root) not in self._notes:
+            self._notes[instrument, root] = self.add(table.layers(instrument, root))
+        return *self._notes[instrument, root], 2 ** ((pitch - root) / 12)
+
+    def add(self, layers: list[Layer]) -> tuple[int, int]:
+        return self._append("layers", [self._record(layer) for layer in layers]), len(layers)
 
     def _append(self, name: str, rows: Any) -> int:
         first = self._used[name]

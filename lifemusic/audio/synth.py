@@ -22,18 +22,17 @@ class Synth:
     For live playback, the audio device runs the chain on `state`, in place of `render`.
     """
 
-    def __init__(self, rate: int, reverb: bool = True) -> None:
+    def __init__(self, rate: int) -> None:
         self.state = chain.new_state(rate)
         self._chain, self._address = self.state[0], self.state.ctypes.data
         self._queue, self._counts = self._chain["queue"], self._chain["counts"]
-        if not reverb:
-            self._chain["reverb"]["wet"] = 0
         self._frame, self._sent, self._bank = 0, 0, Bank(self._chain["synth"], rate)
         self._instruments = {each: table.instrument(0, each == DRUM_CHANNEL) for each in _CHANNELS}
         self._controllers = {each: dict(_CONTROLLERS) for each in _CHANNELS}
         self._down, self._played = set[int](), Counter[int]()
         self._chain["synth"]["channels"] = self._gains(1)
-        self._bank.note("keys", 72)  # The first note is the slowest to prepare.
+        for pitch in range(36, 97):  # So that even the first chord on the piano waits for nothing.
+            self._bank.note("keys", pitch)
 
     @property
     def silent(self) -> bool:
@@ -61,7 +60,7 @@ class Synth:
         elif kind == messages.CONTROL and message[1] in _CONTROLLERS:
             self._controllers[channel][message[1]] = message[2]
             if room > 0:
-                self._send(frame, channel, sk.NO_KEY, 0, 0, 0, 0, *self._gains(channel))
+                self._send(frame, channel, sk.NO_KEY, 0, 0, 0, 0, 0, *self._gains(channel))
 
     def _start(self, frame: int, channel: int, pitch: int, velocity: int) -> None:
         if channel == DRUM_CHANNEL:  # A drum rings on, but each hi-hat stops the one before.
@@ -81,9 +80,8 @@ class Synth:
         return level * left, level * right, send * left, send * right
 
     def _send(self, *event: float) -> None:
-        self._queue[self._sent % chain.QUEUE_EVENTS] = event + (0,) * (
-            sk.EVENT_COLUMNS - len(event)
-        )
+        unused = (0,) * (sk.EVENT_COLUMNS - len(event))
+        self._queue[self._sent % chain.QUEUE_EVENTS] = event + unused
         self._sent += 1
         shared_words.release(self._counts, chain.SENT, self._sent)
 

@@ -18,15 +18,16 @@ from lifemusic.runtime.jit import inlined, sound_kernel
 
 BLOCK, MOST_MODES = 64, 32
 _VOICES, _SPARE_VOICES = 512, 96  # The spare ones start new notes while stolen ones fade.
-_INAUDIBLE = 3e-5
+_INAUDIBLE = 1e-4
 _HELD = 1 << 62
 _GLIDE_S, _STOLEN_S = 0.008, 0.003
 _VIBRATO_FROM_S, _VIBRATO_RISE_S = 0.14, 0.3
 _USUAL_VELOCITY = 80
 
 # The columns of an event. It releases its KEY, unless that is NO_KEY, and then starts LAYERS layers
-# of the bank, from FIRST on. With no VELOCITY it also sets its channel's four GAINS.
-FRAME, CHANNEL, KEY, VELOCITY, FIRST, LAYERS, SEED, GAINS = range(8)
+# of the bank from FIRST on, at TUNING times their pitch. With neither a KEY nor a VELOCITY, it sets
+# its channel's four GAINS.
+FRAME, CHANNEL, KEY, VELOCITY, FIRST, LAYERS, TUNING, SEED, GAINS = range(9)
 EVENT_COLUMNS = GAINS + 4
 NO_KEY = -1
 
@@ -57,8 +58,8 @@ STATE = np.dtype(
         ("voices", _VOICE, _VOICES),
         ("channels", float, (17, 4)),
         # The bank has room for every key of every instrument. Only what is played takes memory.
-        ("waves", np.float32, 6 << 20),
-        ("modes", np.float32, (1 << 17, 5)),
+        ("waves", np.float32, 3 << 20),
+        ("modes", np.float32, (1 << 16, 5)),
         ("layers", LAYER, 1 << 14),
         ("rate", float),
         ("frame", np.int64),
@@ -100,11 +101,11 @@ def _free_voice(state: Any) -> int:
 def _start(v: int, number: int, event: Array, state: Any) -> None:
     voice, layer, seed = state.voices[v], state.layers[number], event[SEED]
     force, own = event[VELOCITY] / _USUAL_VELOCITY, seed + 0.37 * (number - event[FIRST] + 1)
-    tuning = 1 + layer.detune * _chance(seed + 0.1)
+    tuning = event[TUNING] * (1 + layer.detune * _chance(seed + 0.1))
     voice.layer, voice.channel, voice.key = number, event[CHANNEL], event[KEY]
     voice.due, voice.released_at, voice.age = state.frame + layer.delay, _HELD, 0
     voice.level = layer.level * force ** (2 + layer.bite) * (1 + layer.vary * _chance(own))
-    voice.loudness, voice.fading, voice.release = voice.level, 1 - layer.sustain, layer.release
+    voice.loudness, voice.fading, voice.release = 1, 1 - layer.sustain, layer.release
     voice.at = int((1 + _chance(seed) / 2 + layer.phase) * layer.frames) << 32
     voice.step, voice.bend = layer.step * tuning, layer.bend
     voice.turn = layer.turn * (1 + 0.08 * _chance(seed + 0.2))
@@ -119,7 +120,7 @@ def _start(v: int, number: int, event: Array, state: Any) -> None:
         for t in range(BLOCK):
             x, y = x * cosine - y * sine, x * sine + y * cosine
             powers[0, t], powers[1, t] = x, y
-        level = mode[LEVEL] * force ** mode[BITE] * (1 + layer.vary * _chance(own + mode[HZ]))
+        level = mode[LEVEL] * force ** mode[BITE] * (1 + layer.vary * _chance(own + 0.013 * m))
         level *= turn < 0.9 * math.pi
         z[0], z[1] = level * math.cos(mode[PHASE]), level * math.sin(mode[PHASE])
 
@@ -188,11 +189,13 @@ def _add_block(v: int, state: Any) -> None:
         depth = (voice.age * block_s - _VIBRATO_FROM_S) / _VIBRATO_RISE_S
         swing = min(max(depth, 0.0), 1.0) * math.sin(voice.age * voice.turn)
     if layer.modes:
-        loudness = level * _sum_modes(v, layer.modes, _INAUDIBLE / level, state)
+        loudness = level * _sum_modes(v, layer.modes, _INAUDIBLE / 2 / level, state)
     else:
         _read_wave(voice, layer, int(voice.step * (1 + voice.bend + layer.vibrato * swing)), state)
         loudness = level
-    voice.loudness = loudness if loudness > _INAUDIBLE else 0.0
+    if loudness < _INAUDIBLE:
+        loudness = level = 0.0
+    voice.loudness = loudness
     risen = min(voice.age * layer.rise, 1.0)
     level *= risen * risen * (3 - 2 * risen) * (1 + layer.tremolo * swing)
     offset = voice.due & (BLOCK - 1)

@@ -10,13 +10,13 @@ from lifemusic.runtime.arrays import Array
 
 _RATE, _FRAMES = 48000, 1 << 15
 _RANDOM = np.random.default_rng(1)
-_TURNS = np.exp(2j * np.pi * _RANDOM.random(_FRAMES + 1)).astype(np.complex64)
+_TURNS = np.exp(2j * np.pi * _RANDOM.random(_FRAMES // 2 + 1)).astype(np.complex64)
 _HZ = np.maximum(np.fft.rfftfreq(_FRAMES, 1 / _RATE), 1).astype(np.float32)
 
 
 def _loop(levels: Array, frames: int = _FRAMES) -> Array:
     """Return noise with a spectrum, at the power of a sine wave."""
-    wave = np.fft.irfft(levels.astype(np.float32) * _TURNS[: len(levels)], frames)
+    wave = np.fft.irfft(levels.astype(np.float32) * _TURNS, frames)
     return wave / np.float32(wave.std() * 2**0.5)
 
 
@@ -24,7 +24,7 @@ def _band(low_hz: float, high_hz: float, order: float = 2, ring: float = 0) -> A
     """Return a band of noise. With `ring`, a few hundred resonances stand out of it."""
     levels = highpass(_HZ, low_hz, 3) * lowpass(_HZ, high_hz, order) * (_HZ < 18000)
     if ring:
-        levels *= 1 + ring * _RANDOM.random(len(_HZ), np.float32) ** 250
+        levels *= 1 + ring * np.exp(-np.minimum(250 * _RANDOM.random(len(_HZ), np.float32), 20))
     return _loop(levels)
 
 

@@ -35,7 +35,10 @@ def _strings(pitch: int) -> Array:
     hammer_point = (0.1 + np.abs(np.sin(np.pi * n / 8.2))) ** 0.7
     board = highpass(partials, 105) * 10 ** (0.2 * scatter(pitch, len(n)) * (n > 1))
     felt = lowpass(partials, 3800, 2.4) * n ** -min(max(0.8 + (pitch - 48) / 52, 0.8), 1.8)
-    level, bite = unit(hammer_point * board * felt), 0.75 * np.log1p((partials - hz) / 700)
+    level = hammer_point * board * felt
+    if pitch > 54:  # Above the bass, the fundamental is the strongest partial.
+        level[1:] = np.minimum(level[1:], 0.6 * level[0])
+    level, bite = unit(level), 0.75 * np.log1p((partials - hz) / 700)
     rate = (hz / 262) ** 0.75 * (1 + 0.05 * (n - 1)) + (partials / 3800) ** 2
     rate *= 1 + 0.25 * scatter(pitch + 1, len(n)) * (n > 1)
     phase = np.pi * scatter(pitch + 2, len(n))
@@ -53,7 +56,7 @@ def piano(pitch: int) -> list[Layer]:
     knock = _BOARD_LEVELS * (1 + 0.6 * scatter(pitch, 20)), 0.06 * (200 / _BOARD_HZ) ** 0.5
     ring = noise(noises.CASE, 0.014 + 0.026 * high, 0.22, attack_s=0.004, release_s=0.16)
     layers = [
-        *spread(_strings(pitch), 0.6, attack_s=0.002, release_s=damper_s, vary=0.04),
+        *spread(_strings(pitch), 0.75, attack_s=0.002, release_s=damper_s, vary=0.04),
         Layer(modes(_BOARD_HZ, *knock), level=0.1 + 0.2 * high, release_s=0.2, vary=0.2),
         noise(noises.SCRAPE, 0.03 + 0.06 * high, 0.014, bite=0.8),
         *pair(ring, 0.8),

@@ -10,23 +10,23 @@ from lifemusic.piece.voice import KITS, PROGRAMS
 from lifemusic.theory.drums import DRUMS, KIT, stand_in
 
 PITCHED: dict[str, tuple[Callable[[int], list[Layer]], dict[int, float]]] = {
-    "keys": (struck.piano, {40: -18.1, 60: -17.2, 78: -19.0, 90: -16.0}),
-    "electric-piano": (struck.electric_piano, {48: -18.5, 84: -15.6}),
+    "keys": (struck.piano, {40: -18.1, 60: -17.1, 78: -19.1, 90: -16.0}),
+    "electric-piano": (struck.electric_piano, {48: -18.5, 84: -15.7}),
     "glockenspiel": (struck.glockenspiel, {72: -18.5, 96: -19.8}),
-    "vibraphone": (struck.vibraphone, {60: -21.5, 84: -27.2}),
-    "mallet": (struck.marimba, {48: -16.9, 84: -12.0}),
-    "bell": (struck.bell, {60: -17.7, 84: -18.0}),
-    "pluck": (plucked.nylon_guitar, {48: -12.7, 78: -18.9}),
-    "guitar": (plucked.steel_guitar, {48: -14.6, 78: -17.5}),
-    "electric-guitar": (plucked.electric_guitar, {48: -13.1, 78: -16.2}),
-    "harp": (plucked.harp, {48: -16.0, 84: -24.2}),
-    "bass": (plucked.electric_bass, {33: -14.2, 51: -13.8}),
-    "upright-bass": (plucked.upright_bass, {33: -13.8, 51: -13.0}),
-    "strings": (sustained.strings, {48: -19.0, 84: -17.3}),
-    "violin": (sustained.violin, {60: -17.6, 84: -18.2}),
+    "vibraphone": (struck.vibraphone, {60: -21.4, 84: -27.4}),
+    "mallet": (struck.marimba, {48: -16.9, 84: -12.1}),
+    "bell": (struck.bell, {60: -17.6, 84: -18.2}),
+    "pluck": (plucked.nylon_guitar, {48: -12.7, 78: -18.7}),
+    "guitar": (plucked.steel_guitar, {48: -14.7, 78: -17.4}),
+    "electric-guitar": (plucked.electric_guitar, {48: -13.2, 78: -16.0}),
+    "harp": (plucked.harp, {48: -15.9, 84: -24.5}),
+    "bass": (plucked.electric_bass, {33: -14.3, 51: -14.0}),
+    "upright-bass": (plucked.upright_bass, {33: -14.0, 51: -13.1}),
+    "strings": (sustained.strings, {48: -19.0, 84: -17.2}),
+    "violin": (sustained.violin, {60: -17.6, 84: -18.4}),
     "flute": (sustained.flute, {66: -16.8, 90: -12.4}),
-    "clarinet": (sustained.clarinet, {57: -14.8, 81: -11.4}),
-    "accordion": (sustained.accordion, {54: -18.5, 84: -16.8}),
+    "clarinet": (sustained.clarinet, {57: -14.8, 81: -11.3}),
+    "accordion": (sustained.accordion, {54: -18.4, 84: -16.9}),
     "pad": (electronic.pad, {48: -20.4, 78: -26.9}),
     "lead": (electronic.lead, {60: -18.7, 84: -20.2}),
     "saw": (electronic.saw, {54: -17.5, 84: -16.2}),
@@ -39,19 +39,19 @@ PITCHED: dict[str, tuple[Callable[[int], list[Layer]], dict[int, float]]] = {
 _KITS = {
     DRUMS: (
         kits.ACOUSTIC,
-        (-15, -15, -21, -30, -12, -12, -16, -16, -17, -25, -13, -15, -18, -11, -22),
+        (-15, -15, -21, -30, -12, -11, -16, -16, -17, -25, -13, -15, -18, -10, -21),
     ),
     "drum-machine": (
         kits.MACHINE,
-        (-4, -9, -7, -10, -7, -10, -4, -4, -6, -11, -13, -15, -11, -4, -20),
+        (-4, -9, -8, -10, -7, -10, -4, -4, -6, -10, -13, -15, -11, -3, -20),
     ),
     "soft-drums": (
         kits.SOFT,
-        (-10, -16, -15, -21, -12, -11, -15, -15, -17, -22, -12, -15, -18, -11, -17),
+        (-10, -16, -15, -21, -12, -11, -15, -15, -17, -22, -12, -15, -18, -10, -17),
     ),
     "chip-drums": (
         kits.CHIP,
-        (-8, -12, -15, -22, -11, -9, -9, -9, -12, -22, -12, -15, -16, -7, -16),
+        (-9, -12, -15, -22, -11, -9, -9, -9, -12, -22, -12, -15, -16, -7, -16),
     ),
 }
 """Each with the levels of its drums, in the order of `KIT`."""
