@@ -8,6 +8,8 @@ import time
 import wave
 from pathlib import Path
 
+import numpy as np
+
 import lifemusic
 from benchmarks.common import in_fresh_process, memory_mb, verdict
 from benchmarks.release import ROOT, unpacked
@@ -18,13 +20,17 @@ from tests.parts import FONT
 
 ROUNDS = 3
 FIRST_SOUND = """
-import time, numba, numpy as np
+import importlib.util, time, numba, numpy as np
 from lifemusic.audio import rendering
 numba.njit(lambda: 0)()
 start = time.process_time()
 synth = rendering.renderer(None, 44100)
 synth.handle(bytes([0x90, 60, 80]))
 synth.render(np.zeros((64, 2), np.float32))
+print(time.process_time() - start)
+from lifemusic.audio import device_kernel, stream
+if importlib.util.find_spec("lifemusic.audio.live_stream"):  # Only in 73dfce0.
+    from lifemusic.audio import live_stream
 print(time.process_time() - start)
 """
 
@@ -67,11 +73,11 @@ def peak_memory_mb(minutes, path):
 
 
 def compile_seconds(source):
-    """Return the processor time to the first sound with an empty cache, once numba is loaded."""
+    """Return the processor time until an export can sound, and the speaker, with an empty cache."""
     with tempfile.TemporaryDirectory() as empty:
         environment = os.environ | {"PYTHONPATH": str(source), "NUMBA_CACHE_DIR": empty}
         command = [sys.executable, "-c", FIRST_SOUND]
-        return float(subprocess.check_output(command, cwd=empty, env=environment))
+        return [*map(float, subprocess.check_output(command, cwd=empty, env=environment).split())]
 
 
 if __name__ == "__main__":
@@ -83,5 +89,6 @@ if __name__ == "__main__":
     verdict("memory flat with length", figure, long <= 1.1 * short)
     with unpacked() as release:
         pairs = [[compile_seconds(each) for each in (ROOT, release)] for _ in range(ROUNDS)]
-    now, then = map(min, zip(*pairs, strict=True))
-    verdict("compiling no longer than 73dfce0", f"{now:.2f} s against {then:.2f} s", now <= then)
+    for use, now, then in zip(("an export", "the speaker"), *np.min(pairs, axis=0), strict=True):
+        figure = f"{now:.2f} s against {then:.2f} s"
+        verdict(f"compiling for {use} no longer than 73dfce0", figure, now <= then)

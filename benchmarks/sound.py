@@ -9,6 +9,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -69,7 +70,8 @@ def report(style, count):
     found = [meters.figures(rendered(clips)) | balance(clips, None) for clips in songs]
     report_medians(style, found, TARGETS | BALANCE)
     if FLUID_R3.exists():
-        found = [balance(clips, FLUID_R3) for clips in songs]
+        with patch("lifemusic.audio.limiter.apply"):  # Another program's synth would have none.
+            found = [balance(clips, FLUID_R3) for clips in songs]
         report_medians(f"{style} through FluidR3", found, BALANCE)
     else:
         print("Not measured through FluidR3: apt install fluid-soundfont-gm")

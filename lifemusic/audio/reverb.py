@@ -15,12 +15,13 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import filter_kernel
 
 BLOCK = 256  # The most frames at a time. No delay that closes the loop is shorter.
-_DECAY_S, _PRE_DELAY_S, _WET = 1.7, 0.012, 0.9
+_DECAY_S, _PRE_DELAY_S = 1.7, 0.012
 _LOW_CUT_HZ, _HIGH_CUT_HZ = 220, 7000
 _DAMPING_S = (0, 23e-6, 45e-6)  # Three taps so close together average the highs away.
 _HADAMARD = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]]) / 2
 _HIGHEST_RATE, _TRAVEL = 192_000, 1 << 15  # The lines move so far, and are then copied back.
-_ONE, _OFFSET = np.float32(1), np.float32(1e-12)  # It keeps out denormal numbers, which are slow.
+_ONE = np.float32(1)
+_OFFSET = np.float32(1e-12)  # It keeps the lines clear of denormal numbers, which are slow.
 
 # The first line of each stage. The inputs are lines 0 and 1, and the outputs the last two.
 _DIFFUSED, _DAMPED, _MIXED, _LOOPED, _OUTPUTS, _LINES = 14, 18, 26, 34, 42, 44
@@ -35,7 +36,6 @@ STATE = np.dtype(
         ("poles", np.float32, 2),
         ("lows", np.float32, 2),
         ("highs", np.float32, 2),
-        ("wet", np.float32),
     ],
     align=True,
 )
@@ -89,7 +89,6 @@ def prepare(state: Any, rate: int) -> None:
     state["taps"][2:] = [[heads[tap.line] - tap.delay for tap in taps] for taps in lines[2:]]
     state["gains"][2:] = [[tap.gain for tap in taps] for taps in lines[2:]]
     state["poles"] = [math.exp(-math.tau * hz / rate) for hz in (_LOW_CUT_HZ, _HIGH_CUT_HZ)]
-    state["wet"] = _WET
 
 
 @filter_kernel
@@ -118,8 +117,8 @@ def apply(frames: Array, sends: Array, state: Any) -> None:
             memory[head + t] = (
                 p * memory[a + t] + q * memory[b + t] + r * memory[c + t] + s * memory[d + t]
             )
-    left, right, wet = moved + heads[_OUTPUTS], moved + heads[_OUTPUTS + 1], state.wet
+    left, right = moved + heads[_OUTPUTS], moved + heads[_OUTPUTS + 1]
     for t in range(count):
-        frames[t, 0] += wet * memory[left + t]
-        frames[t, 1] += wet * memory[right + t]
+        frames[t, 0] += memory[left + t]
+        frames[t, 1] += memory[right + t]
     state.moved = moved + count

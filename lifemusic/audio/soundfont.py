@@ -18,6 +18,7 @@ from lifemusic.theory.drums import DRUM_CHANNEL
 
 DRUM_BANK = 128
 _FAMILY = 8  # General MIDI groups its programs in eights: pianos, organs, guitars and so on.
+_REVERB, _USUAL_SEND = 91, 40  # The default of General MIDI 2, where FluidSynth's is 0.
 
 
 class Preset(NamedTuple):
@@ -28,6 +29,9 @@ class Preset(NamedTuple):
         if self.bank == DRUM_BANK:
             return f"drum kit {self.program}"
         return f"program {self.program}" + (f" of bank {self.bank}" if self.bank else "")
+
+
+_STANDARD_KIT = Preset(DRUM_BANK, 0)
 
 
 def nearest(wanted: Preset, presets: Iterable[Preset]) -> Preset:
@@ -83,7 +87,10 @@ def _presets(fluidsynth: Any, font: int) -> dict[Preset, str]:
 
 
 class SoundFont:
-    """A `Renderer` for a SoundFont. A missing preset is replaced by the nearest, with a remark."""
+    """A `Renderer` for a SoundFont. It has FluidSynth's reverb, and then the chain's limiter.
+
+    The standard kit stands in for a missing kit. Otherwise the nearest preset does, with a remark.
+    """
 
     def __init__(self, path: Path, rate: int, remark: Callable[[str], object]) -> None:
         fluidsynth = check(path)
@@ -98,6 +105,9 @@ class SoundFont:
                 raise InputError(
                     f"FluidSynth cannot load {path}; it may be damaged, so try another"
                 )
+        self._synth.set_reverb(roomsize=0.7, damping=0.3, width=0.8, level=0.7)
+        for channel in range(16):
+            self._synth.cc(channel, _REVERB, _USUAL_SEND)
         self._programs: dict[int, int] = {}  # What each channel was last asked for.
         self._played_by = {preset: preset for preset in self._names}
         # The binding offers only 16-bit samples, which would clip before they could be limited.
@@ -127,6 +137,8 @@ class SoundFont:
 
     def _preset(self, channel: int) -> Preset:
         wanted = Preset(DRUM_BANK if channel == DRUM_CHANNEL else 0, self._programs.get(channel, 0))
+        if channel == DRUM_CHANNEL and wanted not in self._names and _STANDARD_KIT in self._names:
+            return _STANDARD_KIT
         if wanted not in self._played_by:
             self._played_by[wanted] = found = nearest(wanted, self._names)
             self._remark(
