@@ -108,7 +108,7 @@ LOUD = {
     "ramp and drop": stereo(np.minimum(TIME_S, 0.001) * 1000 * np.sign(0.001 - TIME_S)),
     "between samples": stereo(np.sin(np.pi / 2 * np.arange(RATE) + np.pi / 4)),
     "highest": sine(20000),
-    "a hit on a bass": sine(50) + NOISE * (TIME_S % 0.2 > 0.185),
+    "a hit on a bass": sine(50) + NOISE * stereo(TIME_S % 0.2 > 0.185),
 }
 
 
@@ -128,7 +128,9 @@ def test_the_limiter_leaves_quiet_sound_alone_and_turns_both_sides_down_together
 
 @pytest.mark.parametrize(("hz", "most_db"), [(50, -40), (440, -60)])
 def test_a_tone_far_over_the_ceiling_is_not_distorted(hz, most_db):
-    powers = np.abs(np.fft.rfft(through(limiter, sine(hz, 4))[0][RATE // 2 :, 0].astype(float))) ** 2
+    powers = (
+        np.abs(np.fft.rfft(through(limiter, sine(hz, 4))[0][RATE // 2 :, 0].astype(float))) ** 2
+    )
     assert decibels(powers.sum() / powers[hz // 2] - 1) < most_db
 
 
@@ -167,13 +169,14 @@ def test_a_soundfont_obeys_level_pan_expression_and_reverb():
     assert level_db(note(11, 64)) - level_db(usual) == pytest.approx(-11.9, abs=0.3)
     left, right = note(10, 0).T
     assert level_db(left) > level_db(right) + 10
-    dry, room, hall = (level_db(note(91, send)[RATE * 2 // 3 :]) for send in (0, 40, 127))
-    assert dry + 6 < room < hall - 6
-    assert level_db(usual[RATE * 2 // 3 :]) == pytest.approx(room, abs=0.1)
+    dry, room, hall = (note(91, send) for send in (0, 40, 127))
+    assert level_db(hall - dry) - level_db(room - dry) == pytest.approx(10, abs=0.5)
+    assert np.abs(usual - room).max() < 1e-6
 
 
 def test_a_soundfont_plays_the_kit_asked_for_or_else_the_standard_one_without_a_remark():
     standard, machine, missing = (
-        from_soundfont(messages.program_change(10, kit), channel=10, pitch=38) for kit in (0, 25, 26)
+        from_soundfont(messages.program_change(10, kit), channel=10, pitch=38)
+        for kit in (0, 25, 26)
     )
     assert np.abs(missing - standard).max() < 1e-5 < 1e-3 < np.abs(machine - standard).max()
