@@ -19,12 +19,21 @@ from lifemusic.audio.instruments.layers import frequency
 from lifemusic.piece.voice import KITS, PROGRAMS
 from lifemusic.theory.drums import KIT, stand_in
 
-RATE, VELOCITY = 36000, 90
-HEAD_S, LOOP_S, CROSSFADE_S, LONGEST_DRUM_S = 0.3, 0.3, 0.12, 1.4
+RATE, VELOCITY = 32000, 90
+HEAD_S, LOOP_S, CROSSFADE_S, LONGEST_DRUM_S = 0.3, 0.3, 0.12, 1.3
 FULL_SCALE = 0.775 * (VELOCITY / 127) ** 2  # The level that fills 16 bits, to match FluidR3's.
 
 # The SoundFont 2 generators that are used.
-VIBRATO, PAN, VIBRATO_DELAY, VIBRATO_SPEED, HOLD, DECAY, SUSTAIN = 6, 17, 23, 24, 35, 36, 37
+VIBRATO, REVERB, PAN, VIBRATO_DELAY, VIBRATO_SPEED, HOLD, DECAY, SUSTAIN = (
+    6,
+    16,
+    17,
+    23,
+    24,
+    35,
+    36,
+    37,
+)
 RELEASE, INSTRUMENT, KEYS, TUNING, SAMPLE, LOOPING, CHOKE, ROOT = 38, 41, 43, 51, 53, 54, 57, 58
 
 
@@ -62,7 +71,7 @@ def pitched(name: str, root: int) -> tuple[np.ndarray, int, dict[int, int]]:
     loop, main = 2 * round(round(LOOP_S * hz) * RATE / hz / 2), layers[0]
     wave = rendered([fitted(layer, RATE / loop) for layer in layers], head + loop)
     # An envelope's times are those of a fall of 100 dB, which is 11.5 decays.
-    settings = {LOOPING: 1, RELEASE: timecents(11.5 * main.release_s)}
+    settings = {PAN: round(500 * main.pan), LOOPING: 1, RELEASE: timecents(11.5 * main.release_s)}
     if main.source.ndim == 2:
         decay_s = LOOP_S / math.log(wave[head - fade : head].std() / wave[-fade:].std())
         wave[head:] *= np.exp(np.arange(loop) / RATE / decay_s)
@@ -84,7 +93,7 @@ def drum(kit: str, key: int) -> tuple[np.ndarray, int, dict[int, int]]:
 def thinned(wave: np.ndarray) -> tuple[np.ndarray, int]:
     """Return every second frame of a dull sound, or all of a bright one, and that step."""
     power = np.abs(np.fft.rfft(wave * np.minimum(np.linspace(20, 0, len(wave)), 1))) ** 2
-    if power[round(0.45 * len(power)) :].sum() > 1e-4 * power.sum():
+    if power[round(0.45 * len(power)) :].sum() > 3e-4 * power.sum():
         return wave, 1
     taps = np.sinc(np.arange(-32, 33) * 0.45) * np.hanning(65) * 0.45
     return np.convolve(wave, taps, "same")[::2], 2
@@ -93,7 +102,9 @@ def thinned(wave: np.ndarray) -> tuple[np.ndarray, int]:
 def samples():
     """Yield each instrument or kit with a root key, its sample, and the zones that play that."""
     for name, (_, levels_db) in table.PITCHED.items():
-        roots = [key for key in range(36, 97, 12) if min(levels_db) - 18 < key < max(levels_db) + 13]
+        roots = [
+            key for key in range(36, 97, 12) if min(levels_db) - 18 < key < max(levels_db) + 13
+        ]
         for root in roots:
             low, high = 0 if root == roots[0] else root - 6, 127 if root == roots[-1] else root + 5
             yield name, root, pitched(name, root), [{KEYS: low | high << 8, ROOT: root}]
@@ -128,7 +139,7 @@ def soundfont() -> bytes:
     for name, root, (wave, loop_start, settings), spans in samples():
         wave, step = thinned(wave)
         copies = math.ceil(np.abs(wave).max())  # What is too loud for 16 bits plays several times.
-        shared = settings | {SAMPLE: len(headers) // 46}
+        shared = {REVERB: 120} | settings | {SAMPLE: len(headers) // 46}
         bank.setdefault(name, []).extend(span | shared for span in spans * copies)
         start, end = len(data) // 2, len(data) // 2 + len(wave)
         places = start, end, start + loop_start // step, end - 256 // step

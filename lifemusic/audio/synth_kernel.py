@@ -19,8 +19,8 @@ from lifemusic.runtime.jit import inlined, sound_kernel
 BLOCK, MOST_MODES = 64, 32
 _VOICES, _SPARE_VOICES = 512, 96  # The spare ones start new notes while stolen ones fade.
 _INAUDIBLE = 1e-4
-_HELD = 1 << 62
-_GLIDE_S, _STOLEN_S = 0.008, 0.003
+_HELD, _STOLEN = 1 << 62, 0  # Values of `released_at`.
+_GLIDE_S, _STOLEN_S = 0.014, 0.003
 _VIBRATO_FROM_S, _VIBRATO_RISE_S = 0.14, 0.3
 _USUAL_VELOCITY = 80
 
@@ -58,7 +58,7 @@ STATE = np.dtype(
         ("voices", _VOICE, _VOICES),
         ("channels", float, (17, 4)),
         # The bank has room for every key of every instrument. Only what is played takes memory.
-        ("waves", np.float32, 3 << 20),
+        ("waves", np.float32, 1 << 22),
         ("modes", np.float32, (1 << 16, 5)),
         ("layers", LAYER, 1 << 14),
         ("rate", float),
@@ -84,16 +84,18 @@ def _chance(seed: float) -> float:
 @inlined
 def _free_voice(state: Any) -> int:
     """Return the first free voice, or -1. If few are left, the quietest starts to fade."""
-    free, quietest, least = -1, 0, math.inf
-    stolen = math.exp(-BLOCK / (_STOLEN_S * state.rate))
+    free, kept, quietest, least = -1, 0, 0, math.inf
     for v in range(min(state.used + 1, _VOICES)):
         voice = state.voices[v]
         if free < 0 and voice.loudness == 0:
             free = v
-        if 0 < voice.loudness < least and voice.released_at:
-            quietest, least = v, voice.loudness
-    if state.sounding >= _VOICES - _SPARE_VOICES:
-        state.voices[quietest].released_at, state.voices[quietest].release = 0, stolen
+        if voice.loudness and voice.released_at != _STOLEN:
+            kept += 1
+            if voice.loudness < least:
+                quietest, least = v, voice.loudness
+    if kept >= _VOICES - _SPARE_VOICES:
+        voice = state.voices[quietest]
+        voice.released_at, voice.release = _STOLEN, math.exp(-BLOCK / (_STOLEN_S * state.rate))
     return free
 
 

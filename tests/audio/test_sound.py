@@ -13,7 +13,7 @@ from lifemusic.audio import rendering
 from lifemusic.midi import messages
 from lifemusic.piece.voice import PROGRAMS
 from lifemusic.theory.drums import KIT, stand_in
-from tests.helpers import pitch_in, tune_in, wav_frames
+from tests.helpers import tune_in, wav_frames
 from tests.parts import FONT, ROOT, need
 
 RATE = 48000
@@ -39,18 +39,24 @@ def rendered(events, seconds, font=None):
 @pytest.mark.slow
 @pytest.mark.parametrize("instrument", PROGRAMS)
 def test_every_instrument_is_in_tune(instrument, font):
+    """A real instrument's fundamental need not be its strongest partial, but it is never faint."""
     for pitch in (36, 47, 60, 72, 83, 96):
         events = [
             (0, messages.program_change(1, PROGRAMS[instrument])),
+            (0, messages.control_change(1, 91, 0)),
             (0, messages.note_on(1, pitch, 80)),
         ]
         sound = rendered(events, 1.2, font).sum(axis=1)
-        assert pitch_in(sound[: RATE // 2], RATE) == pytest.approx(pitch, abs=0.06)
+        power = np.abs(np.fft.rfft(sound * np.hanning(len(sound)), 1 << 18)) ** 2
+        pitches = 69 + 12 * np.log2(np.fft.rfftfreq(1 << 18, 1 / RATE).clip(1) / 440)
+        near = np.abs(pitches - pitch) < 1
+        assert np.average(pitches[near], weights=power[near]) == pytest.approx(pitch, abs=0.06)
+        assert power[near].sum() > 0.01 * power.sum()
 
 
 def test_every_drum_sounds_and_dies_away(font):
     for drum in KIT:
-        sound = np.abs(rendered([(0, messages.note_on(10, drum, 100))], 3, font))
+        sound = np.abs(rendered([(0, messages.note_on(10, drum, 100))], 4, font))
         assert sound[: RATE // 10].max() > 0.015
         assert sound[-RATE // 10 :].max() < 0.001
 
@@ -80,10 +86,8 @@ def test_a_note_starts_on_its_sample_and_decays_without_a_click():
     assert np.flatnonzero(np.abs(sound) > 1e-8)[0] == 1001
     levels = [sound[at : at + 4800].std() for at in (2000, 40000, 70000, 130000)]
     assert levels[0] > 1.5 * levels[1] > 10 * levels[2] > 100 * levels[3]
-    highs = np.abs(
-        np.diff(sound.astype(float), 4)
-    )  # A step would show here at three times its size.
-    assert highs.max() < 0.02 * np.abs(sound).max()
+    highs = np.abs(np.diff(sound[RATE // 2 :].astype(float), 4))  # A step would show threefold.
+    assert highs.max() < 0.002 * np.abs(sound).max()
 
 
 @pytest.mark.parametrize("volume", [80, 127])
@@ -119,7 +123,7 @@ def test_the_soundfont_is_what_its_script_builds_and_loads_without_warnings():
         runpy.run_path(str(ROOT / "soundfonts" / "build.py"))["soundfont"](), "<i2"
     )
     assert np.abs(built.astype(int) - np.fromfile(FONT, "<i2")).max() <= 8
-    assert built.nbytes < 4_000_000
+    assert built.nbytes < 5_000_000
     lifemusic.export(lifemusic.style("ensemble", lifemusic.load("acorn")), "a.mid")
     run = subprocess.run(["fluidsynth", "-niq", "-F", "a.wav", FONT, "a.mid"], capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")

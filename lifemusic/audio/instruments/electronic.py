@@ -7,6 +7,7 @@ from lifemusic.audio.instruments.layers import (
     cycle,
     frequency,
     harmonics,
+    highpass,
     lowpass,
     pair,
     scatter,
@@ -15,13 +16,14 @@ from lifemusic.audio.instruments.layers import (
 
 
 def pad(pitch: int) -> list[Layer]:
-    """Filtered sawtooth waves. The outer two are brighter, swell later, and drift in pitch."""
+    """Filtered sawtooth waves. The outer two swell later and drift, but leave the root steady."""
     hz = frequency(pitch)
     n = harmonics(hz, 60)
     turns = np.exp(3j * scatter(pitch, len(n)))
-    warm, bright = (cycle(unit(lowpass(hz * n, top + hz) / n) * turns) for top in (600, 1900))
-    middle = Layer(warm, hz, 0.75, attack_s=0.09, release_s=0.2)
-    outer = middle._replace(source=bright, level=0.65, attack_s=0.17, bite=0.3)
+    warm = cycle(unit(lowpass(hz * n, 600 + hz) / n) * turns)
+    bright = cycle(unit(lowpass(hz * n, 1500 + hz) * highpass(n, 2.2, 3) / n) * turns)
+    middle = Layer(warm, hz, 0.85, attack_s=0.09, release_s=0.2)
+    outer = middle._replace(source=bright, level=0.6, attack_s=0.16, bite=0.3)
     return [middle, *pair(outer._replace(vibrato_hz=0.6, vibrato_cents=4), 0.9, cents=9)]
 
 
@@ -37,11 +39,12 @@ def lead(pitch: int) -> list[Layer]:
 
 
 def saw(pitch: int) -> list[Layer]:
+    """Three sawtooth waves. The detuned two have a weak root, which would cancel the third's."""
     hz = frequency(pitch)
     n = harmonics(hz)
-    wave = cycle(unit(lowpass(hz * n, 7500) / n))
-    tone = Layer(wave, hz, 0.8, attack_s=0.004, decay_s=0.25, sustain=0.75, release_s=0.045)
-    return [tone, *pair(tone._replace(level=0.6), 0.75, cents=11)]
+    levels = unit(lowpass(hz * n, 7500) / n)
+    tone = Layer(cycle(levels), hz, attack_s=0.004, decay_s=0.25, sustain=0.75, release_s=0.045)
+    return [tone, *pair(tone._replace(source=cycle(levels * highpass(n, 1.4))), 0.8, cents=11)]
 
 
 def synth_bass(pitch: int) -> list[Layer]:

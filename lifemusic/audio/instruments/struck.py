@@ -29,21 +29,21 @@ def _strings(pitch: int) -> Array:
     Its strings start in step, and so lose their energy quickly. What is left rings on, and beats.
     """
     hz = frequency(pitch)
-    n = harmonics(hz, 44, 3500 + 9 * hz if hz < 1200 else 14000)
+    n = harmonics(hz, 44, min(4000 + 10 * hz, 12000))
     stiffness = max(3e-4 * 2 ** ((pitch - 60) / 9), 1e-4)
     partials = hz * n * np.sqrt((1 + stiffness * n * n) / (1 + stiffness))
     hammer_point = (0.1 + np.abs(np.sin(np.pi * n / 8.2))) ** 0.7
     board = highpass(partials, 105) * 10 ** (0.2 * scatter(pitch, len(n)) * (n > 1))
-    felt = lowpass(partials, 3800, 2.4) * n ** -min(max(0.8 + (pitch - 48) / 52, 0.8), 1.8)
+    felt = lowpass(partials, 3800, 2.4) * n ** -min(max(0.8 + (pitch - 54) / 52, 0.8), 1.8)
     level = hammer_point * board * felt
     if pitch > 54:  # Above the bass, the fundamental is the strongest partial.
         level[1:] = np.minimum(level[1:], 0.6 * level[0])
     level, bite = unit(level), 0.75 * np.log1p((partials - hz) / 700)
-    rate = (hz / 262) ** 0.75 * (1 + 0.05 * (n - 1)) + (partials / 3800) ** 2
+    rate = ((hz / 262) ** 0.7 + (hz / 1100) ** 2) * (1 + 0.05 * (n - 1)) + (partials / 3800) ** 2
     rate *= 1 + 0.25 * scatter(pitch + 1, len(n)) * (n > 1)
     phase = np.pi * scatter(pitch + 2, len(n))
     rows = [modes(partials, 0.72 * level, 0.5 / rate, bite, phase)]
-    for count, cents, part, decay_s in ((18, 0.9, 0.19, 3.0), (8, -1.2, 0.09, 2.2)):
+    for count, cents, part, decay_s in ((22, 0.9, 0.18, 2.5), (8, -1.2, 0.09, 1.9)):
         tuning = 1 + cents / 1731 * (1 + 0.6 * scatter(pitch + count, len(n)))
         rows.append(modes(partials * tuning, part * level, decay_s / rate, bite, phase)[:count])
     return np.vstack(rows)
@@ -52,13 +52,13 @@ def _strings(pitch: int) -> Array:
 def piano(pitch: int) -> list[Layer]:
     """Strings, the hammer's knock on the soundboard, and the ring of the case and other strings."""
     high = min(max((pitch - 40) / 56, 0), 1)
-    damper_s = 0.11 - 0.05 * high if pitch < _FIRST_UNDAMPED else 0.16
+    damper_s = 0.085 - 0.025 * high if pitch < _FIRST_UNDAMPED else 0.16
     knock = _BOARD_LEVELS * (1 + 0.6 * scatter(pitch, 20)), 0.06 * (200 / _BOARD_HZ) ** 0.5
-    ring = noise(noises.CASE, 0.014 + 0.026 * high, 0.22, attack_s=0.004, release_s=0.16)
+    ring = noise(noises.CASE, 0.018 + 0.018 * high, 0.2, attack_s=0.004, release_s=0.16)
     layers = [
-        *spread(_strings(pitch), 0.75, attack_s=0.002, release_s=damper_s, vary=0.04),
-        Layer(modes(_BOARD_HZ, *knock), level=0.1 + 0.2 * high, release_s=0.2, vary=0.2),
-        noise(noises.SCRAPE, 0.03 + 0.06 * high, 0.014, bite=0.8),
+        *spread(_strings(pitch), 0.75, attack_s=0.006, release_s=damper_s, vary=0.04),
+        Layer(modes(_BOARD_HZ, *knock), level=0.11 + 0.13 * high, release_s=0.2, vary=0.2),
+        noise(noises.SCRAPE, 0.05 + 0.04 * high, 0.018, bite=0.8),
         *pair(ring, 0.8),
     ]
     place = min(max((pitch - 72) / 130, -0.2), 0.2)  # As the player hears the keyboard.
