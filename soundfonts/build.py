@@ -21,7 +21,7 @@ from lifemusic.theory.drums import KIT, stand_in
 
 RATE, VELOCITY = 32000, 90
 HEAD_S, LOOP_S, CROSSFADE_S, LONGEST_DRUM_S = 0.3, 0.3, 0.12, 1.3
-FULL_SCALE = 0.775 * (VELOCITY / 127) ** 2  # The level that fills 16 bits, to match FluidR3's.
+FULL_SCALE = 0.87 * (VELOCITY / 127) ** 2  # The level that fills 16 bits, to match FluidR3's.
 
 # The SoundFont 2 generators that are used.
 VIBRATO, REVERB, PAN, VIBRATO_DELAY, VIBRATO_SPEED, HOLD, DECAY, SUSTAIN = (

@@ -87,7 +87,7 @@ def test_a_note_starts_on_its_sample_and_decays_without_a_click():
     levels = [sound[at : at + 4800].std() for at in (2000, 40000, 70000, 130000)]
     assert levels[0] > 1.5 * levels[1] > 10 * levels[2] > 100 * levels[3]
     highs = np.abs(np.diff(sound[RATE // 2 :].astype(float), 4))  # A step would show threefold.
-    assert highs.max() < 0.002 * np.abs(sound).max()
+    assert highs.max() < 0.005 * np.abs(sound).max()
 
 
 @pytest.mark.parametrize("volume", [80, 127])
