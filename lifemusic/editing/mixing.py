@@ -8,24 +8,24 @@ from lifemusic.piece.voice import Voice
 MIX_KEYS = ("level", "pan", "reverb")
 
 _LOUDNESS = {
-    "electric-piano": 6.4, "glockenspiel": 3.5, "vibraphone": -0.4, "mallet": 2.9, "bell": 5.5,
-    "accordion": 1.1, "pluck": 0.9, "guitar": 2.3, "electric-guitar": 3.3, "upright-bass": 3.9,
-    "bass": 4.2, "synth-bass": 2.9, "triangle-bass": 9.1, "violin": 4.4, "harp": 2.6,
-    "strings": 4.4, "clarinet": 8.9, "flute": 6.2, "lead": 5.0, "saw": 3.4, "pulse": 3.2,
-    "pad": -4.0,
+    "keys": -2, "electric-piano": 4.5, "glockenspiel": 3, "vibraphone": -3, "mallet": 2, "bell": 5,
+    "accordion": 2.5, "pluck": 1, "guitar": 2.5, "electric-guitar": 2.5, "harp": 0.5, "violin": 5,
+    "strings": 4, "clarinet": 9, "flute": 6, "lead": 5, "saw": 3.5, "pulse": 3, "pad": -3.5,
+    "bass": 4, "upright-bass": 4, "synth-bass": 3, "triangle-bass": 9,
+    "drum-machine": 3, "soft-drums": 2, "chip-drums": 1.5,
 }  # fmt: skip
-"""In LU over the piano, on one phrase through FluidR3. The built-in synth is tuned to match."""
+"""About how loud each instrument's part is, in LU, in FluidR3 and so on the built-in synth."""
 
-_PLACES: dict[str, tuple[float, float, float]] = {  # The level on a piano, the pan and the reverb.
-    "melody": (4, 0, 0.35),
-    "chords": (1, -0.4, 0.35),
-    "rhythm": (-1, 0.55, 0.35),
-    "bass": (3, 0, 0.05),
-    "drums": (0, 0, 0.2),
-    "pad": (-1, 0.1, 0.7),
-    "counter-line": (2, 0.45, 0.5),
-    "harmony": (-1, -0.3, 0.45),
-    "doubling": (-1, 0.3, 0.6),
+_PLACES: dict[str, tuple[float, float, float]] = {  # The level before that, pan and reverb.
+    "melody": (2, 0, 0.35),
+    "chords": (-2.5, -0.4, 0.35),
+    "rhythm": (-3.5, 0.55, 0.35),
+    "bass": (0, 0, 0.05),
+    "drums": (-2, 0, 0.2),
+    "pad": (-4, 0.1, 0.7),
+    "counter-line": (-1, 0.45, 0.5),
+    "harmony": (-4, -0.3, 0.45),
+    "doubling": (-4, 0.3, 0.6),
 }
 
 

@@ -62,7 +62,7 @@ def _span(
     start = voice.onset(context, step.tick) + round(own.offset * voice.step_ticks)
     start = min(max(start, tick), end_tick - 1)
     ticks = own.length * voice.step_ticks
-    if whole := int(own.length):  # Swing stretches or shrinks the steps that it lasts.
+    if not step.is_swung and (whole := int(own.length)):  # Swing stretches the steps that it lasts.
         stop = step.tick + whole * voice.step_ticks
         ticks += voice.onset(context, stop) - stop - voice.onset(context, step.tick) + step.tick
     return start, min(start + max(round(ticks * voice.settings.gate), 1), end_tick)

@@ -156,7 +156,7 @@ class Voice:
         flag="NAME", page="Voice", first=True, choices=_EVERY_PATTERN, unset="the usual"))
     min_energy: float = setting(0.0, Number(
         "It rests wherever the energy is lower than this", limits.ENERGY, since=3,
-        page="Voice", label="Joins at", slider=(0, 1, 0.05)))
+        page="Mix", label="Joins at", slider=(0, 1, 0.05)))
     track: int | None = setting(None, Whole(
         "The track of the theme that it plays", Limit("the track", 1, 16), since=2))
     # fmt: on

@@ -43,9 +43,9 @@ def test_a_flat_run_keeps_its_pitch():
     assert len({note.pitch for note in tune["A"] if note.tick < 2 * BAR}) == 1
 
 
-def test_a_lower_line_is_a_counter_line_of_live_chord_notes_under_the_tune():
+def test_a_lower_line_is_a_second_line_of_live_chord_notes_under_the_tune():
     upper = {(x, round(11 + 2 * math.sin(x / 4))) for x in range(32)}
-    song, lower = played(upper | {(x, 5 - x // 6) for x in range(32)}, "counter-line", form="A")
+    song, lower = played(upper | {(x, 5 - x // 6) for x in range(32)}, "second line", form="A")
     tune = [n for n in lifemusic.notes(song) if (n.section, n.voice) == ("A", "melody")]
     assert drawings.fit(contour(upper), tune, BAR) > 0.8
     assert lower["A"][0].pitch > lower["A"][7].pitch

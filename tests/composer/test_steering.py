@@ -20,6 +20,7 @@ from tests.helpers import midi_notes, wav_frames
 from tests.parts import ROOT
 
 WAVE = World(stroke(4))
+WITH_THE_TUNE = "harmony", "doubling", "counter-line"
 SAMPLES = ROOT / "tests" / "samples"
 
 
@@ -162,7 +163,8 @@ def test_a_note_on_a_dead_cell_is_the_only_change_and_its_cell_lives(song):
     alive = set(song.world.advance(section.earliest).cells())
     dead = [(x, y) for x in range(0, 16, 3) for y in range(4) if (x, y) not in alive]
     new = arrangement.with_section(song, "B", replace(section, tune=[*section.tune[1:], *dead]))
-    added, gone = heard(new) - heard(song), heard(song) - heard(new)
+    now, before = (heard(each, lambda n: n.voice not in WITH_THE_TUNE) for each in (new, song))
+    added, gone = now - before, before - now
     assert (len(added), len(gone)) == (len(dead), 1)
     assert {each[1] for each in added | gone} == {"melody"}
     assert set(dead) <= set(Song(new).first_state(Entry("B")).world.cells())

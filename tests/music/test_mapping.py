@@ -152,8 +152,13 @@ def test_a_setting_declares_the_effects_that_it_has(key):
     """The shortcuts of seeking, forecasts and discovery rely on these."""
     setting, world = VOICE_SETTINGS[key], lifemusic.load("r-pentomino").advance(40)
     value = {"chords": "Am F", "swing": 0.3, "max_notes": 1, "octaves": 1, "stray": 0}.get(key)
+    fractions = "pan", "reverb", "min_energy"
     if value is None:
-        others = [not setting.default] if isinstance(setting, Switch) else [*setting.choices, 3]
+        others = (
+            [not setting.default]
+            if isinstance(setting, Switch)
+            else [*setting.choices, 0.5 if key in fractions else 3]
+        )
         value = "x" if key == "name" else next(v for v in others if v != setting.default)
     piece = Piece(world, [Voice(**{key: value})])
 

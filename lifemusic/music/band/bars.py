@@ -159,15 +159,16 @@ class Bars:
 
         for tick, ticks, pitch, level, row in hits:
             if self.tick <= tick < self.end_tick:
-                length, velocity = ticks / voice.step_ticks, round(AS_PLAYED * level / 100)
+                start, end = (voice.onset(self.context, at) for at in (tick, round(tick + ticks)))
+                length, velocity = (end - start) / voice.step_ticks, round(AS_PLAYED * level / 100)
                 note = StepNote(in_range(pitch), row, offset(tick), length, velocity)
                 notes[self._step(tick)].append(note)
         expression = defaultdict[int, list[tuple[float, int]]](list)
         for tick in sorted(swell):
             expression[self._step(tick)].append((offset(tick), round(127 * swell[tick])))
         return tuple(
-            Step(tick, playhead, (), (), expression=tuple(expression[n])).with_notes(notes[n])
-            for n, (tick, playhead) in enumerate(self._reading.route)
+            Step(*at, (), (), is_swung=True, expression=tuple(expression[n])).with_notes(notes[n])
+            for n, at in enumerate(self._reading.route)
         )
 
     def tune(self) -> Iterator[Hit]:
