@@ -9,6 +9,7 @@ import numpy as np
 from lifemusic.audio import device_kernel as dk
 from lifemusic.audio import shared_words
 from lifemusic.errors import NoAudioError
+from lifemusic.runtime import priority
 from lifemusic.runtime.arrays import Array, aligned_zeros
 from lifemusic.runtime.native_stderr import silence_native_stderr
 
@@ -59,6 +60,7 @@ class Device:
 
     def _start(self) -> bool:
         self._block[dk.PERIOD] = self._clock[dk.STRETCH_END] = 0  # The next callback sets both.
+        others = priority.native_threads()
         while not self._lib.ma_device_init(self._context, self._config, self._device):
             self._block[dk.RATE] = self.rate = int(self._device.sampleRate)
             played = self.played
@@ -66,12 +68,20 @@ class Device:
                 deadline_s = time.perf_counter() + _FIRST_PERIOD_S
                 while self.played == played and time.perf_counter() < deadline_s:
                     time.sleep(0.002)
+                self._prioritise(priority.native_threads() - others)
                 return True
             self._lib.ma_device_uninit(self._device)
             if self.rate <= _FASTEST_RATE:
                 break
             self._config.sampleRate = self.rate // math.ceil(self.rate / _FASTEST_RATE)
         return False
+
+    def _prioritise(self, threads: set[int]) -> None:
+        """See that the device's threads get a core in time, even if they are not real-time."""
+        for thread in threads:
+            priority.shorten_slice(thread)
+        if self.backend == "jack" and threads and not any(map(priority.is_realtime, threads)):
+            priority.yield_to(self)
 
     def play(self, source: Any, state: Array, owner: object) -> None:
         """Play a `SOURCE` from now on. `owner` is kept alive, as it holds the source's memory."""
@@ -120,6 +130,7 @@ class Device:
 
     def close(self) -> None:
         """Fade out what still sounds, and close the device."""
+        priority.stop_yielding_to(self)
         if self.backend == "jack" and not self.running:
             # libjack frees the clients of a dead server when any other opens, and may have by now.
             _left_to_jack.append(self)

@@ -1,6 +1,8 @@
 """Thread priorities on Linux, and Python's GIL switch interval.
 
-When all cores are busy, a thread of normal priority waits some milliseconds after it wakes.
+When all cores are busy, a thread of normal priority waits some milliseconds after it wakes, even
+behind one with a high nice value. It preempts at once only a SCHED_IDLE thread or, since Linux
+6.12, one with a longer time slice. Anyone may ask for either.
 """
 
 import ctypes
@@ -10,13 +12,17 @@ import struct
 import sys
 import threading
 from contextlib import suppress
+from weakref import WeakSet
 
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
-_SHORTEST_SLICE_NS = 100_000
+_RESET_ON_FORK = 1
+_SHORTEST_SLICE_NS, _LONG_SLICE_NS = 100_000, 5_000_000  # The default is at most 3 ms.
 _REAL_TIME_PRIORITY = 5  # Below that of audio servers.
 
 _lock = threading.Lock()
 _usual_s: dict[object, float] = {}  # For each player, the switch interval from before any played.
+_background: WeakSet[threading.Thread] = WeakSet()
+_yielded_to: set[object] = set()
 
 
 def shorten_switch_interval(player: object) -> None:
@@ -32,19 +38,43 @@ def restore_switch_interval(player: object) -> None:
             sys.setswitchinterval(usual_s)
 
 
+def _schedule(thread_id: int | None, policy: int, slice_ns: int = 0) -> None:
+    """Set a thread's policy and time slice, unless it is real-time or has ended."""
+    if thread_id and (call := _SCHED_SETATTR.get(platform.machine())):
+        with suppress(OSError):
+            if not is_realtime(thread_id):
+                nice = os.getpriority(os.PRIO_PROCESS, thread_id)
+                wish = struct.pack("IIQiIQQQ", 48, policy, _RESET_ON_FORK, nice, 0, slice_ns, 0, 0)
+                ctypes.CDLL(None).syscall(call, thread_id, wish, 0)
+
+
+def is_realtime(thread_id: int) -> bool:
+    with suppress(OSError):
+        return os.sched_getparam(thread_id).sched_priority > 0
+    return False
+
+
+def native_threads() -> set[int]:
+    """Return the ids of the threads that libraries have started. Only Linux lists them."""
+    with suppress(OSError):
+        every = set(map(int, os.listdir("/proc/self/task")))
+        return every - {thread.native_id for thread in threading.enumerate()}
+    return set()
+
+
+def shorten_slice(thread_id: int) -> None:
+    _schedule(thread_id, os.SCHED_OTHER, _SHORTEST_SLICE_NS)
+
+
 def set_realtime() -> None:
-    """Ask for SCHED_FIFO, which needs the right to it. Failing that, ask for a short time slice,
-    which anyone may have, and which since Linux 6.12 lets a waking thread preempt others."""
+    """Ask for SCHED_FIFO, which needs the right to it. Failing that, ask for a short time slice."""
     if sys.platform != "linux":
         return
     try:
         policy = os.SCHED_FIFO | os.SCHED_RESET_ON_FORK
         os.sched_setscheduler(0, policy, os.sched_param(_REAL_TIME_PRIORITY))
     except OSError:
-        if call := _SCHED_SETATTR.get(platform.machine()):
-            nice = os.getpriority(os.PRIO_PROCESS, threading.get_native_id())
-            wish = struct.pack("IIQiIQQQ", 48, os.SCHED_OTHER, 0, nice, 0, _SHORTEST_SLICE_NS, 0, 0)
-            ctypes.CDLL(None).syscall(call, 0, wish, 0)
+        shorten_slice(threading.get_native_id())
 
 
 def lower_priority() -> None:
@@ -52,3 +82,26 @@ def lower_priority() -> None:
     if sys.platform == "linux":
         with suppress(OSError):
             os.nice(10)  # On Linux this is the calling thread's alone.
+        with _lock:
+            _background.add(threading.current_thread())
+            if _yielded_to:
+                _schedule(threading.get_native_id(), os.SCHED_IDLE)
+
+
+def yield_to(device: object) -> None:
+    """Let a sound server of normal priority preempt the main thread and those of low priority.
+
+    The latter then starve while other programs fill every core, and Linux does not let them back.
+    So this is only for a device whose buffer cannot grow.
+    """
+    with _lock:
+        _yielded_to.add(device)
+        _schedule(threading.main_thread().native_id, os.SCHED_OTHER, _LONG_SLICE_NS)
+        for thread in _background:
+            if thread.is_alive():  # Or its id may be another's by now.
+                _schedule(thread.native_id, os.SCHED_IDLE)
+
+
+def stop_yielding_to(device: object) -> None:
+    """Leave the threads that start from now on as they are."""
+    _yielded_to.discard(device)
