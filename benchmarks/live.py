@@ -2,6 +2,7 @@
 
 It starts its own Xvfb and JACK. The load is a soup of a million live cells, fitted to the window
 and evolving at top speed. It is filled afresh whenever it has thinned, so that it stays a load.
+Dropouts are also counted in a composed song's last chorus, and with no window and no synth.
 """
 
 import argparse
@@ -10,24 +11,30 @@ import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 from unittest.mock import Mock
 
+import numba
 import numpy as np
 
 from benchmarks import jack_probe
 from benchmarks.common import in_fresh_process, memory_mb, soup_world, verdict
-from lifemusic import Piece, Voice, World, style
+from benchmarks.strokes import stroke
+from lifemusic import Piece, Voice, World, compose, style
+from lifemusic.audio import shared_words
+from lifemusic.audio.device import Device
+from lifemusic.composer.kinds import stem
 from lifemusic.formats.sources import Opened
 from lifemusic.life.world import universe_of, world_of
 from lifemusic.midi import messages
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
-from lifemusic.playback.outputs.speaker import SoundFontSpeaker, Speaker
+from lifemusic.playback.outputs.speaker import Speaker
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
 from tests.helpers import GLIDER, make_studio
-from tests.parts import FONT, x_server
+from tests.parts import x_server
 
 SIDE = 2400  # Two million cells at first, and one million after a dozen generations.
 STEP_S = 0.125
@@ -139,17 +146,55 @@ def empty_frames(seconds):
     return frames
 
 
-def dropouts(seconds, real_time, font=None):
-    if not real_time:
-        refuse_real_time()
-    speaker = OutputSpec(SoundFontSpeaker if font else Speaker, font).open()
+def play_chorus(speaker, seconds):
+    app = window(compose(World(stroke(0)), style="pop"), speaker)
+    names = [stem(entry.name) for entry in app.studio.song.entries]
+    app.studio.song.select(max(place for place, name in enumerate(names) if name == "b"))
+    while not app.studio.settled:
+        app.frame()
+    app.studio.play(Mode.LOOP)
+    return app, run(app, seconds)
+
+
+def play_soup(speaker, seconds):
     app = window(style("ensemble", soup_world(64)), speaker)
     app.studio.play(Mode.LOOP)
-    frames = loaded(app, seconds)
-    count = speaker.stream.device.dropouts + (speaker.stream.underruns if font else 0)
-    lead_s = speaker.lead_s
+    return app, loaded(app, seconds)
+
+
+PLAYS = {"the last chorus": play_chorus, "a million cells": play_soup}
+
+
+def dropouts(what, seconds, real_time):
+    if not real_time:
+        refuse_real_time()
+    speaker = OutputSpec(Speaker).open()
+    app, frames = PLAYS[what](speaker, seconds)
+    count, lead_s = speaker.stream.device.dropouts, speaker.lead_s
+    assert speaker.stream.sounding
     app.close()
     return count, lead_s * 1000, frames
+
+
+def dropouts_of_silence(seconds):
+    """The machine's own: those of a device that has nothing to compute, with no window."""
+    source = numba.cfunc(shared_words.SOURCE)(lambda state, output, first, count: 1)
+    device = Device()
+    device.play(source, np.zeros(1), source)
+    time.sleep(seconds)
+    count = device.dropouts
+    device.close()
+    return count
+
+
+def with_steal(function, *arguments):
+    """Run in a fresh process. Also return the ms for which a virtual machine's host held a core."""
+
+    def stolen_ms():
+        return 10 * int(Path("/proc/stat").read_text().split()[8])
+
+    before = stolen_ms()
+    return in_fresh_process(function, *arguments), stolen_ms() - before
 
 
 def idle_share(seconds, after_s=2):
@@ -193,18 +238,19 @@ def timing(seconds):
     verdict("90% of the empty grid's frame rate", figure, frames >= 0.9 * empty)
 
 
-def sound(seconds):
-    """A SoundFont is rendered 60 ms ahead, so its dropouts show what no buffer of ours can mend."""
-    for ours, jacks, who in (
-        (True, True, "both"),
-        (False, True, "JACK alone"),
-        (False, False, "neither"),
-    ):
-        with jack_probe.server(real_time=jacks):
-            count, lead_ms, frames = in_fresh_process(dropouts, min(seconds, 60), ours)
-            ahead = in_fresh_process(dropouts, min(seconds, 60), ours, str(FONT))[0]
-        figure = f"{count} (SoundFont {ahead}), lead {lead_ms:.1f} ms, {frames:.1f} frames a second"
-        verdict(f"ensemble without a dropout, real time for {who}", figure, count == 0)
+def sound(seconds, real_time=False):
+    how, seconds = "with real time" if real_time else "without real time", min(seconds, 60)
+    with jack_probe.server(real_time):
+        count, stolen_ms = with_steal(dropouts_of_silence, seconds)
+        print(f"       dropouts of silence {how}: {count}, {stolen_ms} ms stolen", flush=True)
+        for what in PLAYS:
+            (count, lead_ms, frames), stolen_ms = with_steal(dropouts, what, seconds, real_time)
+            figure = f"{count}, {stolen_ms} ms stolen, lead {lead_ms:.1f} ms, {frames:.1f} frames/s"
+            verdict(f"{what} for {seconds} s with no dropout, {how}", figure, count == 0)
+
+
+def real_time_sound(seconds):
+    sound(seconds, real_time=True)
 
 
 def idle(seconds):
@@ -223,7 +269,7 @@ def memory(seconds):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (timing, sound, idle, memory)}
+    parts = {part.__name__: part for part in (timing, sound, real_time_sound, idle, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seconds", nargs="?", type=int, default=300, help="of each timing")
     parser.add_argument("--short", action="store_true", help="the same as 5 seconds")
