@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.jit import inlined, sound_kernel
+from lifemusic.runtime.jit import sound_inlined, sound_kernel
 
 BLOCK, MOST_MODES = 64, 32
 _VOICES, _SPARE_VOICES = 512, 96  # The spare ones start new notes while stolen ones fade.
@@ -74,14 +74,14 @@ def prepare(state: Any, rate: int) -> None:
     state["rate"] = rate
 
 
-@inlined
+@sound_inlined
 def _chance(seed: float) -> float:
     """Return a number from -1 to 1 that depends only on the seed."""
     scrambled = 43758.5453 * math.sin(seed)
     return 2 * (scrambled - math.floor(scrambled)) - 1
 
 
-@inlined
+@sound_inlined
 def _free_voice(state: Any) -> int:
     """Return the first free voice, or -1. If few are left, the quietest starts to fade."""
     free, kept, quietest, least = -1, 0, 0, math.inf
@@ -99,7 +99,7 @@ def _free_voice(state: Any) -> int:
     return free
 
 
-@inlined
+@sound_inlined
 def _start(v: int, number: int, event: Array, state: Any) -> None:
     voice, layer, seed = state.voices[v], state.layers[number], event[SEED]
     force, own = event[VELOCITY] / _USUAL_VELOCITY, seed + 0.37 * (number - event[FIRST] + 1)
@@ -147,7 +147,7 @@ def handle(event: Array, state: Any) -> None:
             state.used, state.sounding = max(state.used, v + 1), state.sounding + 1
 
 
-@inlined
+@sound_inlined
 def _sum_modes(v: int, count: int, least: float, state: Any) -> float:
     """Fill `wave` from a voice's modes that are above a level, and return the sum of those."""
     wave, z, powers, total = state.wave, state.z, state.powers, 0.0
@@ -164,7 +164,7 @@ def _sum_modes(v: int, count: int, least: float, state: Any) -> float:
     return total
 
 
-@inlined
+@sound_inlined
 def _read_wave(voice: Any, layer: Any, step: int, state: Any) -> None:
     """Fill `wave` from a loop. Positions in it have 32 bits of fraction."""
     wave, waves, at = state.wave, state.waves, voice.at
@@ -177,7 +177,7 @@ def _read_wave(voice: Any, layer: Any, step: int, state: Any) -> None:
     voice.at = at
 
 
-@inlined
+@sound_inlined
 def _add_block(v: int, state: Any) -> None:
     voice, wave, bus = state.voices[v], state.wave, state.bus
     layer, block_s = state.layers[voice.layer], BLOCK / state.rate

@@ -123,13 +123,21 @@ def is_cached(compiled: Any) -> bool:
 
 
 def sound_kernel(function: Function) -> Function:
-    """Make a kernel that may reorder its floating-point sums, so that they vectorise."""
-    return kernel(function, fastmath=True)
+    """Make a kernel that may reorder its floating-point sums, so that they vectorise.
+
+    It skips numba's rewrites, which take a quarter of its compiling, and so cannot index a tuple.
+    """
+    return kernel(function, fastmath=True, no_rewrites=True)
+
+
+def sound_inlined(function: Function) -> Function:
+    """Make a part of a sound kernel."""
+    return inlined(function, no_rewrites=True)
 
 
 def filter_kernel(function: Function) -> Function:
     """Make a sound kernel whose sums keep their order, and so their tiny offsets."""
-    return kernel(function, fastmath={"contract", "nnan", "nsz"})
+    return kernel(function, fastmath={"contract", "nnan", "nsz"}, no_rewrites=True)
 
 
 def brief_kernel(function: Function) -> Function:
@@ -149,7 +157,7 @@ def callback(signature: Any, function: Callable[..., Any], *uses: ModuleType) ->
     return compiled
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Function, **options: Any) -> Function:
     """Make a function that is inlined into the kernels that call it."""
-    compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS | options)
     return cast(Function, compiler(function))
