@@ -131,7 +131,7 @@ def _with_backing(piece: Piece, tune: Tune, band: Sequence[Voice]) -> Piece:
     voices = []
     for voice in (band or [piano])[: int(limits.VOICES.high) - len(piece.voices)]:
         octave = (min(tops.get(voice.role or "", 60), 60) - tonic) // 12 - 1
-        octave = voice.octave if voice.role == "counter" else octave
+        octave = voice.octave if voice.role in ("counter", "drums") else octave
         volume = min(max(round(voice.volume * level), 1), 127)
         taken = voice.name in (each.name for each in piece.voices)
         name = f"backing {voice.name}" if taken else voice.name

@@ -76,8 +76,8 @@ LINE_UPS = {  # From the gentlest to the liveliest.
         "upright-bass soft-drums pad clarinet electric-guitar glockenspiel",
         "hip-hop vibraphone flute keys:strummed electric-guitar:pushed "
         "upright-bass soft-drums strings electric-guitar electric-piano harp",
-        "hip-hop electric-guitar electric-piano electric-piano:strummed keys:broken "
-        "bass soft-drums pad vibraphone vibraphone flute",
+        "hip-hop electric-guitar vibraphone electric-piano:strummed keys:broken "
+        "bass soft-drums pad clarinet vibraphone flute",
     ),
     "chip": _line_ups(
         "pop pulse saw pulse:broken saw:pushed "
@@ -140,7 +140,7 @@ _PARTS = {
 # fmt: on
 
 _GATES = {"pulse": 0.8, "saw": 0.85, "accordion": 0.88, "triangle-bass": 0.8, "synth-bass": 0.75}
-_GATES |= {"flute": 0.92, "clarinet": 0.96, "bass": 0.92, "upright-bass": 0.94}
+_GATES |= {"flute": 0.92, "clarinet": 0.96, "bass": 0.97, "upright-bass": 0.97}
 """How much of its length a note sounds for. Bowed notes join, and struck ones ring."""
 _RINGING_STEPS = 4.0  # Of a broken chord's note, on an instrument that is struck or plucked.
 _LOWER = {"flute": (60, "violin"), "violin": (55, "clarinet"), "vibraphone": (53, "electric-piano")}

@@ -24,14 +24,15 @@ def steps(reading: Reading) -> tuple[Step, ...]:
 @lru_cache(512)
 def voicing(chord: ChordSymbol, lowest: int) -> Chord:
     """Return the inversion nearest to a pitch that has no semitone, and no second at the bottom."""
-    classes = chord.classes - {chord.root} if len(chord.classes) > 4 else chord.classes
+    has_ninth = len(chord.intervals) > 3 and chord.intervals[1] <= 2  # The bass has its root.
+    classes = chord.classes - {chord.root} if has_ninth else chord.classes
 
     def stacked(floor: int) -> Chord:
         return tuple(sorted({in_range(floor + (each - floor) % 12) for each in classes}))
 
     def cost(floor: int) -> int:
         gaps = [high - low for low, high in pairwise(stacked(floor))]
-        return abs(floor - lowest) + 9 * gaps.count(1) + 4 * (gaps[:1] == [2])
+        return max(lowest - floor, 2 * (floor - lowest)) + 9 * gaps.count(1) + 4 * (gaps[:1] == [2])
 
     return stacked(min(range(lowest - 5, lowest + 6), key=cost))
 
