@@ -24,20 +24,22 @@ from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.lookahead import Mode
-from lifemusic.studio.actions import ACTIONS, QUEUED, perform
+from lifemusic.studio.actions import ACTIONS, QUEUED, nudge_written_tempo, perform
+from lifemusic.studio.mixer import AMOUNTS
+from lifemusic.studio.performance import TEMPO
 from lifemusic.studio.studio import Studio
 
 CELL = "/cell"
 """The address that draws a cell. It takes three values, so it is not a `Control`."""
 
 _ON_OFF = Switch("")
+_SOLO = Switch("Hear only this voice", default=False)
 _WRAP_SIDE = Limit("each side of a wrap", 1, 4096)
 _BUTTONS = """stop cancel play_next restart step_back step fill wider narrower discover clear undo
     redo next_style next_voice add_voice remove_voice compose new_take drawing keep sketch repeat
-    delete ending"""
-_SWITCHES = "loop evolve hold play_song whole_song"
+    delete ending keep_mix reset_mix"""
+_SWITCHES = "loop evolve hold play_song whole_song pause loop_section record"
 _NUDGES = {
-    "nudge_bpm": Whole("", Limit("the change of tempo", -100, 100), default=1),
     "nudge_last_column": Whole("", Limit("the change of steps", -64, 64), default=1),
     "nudge_master_volume": Number("", Limit("the change of volume", -1, 1), default=0.05),
     "next_card": Whole("", Limit("the number of places", -64, 64), default=1),
@@ -63,11 +65,9 @@ def _action(
             perform(studio, name)
 
     address = address or f"/{name}"
-    given: dict[str, Any] = {"help": ACTIONS[name].help, "is_action": True} | more
+    given: dict[str, Any] = {"help": ACTIONS[name].help, "is_action": True, "put": put} | more
     named = takes and replace(takes, key=address[1:])
-    OF_ACTION[name] = Control(
-        address, put=put, takes=named, get=get, queued=name in QUEUED, **given
-    )
+    OF_ACTION[name] = Control(address, takes=named, get=get, queued=name in QUEUED, **given)
     return OF_ACTION[name]
 
 
@@ -81,6 +81,9 @@ def _is_playing(studio: Studio) -> bool:
 
 def _play(studio: Studio, *_: object) -> None:
     if studio.mode in (Mode.ON, Mode.SONG):
+        return
+    if studio.transport.paused:
+        studio.transport.resume()
         return
     place, count = studio.song.place, len(studio.song.entries)
     if count:
@@ -102,6 +105,21 @@ def place_of(song: Piece, name: str, after: int = 0) -> int:
 
 def _launch(studio: Studio, name: str, _: object) -> None:
     studio.launch(place_of(studio.document.song, name, studio.song.place or 0))
+
+
+def _seek(studio: Studio, bar: int, _: object) -> None:
+    outline = studio.song.outline
+    if bar > outline.bars:
+        known = f"the last is {outline.bars}" if outline.bars else "this is not a song"
+        raise InputError(f"there is no bar {bar}; {known}")
+    card = next(card for card in outline.cards if bar <= card.first_bar + card.bars)
+    perform(studio, "seek", card.place.number, (bar - 1 - card.first_bar) / card.bars)
+
+
+def _bar(studio: Studio) -> int:
+    place, share = studio.transport.song_position or (studio.song.place or 0, 0)
+    cards = studio.song.outline.cards[place : place + 1]
+    return 1 + sum(card.first_bar + min(int(share * card.bars), card.bars - 1) for card in cards)
 
 
 def _rule(text: str) -> str:
@@ -159,6 +177,11 @@ def _actions() -> Iterator[Control]:
     yield _action("play", address="/play_once")
     yield from (_action(name, _ON_OFF, partial(_is_active, name)) for name in _SWITCHES.split())
     yield from map(_action, _BUTTONS.split())
+    yield _action(
+        "nudge_bpm",
+        Whole("", Limit("the change of tempo", -100, 100), default=1),
+        put=lambda studio, change, _: nudge_written_tempo(studio, change),
+    )
     yield from (_action(name, takes) for name, takes in _NUDGES.items())
     yield Control(
         "/section",
@@ -169,6 +192,14 @@ def _actions() -> Iterator[Control]:
         is_action=True,
         queued=False,
         choices=lambda s: list(dict.fromkeys(map(str, s.song.entries))),
+    )
+    yield _action(
+        "seek",
+        Whole("", Limit("the bar", 1, limits.SONG_BARS.high)),
+        _bar,
+        put=_seek,
+        help="Play the song from a bar, counted from 1",
+        choices=lambda s: range(1, max(s.song.outline.bars, 1) + 1),
     )
     yield _action("rename", Text(""), lambda s: s.document.section or "")
     style = Text("", partial(one_of, "style", known=STYLES), choices=STYLES)
@@ -192,6 +223,10 @@ def _actions() -> Iterator[Control]:
     yield _action("diameter", diameter, lambda s: s.cells.diameter, is_action=False)
     volume = Number("", Limit("the master volume", 0, 1), slider=(0, 1, 0.01))
     yield _action("master_volume", volume, lambda s: s.player.volume, is_action=False)
+    tempo = Number("", TEMPO, slider=(TEMPO.low, TEMPO.high, 0.02), default=1.0)
+    yield _action(
+        "master_tempo", tempo, lambda s: s.performance.tempo, is_action=False, resets=True
+    )
     rule = Text("", _rule, choices=NAMED)
     yield _action("rule", rule, lambda s: universe_of(s.document.world).rule.name, "", parse_rule)
     wrap = Text("", lambda text: _wrap_text(_wrap(text)))
@@ -223,11 +258,11 @@ def _of_section(key: str, takes: Setting) -> Control:
 def _of_voice(index: int, key: str, takes: Setting) -> Control:
     def put(studio: Studio, value: Any, gesture: object) -> None:
         if key == "volume":
-            studio.mixer.set_level(index, value, gesture)
+            studio.mixer.written.set_volume(index, value, gesture)
         elif key in UNSET_VALUES:
-            studio.mixer.set_fader(index, key, value, gesture)
+            studio.mixer.written.set_fader(index, key, value, gesture)
         elif key == "mute":
-            studio.mixer.set_mute(index, value)
+            studio.mixer.written.set_mute(index, value)
         elif key == "solo":
             studio.mixer.set_solo(index, value)
         else:
@@ -237,13 +272,29 @@ def _of_voice(index: int, key: str, takes: Setting) -> Control:
         if key == "solo":
             return studio.mixer.is_solo(index)
         if key == "volume":
-            return studio.mixer.voice(index).volume
+            return studio.mixer.written.volume(index)
         if key in UNSET_VALUES:
-            return studio.mixer.fader(index, key)
+            return studio.mixer.written.fader(index, key)
         return getattr(studio.document.piece.voices[index], key)
 
     address = f"/voice/{index + 1}/{key}"
     return Control(address, takes.help, put, takes, get, index, queued=key != "solo", resets=True)
+
+
+def _of_mixer(index: int, key: str, takes: Setting) -> Control:
+    def put(studio: Studio, value: Any, _: object) -> None:
+        if key in AMOUNTS:
+            studio.mixer.set_amount(index, key, value)
+        else:
+            (studio.mixer.set_muted if key == "mute" else studio.mixer.set_solo)(index, value)
+
+    def get(studio: Studio) -> Any:
+        if key in AMOUNTS:
+            return studio.mixer.amount(index, key)
+        return (studio.mixer.is_muted if key == "mute" else studio.mixer.is_solo)(index)
+
+    address = f"/mixer/{index + 1}/{key}"
+    return Control(address, takes.help, put, takes, get, index, queued=False, resets=True)
 
 
 def _all() -> Iterator[Control]:
@@ -252,9 +303,12 @@ def _all() -> Iterator[Control]:
     yield from (
         _of_section(*each) for each in SECTION_SETTINGS.items() if each[1].page == "Section"
     )
-    of_voice = VOICE_SETTINGS | {"solo": Switch("Hear only this voice", default=False)}
+    of_voice = VOICE_SETTINGS | {"solo": _SOLO}
+    mute = Switch("Silence this voice, and leave the song as it is", default=False)
+    of_mixer = {**AMOUNTS, "mute": mute, "solo": _SOLO}
     for index in range(int(limits.VOICES.high)):
         yield from (_of_voice(index, *each) for each in of_voice.items())
+        yield from (_of_mixer(index, *each) for each in of_mixer.items())
 
 
 CONTROLS = {control.address: control for control in _all()}

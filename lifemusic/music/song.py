@@ -8,6 +8,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 from lifemusic.errors import InputError, suggestion
@@ -140,15 +141,17 @@ class Song:
             self._ticks[entry] = section.bars * bar if section.bars else listed
         return self._ticks[entry]
 
-    def placements(self, start: SongStart = BEGINNING) -> Iterator[Placement]:
-        tick = start.tick
-        for number, entry in list(enumerate(self.entries))[start.number :]:
+    def placements(self, start: SongStart = BEGINNING, loops: bool = False) -> Iterator[Placement]:
+        """Yield the places to the end of the song, or if it `loops`, the first for ever."""
+        tick, count = start.tick, len(self.entries)
+        for number in repeat(start.number) if loops else range(start.number, count):
+            entry, after = self.entries[number], number if loops else (number + 1) % count
             end_tick = tick + self._length(entry)
-            if end_tick > start.skip_to or number == len(self.entries) - 1:
+            if end_tick > start.skip_to or (number == count - 1 and not loops):
                 ids = voice_ids(self.piece.sections[entry.name], self.piece.voices)
                 piece, transition = (
                     self.section_piece(entry.name),
-                    self._transition(number, end_tick),
+                    self._transition(entry.name, self.entries[after].name, end_tick),
                 )
                 yield Placement(number, entry, piece, tick, end_tick, ids, transition)
             tick = end_tick
@@ -163,8 +166,7 @@ class Song:
         gained = build * places.index(number) / (len(places) - 1)
         return replace(piece, energy=min(round(piece.energy + gained, 3), 1))
 
-    def _transition(self, number: int, end_tick: int) -> Transition | None:
-        name, after = self.entries[number].name, self.entries[(number + 1) % len(self.entries)].name
+    def _transition(self, name: str, after: str, end_tick: int) -> Transition | None:
         if not (kind := self.piece.sections[name].transition):
             return None
         if self.piece.sections[name].ending:  # It leads into its own last chord.
@@ -174,8 +176,8 @@ class Song:
             kind, end_tick, next((each.chords[0] for each in harmonies if each), None)
         )
 
-    def clips(self, start: SongStart = BEGINNING) -> Iterator[Clip]:
-        for placement in self.placements(start):
+    def clips(self, start: SongStart = BEGINNING, loops: bool = False) -> Iterator[Clip]:
+        for placement in self.placements(start, loops):
             yield from self.section_clips(placement)
 
     def section_clips(self, place: Placement) -> Iterator[Clip]:

@@ -141,11 +141,11 @@ def voice_ids(section: Section | None, voices: Sequence[Voice]) -> tuple[VoiceId
     own = section.voices if section and isinstance(section.voices, Sequence) else voices
     if [voice.name for voice in own] == [voice.name for voice in voices]:
         return tuple(range(len(own)))
-    known = {name: index for index, name in enumerate(_numbered_names(voices))}
-    return tuple(known.get(name, name) for name in _numbered_names(own))
+    known = {name: index for index, name in enumerate(numbered_names(voices))}
+    return tuple(known.get(name, name) for name in numbered_names(own))
 
 
-def _numbered_names(voices: Sequence[Voice]) -> list[tuple[str, int]]:
+def numbered_names(voices: Sequence[Voice]) -> list[tuple[str, int]]:
     names = [voice_name(voice).lower() for voice in voices]
     return [(name, names[:index].count(name)) for index, name in enumerate(names)]
 

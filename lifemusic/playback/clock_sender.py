@@ -28,12 +28,21 @@ class ClockSender:
             self.pulse(due_s if soonest_s - due_s < period_s else soonest_s)
         return self._last_s + period_s
 
-    def start(self, tick: int, due_s: float, idle_period_s: float | None) -> float | None:
-        """Send Start. After idle pulses, returns the time of the next one in step with them."""
+    def start(
+        self, tick: int, due_s: float, idle_period_s: float | None, origin_tick: int | None = None
+    ) -> float | None:
+        """Send Start, or Continue if the music began at an earlier `origin_tick`.
+
+        After idle pulses, returns the time of the next one in step with them.
+        """
         if self._start_tick is not None:
             return None
         self.next_tick = self._start_tick = tick
-        self._send(bytes([messages.START]), due_s)
+        if origin_tick is not None and origin_tick < tick:
+            self._start_tick = origin_tick
+            self.resume(due_s)
+        else:
+            self._send(bytes([messages.START]), due_s)
         return idle_period_s and max(self._last_s + idle_period_s, due_s + _AFTER_START_S)
 
     def pulse(self, due_s: float) -> None:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import Cancelled
+from lifemusic.life.world import Progress
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip, make_clip
 from lifemusic.music.play_state import PlayState
@@ -29,6 +31,14 @@ class Mode(Enum):
     SONG = "the sections of the form, to the end"
 
 
+class Cue(NamedTuple):
+    """A start in the middle of the music, after a pause or a seek."""
+
+    tick: int
+    origin_tick: int
+    """Song position 0, for those that follow our clock."""
+
+
 @dataclass(frozen=True, eq=False)
 class PlayRequest:
     """What to play, and from where."""
@@ -43,6 +53,11 @@ class PlayRequest:
     song_start: SongStart = BEGINNING
     since_tick: int = 0
     """Before this, the request that it revises goes on."""
+    cue: Cue | None = None
+    loops: bool = False
+    """Whether a song stays in the place that it starts from."""
+    first_pass: Piece | None = None
+    """An earlier state of the song, for the first playing of that place."""
 
     @classmethod
     def of_song(cls, piece: Piece, place: int = 0) -> "PlayRequest":
@@ -102,7 +117,9 @@ class Lookahead:
             self._request = self._request and replace(self._request, since_tick=0)
             if self._request and self._request.mode is Mode.SONG:
                 start = self._song_start._replace(skip_to=tick)
-                return self.request(replace(self._request, song_start=start))
+                if self._request.loops:
+                    start = start._replace(number=self._request.song_start.number)
+                return self.request(replace(self._request, song_start=start, first_pass=None))
             if not self._request or not self._checkpoints:
                 return self.request(self._request)
             earlier = [state for state in self._checkpoints if state.tick <= tick]
@@ -138,9 +155,9 @@ class Lookahead:
 
         if request.mode is Mode.SONG:
             if task.song_clips is None:
-                task.song_clips = Song(request.piece, check).clips(request.song_start)
+                task.song_clips = _song_clips(request, check)
             clip = next(task.song_clips)
-            state, final = clip.state, is_last(request.piece, clip)
+            state, final = clip.state, is_last(request.piece, clip) and not request.loops
         else:
             if task.latest is None:
                 state = request.start
@@ -160,6 +177,16 @@ class Lookahead:
                 self._feed(clip, request.revision, final, request.since_tick)
                 if self._checkpoints is not None:
                     _add_checkpoint(self._checkpoints, state)
+
+
+def _song_clips(request: PlayRequest, check: Progress) -> Iterator[Clip]:
+    start = request.song_start
+    if request.first_pass:
+        earlier = Song(request.first_pass, check)
+        place = next(earlier.placements(start, request.loops))
+        yield from earlier.section_clips(place)
+        start = SongStart(place.number + (not request.loops), place.end_tick)
+    yield from Song(request.piece, check).clips(start, request.loops)
 
 
 def _add_checkpoint(checkpoints: list[PlayState], state: PlayState) -> None:

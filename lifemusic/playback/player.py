@@ -75,7 +75,8 @@ class Player:
         def start(now_s: float) -> None:
             self._playing.set()
             self._playing = done
-            self._sequencer.start(request.start.tick, now_s, quantised=request.mode is Mode.ONCE)
+            tick, origin_tick = request.cue or (request.start.tick, None)
+            self._sequencer.start(tick, now_s, request.mode is Mode.ONCE, origin_tick)
 
         self._post(start)
         return self.lookahead.request(request, afresh=True)

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 from lifemusic.midi.events import ActiveNotes, Key, SoundingNote
@@ -23,6 +24,7 @@ _AUDITION_S = 0.25
 _TAIL_S = 1.0  # Expression is reset this long after a stop, so that the last notes do not jump.
 _LONGEST_SLEEP_S = 0.1  # The cursor must move on through rests, as the lookahead watches it.
 _RELEASE_TICKS = timing.QUARTER // 8  # A note that a change removes ends on this grid.
+_SHORTEST_HELD = timing.QUARTER // 4  # With less of it left, a note is not struck again.
 _NEVER = sys.maxsize
 
 
@@ -45,6 +47,18 @@ class _Audition(NamedTuple):
     """Its record in the take."""
 
 
+def _with_held_notes(clip: Clip, tick: int) -> Clip:
+    """Return a clip in which the notes that would be sounding at a tick start there."""
+    held = [
+        note._replace(tick=tick)
+        for note in (*clip.state.ringing, *clip.notes)
+        if note.tick < tick <= note.end_tick - _SHORTEST_HELD
+        and note.voice < len(clip.parts)
+        and not clip.parts[note.voice].voice.drums
+    ]
+    return replace(clip, notes=tuple(sorted([*clip.notes, *held], key=lambda note: note.tick)))
+
+
 class Sequencer:
     """Plays clips and auditions. It has no thread of its own: each method is told the time."""
 
@@ -63,6 +77,7 @@ class Sequencer:
         self._auditions: dict[Key, _Audition] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
         self._swells_end_s = math.inf
+        self._origin_tick: int | None = None
 
     def _soonest(self, now_s: float) -> float:
         return now_s + self.output.lead_s
@@ -75,10 +90,15 @@ class Sequencer:
         clip, revision = [clips[0], *(each for each in clips if each[0].state.tick <= tick)][-1]
         return Position(clip, revision, min(max(tick, clip.state.tick), clip.end_tick))
 
-    def start(self, tick: int, now_s: float, quantised: bool = False) -> None:
-        """Get ready to play from a tick. Time starts when the first clip is fed."""
+    def start(
+        self, tick: int, now_s: float, quantised: bool = False, origin_tick: int | None = None
+    ) -> None:
+        """Get ready to play from a tick. Time starts when the first clip is fed.
+
+        With `origin_tick` it goes on with music that began there, and strikes held notes again.
+        """
         self.stop(now_s)
-        self.active, self._final = True, False
+        self.active, self._final, self._origin_tick = True, False, origin_tick
         self.cursor = self._fed_to = self.clock.start(tick, quantised)
 
     def stop(self, now_s: float) -> None:
@@ -184,8 +204,12 @@ class Sequencer:
         self.run(now_s)
         if not self.active or revision < self._revision:
             return
-        self._set_time(clip, self._soonest(now_s))
         since = max(since, self.cursor)
+        if not self._clips and self._origin_tick is not None:
+            if clip.end_tick <= since and not final:
+                return
+            clip = _with_held_notes(clip, since)
+        self._set_time(clip, self._soonest(now_s))
         if not self._clips or self._clips[-1][1] != revision:
             if clip.end_tick <= since and not final:
                 return
@@ -221,7 +245,9 @@ class Sequencer:
         if not self._clips:
             first_s = None
             if self._send_clock:
-                first_s = self._clock_sender.start(self.cursor, soonest_s, self.clock.idle_pulse_s)
+                first_s = self._clock_sender.start(
+                    self.cursor, soonest_s, self.clock.idle_pulse_s, self._origin_tick
+                )
             self.clock.begin(self.cursor, clip.context, first_s or soonest_s + _COUNT_IN_S)
 
     def expect(self, revision: int) -> None:

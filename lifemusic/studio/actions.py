@@ -96,8 +96,15 @@ def _loop_or_stop(studio: Studio) -> None:
         studio.play(Mode.LOOP)
 
 
-def _nudge_tempo(studio: Studio, change: int) -> None:
+def nudge_written_tempo(studio: Studio, change: int) -> None:
     studio.settings.set_piece("tempo", bpm=limits.BPM.clamp(studio.sync.bpm + change))
+
+
+def _nudge_tempo(studio: Studio, change: int) -> None:
+    if studio.mixer.over_song:
+        studio.performance.nudge_tempo(change, studio.sync.shared_bpm)
+    else:
+        nudge_written_tempo(studio, change)
 
 
 def _nudge_strip(studio: Studio, change: int) -> None:
@@ -123,7 +130,7 @@ def _next_voice(studio: Studio) -> None:
 
 def _toggle_mute(studio: Studio, index: int) -> None:
     if index < len(studio.document.piece.voices):
-        studio.mixer.set_mute(index, not studio.mixer.voice(index).mute)
+        studio.mixer.toggle_mute(index)
 
 
 def _toggle_solo(studio: Studio, index: int) -> None:
@@ -166,6 +173,14 @@ def _is_waiting(studio: Studio) -> bool:
     return bool(studio.inbox.busy or studio.launcher.waiting or studio.compose.busy)
 
 
+def _has_begun(studio: Studio) -> bool:
+    return bool(studio.mode or studio.transport.paused)
+
+
+def _has_layer(studio: Studio) -> bool:
+    return not studio.performance.neutral
+
+
 def _has_past(studio: Studio) -> bool:
     return studio.generations.target > 0
 
@@ -179,7 +194,16 @@ _IMMEDIATE = {
     "play_song": Action("Play the song from its start", _play_song_or_stop,
                         lambda s: _has_song(s) or s.inbox.busy, lambda s: s.mode is Mode.SONG),
     "loop": Action("Loop this generation", _loop_or_stop, active=lambda s: s.mode is Mode.LOOP),
-    "stop": Action("Stop", lambda s: s.transport.stop(), lambda s: s.mode),
+    "stop": Action("Stop", lambda s: s.transport.stop(), _has_begun),
+    "pause": Action("Pause, or go on from the same beat", Studio.toggle_pause, _has_begun,
+                    lambda s: s.transport.paused),
+    "seek": Action("Play the song from here", Studio.seek, _has_song),
+    "loop_section": Action("Loop each section until another is launched",
+                           lambda s: s.transport.toggle_loop(), _has_song,
+                           lambda s: s.transport.loops_section),
+    "record": Action("Write what is played on a MIDI keyboard into the section",
+                     lambda s: s.step_input.set_recording(not s.step_input.recording),
+                     _has_song, lambda s: s.step_input.recording),
     "cancel": Action("Cancel", Studio.cancel),
 
     "restart": Action("Restart from generation 0", lambda s: s.generations.go_to(0), _has_past),
@@ -201,6 +225,10 @@ _IMMEDIATE = {
                        lambda s: not s.workers.search.jobs),
 
     "toggle_solo": Action("Hear only this voice, or all again", _toggle_solo),
+    "master_tempo": Action("Play slower or faster, and leave the song as it is",
+                           lambda s, tempo: s.performance.set_tempo(tempo)),
+    "reset_mix": Action("Take the master tempo and the mixer back to the song as it is written",
+                        lambda s: s.performance.reset(), _has_layer),
     "master_volume": Action("How loud it plays here; exports are not changed",
                             lambda s, volume: s.player.set_volume(volume)),
     "nudge_master_volume": Action("Softer or louder",
@@ -238,6 +266,8 @@ QUEUED = {
     "remove_voice": Action("Remove this voice", lambda s: s.settings.remove_voice(),
                            lambda s: len(s.document.piece.voices) > limits.VOICES.low),
     "toggle_mute": Action("Mute a voice, or bring it back", _toggle_mute),
+    "keep_mix": Action("Write the master tempo and the mixer into the song",
+                       lambda s: s.performance.keep(), _has_layer),
     "nudge_bpm": Action("Slower or faster tempo", _nudge_tempo),
     "nudge_last_column": Action("Fewer or more steps", _nudge_strip),
 

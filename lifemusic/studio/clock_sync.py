@@ -31,11 +31,18 @@ class ClockSync:
         """Whether a peer stopped the music, and so may start it again."""
 
     @property
-    def bpm(self) -> float:
-        """The tempo that a nudge starts from: Link's, or else the piece's."""
+    def shared_bpm(self) -> float | None:
+        """Link's tempo, if that is the clock."""
         clock = self._player.clock
-        is_shared = clock.peers is not None
-        return round(clock.bpm(self._transport.tick), 2) if is_shared else self._document.piece.bpm
+        return None if clock.peers is None else round(clock.bpm(self._transport.tick), 2)
+
+    @property
+    def bpm(self) -> float:
+        """The written tempo that a nudge starts from: the piece's, unless Link has another."""
+        shared, tempo = self.shared_bpm, self._transport.layer.tempo
+        if shared is None:
+            return self._document.piece.bpm
+        return round(shared / tempo, 2) if self._document.hears_layer else shared
 
     @property
     def _playing(self) -> bool:
@@ -69,4 +76,6 @@ class ClockSync:
         self._snapshot = now
         if is_new or (now.piece.bpm != before.piece.bpm and self._transport.position is None):
             is_same = now.section == before.section and now.piece.world is before.piece.world
-            self._player.offer_tempo(now.piece.bpm, insist=is_same and not is_new)
+            self._player.offer_tempo(
+                self._transport.heard_piece().bpm, insist=is_same and not is_new
+            )

@@ -103,6 +103,11 @@ class Document:
         """Whether the grid shows the drawing of a composed song."""
         return self.section is None and is_composed(self.song)
 
+    @property
+    def hears_layer(self) -> bool:
+        """Whether the master tempo and the mixer act on the grid's piece: on all but a sketch."""
+        return self.section is not None or not self.song.form
+
     def is_written(self, state: PlayState) -> bool:
         """Return whether a state is the one in which the section on the grid has its own tune."""
         section = self.song.sections.get(self.section or "")

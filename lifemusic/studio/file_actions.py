@@ -27,9 +27,11 @@ from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
 from lifemusic.studio.sketch import sketch_of, with_sketch
+from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Workers
 
 _TRIES = 3000
+_WITHOUT_LAYER = "the master tempo and the mixer are not in it: Keep mix, and save again"
 
 
 class FileActions:
@@ -38,6 +40,7 @@ class FileActions:
     def __init__(
         self,
         document: Document,
+        transport: Transport,
         inbox: Inbox,
         player: Player,
         workers: Workers,
@@ -45,7 +48,7 @@ class FileActions:
         open_piece: Callable[[Piece, bool], None],
     ) -> None:
         self._document, self._player, self._open_piece = document, player, open_piece
-        self._in_turn = inbox.apply
+        self._transport, self._in_turn = transport, inbox.apply
         self._workers, self._notices, self._say = workers, notices, notices.say
         self.confirm_discard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         """Called before unsaved work is replaced. A view sets it, to ask the user first."""
@@ -106,6 +109,7 @@ class FileActions:
     def _save(self, path: Path, then: Callable[[], object]) -> None:
         piece, state, origin = self._document.song, self._document.state, self._document.origin
         is_piece = path.suffix.lower() == piece_file.SUFFIX
+        unkept = _WITHOUT_LAYER if is_piece and not self._transport.layer.neutral else ""
 
         def work(_: Progress) -> str:
             if not is_piece:
@@ -120,7 +124,7 @@ class FileActions:
                 origin.name, origin.piece_path = path.stem, path
             elif state.world is piece.world and not remark:  # Else the file lacks something.
                 self._document.mark_cells_saved(piece.world)
-            self._say(f"Saved {os.path.abspath(path)}" + (f"; {remark}" if remark else ""))
+            self._say("; ".join(filter(None, [f"Saved {os.path.abspath(path)}", remark, unkept])))
             then()
 
         self._say("Saving…")
@@ -148,7 +152,8 @@ class FileActions:
         self._in_turn(partial(self._export, export))
 
     def _export(self, export: Export) -> None:
-        piece = self._document.song if export.sections else self._document.piece
+        transport, song = self._transport, self._document.song
+        piece = transport.layer.over_song(song) if export.sections else transport.heard_piece()
         start = self._document.nearest(export.first)
         edits, soundfont = self._document.snapshot.edits, self._player.output.spec.soundfont
 

@@ -24,6 +24,8 @@ class Edit(NamedTuple):
     """The title of its progress bar. With one, it runs on a worker."""
     clears: bool = False
     """Whether it erases the whole pattern, so that the piece loses its name."""
+    plays_on: bool = False
+    """Whether a song goes on playing, even if it does not loop."""
 
 
 Operation = Edit | Callable[[], object]
@@ -94,14 +96,14 @@ class Inbox:
             return edit.change(universe_of(before))
 
         if edit.slow:
-            self._transport.stop_song()
+            self._transport.before_drawing(edit.plays_on)
             self._worker.submit(work, partial(self._finish, edit, before), edit.slow)
         else:
             self._finish(edit, before, work(None))
 
     def _finish(self, edit: Edit, before: World, after: Universe) -> None:
         if after is not universe_of(before):
-            self._transport.stop_song()
+            self._transport.before_drawing(edit.plays_on)
         if self._document.world is not before:  # A step, a jump or a song's stop came first.
             self._begin(edit, self._document.world)
         elif after is not universe_of(before):

@@ -66,6 +66,9 @@ class Launcher:
         waiting, self._changes = self._changes, {}
         return bool(waiting)
 
+    def cancel_launch(self) -> None:
+        self._changes.pop("launch", None)
+
     def update(self) -> None:
         if not self._changes:
             return
@@ -77,7 +80,7 @@ class Launcher:
                 return
             self._transport.change_at(bar_line, any(c.afresh for c in self._changes.values()))
         elif self._transport.playing is None:
-            self._changes.pop("launch", None)  # The music was stopped first.
+            self.cancel_launch()  # The music was stopped first.
         self.make_now()
 
     def make_now(self) -> None:

@@ -1,116 +1,94 @@
-"""The mixer: each voice's faders, mute and solo. Solo is for listening, and is not saved."""
+"""The mixer: each voice's faders, mute and solo. Solo is for listening, and is never kept."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
-from lifemusic.music.mix import UNSET_VALUES, fader
-from lifemusic.piece.piece import Piece, with_voice
-from lifemusic.piece.section import DEFAULT, Section, voice_ids, voice_indices
+from lifemusic.limits import Limit
 from lifemusic.piece.settings import Number
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
 from lifemusic.playback.player import Player
 from lifemusic.studio.document import Document
-from lifemusic.studio.inbox import Inbox
-from lifemusic.studio.settings_editor import SettingsEditor
-from lifemusic.studio.transport import Transport
+from lifemusic.studio.performance import Performance
+from lifemusic.studio.written_mix import WrittenMix
+
+
+def _amount(key: str, text: str, low: float, high: float, step: float) -> Number:
+    limit = Limit(f"the change of {key}", low, high)
+    return replace(Number(text, limit, slider=(low, high, step)), key=key, default=0.0)
+
+
+AMOUNTS = {
+    "level": _amount("level", "Add so many dB to its level in every section", -30, 12, 0.5),
+    "pan": _amount("pan", "Move it left or right of its place in every section", -1, 1, 0.05),
+    "reverb": _amount("reverb", "Give it less or more reverb in every section", -1, 1, 0.05),
+}
+"""The faders that lie over a song. At 0, each leaves it as it is written."""
 
 
 class Mixer:
-    """The faders, on the main thread. While a section is on the grid, they mix the whole song."""
+    """With a section on the grid, the faders lie over the song. Otherwise they edit the piece."""
 
     def __init__(
-        self,
-        document: Document,
-        transport: Transport,
-        inbox: Inbox,
-        settings: SettingsEditor,
-        player: Player,
+        self, document: Document, performance: Performance, written: WrittenMix, player: Player
     ) -> None:
-        self._document, self._transport, self._inbox = document, transport, inbox
-        self._settings, self._player = settings, player
+        self._document, self._performance, self._player = document, performance, player
+        self.written = written
         self._solo: dict[int, str] = {}
-        # Each section's volume as a share of the song's, by voice. They outlast a fader at zero.
-        self._ratios: dict[tuple[int, str], float] = {}
-        # And how far its level, pan or reverb is from the song's. They outlast a fader's end.
-        self._offsets: dict[tuple[int, str, str], float] = {}
 
-    def _in_song(self, index: int) -> int | None:
-        """Return which of the song's own voices is one of the section on the grid."""
-        song, section = self._document.song, self._document.section
-        voice = voice_ids(song.sections[section], song.voices)[index] if section else None
-        return voice if isinstance(voice, int) else None
+    @property
+    def over_song(self) -> bool:
+        return self._document.section is not None
 
     def voice(self, index: int) -> Voice:
-        """Return a voice on the grid at the song's volume, which is the same in every section."""
-        shown, volume = self._document.piece.voices[index], self._of_song(index).volume
-        return shown if volume == shown.volume else replace(shown, volume=volume)
+        """Return a voice on the grid, muted if its mute is on."""
+        voice, mute = self._document.piece.voices[index], self.is_muted(index)
+        return voice if voice.mute == mute else replace(voice, mute=mute)
 
-    def _of_song(self, index: int) -> Voice:
-        document, own = self._document, self._in_song(index)
-        return document.piece.voices[index] if own is None else document.song.voices[own]
+    def address(self, index: int, key: str) -> str:
+        """Return the address that does what a voice's fader, mute or solo does now."""
+        return f"/{'mixer' if self.over_song else 'voice'}/{index + 1}/{key}"
+
+    def span(self, key: str) -> tuple[float, float, float]:
+        """Return the lowest value, the highest and the step that a fader has now."""
+        setting = (AMOUNTS if self.over_song else VOICE_SETTINGS)[key]
+        assert isinstance(setting, Number) and setting.slider
+        return setting.slider
 
     def fader(self, index: int, key: str) -> float:
-        """Return a voice's level, pan or reverb."""
-        return fader(self._of_song(index), key)
+        """Return where a voice's fader of level, pan or reverb stands."""
+        return self.amount(index, key) if self.over_song else self.written.fader(index, key)
 
     def set_fader(self, index: int, key: str, value: float | None, gesture: object = None) -> None:
-        """Set a voice's level, pan or reverb, or with None unset it."""
-        value = None if value is None else VOICE_SETTINGS[key].check(value)
-        if (own := self._in_song(index)) is None:
-            self._settings.set_voice_at(index, gesture, **{key: value})
+        """Move a fader, or with None take it back."""
+        if self.over_song:
+            self.set_amount(index, key, value or 0)
         else:
-            self._change(lambda song: self._with_fader(song, own, key, value), gesture)
+            self.written.set_fader(index, key, value, gesture)
 
-    def _with_fader(self, song: Piece, index: int, key: str, value: float | None) -> Piece:
-        """Return a song whose sections are still as far from it in one setting of the mix."""
-        setting, unset, old = VOICE_SETTINGS[key], UNSET_VALUES[key], fader(song.voices[index], key)
-        assert isinstance(setting, Number)
-        new, limit = unset if value is None else value, setting.limit
+    def amount(self, index: int, key: str) -> float:
+        return self._performance.get(index, key) or 0.0
 
-        def moved(section: str, own: float | None) -> float | None:
-            own, offset = unset if own is None else own, self._offsets.get((index, section, key))
-            if offset is None or limit.clamp(round(old + offset, 6)) != own:
-                offset = self._offsets[index, section, key] = own - old
-            return limit.clamp(round(new + offset, 6)) if offset else value
+    def set_amount(self, index: int, key: str, amount: float) -> None:
+        self._performance.put(index, key, round(AMOUNTS[key].check(amount), 6) or None)
 
-        return _with_setting(song, index, key, value, moved)
+    def is_muted(self, index: int) -> bool:
+        """Return whether a voice's mute is on. One that only rests in this section is not muted."""
+        over = self._performance.get(index, "mute") if self._document.hears_layer else None
+        return self.written.is_muted(index) if over is None else bool(over)
 
-    def set_level(self, index: int, volume: int, gesture: object = None) -> None:
-        """Set a voice's `volume`, which is the velocity of its notes."""
-        volume = VOICE_SETTINGS["volume"].check(volume)
-        if (own := self._in_song(index)) is None:
-            self._settings.set_voice_at(index, gesture, volume=volume)
-            return
+    def set_muted(self, index: int, on: bool) -> None:
+        """Mute a voice or bring it back, and leave the song as it is."""
+        over = self._performance.get(index, "mute")
+        if over is not None and over != on:
+            self._performance.put(index, "mute", None)
+        elif over is None and on != self.written.is_muted(index):
+            self._performance.put(index, "mute", on)
 
-        self._change(lambda song: self._at_level(song, own, volume), gesture)
-
-    def _at_level(self, song: Piece, index: int, volume: int) -> Piece:
-        """Return a song whose sections are still louder or softer by the same ratios."""
-        old = song.voices[index].volume
-
-        def scaled(section: str, level: int) -> int:
-            ratio = self._ratios.get((index, section))
-            if ratio is None or min(round(ratio * old), 127) != level:
-                ratio = self._ratios[index, section] = level / old if old else 1
-            return min(round(ratio * volume), 127)
-
-        return _with_setting(song, index, "volume", volume, scaled)
-
-    def set_mute(self, index: int, on: bool) -> None:
-        """Mute or unmute a voice. One that only its section mutes is brought in there."""
-        own = self._in_song(index)
-        if own is None or not (on or self._document.song.voices[own].mute):
-            self._settings.set_voice_at(index, mute=on)
+    def toggle_mute(self, index: int) -> None:
+        is_over = self._document.hears_layer and self._performance.get(index, "mute") is not None
+        if self.over_song or is_over:
+            self.set_muted(index, not self.is_muted(index))
         else:
-            self._change(lambda song: _with_setting(song, own, "mute", on, lambda *_: on))
-
-    def _change(self, change: Callable[[Piece], Piece], gesture: object = None) -> None:
-        def apply() -> None:
-            self._document.set_song(change(self._document.song), self._document.section, gesture)
-            self._transport.revise()
-
-        self._inbox.apply(apply)
+            self.written.set_mute(index, not self.is_muted(index))
 
     def is_solo(self, index: int) -> bool:
         return index in self._solo
@@ -127,28 +105,3 @@ class Mixer:
         for index, name in list(self._solo.items()):
             if index >= len(voices) or voice_name(voices[index]) != name:
                 self.set_solo(index, False)
-
-
-def _with_setting(
-    song: Piece, index: int, key: str, value: Any, in_section: Callable[[str, Any], Any]
-) -> Piece:
-    """Set a key of a song's voice. `in_section` changes it in each section that has its own."""
-
-    def changed(name: str, section: Section) -> Section:
-        if isinstance(section.voices, Mapping):
-            changes = {word: dict(own) for word, own in section.voices.items()}
-            for word, own in changes.items():
-                if index in voice_indices(song.voices, word) and key in own:
-                    if own[key] != DEFAULT:
-                        own[key] = in_section(name, own[key])
-                    elif key in UNSET_VALUES:
-                        own[key] = in_section(name, None)
-            return replace(section, voices=changes)
-        if section.voices and index in (ids := voice_ids(section, song.voices)):
-            voices, at = list(section.voices), ids.index(index)
-            voices[at] = replace(voices[at], **{key: in_section(name, getattr(voices[at], key))})
-            return replace(section, voices=voices)
-        return section
-
-    sections = {name: changed(name, section) for name, section in song.sections.items()}
-    return replace(with_voice(song, index, **{key: value}), sections=sections)

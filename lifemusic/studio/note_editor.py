@@ -71,6 +71,18 @@ class NoteEditor:
                 self._document.set_tune(notes.with_notes(song, name, added, removed), gesture)
                 self._transport.revise()
 
+    def record(self, name: str, note: ThemeNote, gesture: object) -> None:
+        """Add a note that was played, in place of any that starts on its cell."""
+        document = self._document
+        if section := document.song.sections.get(name):
+            old = [each for each in section.tune or () if each[:2] == note[:2]]
+            song = notes.with_notes(document.song, name, [note], old)
+            if document.section == name:
+                document.set_tune(song, gesture)
+            else:  # The song has moved on while the key was down.
+                document.set_song(song, document.section, gesture)
+            self._transport.revise()
+
     def _new(self, section: Section, cell: Cell) -> ThemeNote:
         """Return a note for the selected voice, if that plays a track of the tune."""
         return notes.new_note(section, cell)._replace(

@@ -100,7 +100,7 @@ class SettingsEditor:
             choose,
         )
         if "bpm" in changes:
-            self._transport.offer_tempo(self._document.piece.bpm)
+            self._transport.offer_tempo()
         self._own |= {
             key: getattr(self._document.piece, key) for key in changes.keys() & {"bpm", "key"}
         }

@@ -40,7 +40,7 @@ class SongEditor:
         self._outlined: Piece | None = None
         self._place = 0
         self._wanted: int | None = None  # A card to put on the grid, once it is in the outline.
-        transport.on_song_stopped = self._rewind
+        transport.rewind_section = self._rewind
 
     @property
     def busy(self) -> bool:
@@ -80,6 +80,7 @@ class SongEditor:
     def select(self, place: int | None) -> None:
         """Put a card on the grid, or with None the sketch. A playing song jumps to that card."""
         self._generations.cancel()
+        self._transport.end_pause()
         if place is None or not 0 <= place < len(self.entries):
             self._transport.stop_song()
             self._inbox.apply(self._show_sketch)

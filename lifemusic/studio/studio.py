@@ -8,7 +8,8 @@ import gc
 from collections.abc import Callable
 from functools import partial
 
-from lifemusic.piece.piece import Piece
+from lifemusic.errors import InputError
+from lifemusic.piece.piece import Piece, meter_of
 from lifemusic.playback import warmup
 from lifemusic.playback.devices import Devices
 from lifemusic.playback.lookahead import Mode
@@ -25,12 +26,14 @@ from lifemusic.studio.launcher import Launcher
 from lifemusic.studio.mixer import Mixer
 from lifemusic.studio.note_editor import NoteEditor
 from lifemusic.studio.notices import Notices
+from lifemusic.studio.performance import Performance
 from lifemusic.studio.settings_editor import SettingsEditor
 from lifemusic.studio.snapshot import Origin
 from lifemusic.studio.song_editor import SongEditor
 from lifemusic.studio.step_input import StepInput
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Workers
+from lifemusic.studio.written_mix import WrittenMix
 
 
 class Studio:
@@ -50,13 +53,17 @@ class Studio:
         self.notes = NoteEditor(document, transport, inbox, self.player)
         self.launcher = Launcher(transport, self.player)
         self.settings = SettingsEditor(document, transport, inbox, self.launcher, notices)
-        self.mixer = Mixer(document, transport, inbox, self.settings, self.player)
+        self.performance = Performance(document, transport)
+        written = WrittenMix(document, transport, inbox, self.settings)
+        self.mixer = Mixer(document, self.performance, written, self.player)
         self.song = SongEditor(
             document, transport, self.generations, inbox, workers.outline, notices
         )
-        self.step_input = StepInput(document, transport, inbox, self.player)
+        self.step_input = StepInput(document, transport, inbox, self.notes, self.player)
         self.forecasts = ForecastCache(workers.forecast, now)
-        self.files = FileActions(document, inbox, self.player, workers, notices, self._open)
+        self.files = FileActions(
+            document, transport, inbox, self.player, workers, notices, self._open
+        )
         self.compose = ComposeAction(document, inbox, workers.search, notices, self._play_take)
         self.sync = ClockSync(self.player, document, transport, notices, self.play_on)
         if piece.form:
@@ -91,16 +98,38 @@ class Studio:
         self.transport.armed = mode
         self._start_if_ready()
 
-    def play_song(self, place: int) -> None:
-        self.transport.first_place = place
+    def play_song(self, place: int, skipped_ticks: int = 0) -> None:
+        self.transport.first_place, self.transport.skipped_ticks = place, skipped_ticks
         self.play(Mode.SONG)
 
     def play_on(self) -> None:
-        """Play the song from the card on show, or else generation after generation."""
-        if (place := self.song.place) is None:
+        """Go on after a pause, or play the song from the card on show, or else the generations."""
+        if self.transport.paused:
+            self.transport.resume()
+        elif (place := self.song.place) is None:
             self.play(Mode.ON)
         else:
             self.play_song(place)
+
+    def toggle_pause(self) -> None:
+        if self.transport.paused:
+            self.transport.resume()
+        else:
+            self._check_own_position("pause")
+            self.transport.pause()
+
+    def seek(self, place: int, share: float) -> None:
+        """Play the song from the bar that lies a share of the way through a place in its form."""
+        self._check_own_position("move")
+        if 0 <= place < len(cards := self.song.outline.cards):
+            card = cards[place]
+            bar = min(max(int(share * card.bars + 1e-9), 0), card.bars - 1)
+            self.launcher.cancel_launch()
+            self.play_song(place, bar * meter_of(card.place.piece).bar_ticks)
+
+    def _check_own_position(self, verb: str) -> None:
+        if leader := self.player.clock.leader:
+            raise InputError(f"the music follows {leader}; {verb} it there")
 
     def launch(self, place: int) -> None:
         """Play the song from a place, at the next bar if music is playing."""
@@ -151,6 +180,11 @@ class Studio:
         self.generations.cancel()
         self.launcher.cancel()
         self.transport.stop_song()
+        self.transport.end_pause()
+        if not same_settings:
+            self.performance.reset()
+            self.step_input.set_recording(False)
+            self.transport.loops_section = False
         self.document.open(piece, same_settings)
         self.transport.revise()
         self.song.select(0 if piece.form and not same_settings else None)
@@ -187,6 +221,7 @@ class Studio:
         with self.notices.reporting():
             self.inbox.update()
             self.launcher.update()
+        self.performance.update()
         self.mixer.update()
         self.song.update()
         self.sync.update()

@@ -1,4 +1,4 @@
-"""The transport: starts and stops the player, and keeps what is heard and shown in step."""
+"""The transport: starts, pauses and stops the player, and keeps what is heard and shown in step."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,11 +8,13 @@ from lifemusic import limits
 from lifemusic.editing import arrangement
 from lifemusic.music.clip import resume_state
 from lifemusic.music.play_state import PlayState
-from lifemusic.music.song import SongStart
-from lifemusic.playback.lookahead import Mode, PlayRequest
+from lifemusic.music.song import Song, SongStart
+from lifemusic.piece.piece import Piece
+from lifemusic.playback.lookahead import Cue, Mode, PlayRequest
 from lifemusic.playback.player import Player
 from lifemusic.playback.sequencer import Position
 from lifemusic.studio.document import Document
+from lifemusic.studio.layer import Layer, names_in
 
 
 class _BarLine(NamedTuple):
@@ -23,8 +25,24 @@ class _BarLine(NamedTuple):
     place: int | None = None
 
 
+class _Pause(NamedTuple):
+    """What was playing. The request's cue is where it goes on."""
+
+    request: PlayRequest
+    heard: Position | None
+    shown: object
+    """What was on the grid. With something else there, the pause is over."""
+
+
+class _Pass(NamedTuple):
+    """A playing of a section that has been drawn on. It goes on to its end as it began."""
+
+    tick: int
+    song: Piece
+
+
 class Transport:
-    """The state of playback: stopped, armed (about to play) or playing."""
+    """The state of playback: stopped, armed (about to play), playing or paused."""
 
     def __init__(self, player: Player, document: Document) -> None:
         self._player, self._document = player, document
@@ -35,11 +53,20 @@ class Transport:
         """Where playing on ends."""
         self.first_place = 0
         """Where in its form a song starts playing."""
+        self.skipped_ticks = 0
+        """How far into that place it starts, the next time."""
         self.stopped_by_user = False
         """Whether it was told to stop, and did not just end or give way to an edit."""
+        self.layer = Layer()
+        self.loops_section = False
+        """Whether a song stays in its section until another is launched."""
         self._back_to_sketch = False
         self._bar_line: _BarLine | None = None
-        self.on_song_stopped: Callable[[], object] = lambda: None
+        self._pause: _Pause | None = None
+        self._pass: _Pass | None = None
+        self._origin_tick = 0  # Where playing began, before any pause.
+        self._written = Song(document.song)  # The song that is playing, without the layer.
+        self.rewind_section: Callable[[], object] = lambda: None
         self.position: Position | None = None
         """What was being heard at the last `update`."""
         self.attached = False
@@ -48,6 +75,14 @@ class Transport:
     @property
     def playing(self) -> Mode | None:
         return self._request.mode if self._request else None
+
+    @property
+    def paused(self) -> bool:
+        return self._pause is not None
+
+    @property
+    def paused_at(self) -> Position | None:
+        return self._pause.heard if self._pause else None
 
     @property
     def waiting(self) -> bool:
@@ -59,29 +94,41 @@ class Transport:
         """Where the playhead is, or would start."""
         return int(self.position.tick) if self.position else self._document.state.tick
 
+    @property
+    def song_position(self) -> tuple[int, float] | None:
+        """The place in the form that is playing or paused, and the share of it that has passed."""
+        heard = self.position or self.paused_at
+        if not (heard and (place := heard.clip.placement)):
+            return None
+        return place.number, (heard.tick - place.tick) / (place.end_tick - place.tick)
+
+    def heard_piece(self) -> Piece:
+        """Return the piece on the grid with the layer over it."""
+        piece, song, section = self._document.piece, self._document.song, self._document.section
+        if not self._document.hears_layer:
+            return piece
+        return self.layer.over_section(piece, names_in(song, song.sections.get(section or "")))
+
+    # Starting and stopping.
+
     def start(self, mode: Mode) -> None:
-        if mode is not Mode.SONG:
-            self._back_to_sketch = False
-        piece, state, *_ = snapshot = self._document.snapshot
-        start = replace(state, ringing=())
-        request = PlayRequest(piece, start, mode, self.last_generation, snapshot.edits)
+        snapshot, skipped = self._document.snapshot, self.skipped_ticks
+        start = replace(snapshot.state, ringing=())
+        self._bar_line = self._pass = self.position = None
         if mode is Mode.SONG:
-            request = PlayRequest.of_song(snapshot.song, self.first_place)
-            self._back_to_sketch = self._back_to_sketch or snapshot.section is None
-        self._request = replace(request, revision=self._player.play(request))
-        self.armed, self.position, self.attached, self._bar_line = None, None, True, None
-
-    def offer_tempo(self, bpm: float) -> None:
-        """Send the user's tempo to the clock's peers, even if the piece had it already."""
-        self._player.offer_tempo(bpm, insist=True)
-
-    def change_at(self, tick: int, afresh: bool) -> None:
-        """Let changes be heard only from a tick. `afresh` starts the generation there."""
-        before = self._bar_line
-        if before and before.tick == tick:
-            self._bar_line = before._replace(afresh=afresh or before.afresh)
+            request = self._song_request(PlayRequest.of_song(snapshot.song, self.first_place))
+            request = replace(request, cue=Cue(skipped, 0) if skipped else None)
         else:
-            self._bar_line = _BarLine(tick, afresh)
+            piece = self.heard_piece()
+            request = PlayRequest(piece, start, mode, self.last_generation, snapshot.edits)
+        from_sketch = self._back_to_sketch or snapshot.section is None
+        self._back_to_sketch = mode is Mode.SONG and from_sketch
+        self._origin_tick, self.attached = request.start.tick, True
+        self._play(request)
+
+    def _play(self, request: PlayRequest) -> None:
+        self._request = replace(request, revision=self._player.play(request))
+        self.armed, self._pause, self.skipped_ticks = None, None, 0
 
     def launch(self, place: int) -> None:
         """Play the song from a place: at the tick of `change_at`, or else at once."""
@@ -94,9 +141,49 @@ class Transport:
         self._request = replace(self._request, mode=Mode.SONG)
         self.revise()
 
+    def pause(self) -> None:
+        """Stop, and remember the beat that was being heard."""
+        if (request := self._request) is None:
+            self.armed = None
+            return
+        if request.mode is Mode.SONG and (latest := self._player.position()) and self.position:
+            self.position = self._since_cue(latest)
+        heard = self._latest()
+        if heard:
+            clip, tick = heard.clip, min(int(heard.tick), heard.clip.end_tick - 1)
+            into_beat = clip.context.ticks_into_bar(tick) % clip.context.meter.beat_ticks
+            cue = Cue(max(tick - into_beat, clip.state.tick), self._origin_tick)
+            heard, request = heard._replace(tick=cue.tick), replace(request, cue=cue)
+            if place := clip.placement:
+                request = replace(request, song_start=SongStart(place.number, place.tick))
+            elif request.mode is Mode.SONG:  # It was about to be launched.
+                request = replace(request, cue=None, song_start=SongStart(self.first_place))
+        self._player.stop()
+        self._pause = _Pause(replace(request, since_tick=0), heard, self._shown(request.mode))
+        self.armed = self._request = self.position = self._bar_line = self._pass = None
+        self.stopped_by_user = True
+
+    def _shown(self, mode: Mode) -> object:
+        document = self._document
+        follows = self.attached and mode is not Mode.SONG
+        return document.entry, document.song.form, follows and document.world.generation
+
+    def resume(self) -> None:
+        if pause := self._pause:
+            request, self.stopped_by_user = pause.request, False
+            is_song = request.mode is Mode.SONG
+            self._play(self._song_request(request) if is_song else self._from(request, pause.heard))
+
+    def end_pause(self) -> None:
+        """If it is paused, stop where it is."""
+        if pause := self._pause:
+            self._pause, self._back_to_sketch = None, False
+            if pause.request.mode is Mode.SONG:
+                self.rewind_section()
+
     def stop(self) -> None:
         self._player.stop()
-        self.armed = None
+        self.armed, self.skipped_ticks = None, 0
         self._ended()
         self.stopped_by_user = True
 
@@ -105,16 +192,55 @@ class Transport:
         if self._back_to_sketch:
             self._document.show_sketch()
         elif self.playing is Mode.SONG:
-            self.on_song_stopped()
-        self._request = self.position = self._bar_line = None
+            self.rewind_section()
+        self.end_pause()
+        self._request = self.position = self._bar_line = self._pass = None
         self._back_to_sketch = self.stopped_by_user = False
 
     def stop_song(self) -> None:
         """Stop a song, with the section that was playing still on the grid."""
-        if self.playing is Mode.SONG:
+        if self._pause and self._pause.request.mode is Mode.SONG:
+            self.end_pause()
+        elif self.playing is Mode.SONG:
             self._back_to_sketch = False
             self.stop()
             self.stopped_by_user = False
+
+    # Changes while it plays.
+
+    def before_drawing(self, plays_on: bool = False) -> None:
+        """Show the generation that a song's section starts from, so that its cells can change.
+
+        The song stops, unless it is paused, or loops, or is told that it `plays_on`.
+        """
+        heard = self.position or self.paused_at
+        place = heard.clip.placement if heard else None
+        if not (place and (self.paused or self.loops_section or plays_on)):
+            self.stop_song()
+        elif self._pass is None:
+            self._pass = _Pass(place.tick, self._document.song)
+            self.rewind_section()
+
+    def offer_tempo(self) -> None:
+        """Send the user's tempo to the clock's peers, even if the piece had it already."""
+        self._player.offer_tempo(self.heard_piece().bpm, insist=True)
+
+    def change_at(self, tick: int, afresh: bool) -> None:
+        """Let changes be heard only from a tick. `afresh` starts the generation there."""
+        before = self._bar_line
+        if before and before.tick == tick:
+            self._bar_line = before._replace(afresh=afresh or before.afresh)
+        else:
+            self._bar_line = _BarLine(tick, afresh)
+
+    def toggle_loop(self) -> None:
+        self.loops_section = not self.loops_section
+        self.revise()
+
+    def revise_now(self) -> None:
+        """Revise, and let a drawing that waits for the next pass be heard at once too."""
+        self._pass = self._pass and self._pass._replace(song=self._document.song)
+        self.revise()
 
     def revise(self, mode: Mode | None = None) -> None:
         """Send the changed document to the player, to be heard from the step that is playing."""
@@ -122,40 +248,57 @@ class Transport:
             return
         if self.playing is Mode.SONG:
             self._revise_song(self._request)
-            return
-        piece, shown, *_ = snapshot = self._document.snapshot
-        start, heard = self._request.start, self.position
-        if heard and (latest := self._player.position()) and latest.clip is heard.clip:
-            heard = latest
-        if heard:
-            start = resume_state(heard.clip, heard.tick, piece)
+        else:
+            request = replace(self._request, mode=mode or self._request.mode)
+            self._send(self._from(request, self._latest()))
+
+    def _latest(self) -> Position | None:
+        """Return `position`, moved on to now if the same clip still plays."""
+        heard, latest = self.position, self._player.position()
+        return self._since_cue(latest) if heard and latest and latest.clip is heard.clip else heard
+
+    def _since_cue(self, heard: Position) -> Position:
+        cue = self._request.cue if self._request else None
+        return heard._replace(tick=cue.tick) if cue and heard.tick < cue.tick else heard
+
+    def _from(self, request: PlayRequest, heard: Position | None) -> PlayRequest:
+        """Return a request that takes up the piece on the grid from what is heard."""
+        piece, shown = self.heard_piece(), self._document.state
+        start = resume_state(heard.clip, heard.tick, piece) if heard else request.start
         if self.attached:
             start = replace(start, world=shown.world, previous=shown.previous, shift=shown.shift)
             start = replace(start, planted=shown.planted)
         if (bar := self._bar_line) and bar.afresh:
             start = PlayState(start.world, start.previous, bar.tick, bar.tick, shift=start.shift)
-        mode = mode or self._request.mode
-        self._send(
-            replace(self._request, piece=piece, start=start, edits=snapshot.edits, mode=mode)
-        )
+        return replace(request, piece=piece, start=start, edits=self._document.snapshot.edits)
 
     def _send(self, request: PlayRequest) -> None:
         request = replace(request, since_tick=self._bar_line.tick if self._bar_line else 0)
         self._request = replace(request, revision=self._player.revise(request))
 
     def _revise_song(self, request: PlayRequest) -> None:
-        song, start = self._document.song, request.song_start
+        start = request.song_start
         if self._bar_line and self._bar_line.place is not None:
-            start = SongStart(self._bar_line.place, self._bar_line.tick)
+            start, self._pass = SongStart(self._bar_line.place, self._bar_line.tick), None
         elif self.position and (place := self.position.clip.placement):
             start = SongStart(place.number, place.tick)
-        if start.number >= len(arrangement.entries_of(song)):
+        if start.number >= len(arrangement.entries_of(self._document.song)):
             self.stop()
             return
-        self._send(replace(request, piece=song, song_start=start))
+        self._send(self._song_request(replace(request, song_start=start)))
+
+    def _song_request(self, request: PlayRequest) -> PlayRequest:
+        song, over = self._document.song, self.layer.over_song
+        if self._written.piece is not song:
+            self._written = Song(song)
+        self._pass = None if self._pause else self._pass
+        first = over(self._pass.song) if self._pass else None
+        return replace(request, piece=over(song), first_pass=first, loops=self.loops_section)
 
     def update(self, editing: bool) -> None:
         """Follow the player. While `editing`, the generation on show stays."""
+        if self._pause and self._pause.shown != self._shown(self._pause.request.mode):
+            self._pause, self._pass, self._back_to_sketch = None, None, False
         if self._request is None:
             return
         if not self._player.playing:
@@ -164,17 +307,21 @@ class Transport:
         position = self._player.position()
         if position is None:
             return
+        position = self._since_cue(position)
         if editing or position.revision < self._request.revision:
             # A change has not reached the player yet, so stay with the clip that it is for.
             if self.position and position.clip is self.position.clip:
                 self.position = position
             return
         is_new = self.position is None or position.clip is not self.position.clip
-        self.position, state = position, position.clip.state
+        self.position, state, place = position, position.clip.state, position.clip.placement
         bar_ticks = position.clip.context.meter.bar_ticks
         if self._bar_line and not 0 < self._bar_line.tick - position.tick <= 2 * bar_ticks:
             self._bar_line = None  # It has passed, or a followed clock has jumped back.
-        if (place := position.clip.placement) and is_new:
-            self._document.show_section(place.entry, place.piece, state)
+        if self._pass and place and place.tick != self._pass.tick:
+            self._pass = None
+        if place and is_new and not self._pass:
+            piece = self._written.section_piece(place.entry.name)
+            self._document.show_section(place.entry, piece, state)
         elif self.attached and self.playing is Mode.ON and state.world is not self._document.world:
             self._document.show(state, keep_edits=True)

@@ -82,7 +82,7 @@ def test_a_style_starts_on_the_bar_line_whatever_is_turned_meanwhile(played):
     perform(studio, "next_style")
     assert studio.launcher.waiting == "dance"
     run_until(studio, lambda: not studio.launcher.waiting)
-    studio.mixer.set_level(0, 50)
+    studio.mixer.written.set_volume(0, 50)
     run_for(studio, 2.5)
     assert styles.style_of(replace(studio.document.piece, voices=band("dance").voices)) == "dance"
     assert heard(studio, output, 0, 1920) == written(before, 0, 1920)
@@ -172,17 +172,17 @@ def test_a_solo_ends_with_its_voice(played):
 @pytest.mark.slow
 def test_in_a_song_the_mixer_lasts_across_sections_and_keeps_their_arrangement(played):
     studio, _ = played(piece := song(), "play_song")
-    perform(studio, "toggle_mute", 1)
+    studio.mixer.written.set_mute(1, True)
     assert "chords" not in {note.voice for note in lifemusic.notes(studio.document.song)}
-    perform(studio, "toggle_mute", 1)
+    studio.mixer.written.set_mute(1, False)
     for level in (3, 0, 47):
-        studio.mixer.set_level(0, level, "knob")
+        studio.mixer.written.set_volume(0, level, "knob")
     now, then = (
         max(n.velocity for n in lifemusic.notes(each) if n.voice == "melody")
         for each in (studio.document.song, piece)
     )
     assert now == pytest.approx(then / 2, abs=1)
-    studio.mixer.set_level(0, piece.voices[0].volume, "knob")
+    studio.mixer.written.set_volume(0, piece.voices[0].volume, "knob")
     assert studio.document.song == piece
 
 
@@ -193,8 +193,8 @@ def test_faders_taken_to_zero_and_back_leave_the_song_as_it_was(played):
         "volume" in own for each in piece.sections.values() for own in (each.voices or {}).values()
     )
     for index in (0, 1):
-        studio.mixer.set_level(index, 0)
+        studio.mixer.written.set_volume(index, 0)
     assert not [note for note in lifemusic.notes(studio.document.song) if note.voice == "melody"]
     for index in (0, 1):
-        studio.mixer.set_level(index, piece.voices[index].volume)
+        studio.mixer.written.set_volume(index, piece.voices[index].volume)
     assert studio.document.song == piece
