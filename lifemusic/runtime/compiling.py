@@ -7,6 +7,7 @@ MESSAGE = "compiling for this machine; each part does this once, for some second
 happened = False
 """Whether this process has had to compile anything."""
 cacheable = True
+synth_fraction: float | None = None
 announce: Callable[[str], None] | None = None
 
 
@@ -19,3 +20,8 @@ def started() -> None:
             announce(
                 MESSAGE if cacheable else "compiling; set NUMBA_CACHE_DIR to a writable folder"
             )
+
+
+def progress() -> float | None:
+    """Return how much of the built-in synth is compiled, from 0 to 1, or None at other times."""
+    return synth_fraction
