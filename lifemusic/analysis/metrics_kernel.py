@@ -3,7 +3,8 @@
 import numpy as np
 
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.jit import kernel, trailing_zeros
+from lifemusic.runtime.jit import kernel
+from lifemusic.runtime.native import trailing_zeros
 
 _ONE, _MIX, _HALF = np.uint64(1), np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
 
@@ -35,7 +36,7 @@ def count(
             for row in range(history.shape[2]):
                 word = history[g, i, row]
                 while word:
-                    x = int(np.int64(trailing_zeros(word)))
+                    x = trailing_zeros(word)
                     word &= word - _ONE
                     if now[x] & clashes[row] and not clashed >> np.uint64(x) & _ONE:
                         clashed |= _ONE << np.uint64(x)

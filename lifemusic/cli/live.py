@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 from lifemusic.cli import commands, signals, start
 from lifemusic.cli.arguments import WINDOW
-from lifemusic.cli.messages import say
+from lifemusic.cli.messages import progress, say
 from lifemusic.control import map_file
 from lifemusic.control.osc import OscServer
 from lifemusic.control.remote import Remote
@@ -22,6 +22,7 @@ from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
 from lifemusic.playback.outputs.table import OUTPUTS, chosen_output, output_named
+from lifemusic.runtime import compiling
 from lifemusic.runtime.native_stderr import silence_native_stderr
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.devices.connections import NO_SOUND
@@ -64,6 +65,17 @@ def _silence(config: DeviceConfig) -> Output:
     return OutputSpec(Silent, midi_api=config.output.midi_api).open()
 
 
+def _opened(output: OutputSpec) -> Output:
+    """Open an output, with a bar while it waits for the built-in synth to be compiled."""
+    warmup.start()
+    with progress("compiling the built-in synth") as report:
+        compiling.on_wait = report
+        try:
+            return output.open()
+        finally:
+            compiling.on_wait = None
+
+
 def play(args: Namespace) -> None:
     _play(start.opened(args).piece, args)
 
@@ -79,7 +91,7 @@ def _play(piece: Piece, args: Namespace) -> None:
         return
     with silence_native_stderr(), _controls(args, may_learn=False) as controls:
         try:
-            output, status = config.output.open(), ""
+            output, status = _opened(config.output), ""
         except NoAudioError:
             if not views.in_terminal():
                 raise
@@ -109,6 +121,7 @@ def window(args: Namespace) -> None:
             from lifemusic.window import app
 
             signals.watch_x_server()
+            warmup.start()
             with _controls(args, may_learn=True) as controls:
                 output = config.output.open() if config.output.kind.is_port else _silence(config)
                 remote = _remote(source.piece, config, output, args, controls)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifemusic.life import memory, regions
+from lifemusic.life import cell_stepper, memory, regions
 from lifemusic.life.regions import Region
 from lifemusic.life.rule import CONWAY, Rule
 from lifemusic.life.tiles import EMPTY, SIDE, TILE_BYTES, Tiles
-from lifemusic.runtime import cores
+from lifemusic.runtime import compiling, cores
 from lifemusic.runtime.arrays import Array, aligned_zeros
 
 BUDGET = 1_000_000  # Tile steps between chances to report and cancel: some tens of milliseconds.
@@ -57,6 +57,9 @@ def run_batch(
 
     With a `region`, only its tiles are taken, and the last generation drops its margin.
     """
+    if compiling.engine_pending and not region and cell_stepper.suits(tiles, rule, generations):
+        tiles, done = cell_stepper.advance(tiles, rule, generations, held, history)
+        return Batch(tiles, done, done * tiles.tile_count, tiles.tile_count)
     from lifemusic.life import tile_kernel
 
     taken = region.tiles if region else np.arange(tiles.tile_count)
@@ -125,7 +128,8 @@ def next_batch(
 ) -> Batch:
     """Return the next batch, by regions if that pays. `pause` is called often, and may raise."""
     tiles, pace = last.tiles, last.work_per_generation
-    shares = pace * (1 if rule.code == CONWAY.code else 2) // _THREAD_TILES
+    is_conway = (rule.births, rule.survivals) == (CONWAY.births, CONWAY.survivals)
+    shares = pace * (1 if is_conway else 2) // _THREAD_TILES
     threads = min(cores.usable(), shares) if shares > 1 else 1
     # Regions are set up anew for each batch, which pays only where much is going on.
     busy = pace * min(generations, SIDE) >= 8 * tiles.tile_count

@@ -22,7 +22,8 @@ from lifemusic.life.tile_vectors import (
     step_conway_tile,
 )
 from lifemusic.runtime.arrays import Array
-from lifemusic.runtime.jit import inlined, kernel, trailing_zeros
+from lifemusic.runtime.jit import inlined, kernel
+from lifemusic.runtime.native import trailing_zeros
 
 _STRIDE = 6
 _INTERLEAVED, _IN_ORDER = interleaved_order(), np.arange(64, dtype=np.uint8)

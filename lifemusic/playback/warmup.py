@@ -1,5 +1,7 @@
-"""Running each kernel once, so that none is compiled or loaded in the middle of the music.
+"""Getting the kernels ready, so that none is compiled in the middle of the music.
 
+On a first start another process compiles them, where it cannot hold up a note or a frame: the
+built-in synth, then the tile engine, then the rest. It prints how far it has got, a line at a time.
 `python -m lifemusic.playback.warmup` compiles them all into the cache.
 """
 
@@ -8,8 +10,10 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -22,8 +26,9 @@ from lifemusic.life.soup import soup
 from lifemusic.runtime import compiling, priority
 
 _CELLS = soup(Rect(0, 0, 8, 8), 0)
-_WITH_PARENT = "--with-parent"
-_starting = threading.Lock()  # `play` warms up on the main thread, and its studio on a worker.
+_WITH_PARENT, _SYNTH_DONE, _TILES_DONE = "--with-parent", "synth", "tiles"
+_once = threading.Lock()
+_looked = threading.Event()  # At the cache. Another process is then at work, if one is needed.
 
 
 def _load_tiles() -> None:
@@ -43,55 +48,109 @@ def load_engines() -> None:
     _load_hashlife()
 
 
-def warm_up() -> None:
-    """Get ready to play. On a first run only the tile engine is waited for, and the rest is
-    compiled by another process, where it cannot hold up a note."""
-    from lifemusic.analysis import metrics_kernel
-    from lifemusic.life import hash_tables
-    from lifemusic.runtime import jit
+def start() -> None:
+    """Have whatever the cache lacks compiled in the background. It returns at once."""
+    if _once.acquire(blocking=False):
+        compiling.engine_pending = True
+        compiling.synth_settled.clear()
+        threading.Thread(target=_fill_cache, name="compiling", daemon=True).start()
 
-    is_first = not (jit.is_cached(hash_tables.compact) and jit.is_cached(metrics_kernel.count))
-    if is_first and compiling.cacheable:
-        with _starting:
-            _compile_elsewhere()
-        _load_tiles()
-    else:
+
+def warm_up() -> None:
+    """Get ready to play. On a first start this waits for no kernel."""
+    start()
+    _looked.wait()
+    if not compiling.engine_pending:
         load_engines()
 
 
-@cache
-def _compile_elsewhere() -> None:
+def _fill_cache() -> None:
+    try:
+        import_module("lifemusic.runtime.jit")
+        from lifemusic.analysis import metrics_kernel
+        from lifemusic.audio import tone
+        from lifemusic.life import hash_tables
+        from lifemusic.runtime.kernel_cache import is_cached
+
+        has_synth = is_cached(tone.apply)
+        has_rest = is_cached(hash_tables.compact) and is_cached(metrics_kernel.count)
+        if not compiling.uncached and not (has_synth and has_rest):
+            with suppress(OSError), _compiler() as child:  # Or each is compiled when it is needed.
+                _follow(child, has_synth)
+    finally:
+        compiling.engine_pending = False
+        _settle_synth()
+        _looked.set()
+
+
+def _compiler() -> "subprocess.Popen[str]":
     folder = os.environ.get("NUMBA_CACHE_DIR")
-    with suppress(OSError):  # Then each kernel is compiled when it is needed.
-        child = subprocess.Popen(
-            [sys.executable, "-m", __name__, _WITH_PARENT],
-            cwd=Path(__file__).parents[2],  # So that it finds this very package.
-            env=os.environ | ({"NUMBA_CACHE_DIR": os.path.abspath(folder)} if folder else {}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-
-        def reap() -> None:
-            with child:
-                child.wait()
-
-        threading.Thread(target=reap, name="compiling", daemon=True).start()
+    return subprocess.Popen(
+        [sys.executable, "-m", __name__, _WITH_PARENT],
+        cwd=Path(__file__).parents[2],  # So that it finds this very package.
+        env=os.environ | ({"NUMBA_CACHE_DIR": os.path.abspath(folder)} if folder else {}),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        text=True,
+    )
 
 
-def _compile_all() -> None:
-    """Compile every kernel. Those that a first run compiles for itself come late in the order."""
+def _follow(child: "subprocess.Popen[str]", has_synth: bool) -> None:
+    """Take in what the other process prints, until it ends."""
+    if has_synth:
+        _settle_synth()
+    else:
+        compiling.synth_fraction = 0.0
+    compiling.started()
+    _looked.set()
+    priority.lower_priority()
+    for line in map(str.strip, child.stdout or ()):
+        if line == _SYNTH_DONE:
+            _settle_synth()
+        elif line == _TILES_DONE:
+            compiling.engine_pending = False
+            _load_tiles()
+        elif not has_synth:
+            with suppress(ValueError):  # numba's debugging switches print here too.
+                compiling.synth_fraction = float(line)
+
+
+def _settle_synth() -> None:
+    compiling.synth_fraction = None
+    compiling.synth_settled.set()
+
+
+def _compile_synth(report: Callable[[object], None]) -> None:
+    from numba.extending import is_jitted
+
+    from lifemusic.audio import limiter, reverb, synth_kernel, tone
+
+    stages = synth_kernel, reverb, tone, limiter
+    kernels = [each for stage in stages for each in vars(stage).values() if is_jitted(each)]
+    with ThreadPoolExecutor(1) as pool:
+        chain = pool.submit(import_module, "lifemusic.audio.chain")  # It is compiled on import.
+        while not wait([chain], 0.1).done:
+            report(sum(bool(each.signatures) for each in kernels) / (len(kernels) + 1))
+        chain.result()
+
+
+def _compile_all(report: Callable[[object], None]) -> None:
+    _compile_synth(report)
+    report(_SYNTH_DONE)
+    priority.lower_priority()  # Nobody waits for the rest.
+    _load_tiles()
+    report(_TILES_DONE)
+
     from lifemusic.analysis import metrics
     from lifemusic.audio import limiter, shared_words
     from lifemusic.formats.patterns import runs
 
     _load_hashlife()
     runs.load_kernels()
-    _load_tiles()
     shared_words.load_kernels()
-    for callbacks in ("ring_stream", "chain"):  # These are compiled on import.
-        import_module(f"lifemusic.audio.{callbacks}")
+    import_module("lifemusic.audio.ring_stream")
     limiter.apply(np.zeros((0, 2), np.float32), np.zeros(1, limiter.STATE)[0])
     metrics.measured(np.zeros((1, 1, 1), np.uint64), 1, True, [0])
 
@@ -103,6 +162,7 @@ def _end_with_parent() -> None:
 
 if __name__ == "__main__":
     if _WITH_PARENT in sys.argv:
-        priority.lower_priority()
         threading.Thread(target=_end_with_parent, daemon=True).start()
-    _compile_all()
+        _compile_all(partial(print, flush=True))
+    else:
+        _compile_all(lambda _: None)

@@ -7,22 +7,18 @@ Several threads may be the first to import numba. Python makes them wait for eac
 asks for `numba` itself before any of its modules.
 """
 
-import io
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, ccallback, event, registry
-from numba.cpython.unsafe import numbers
+from numba.core import event, registry
 
-from lifemusic.runtime import compiling
+from lifemusic.runtime import compiling, kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-trailing_zeros = numbers.trailing_zeros
 
 # Kernels allocate nothing, so they need no reference counts and raise no errors.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -55,71 +51,10 @@ event.register("numba:compile", _Listener())
 CONTEXT = registry.cpu_target.target_context
 
 
-def _checksum(data: bytes) -> bytes:
-    return (zlib.crc32(data) + 1).to_bytes(8)  # Never all zeros, as a file lost in a crash is.
-
-
-def _is_whole(path: str) -> bool:
-    try:
-        data = Path(path).read_bytes()
-    except OSError:
-        return False
-    return data[-8:] == _checksum(data[:-8])
-
-
-class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """Cache files that end in a checksum, after the pickle, where numba does not read.
-
-    numba trusts its files, and would run a damaged one as machine code. Here it counts as missing.
-    """
-
-    def _load_index(self) -> Any:
-        return super()._load_index() if _is_whole(self._index_path) else {}
-
-    def _load_data(self, name: str) -> Any:
-        return super()._load_data(name) if _is_whole(self._data_path(name)) else None
-
-    @contextmanager
-    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
-        yield (buffer := io.BytesIO())
-        with super()._open_for_write(path) as file:
-            file.write(buffer.getvalue() + _checksum(buffer.getvalue()))
-
-
-class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    """The disk cache of one kernel. Making it raises RuntimeError if no folder is writable."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        stamp = self._impl.locator.get_source_stamp()
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError:
-            compiling.cacheable = False
-
-
-def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
-    """Compile through the disk cache, or without it where no cache folder is writable."""
-    function.__qualname__ += f"_{_SHARED_CODE:08x}"
-    try:
-        compiled._cache = _KernelCache(function)
-    except RuntimeError:
-        compiling.cacheable = False
-    return compiled
-
-
 def kernel(function: Function, **options: Any) -> Function:
     """Make a kernel that Python calls."""
-    return cast(Function, _cached(numba.njit(**_OPTIONS | options)(function), function))
-
-
-def is_cached(compiled: Any) -> bool:
-    """Return whether a kernel is in the disk cache, without loading it."""
-    cache = compiled._cache
-    return isinstance(cache, _KernelCache) and bool(cache._cache_file._load_index())
+    function.__qualname__ += f"_{_SHARED_CODE:08x}"
+    return cast(Function, kernel_cache.cached(numba.njit(**_OPTIONS | options)(function), function))
 
 
 def sound_kernel(function: Function) -> Function:
@@ -152,9 +87,8 @@ def callback(signature: Any, function: Callable[..., Any], *uses: ModuleType) ->
     """
     for module in uses:
         function.__qualname__ += f"_{zlib.crc32(Path(str(module.__file__)).read_bytes()):08x}"
-    compiled = ccallback.CFunc(function, (signature.args, signature.return_type), {}, {})
-    _cached(compiled, function).compile()
-    return compiled
+    function.__qualname__ += f"_{_SHARED_CODE:08x}"
+    return kernel_cache.c_function(signature, function)
 
 
 def inlined(function: Function, **options: Any) -> Function:

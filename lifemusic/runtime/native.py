@@ -1,6 +1,6 @@
 """Intrinsics: functions for kernels that are written as LLVM instructions.
 
-Those here serve kernels that C code calls, or that share memory with another thread. All that one
+Most here serve kernels that C code calls, or that share memory with another thread. All that one
 thread wrote before its `store_release` is there for another whose `load_acquire` sees that value.
 x86 keeps this order anyway, and ARM only when told to.
 """
@@ -63,6 +63,11 @@ def call_at(builder: Any, address: Any, result: Any, *values: Any) -> Any:
 def pointer(builder: Any, address: Any) -> Any:
     """Return an address as `numba.carray` takes it."""
     return builder.inttoptr(address, cgutils.voidptr_t)
+
+
+@intrinsic(types.int64)
+def trailing_zeros(builder: Any, word: Any) -> Any:
+    return builder.cttz(word, cgutils.false_bit)
 
 
 @intrinsic(types.int64)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from lifemusic.errors import LifeMusicError, NoAudioError
 from lifemusic.midi.events import ChannelState
 from lifemusic.playback.outputs.output import Output, OutputSpec
-from lifemusic.runtime import log
+from lifemusic.runtime import compiling, log
 from lifemusic.runtime.scheduler import start_thread
 
 if TYPE_CHECKING:
@@ -40,11 +40,13 @@ class Speaker(Output):
 
     def _open(self, backend: str | None) -> "Stream":
         from lifemusic.audio.device import Device
-        from lifemusic.audio.ring_stream import RingStream
-        from lifemusic.audio.stream import LiveStream
 
         device = Device(backend)
         try:
+            compiling.wait_for_synth()  # Or these imports would compile it a second time.
+            from lifemusic.audio.ring_stream import RingStream
+            from lifemusic.audio.stream import LiveStream
+
             if soundfont := self.spec.soundfont:
                 return RingStream(device, soundfont, self._remarks.append, self._fail)
             return LiveStream(device)
