@@ -254,3 +254,10 @@ def test_a_library_pattern_is_heard_and_is_what_it_says(entry):
 )
 def test_methuselahs_end_with_their_known_populations(name, generation, population):
     assert lifemusic.load(name).advance(generation).population == population
+
+
+def test_the_window_opens_on_a_melody_that_fills_the_strip_and_lives_on():
+    first, *later = clips(lifemusic.Piece(lifemusic.load(library.OPENING)), 200)
+    assert [len(chord) for chord in first.chords] == [1] * 32
+    assert len(set(first.chords)) == 11
+    assert len({tuple(clip.chords) for clip in later if clip.notes}) == 199

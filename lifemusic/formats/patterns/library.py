@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lifemusic.formats.patterns import rle
 from lifemusic.life.universe import Universe
 
-OPENING = "pentadecathlon"
+OPENING = "hill"
 """What the window opens with when it is given no source."""
 
 
