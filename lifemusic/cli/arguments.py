@@ -42,17 +42,48 @@ COMMANDS = {
 WINDOW = "window"
 
 _SOURCE = "a library name, a pattern file, a piece, a .mid file, - for standard input, or random"
-_ABOUT = """Conway's Game of Life as a musical instrument.
+_OVERVIEW = """Conway's Game of Life as a musical instrument. Try:
 
-  lifemusic [SOURCE]   open the window
-{}
+  lifemusic                             open the window: M plays, J makes a song
+  lifemusic pulsar                      open it on a ready-made pattern
+  lifemusic tune.mid                    or on a tune of your own
+  lifemusic play glider                 play in the terminal
+  lifemusic play glider --port NAME     play to a synth or a DAW
+  lifemusic export pulsar -o pulsar     write a .mid for each variation
+  lifemusic compose hill -o song.mp3    make a song: .mid, .wav and .mp4 too
 
-`lifemusic COMMAND --help` lists a command's options. Those of the window follow."""
+usage: lifemusic [COMMAND] [SOURCE] [options]
+
+A SOURCE is a pattern's name, a pattern file, a saved piece, a .mid file, or
+the word random. With no COMMAND, the window opens.
+
+commands:
+{commands}
+
+common options:
+  --style NAME  such as pop, waltz or lofi
+  --bpm N       the tempo
+  --key KEY     such as "D minor"
+  --port NAME   play to a MIDI port, in place of the built-in synth
+  --version     print the version
+
+`lifemusic help COMMAND` lists all of a command's options, and
+`lifemusic help window` those of the window."""
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see `{self.prog} --help`")
+        more = f"{self.prog} --help" if self.add_help else f"lifemusic help {WINDOW}"
+        raise InputError(f"{message}; see `{more}`")
+
+
+class _Overview(argparse.Action):
+    """`lifemusic --help`, which is one screen, and leaves the options to each command's help."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        commands = "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items())
+        print(_OVERVIEW.format(commands=commands))
+        parser.exit()
 
 
 class _BadValue(Exception):
@@ -162,18 +193,18 @@ def _output(parser: _Parser) -> None:
 
 
 def _parser(command: str) -> _Parser:
-    listing = "\n".join(f"  lifemusic {name:10} {text}" for name, text in COMMANDS.items())
     takes_source = command in (WINDOW, "show", "play", "export", "compose", "evolve")
-    operands = "[COMMAND] [SOURCE] " if command == WINDOW else "[SOURCE] " if takes_source else ""
+    operands = "[SOURCE] " if takes_source else ""
     parser = _Parser(
         prog="lifemusic" if command == WINDOW else f"lifemusic {command}",
         usage=f"%(prog)s {operands}[options]",
-        description=COMMANDS.get(command, _ABOUT.format(listing)),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        description=COMMANDS.get(command, "open the window"),
         allow_abbrev=False,
+        add_help=command != WINDOW,
     )
     parser.set_defaults(command=command)
     if command == WINDOW:
+        parser.add_argument("-h", "--help", action=_Overview, nargs=0, help="show the overview")
         parser.add_argument("--version", action="store_true", help="print the version")
     if command in (WINDOW, "play"):
         _span(parser, "until stopped")
@@ -239,6 +270,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             words[-1] += f"={word}"
         else:
             words.append(word)
+    if words[:2] in (["help", WINDOW], [WINDOW, "--help"], [WINDOW, "-h"]):
+        _parser(WINDOW).print_help()
+        raise SystemExit
     if words[:1] == ["help"]:
         words = [*words[1:2], "--help"]
     command = words.pop(0) if words and words[0] in COMMANDS else WINDOW

@@ -64,7 +64,7 @@ def test_a_public_name_takes_the_same_arguments(case):
 @recorded("flags")
 def test_a_command_has_the_same_flags(case, capsys):
     with pytest.raises(SystemExit):
-        main([*case["name"].split(), "--help"])
+        main(["help", case["name"] or "window"])
     assert case["flags"].items() <= record.flags(capsys.readouterr().out).items()
 
 
