@@ -11,6 +11,7 @@ Pixel = tuple[int, int]
 _CLOSEST = 64
 _FARTHEST = Fraction(1, 2**56)
 _REACH = Fraction(2**61)
+_SQUARE_BELOW = 12  # Pixels to a column, when zooming.
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,14 @@ class Camera:
     left: Fraction = Fraction(0)
     top: Fraction = Fraction(0)
     scale: Fraction = Fraction(16)
-    """Pixels to a cell: a whole number, or one over a power of two."""
+    """Pixels to a column: a whole number, or one over a power of two."""
+    stretch: Fraction = Fraction(1)
+    """How much taller than wide a cell is. A row is a whole number of pixels too."""
+
+    @property
+    def tall(self) -> Fraction:
+        """Pixels to a row."""
+        return self.scale * self.stretch
 
     @property
     def level(self) -> int:
@@ -35,7 +43,7 @@ class Camera:
 
     def pixel(self, x: int, y: int) -> Pixel:
         """Return the pixel of a cell's lower-left corner, clamped to a million each way."""
-        across, down = (x - self.left) * self.scale, (self.top - y) * self.scale
+        across, down = (x - self.left) * self.scale, (self.top - y) * self.tall
         x, y = (min(max(math.floor(each), -(10**6)), 10**6) for each in (across, down))
         return x, y
 
@@ -45,12 +53,13 @@ class Camera:
         return x, y, max(right - x, 1), max(bottom - y, 1)
 
     def cell(self, pixel: Pixel) -> Cell:
-        x, y = ((2 * each + 1) / (2 * self.scale) for each in pixel)
+        x, y = (2 * pixel[0] + 1) / (2 * self.scale), (2 * pixel[1] + 1) / (2 * self.tall)
         return math.floor(self.left + x), math.floor(self.top - y)
 
     def panned(self, dx: int, dy: int) -> "Camera":
         """Return the view with the world dragged by some pixels."""
-        return self._placed(self.left - dx / self.scale, self.top + dy / self.scale, self.scale)
+        left, top = self.left - dx / self.scale, self.top + dy / self.tall
+        return self._placed(left, top, self.scale, self.tall)
 
     def resized(self, size: Pixel) -> "Camera":
         dx, dy = ((new - old) // 2 for new, old in zip(size, self.size, strict=True))
@@ -64,17 +73,34 @@ class Camera:
         else:
             whole = math.ceil(self.scale * 5 / 4) if closer else math.floor(self.scale * 4 / 5)
             scale = Fraction(min(whole, max(_CLOSEST, int(self.scale))))
-        change = 1 / self.scale - 1 / scale
-        return self._placed(self.left + x * change, self.top - y * change, scale)
+        tall = scale if scale < _SQUARE_BELOW else Fraction(round(scale * self.stretch))
+        left, top = self.left + x / self.scale - x / scale, self.top - y / self.tall + y / tall
+        return self._placed(left, top, scale, tall)
 
     def fitted(self, rect: Rect, closest: int) -> "Camera":
+        """Return a view with square cells, and a rectangle in its middle."""
         room = min(Fraction(self.size[0], rect.width), Fraction(self.size[1], rect.height))
         room = min(room, Fraction(closest))
         scale = Fraction(int(room)) or Fraction(1, 1 << (math.ceil(1 / room) - 1).bit_length())
         left = rect.x + (rect.width - self.size[0] / scale) / 2
-        return self._placed(left, rect.y + (rect.height + self.size[1] / scale) / 2, scale)
+        return self._placed(left, rect.y + (rect.height + self.size[1] / scale) / 2, scale, scale)
 
-    def _placed(self, left: Fraction, top: Fraction, scale: Fraction) -> "Camera":
+    def filled(self, rect: Rect, spare: int = 0, most: int = 3) -> "Camera":
+        """Return the view that a rectangle fills from the left, but for `spare` pixels across.
+
+        As in a piano roll, a cell need not be square: one side is up to `most` times the other.
+        """
+        wide, tall = (self.size[0] - spare) // rect.width, self.size[1] // rect.height
+        if min(wide, tall) < 1:
+            return self.fitted(rect, 1)
+        wide, tall = min(wide, most * tall), min(tall, most * wide)
+        top = rect.y + (rect.height + Fraction(self.size[1], tall)) / 2
+        return self._placed(Fraction(rect.x), top, Fraction(wide), Fraction(tall))
+
+    def _placed(self, left: Fraction, top: Fraction, scale: Fraction, tall: Fraction) -> "Camera":
         """Return a camera at a position, rounded so that cells begin on whole pixels."""
-        left, top = (round(min(max(each, -_REACH), _REACH) * scale) / scale for each in (left, top))
-        return Camera(self.size, left, top, scale)
+        left, top = (
+            round(min(max(each, -_REACH), _REACH) * side) / side
+            for each, side in ((left, scale), (top, tall))
+        )
+        return Camera(self.size, left, top, scale, tall / scale)

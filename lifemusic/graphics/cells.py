@@ -7,9 +7,10 @@ import pygame
 
 from lifemusic.graphics import palette
 from lifemusic.graphics.camera import Camera
+from lifemusic.graphics.palette import mixed
 from lifemusic.life.geometry import Rect
 from lifemusic.life.universe import Universe
-from lifemusic.life.world import universe_of
+from lifemusic.life.world import World, universe_of
 from lifemusic.music.mapping import played_columns
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import ResolvedVoice
@@ -19,49 +20,40 @@ from lifemusic.theory.timing import Context
 MASKS = 0xFF0000, 0xFF00, 0xFF, 0
 """The channel masks of a surface whose pixels are 0xRRGGBB."""
 _GAPS_FROM = 6  # Pixels to a cell.
-
-
-def _mixed(one: palette.Colour, other: palette.Colour, share: float) -> palette.Colour:
-    red, green, blue, _ = pygame.Color(one).lerp(other, share)
-    return red, green, blue
+_MOST_MARKED = 600  # More births or deaths than this are not marked one by one.
 
 
 def _packed(colours: list[palette.Colour]) -> Array:
     return np.array([red << 16 | green << 8 | blue for red, green, blue in colours], np.uint32)
 
 
-# A cell's colour is at 4 * its ground + its life. The grounds: outside the strips, in a trimmed
-# column, in a played one, and there in a row of the root. Life: dead, old, newborn, held.
-_TRIMMED, _PLAYED, _ROOT = 4, 8, 12
-_GROUNDS = (0.0, 0.16, 0.4, 0.56)
-_OUTSIDE = _mixed(palette.GROUND, palette.STRIP, 0.45)
-_PALETTE = _packed(
-    [
-        colour
-        for share in _GROUNDS
-        for colour in (
-            _mixed(_OUTSIDE, palette.LINE, share),
-            *(
-                _mixed(palette.CONTROL, ink, 1 if share > _GROUNDS[1] else 0.55)
-                for ink in (palette.OLD, palette.NEWBORN, palette.HELD)
-            ),
-        )
-    ]
-)
-_UNDIMMED = np.where(np.arange(16) % 4, np.tile(_PALETTE[-4:], 4), _PALETTE)  # For small cells.
-_BEHIND_NOTES = np.where(
-    np.arange(16) % 4,
-    _packed(
-        [_mixed(palette.CONTROL, palette.OLD, 0.36 if n >= _PLAYED else 0.14) for n in range(16)]
-    ),
-    _PALETTE,
-)
+# A cell's kind is its ground plus its life, and is an index into the colours. The grounds: outside
+# the strips, in a trimmed column, in a played one, there in a row of the root, and in the drawing.
+# Life: dead, old, newborn, held.
+_TRIMMED, _PLAYED, _ROOT, _DRAWN, _LIFE = 4, 8, 12, 16, 3
+_OUTSIDE = mixed(palette.GROUND, palette.STRIP, 0.4)
+_GROUNDS = [mixed(_OUTSIDE, palette.LINE, share) for share in (0.0, 0.16, 0.28, 0.42)]
+_GROUNDS += [mixed(_GROUNDS[2], palette.ACCENT, 0.13)]
+
+
+def _colours(outside: float, inside: float) -> Array:
+    """Return the colour of each kind, given how strongly live cells show."""
+    return _packed(
+        [
+            mixed(ground, ink or ground, inside if 4 * number >= _PLAYED else outside)
+            for number, ground in enumerate(_GROUNDS)
+            for ink in (None, palette.OLD, palette.NEWBORN, palette.HELD)
+        ]
+    )
+
+
+_PALETTE, _UNDIMMED, _BEHIND_NOTES = _colours(0.6, 1), _colours(1, 1), _colours(0.14, 0.28)
 _SHADES = _packed(
     [_OUTSIDE]
-    + [_mixed(_mixed(_OUTSIDE, palette.OLD, 0.75), palette.NEWBORN, n / 255) for n in range(255)]
+    + [mixed(mixed(_OUTSIDE, palette.OLD, 0.75), palette.HEADING, n / 255) for n in range(255)]
 )
 
-COLOURS = [*_PALETTE.tolist(), *_BEHIND_NOTES.tolist(), *_SHADES[::16].tolist()]
+COLOURS = [*_PALETTE.tolist(), *_BEHIND_NOTES.tolist(), *_SHADES[::32].tolist()]
 """The cells' colours as 0xRRGGBB, for a file with a palette."""
 
 
@@ -74,6 +66,8 @@ class Scene(NamedTuple):
     camera: Camera
     has_notes: bool = False
     """Whether a tune's notes are drawn over the cells, which are then faint."""
+    drawing: World | None = None
+    """What the cells have grown from. It stays faintly behind them."""
 
 
 class Picture(NamedTuple):
@@ -81,6 +75,32 @@ class Picture(NamedTuple):
     image: pygame.Surface
     corner: tuple[int, int]
     """The cell whose lower-left corner is at the image's top left."""
+    kinds: Array | None = None
+    """Each cell's kind, from the top row down, where cells are large enough to tell apart."""
+
+    def cell_box(self, row: int, column: int) -> pygame.Rect:
+        """Return where a cell of `kinds` is in the image, without the gap around it."""
+        wide, tall = int(self.scene.camera.scale), int(self.scene.camera.tall)
+        gap = gap_between(self.scene.camera)
+        return pygame.Rect(column * wide + gap, row * tall + gap, wide - gap, tall - gap)
+
+    def colour(self, kind: int) -> pygame.Color:
+        word = (_BEHIND_NOTES if self.scene.has_notes else _PALETTE)[kind]
+        return pygame.Color(int(word) << 8 | 255)
+
+
+class Change(NamedTuple):
+    """A birth or a death, at its place in a picture's image."""
+
+    box: pygame.Rect
+    ground: pygame.Color
+    ink: pygame.Color
+    is_birth: bool
+
+
+def gap_between(camera: Camera) -> int:
+    side = int(min(camera.scale, camera.tall))
+    return 1 + side // 26 if side >= _GAPS_FROM else 0
 
 
 def picture(scene: Scene) -> Picture:
@@ -92,22 +112,55 @@ def picture(scene: Scene) -> Picture:
         pixels = np.full(counts.shape, _SHADES[0])
         pixels.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
         return Picture(scene, _surface(pixels[::-1]), (covered.x, covered.top + 1))
-    view, side = camera.view, int(camera.scale)
-    colours = _BEHIND_NOTES if scene.has_notes else _PALETTE if side >= _GAPS_FROM else _UNDIMMED
-    image = _surface(colours.take(_kinds(scene, view)[::-1]))
-    if side > 1:
-        image = pygame.transform.scale_by(image, side)
-    if side >= _GAPS_FROM:
-        gap = 1 + side // 26
-        for x in range(0, image.width, side):
+    view, gap, sides = camera.view, gap_between(camera), (int(camera.scale), int(camera.tall))
+    colours = _BEHIND_NOTES if scene.has_notes else _PALETTE if gap else _UNDIMMED
+    kinds = _kinds(scene, view)[::-1]
+    image = _surface(colours.take(kinds))
+    if sides != (1, 1):
+        image = pygame.transform.scale_by(image, sides)
+    made = Picture(scene, image, (view.x, view.top + 1), kinds if gap else None)
+    if gap:
+        for x in range(0, image.width, sides[0]):
             image.fill(palette.GROUND, (x, 0, gap, image.height))
-        for y in range(0, image.height, side):
+        for y in range(0, image.height, sides[1]):
             image.fill(palette.GROUND, (0, y, image.width, gap))
-    return Picture(scene, image, (view.x, view.top + 1))
+        _mark_deaths(made, kinds)
+    return made
+
+
+def _mark_deaths(made: Picture, kinds: Array) -> None:
+    """Leave a dot where a cell has just died."""
+    scene = made.scene
+    if scene.state.previous is None or scene.has_notes:
+        return
+    before = universe_of(scene.state.previous).grid(scene.camera.view)[::-1]
+    died = np.argwhere(before & (kinds & _LIFE == 0))
+    side = max(int(min(scene.camera.scale, scene.camera.tall)) // 6, 2)
+    for row, column in died.tolist() if len(died) <= _MOST_MARKED else ():
+        dot = pygame.Rect(0, 0, side, side).move_to(center=made.cell_box(row, column).center)
+        made.image.fill(palette.FAINT, dot)
+
+
+def changes(before: Picture, after: Picture) -> list[Change]:
+    """Return the births and deaths from one generation's picture to another's in the same view."""
+    old, new = before.scene, after.scene
+    if before.kinds is None or after.kinds is None or old.camera != new.camera:
+        return []
+    changed = np.argwhere((before.kinds & _LIFE > 0) != (after.kinds & _LIFE > 0))
+    if len(changed) > _MOST_MARKED or old.state.world.generation == new.state.world.generation:
+        return []
+
+    def change(row: int, column: int, was: int, now: int) -> Change:
+        ink = after.colour(now) if now & _LIFE else before.colour(was)
+        return Change(after.cell_box(row, column), after.colour(now & ~_LIFE), ink, now & _LIFE > 0)
+
+    return [
+        change(row, column, int(before.kinds[row, column]), int(after.kinds[row, column]))
+        for row, column in changed.tolist()
+    ]
 
 
 def _kinds(scene: Scene, view: Rect) -> Array:
-    """Return each cell's index in the palette."""
     state, universe = scene.state, universe_of(scene.state.world)
     kinds = np.zeros((view.height, view.width), np.uint8)
 
@@ -127,10 +180,12 @@ def _kinds(scene: Scene, view: Rect) -> Array:
             keys = () if voice.index else voice.row_pitches(scene.context, state.tick)
             for row in (row for row, key in enumerate(keys) if (key - keys[0]) % 12 == 0):
                 raise_to(_ROOT, heard._replace(y=strip.y + row, height=1))
+    if scene.drawing is not None and gap_between(scene.camera):
+        kinds[universe_of(scene.drawing).grid(view) & (kinds > 0)] = _DRAWN
     alive, born = state.cells(view)
     kinds += alive.view(np.uint8) + born.view(np.uint8)
     if universe.held.tile_count:
-        kinds |= 3 * universe.holding().grid(view).view(np.uint8)
+        kinds |= _LIFE * universe.holding().grid(view).view(np.uint8)
     return kinds
 
 
@@ -167,6 +222,6 @@ def stamp_preview(
     if seen.width < 1 or seen.height < 1:
         return None
     image = thumbnail(pattern.grid(seen), seen[2:], palette.TEXT)
-    image = pygame.transform.scale_by(image, int(camera.scale))
+    image = pygame.transform.scale_by(image, (int(camera.scale), int(camera.tall)))
     image.set_alpha(150)
     return image, camera.pixel(seen.x, seen.top + 1)

@@ -8,7 +8,7 @@ import pygame
 
 from lifemusic.graphics import cells, palette
 from lifemusic.graphics.camera import Camera
-from lifemusic.graphics.grid import KEY_COLOURS, KEYBOARD_WIDTH, GridPainter
+from lifemusic.graphics.grid import KEY_COLOURS, KEYBOARD_WIDTH, GridPainter, picture
 from lifemusic.graphics.text import place, rendered_text, shortened
 from lifemusic.life.geometry import Rect
 from lifemusic.music.clip import Clip, with_tempo
@@ -101,13 +101,11 @@ class _Canvas:
         )
         self._background.set_clip(self._grid)
         scene = cells.Scene(clip.state, clip.context, voices, camera, _has_notes(clip))
-        painter.cells(cells.picture(scene))
+        painter.cells(picture(scene, self._density))
         if (wrap := clip.state.world.wrap) and not scene.has_notes:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
         for part in reversed(clip.parts[: 1 if scene.has_notes else None]):
             painter.frame(part.strip, palette.LINE if part.voice.index else palette.QUIET)
-        if scene.has_notes:
-            painter.tune(clip.state, clip.context, voices)
         self._background.set_clip(None)
         self._draw_heading(clip)
         self.surface.blit(self._background)
@@ -141,7 +139,7 @@ def save_colour_table(path: Path) -> None:
     keys = [colour for pair in KEY_COLOURS for colour in pair]
     pairs = [(palette.PANEL, ink) for ink in (palette.TEXT, palette.NEWBORN, palette.QUIET)]
     pairs += [(palette.GROUND, ink) for ink in (*keys, palette.ACCENT, palette.HELD, palette.LINE)]
-    pairs += [(palette.GROUND, ink) for ink in (palette.TUNE, palette.COUNTER_LINE)]
+    pairs += [(palette.GROUND, ink) for ink in (palette.SOUNDING, palette.of_voice(0))]
     colours = [pygame.Color(word << 8 | 255) for word in cells.COLOURS]
     colours += [pygame.Color(one).lerp(other, n / 9) for one, other in pairs for n in range(10)]
     table = pygame.Surface((16, 16), 0, 32, cells.MASKS)

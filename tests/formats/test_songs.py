@@ -137,7 +137,7 @@ def test_worlds_and_pieces_are_pictures_in_a_notebook():
 def test_a_voice_keeps_its_colour_when_a_section_changes_its_instrument(instrument):
     def has_a_second_colour(piece):
         pixels = pygame.surfarray.array3d(pygame.image.load(io.BytesIO(piece._repr_png_())))
-        return (pixels == palette.VOICES[1]).all(axis=2).any()
+        return (pixels == palette.of_voice(1)).all(axis=2).any()
 
     loud = Voice(volume=127)
     changed = Section(bars=2, voices={"keys": {"instrument": instrument}})

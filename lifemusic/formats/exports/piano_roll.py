@@ -34,7 +34,7 @@ class _Extent:
                 self.marks.append((place.tick, str(place.entry)))
                 self.bars.append((place.tick, place.end_tick, bar_ticks))
             for (identity, _), voice in clip.voices.items():
-                colour = palette.VOICES[len(self.voices) % len(palette.VOICES)]
+                colour = palette.of_voice(len(self.voices))
                 self.voices.setdefault(identity, (voice.name[:200], colour))
             self.keys.update(note.pitch for note in clip.notes)
             self.end_tick = max([self.end_tick, clip.end_tick, *(n.end_tick for n in clip.notes)])
@@ -72,7 +72,7 @@ def _png(excerpt: Excerpt, widest: int = 6000) -> bytes:
     for number, tick in enumerate(chain.from_iterable(range(*each) for each in extent.bars), 1):
         if (left := x(tick)) >= free:
             picture.fill(palette.CONTROL, (left, area.y, 1, area.height + 6))
-            free = label(str(number), palette.FAINT, topleft=(left + 3, area.bottom + 3)) + 10
+            free = label(str(number), palette.QUIET, topleft=(left + 3, area.bottom + 3)) + 10
     free, colour = 0, palette.TEXT if excerpt.piece.form else palette.QUIET
     for tick, name in extent.marks:
         if (left := x(tick)) >= free:

@@ -1,0 +1,16 @@
+"""What a song's sections are called where people see them."""
+
+import re
+
+from lifemusic.piece.form import Entry
+from lifemusic.piece.piece import Piece
+
+_WORDS = {"a": "Verse", "b": "Chorus", "c": "Bridge", "intro": "Intro", "end": "Ending"}
+
+
+def section_title(song: Piece, entry: Entry) -> str:
+    """Return "Verse 1" for a composed song's A1. One arranged by hand keeps its names."""
+    match = re.fullmatch(r"([a-z]+)([0-9]*)", entry.name.lower())
+    if not (song.drawing and match and match[1] in _WORDS):
+        return str(entry)
+    return f"{_WORDS[match[1]]} {match[2]}".strip() + "'" * entry.primes
