@@ -9,7 +9,9 @@ from lifemusic.composer import band, composer, redo
 from lifemusic.editing import styles
 from lifemusic.errors import InputError
 from lifemusic.life.world import Progress, universe_of, world_of
+from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import Piece
+from lifemusic.piece.section_titles import section_title
 from lifemusic.studio import sketch
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
@@ -104,6 +106,9 @@ class ComposeAction:
         if mood != self.mood:
             self._steer({"mood": mood})
 
+    def set_style(self, name: str) -> None:
+        self._steer({"style": name})
+
     def set_seconds(self, seconds: float | None) -> None:
         if seconds != self.seconds:
             self._steer({"seconds": seconds, "minutes": None})
@@ -118,7 +123,7 @@ class ComposeAction:
             self._start(_Request(self._drawing(), song.choices, song.seed))
         else:
             document.set_song(song, document.section)
-            self._say("Press Compose to hear it")
+            self._say("Press Make a song to hear it")
 
     def _drawing(self) -> Piece:
         """Return the cells on show with their voices, or behind a section, the song's drawing."""
@@ -174,7 +179,8 @@ class ComposeAction:
 
         def arrive(new: Piece, about: str) -> None:
             if document.song is song:
-                self._add(new, replace(document.origin), f"{about}, new {name}", place)
+                title = section_title(new, Entry(name))
+                self._add(new, replace(document.origin), f"{about}, new {title}", place)
             elif document.song.world is song.world and self.can_retake(name):
                 self.retake(name, place)  # It was edited meanwhile.
 

@@ -133,7 +133,7 @@ class SettingsEditor:
             self._advise(advice.idle_settings(self._document.piece, index, changes))
         if self._document.on_drawing and (style := self._document.song.choices.get("style")):
             self._notices.say(
-                f"Compose uses the {style} style's own voices; to change them, choose it here first"
+                f"A new song has {style}'s own voices; to change them, choose that style here first"
             )
 
     def _advise(self, remarks: Iterable[str]) -> None:
@@ -153,7 +153,7 @@ class SettingsEditor:
         def choose(song: Piece) -> Piece:
             if self._document.on_drawing:  # It has the style in its own voices.
                 return sketch.with_choices(song, {"style": None})
-            self._notices.say(f"Press Compose for a whole song in the {name} style")
+            self._notices.say(f"Press Make a song for a whole one in the {name} style")
             return sketch.with_choices(song, {"style": name})
 
         make = partial(self._change, change, choose=choose)

@@ -16,7 +16,7 @@ from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.runtime import halting
 from lifemusic.studio.recovery import Recovery
 from lifemusic.studio.studio import Studio
-from lifemusic.window import banners, bindings, file_dialogs, learn
+from lifemusic.window import bindings, file_dialogs, hints, learn
 from lifemusic.window.icons import icon
 from lifemusic.window.keyboard import Keyboard
 from lifemusic.window.main_view import MainView
@@ -27,6 +27,7 @@ from lifemusic.window.widget_group import POINTER_EVENTS
 _FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
 _INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
 _LISTEN_S, _IN_USE_S = 0.0005, 10.0  # Between looks for a click, and for how long after any input.
+_SHIFTS = pygame.K_LSHIFT, pygame.K_RSHIFT
 
 
 def _is_key(event: pygame.Event, key: int) -> bool:
@@ -67,7 +68,13 @@ class App:
             return
         repeated = event.type == pygame.KEYDOWN and self._keyboard.repeated
         if event.type in POINTER_EVENTS:
-            shell.pointed = event.pos
+            shell.pointed = self.screen.at(event.pos)
+        if event.type == pygame.MOUSEMOTION:
+            shell.moved_s = shell.input_s
+        elif event.type in (pygame.MOUSEBUTTONUP, pygame.KEYDOWN):
+            shell.clicked_s = shell.input_s
+        if event.type == pygame.MOUSEBUTTONDOWN and not shell.dialogs:
+            shell.focus.set(None)
 
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             file_dialogs.ask_to_quit(shell)
@@ -81,10 +88,14 @@ class App:
             pass
         elif shell.dialogs:
             shell.dialogs[-1].handle(event)
+        elif event.type == pygame.KEYDOWN and self._focus_uses(event):
+            pass
         elif event.type == pygame.KEYDOWN and not self._typing:
             self._press(self._keyboard.command(event), repeated)
+        elif event.type == pygame.KEYUP and event.key in _SHIFTS and shell.focus.current:
+            shell.pointer.release()
         else:
-            on_widget = any(group.under(shell.pointed) for group in self.view.groups)
+            on_widget = bool(self.view.pointed_widget)
             grid_first = event.type == pygame.MOUSEBUTTONDOWN and not (on_widget or self._typing)
             if grid_first:  # The widgets take over a millisecond, and a click may sound a note.
                 self._point(event, on_widget)
@@ -95,14 +106,25 @@ class App:
         if shell.grid.camera is not camera:
             shell.pointer.view_moved()
 
+    def _focus_uses(self, key: pygame.Event) -> bool:
+        """Give a key to the focus. Until F6, or Tab in a field, starts that, keys are commands."""
+        focus, typed_in = (
+            self.shell.focus,
+            next(filter(None, (g.focused for g in self.view.groups)), None),
+        )
+        if typed_in and key.key == pygame.K_TAB:
+            focus.current = typed_in
+        return bool(focus.current) and focus.uses(key, self._typing)
+
     def _press(self, key: str, repeated: bool) -> None:
         binding = bindings.BY_KEY.get(key)
         if binding and (binding.repeats or not repeated):
             binding.run(self.shell, *binding.keys[key])
 
     def _point(self, event: pygame.Event, on_widget: bool) -> None:
-        pointer, pixel = self.shell.pointer, self.screen.at(self.shell.pointed)
-        self.view.song_strip.handle(event, pixel, on_widget)
+        pointer, pixel = self.shell.pointer, self.shell.pointed
+        if cards := self.view.layout.cards:
+            cards.handle(event, pixel)
         if event.type == pygame.MOUSEMOTION:
             pointer.move(pixel)
         elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
@@ -113,14 +135,13 @@ class App:
             self.shell.grid.pointed = None
         elif event.type == pygame.MOUSEBUTTONDOWN and not on_widget:
             pointer.press(event.button, pixel)
-            generation = self.view.forecast.generation_at(pixel)
-            if generation is not None and event.button == pygame.BUTTON_LEFT:
-                self.shell.perform("play_from", generation)
+            if event.button == pygame.BUTTON_LEFT:
+                self.view.layout.click(pixel)
 
     def _rescale(self) -> None:
         """Rebuild the widgets for a new pixel density."""
-        tab, self.view = self.view.panel.tab, MainView(self.shell)
-        self.view.panel.tab, self._drawn = tab, None
+        self.view.rebuild()
+        self._drawn = None
         self.shell.dialogs.clear()
         self.shell.grid.go_home()
 
@@ -143,7 +164,12 @@ class App:
             studio.forecasts.update(studio.document.snapshot, studio.generations.evolving)
             self.recovery.update()
         activity = studio.mode, studio.generations.evolving, studio.workers.shown
-        shown = banners.message(studio), learn.hint(self.shell), activity
+        shown = (
+            hints.notice(self.shell),
+            learn.hint(self.shell),
+            self.view.layout.depends_on(),
+            activity,
+        )
         lively = studio.now() < self.shell.input_s + _LIVELY_S or self.shell.grid.animating
         caret_blinks = self._typing and studio.now() > self.view.drawn_s + 0.2
         if not (woken or lively or any(activity) or shown != self._drawn or caret_blinks):

@@ -1,15 +1,15 @@
-"""Overlays: the heading, notices, progress and tooltips."""
+"""Text around and over the grid: the heading, hints, notices and progress."""
 
 import pygame
 
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text, shortened
-from lifemusic.runtime import compiling
+from lifemusic.piece.section_titles import section_title
 from lifemusic.studio.studio import Studio
 from lifemusic.studio.worker import Job
+from lifemusic.window.hints import Hint
 from lifemusic.window.screen import Screen
 
-_NOTICE_S, _ERROR_S = 7, 14
 _PROGRESS_DELAY_S = 0.4
 
 
@@ -20,9 +20,10 @@ def draw_heading(
     px, document, title = screen.px, studio.document, None
     generation, population = document.world.generation, document.world.population
     if document.song.form:
-        shown = document.section or ("Your drawing" if document.on_drawing else "Sketch")
-        shown = f"Section {shown}" if document.section and len(shown) < 8 else shown
-        title = rendered_text(shortened(shown, px(13), px(110)), px(13), palette.NEWBORN, "Bold")
+        shown = "Your drawing" if document.on_drawing else "Sketch"
+        shown = section_title(document.song, document.entry) if document.entry else shown
+        shown = f"Section {shown}" if len(shown) < 4 else shown
+        title = rendered_text(shortened(shown, px(13), px(110)), px(13), palette.HEADING, "Bold")
     room = area.width - (title.width + px(16) if title else 0)
     rough = f"{population:,}" if population < 10**6 else f"{population:.1e}".replace("e+", "e")
     for words in (
@@ -35,7 +36,6 @@ def draw_heading(
         figures = [rendered_text(figure, px(16), palette.TEXT, "Bold") for figure in words[1::2]]
         if sum(image.width for image in names + figures) + px(44) <= room:
             break
-    surface.fill(palette.PANEL, area)
     left = area.x + px(10)
     if title:
         left = place(surface, title, midleft=(left, area.centery)).right + px(16)
@@ -51,42 +51,51 @@ def slow_job(studio: Studio) -> Job | None:
     return job if job and studio.now() > job.started_s + _PROGRESS_DELAY_S else None
 
 
-def message(studio: Studio) -> tuple[str, palette.Colour] | None:
-    """Return the notice that is current, or else what is wrong with a port."""
-    if compiling.happened and not studio.warm:
-        return compiling.MESSAGE, palette.TEXT
-    text, error, time_s = studio.notices.latest
-    if text and studio.now() < time_s + (_ERROR_S if error else _NOTICE_S):
-        return text, palette.ERROR if error else palette.TEXT
-    return (studio.connections.problem, palette.ERROR) if studio.connections.problem else None
+def _words(screen: Screen, hint: Hint, widest: int) -> pygame.Surface:
+    text, size = hint.text[:600], screen.px(13)
+    sentence = text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+    words = rendered_text(sentence, size, hint.ink)
+    return words if words.width <= widest else rendered_text(sentence, size, hint.ink, wrap=widest)
 
 
-def draw_banner(
-    surface: pygame.Surface,
-    screen: Screen,
-    text: str,
-    ink: palette.Colour,
-    widest: int,
-    **where: tuple[int, int],
-) -> pygame.Rect:
-    px = screen.px
-    sentence = text[:1].upper() + text[1:600] if text.partition(" ")[0].isalpha() else text[:600]
-    words = rendered_text(sentence, px(13), ink)
-    if words.width > widest - px(24):
-        words = rendered_text(sentence, px(13), ink, wrap=widest - px(24))
-    box = words.get_rect().inflate(px(24), px(14)).move_to(**where).clamp(surface.get_rect())
-    pygame.draw.rect(surface, palette.CONTROL, box, border_radius=px(6))
-    pygame.draw.rect(surface, palette.LINE, box, px(1), border_radius=px(6))
-    place(surface, words, center=box.center)
-    return box
+def _draw_bar(surface: pygame.Surface, screen: Screen, under: pygame.Rect, hint: Hint) -> None:
+    if hint.fraction is not None:
+        bar = pygame.Rect(under.bottomleft, (under.width, screen.px(3)))
+        surface.fill(palette.LINE, bar)
+        surface.fill(palette.HEADING, bar.move_to(width=round(bar.width * hint.fraction)))
+
+
+def _banner(screen: Screen, hint: Hint, widest: int) -> pygame.Surface:
+    px, words = screen.px, _words(screen, hint, widest - screen.px(24))
+    image = pygame.Surface((words.width + px(24), words.height + px(14)), pygame.SRCALPHA)
+    pygame.draw.rect(image, palette.CONTROL, image.get_rect(), border_radius=px(6))
+    pygame.draw.rect(image, palette.LINE, image.get_rect(), px(1), border_radius=px(6))
+    _draw_bar(image, screen, place(image, words, center=image.get_rect().center), hint)
+    return image
+
+
+def draw_hint(surface: pygame.Surface, screen: Screen, hint: Hint, line: pygame.Rect) -> None:
+    """Write a hint on its line. One that needs more room grows upward, as a banner."""
+    words = _words(screen, hint, line.width - screen.px(16))
+    if words.height <= line.height:
+        box = place(surface, words, midleft=(line.x + screen.px(10), line.centery))
+        _draw_bar(surface, screen, box, hint)
+    elif hint.text:
+        place(surface, _banner(screen, hint, line.width), midbottom=line.midbottom)
+
+
+def draw_beside(surface: pygame.Surface, screen: Screen, hint: Hint, box: pygame.Rect) -> None:
+    """Draw a banner under a box, or over it. With no room for it, it is not shown."""
+    image, window = _banner(screen, hint, surface.width - screen.px(24)), surface.get_rect()
+    around = box.inflate(0, screen.px(12))
+    for spot in image.get_rect(midtop=around.midbottom), image.get_rect(midbottom=around.midtop):
+        if hint.text and not spot.clamp(window).colliderect(box):
+            surface.blit(image, spot.clamp(window))
+            return
 
 
 def draw_progress(
     surface: pygame.Surface, screen: Screen, job: Job, area: pygame.Rect
 ) -> pygame.Rect:
-    text, middle = f"{job.title}…", (area.centerx - screen.px(40), area.y + screen.px(28))
-    box = draw_banner(surface, screen, text, palette.TEXT, area.width, center=middle)
-    bar = pygame.Rect(box.x + screen.px(6), box.bottom - screen.px(5), 0, screen.px(3))
-    bar.width = max(round((box.width - screen.px(12)) * job.fraction), screen.px(4))
-    surface.fill(palette.NEWBORN, bar)
-    return box
+    image = _banner(screen, Hint(f"{job.title}…", fraction=job.fraction), area.width)
+    return place(surface, image, center=(area.centerx - screen.px(40), area.y + screen.px(28)))

@@ -4,6 +4,7 @@ The key handler, the toolbars, the help screen and the manual's list of keys all
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import pygame
@@ -11,6 +12,7 @@ import pygame
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.studio.shapes import turned
 from lifemusic.window import banners, dialogs, export_dialog, file_dialogs, learn, pattern_picker
+from lifemusic.window.screen import SIZES
 from lifemusic.window.shell import Shell
 
 _PAN = 60
@@ -29,6 +31,8 @@ class Binding(NamedTuple):
     enabled: Callable[[Shell], object] = lambda shell: True
     lit: Callable[[Shell], object] = lambda shell: False
     repeats: bool = False
+    turn_off: Callable[[Shell], object] | None = None
+    """What its button does while it is lit, if not the same as its key."""
 
     @property
     def key_names(self) -> str:
@@ -87,15 +91,51 @@ def _turn(shell: Shell, flip: bool) -> None:
         shell.studio.workers.files.submit(lambda _: turned(stamp, flip), shell.set_stamp)
 
 
-def _toggle_panel(shell: Shell) -> None:
-    shell.panel_shown = not shell.panel_shown
+def _put_down(shell: Shell) -> None:
+    shell.grid.stamp = None
+
+
+def _toggle_studio(shell: Shell) -> None:
+    shell.set_stage(False)
+    shell.prefer(studio=not shell.preferences.studio)
+
+
+def _set_size(shell: Shell, percent: int) -> None:
+    shell.prefer(size=percent)
+    shell.studio.notices.say(f"Size {percent}%, as far as the window has room")
+
+
+def _nudge_size(shell: Shell, way: int) -> None:
+    _set_size(shell, SIZES[min(max(SIZES.index(shell.screen.size) + way, 0), len(SIZES) - 1)])
+
+
+def _choose_size(shell: Shell) -> None:
+    items = [(f"{each}%", partial(_set_size, shell, each)) for each in SIZES]
+    dialogs.menu(shell, items, f"{shell.screen.size}%")
+
+
+def _menu(shell: Shell) -> None:
+    def item(name: str, text: str) -> dialogs.MenuItem:
+        binding = BINDINGS[name]
+        return f"{text}  ({next(iter(binding.keys))})", partial(binding.run, shell)
+
+    items = [item("open", "Open…"), item("save", "Save…"), item("redo", "Redo")]
+    items += [item("output", "Output…"), item("home", "Back to the strip")]
+    items += [item("studio", "Simple window" if shell.preferences.studio else "Studio")]
+    items += [item("stage", "Leave full screen" if shell.on_stage else "Full screen")]
+    items += [("Size of the controls…", partial(_choose_size, shell)), item("help", "Help")]
+    dialogs.menu(shell, [*items, ("Quit  (Ctrl+Q)", partial(_quit, shell))], "")
 
 
 def _quit(shell: Shell, innermost_first: bool = False) -> None:
     if innermost_first and shell.grid.stamp:
-        shell.grid.stamp = None
+        _put_down(shell)
     elif innermost_first and banners.slow_job(shell.studio):
         shell.perform("cancel")
+    elif innermost_first and shell.focus.current:
+        shell.focus.set(None)
+    elif innermost_first and shell.on_stage:
+        shell.set_stage(False)
     else:
         file_dialogs.ask_to_quit(shell)
 
@@ -115,15 +155,18 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("N", "play_next", "next"),
         _action("Space", "play_on", "on", label="Play on"),
         _action("L", "loop", "loop", label="Loop"),
+        _action("Ctrl+P", "pause", "pause"),
     ],
     "Song": [
-        _action("J", "compose", "compose", label="Compose"),
-        _action("Ctrl+J", "new_take", label="New take"),
+        _action("J", "compose", "compose", label="Make a song"),
+        _action("Ctrl+J", "new_take", "random", label="New take"),
         _action("I", "keep", "keep", label="Keep"),
         _action("Q", "play_song", "play", label="Song"),
         _action({"PageUp": -1, "PageDown": 1}, "next_card", repeats=True),
         _action({"Ctrl+Left": -1, "Ctrl+Right": 1}, "move_card", repeats=True),
         _action({"Ctrl+Down": -1, "Ctrl+Up": 1}, "lengthen", repeats=True),
+        _action("Ctrl+Shift+L", "loop_section", "loop"),
+        _action("Ctrl+R", "record", "record"),
         _action("Ctrl+D", "repeat", label="Repeat"),
         _action("F2", "rename", ask=dialogs.rename_section),
         _action("Delete", "delete", "clear"),
@@ -143,7 +186,7 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         ("pin", _view("K", "Pin or free cells", lambda s: s.pointer.toggle_pinning(), "pin",
                       label="Pin", lit=lambda s: s.pointer.pinning)),
         ("stamp", _view("S", "Stamp a pattern", pattern_picker.pick, "stamp",
-                        label="Stamp", lit=lambda s: s.grid.stamp)),
+                        label="Stamp", lit=lambda s: s.grid.stamp, turn_off=_put_down)),
         ("rotate", _view("Z", "Rotate the stamp", lambda s: _turn(s, flip=False), "rotate",
                          enabled=lambda s: s.grid.stamp)),
         ("flip", _view("X", "Flip the stamp", lambda s: _turn(s, flip=True), "flip",
@@ -164,8 +207,14 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         ("fit", _view("F", "Fit the pattern", lambda s: s.grid.fit(), "fit",
                       enabled=lambda s: s.studio.document.world.population)),
         ("home", _view("Home", "Back to the strip", lambda s: s.grid.go_home(), "home")),
-        ("panel", _view("V", "Show or hide the panel", _toggle_panel, "panel",
-                        lit=lambda s: s.panel_shown)),
+        ("studio", _view("V", "Open or close the Studio", _toggle_studio, "panel",
+                         lit=lambda s: s.preferences.studio)),
+        ("stage", _view("F11", "Full screen, with the grid alone",
+                        lambda s: s.set_stage(not s.on_stage), "stage", lit=lambda s: s.on_stage)),
+        ("size", _view({"Ctrl+-": -1, "Ctrl++": 1}, "Smaller or larger controls", _nudge_size)),
+        ("focus", _view("F6", "Draw and press with the keys",
+                        lambda s: s.focus.set(None) if s.focus.current else s.focus.move(1))),
+        ("menu", _view("F10", "Menu", _menu, "lines", label="Menu")),
     ],
     "Music": [
         _action("Y", "next_style"),
@@ -186,9 +235,9 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("Ctrl+V", "paste", "paste",
                 lambda s: s.perform("paste", pygame.scrap.get_text(), s.set_stamp), label="Paste"),
         _action("B", "save_take", "take", label="Save take"),
-        _action("E", "export", "export", export_dialog.export, label="Export"),
-        ("help", _view("H F1", "Help", _help, "help")),
-        ("quit", _view({"Esc": True, "Ctrl+Q": False}, "Quit", _quit, "quit")),
+        _action("E", "export", "export", export_dialog.export, label="Share"),
+        ("help", _view("H F1", "Help", _help)),
+        ("quit", _view({"Esc": True, "Ctrl+Q": False}, "Quit", _quit)),
     ],
 }.items()}
 # fmt: on

@@ -17,8 +17,9 @@ from lifemusic.studio.devices.connections import unmatched_routes
 from lifemusic.window import dialogs
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.dialogs import MenuItem
+from lifemusic.window.focus import ENTER
 from lifemusic.window.shell import Shell
-from lifemusic.window.widgets import ENTER, Button, Face, Readout
+from lifemusic.window.widgets import Button, Face, Readout
 
 TIP = "Choose the MIDI input, the clock, and an output for each voice"
 _ROW, _LABEL, _COLUMN, _MOST_ROWS = 35, 110, 420, 8

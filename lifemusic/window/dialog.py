@@ -6,9 +6,10 @@ import pygame
 
 from lifemusic.errors import LifeMusicError
 from lifemusic.graphics import palette
+from lifemusic.window.focus import ENTER, Focus
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import WidgetGroup
-from lifemusic.window.widgets import ENTER, Button, Entry, Face
+from lifemusic.window.widgets import Button, Face
 
 MARGIN, TALL = 20, 30
 
@@ -25,6 +26,8 @@ class Dialog(WidgetGroup):
         self.popup = False
         """Whether a click outside closes it."""
         self.on_event: Callable[[pygame.Event], object] = lambda event: None
+        self._ring = Focus(shell.screen, shell.point_at)
+        self._ring.order = lambda: self.focusable
         if title:
             self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), palette.TEXT, bold=16)
         shell.pointer.end_drag()
@@ -64,13 +67,15 @@ class Dialog(WidgetGroup):
         self.answers((text, None, action), ("Cancel", pygame.K_ESCAPE, self.close))
 
     def handle(self, event: pygame.Event) -> None:
-        entries = [widget for widget in self.widgets if isinstance(widget, Entry)]
-        if event.type == pygame.KEYDOWN and event.key in self.keys:
+        is_key, ring = event.type == pygame.KEYDOWN, self._ring
+        if self.focused or event.type == pygame.MOUSEBUTTONDOWN:
+            ring.current = self.focused
+        is_own = is_key and event.key in self.keys and not (ring.current and event.key in ENTER)
+        if is_key and not is_own and ring.uses(event, typing=bool(self.focused)):
+            self.invalidate()
+        elif is_key and event.key in self.keys:
             self.keys[event.key]()
             self.invalidate()
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_TAB and entries:
-            after = entries.index(self.focused) + 1 if isinstance(self.focused, Entry) else 0
-            entries[after % len(entries)].select()
         elif (
             self.popup
             and event.type == pygame.MOUSEBUTTONDOWN
@@ -86,3 +91,6 @@ class Dialog(WidgetGroup):
         self.rect.topleft = self.anchor or self.rect.topleft
         self.rect.clamp_ip(surface.get_rect().inflate(-8, -8))
         super().draw(surface)
+        self._ring.update()
+        if self._ring.current is not self.focused:
+            self._ring.draw(surface)

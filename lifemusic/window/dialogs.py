@@ -15,8 +15,9 @@ from lifemusic.playback.outputs.table import OUTPUTS
 from lifemusic.values import parse_whole
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
 from lifemusic.window.file_browser import browse
+from lifemusic.window.focus import ENTER
 from lifemusic.window.shell import Shell
-from lifemusic.window.widgets import ENTER, Button, Entry, Face
+from lifemusic.window.widgets import Button, Entry, Face
 
 MAPPING = (
     "The marked strip of the world is read from left to right, and each column is one chord. "
@@ -58,7 +59,7 @@ def menu(shell: Shell, items: Sequence[MenuItem], current: str) -> None:
     names, rows = [name for name, _ in items], min(len(items), _MENU_ROWS)
     width = min(max(160, 7 * max(map(len, names)) + 24), 400)
     dialog = Dialog(shell, "", (-(-len(items) // rows) * width + 8, 27 * rows + 7))
-    x, y = shell.screen.at(shell.pointed)
+    x, y = shell.pointed
     dialog.anchor, dialog.popup = (x - shell.screen.px(width // 2), y + shell.screen.px(10)), True
     marked = names.index(current) if current in names else 0
 
@@ -145,17 +146,15 @@ def choose_output(shell: Shell) -> None:
 def show_help(shell: Shell, groups: Mapping[str, Sequence[tuple[str, str]]]) -> None:
     dialog = Dialog(shell, "How it works", (880, 590))
     dialog.label(MAPPING, (MARGIN, 42, 820, 58), palette.TEXT)
-    x, y = MARGIN, 101
-    for name, group in groups.items():
-        if y + 17 * len(group) > 520:
-            x, y = x + 284, 101
-        dialog.label(name, (x, y, 200, 20), palette.NEWBORN, bold=13)
-        for keys, text in group:
-            y += 17
-            short = _SHORT_KEYS.get(keys.split()[0], keys)
-            dialog.label(short, (x, y, 92, 17), palette.TEXT)
+    lines = [line for name, group in groups.items() for line in ((name, ""), *group)]
+    rows = -(-len(lines) // 3)
+    for number, (keys, text) in enumerate(lines):
+        x, y = MARGIN + 284 * (number // rows), 101 + 17 * (number % rows)
+        if text:
+            dialog.label(_SHORT_KEYS.get(keys.split()[0], keys), (x, y, 92, 17), palette.TEXT)
             dialog.label(text, (x + 92, y, 192, 17))
-        y += 21
+        else:
+            dialog.label(keys, (x, y, 200, 17), palette.HEADING, bold=13)
     dialog.label(MOUSE, (MARGIN, 522, 710, 60))
     dialog.answers(("Close", pygame.K_ESCAPE, dialog.close))
     dialog.keys |= dict.fromkeys((*ENTER, pygame.K_h, pygame.K_F1), dialog.close)

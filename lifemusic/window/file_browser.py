@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pygame
@@ -71,7 +72,15 @@ def browse(
         elif event.type == pygame_gui.UI_SELECTION_LIST_DOUBLE_CLICKED_SELECTION:
             dialog.keys[pygame.K_RETURN]()
 
+    def go(way: int) -> None:
+        """Put the next name of the list, or the one before, into the field."""
+        names = [item["text"] for item in files.item_list]
+        here = names.index(entry.text) if entry.text in names else min(-way, 0)
+        entry.element.set_text(names[(here + way) % len(names)])
+        entry.select()
+
     enter(shell.studio.files.folder)
     entry.select()
+    dialog.keys |= {pygame.K_UP: partial(go, -1), pygame.K_DOWN: partial(go, 1)}
     dialog.on_event = on_event
     dialog.or_cancel(verb, accept)

@@ -54,6 +54,7 @@ class ForecastRow:
         count = max(room // px(min(max(30 * columns // rows, 44), 160) + 8 + _GAP), 1)
         self._slots = []
         coming = studio.forecasts.coming(studio.document.world.generation, count)
+        coming = coming if self.rect.height > px(HEADER) else []
         for i, (generation, grid) in enumerate(coming):
             box = pygame.Rect(
                 px(_MARGIN) + i * room // count, px(_TOP), room // count - gap, px(_TALL)

@@ -5,10 +5,9 @@ from functools import reduce
 
 import pygame
 
-from lifemusic.graphics import cells, palette
+from lifemusic.graphics import cells, grid, palette
 from lifemusic.graphics.camera import Camera
-from lifemusic.graphics.grid import KEYBOARD_WIDTH, GridPainter
-from lifemusic.graphics.text import place, rendered_text
+from lifemusic.graphics.grid import CHANGE_S, KEYBOARD_WIDTH, GridPainter
 from lifemusic.life import soup
 from lifemusic.life.geometry import Cell, Rect
 from lifemusic.life.universe import Universe
@@ -21,6 +20,7 @@ from lifemusic.window.screen import Screen
 _FEW_CELLS = 60_000  # A view of more is pictured beside the main thread.
 _SLOW_FRAME_S = 0.03  # How often such a view is pictured while it evolves.
 _OUTLINE_S = 1.5
+_GRIP = 12  # Points that the strip leaves free at its right, to be dragged by.
 
 
 class GridView:
@@ -37,6 +37,9 @@ class GridView:
         self._painter = Worker("painter", studio.scheduler, studio.wake)
         self._picture: cells.Picture | None = None
         self._asked_s = -math.inf
+        self._changes: list[cells.Change] = []
+        self._changed_s, self._change_s = -math.inf, CHANGE_S  # When, and for how long.
+        self._keys: tuple[object, pygame.Surface] = None, pygame.Surface((1, 1))
         self.go_home()
 
     @property
@@ -47,12 +50,12 @@ class GridView:
     @property
     def edge(self) -> pygame.Rect:
         """Where the strip's right edge can be grabbed."""
-        box, reach = self._box(self.strip), self._screen.px(3)
+        box, reach = self.box(self.strip), self._screen.px(3)
         return pygame.Rect(box.right - reach // 2, box.y, 3 * reach, box.height)
 
     @property
     def animating(self) -> bool:
-        return self._studio.now() < self._outline[1] + 0.1
+        return self._studio.now() < max(self._outline[1], self._changed_s + self._change_s) + 0.1
 
     def place(self, area: pygame.Rect) -> None:
         self.keyboard = pygame.Rect(area.topleft, (self._screen.px(KEYBOARD_WIDTH), area.height))
@@ -72,7 +75,7 @@ class GridView:
 
     def go_home(self) -> None:
         self._home = self._strips()
-        self.camera = self.camera.fitted(self._home.grown(1), self._screen.px(40))
+        self.camera = self.camera.filled(self._home, self._screen.px(_GRIP))
 
     def fit(self) -> None:
         if bounds := universe_of(self._studio.document.world).bounds:
@@ -86,7 +89,7 @@ class GridView:
         _, _, width, height = (self.stamp and self.stamp.bounds) or (0, 0, 0, 0)
         return cell[0] - width // 2, cell[1] - height // 2
 
-    def _box(self, rect: Rect) -> pygame.Rect:
+    def box(self, rect: Rect) -> pygame.Rect:
         return pygame.Rect(self.camera.box(rect)).move(self.rect.topleft)
 
     def update(self, steady: bool) -> None:
@@ -101,20 +104,26 @@ class GridView:
         self._painter.poll()
         (piece, state, *_), has_notes = document.snapshot, bool(self._studio.notes.strip)
         voices = resolved_voices(piece)
-        scene = cells.Scene(state, state.context(piece), voices, self.camera, has_notes)
+        drawing = None if piece.world is state.world and not has_notes else piece.world
+        scene = cells.Scene(state, state.context(piece), voices, self.camera, has_notes, drawing)
         if (self._picture and self._picture.scene == scene) or self._painter.jobs:
             return
         if self.camera.view.width * self.camera.view.height <= _FEW_CELLS:
-            self._keep(cells.picture(scene))
+            self._keep(grid.picture(scene, self._screen.density))
         elif (
             self._studio.now() > self._asked_s + _SLOW_FRAME_S
             or not self._studio.generations.evolving
         ):
             self._asked_s = self._studio.now()
-            self._painter.submit(lambda _: cells.picture(scene), self._keep)
+            self._painter.submit(lambda _: grid.picture(scene, self._screen.density), self._keep)
 
     def _keep(self, picture: cells.Picture) -> None:
-        self._picture = picture
+        """Show a picture. Its births and deaths take less time the faster generations come."""
+        before, self._picture, now_s = self._picture, picture, self._studio.now()
+        self._changes = []
+        if before and before.scene.state.world.generation != picture.scene.state.world.generation:
+            self._change_s, self._changed_s = min((now_s - self._changed_s) / 2, CHANGE_S), now_s
+            self._changes = cells.changes(before, picture) if self._change_s > _SLOW_FRAME_S else []
 
     def close(self) -> None:
         self._painter.close(wait=True)
@@ -126,39 +135,43 @@ class GridView:
         surface.set_clip(self.rect)
         if self._picture:
             painter.cells(self._picture)
+            if self._changes and (since_s := self._studio.now() - self._changed_s) < self._change_s:
+                painter.changes(self._picture, self._changes, since_s / self._change_s)
         else:
             surface.fill(palette.GROUND, self.rect)
         self._draw_frames(painter)
-        context, lit = document.state.context(document.piece), []
-        if has_notes := bool(self._studio.notes.strip):
-            painter.tune(document.state, context, resolved_voices(document.piece))
+        lit: list[int] = []
         if heard:
+            has_notes, lead = bool(self._studio.notes.strip), heard.clip.parts[0]
+            if lead.voice.settings.role == "melody" and transport.attached:
+                painter.melody(lead)
             lit = painter.playheads(heard.clip, heard.tick, voice.index, notes=has_notes)[0]
         self._draw_pointer(painter)
-        surface.set_clip(self.keyboard)
-        keys = voice.row_pitches(context, transport.tick)
-        painter.keyboard(self.keyboard, voice, self.strip, keys, lit)
         surface.set_clip(None)
+        keys = voice.row_pitches(document.state.context(document.piece), transport.tick)
+        if self._keys[0] != (shown := (self.keyboard, self.camera, voice, self.strip, keys, lit)):
+            self._keys = shown, pygame.Surface(self.keyboard.size)
+            area = self._keys[1].get_rect()
+            painter._replace(surface=self._keys[1], rect=area).keyboard(
+                area, voice, self.strip, keys, lit
+            )
+        surface.blit(self._keys[1], self.keyboard)
 
     def _draw_frames(self, painter: GridPainter) -> None:
         studio, px, surface = self._studio, self._screen.px, painter.surface
-        if (wrap := studio.document.world.wrap) and not studio.notes.strip:
+        document, voices = studio.document, resolved_voices(studio.document.piece)
+        if (wrap := document.world.wrap) and not studio.notes.strip:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
-        for voice in resolved_voices(studio.document.piece)[: 1 if studio.notes.strip else None]:
-            painter.frame(studio.document.state.strip(voice), palette.LINE)
-        painter.frame(self.strip, palette.QUIET)
-        if len(studio.document.piece.voices) > 1:
-            voice = studio.document.voice
-            name = rendered_text(f"{voice.index + 1}  {voice.name}", px(12), palette.TEXT)
-            tag = name.get_rect().inflate(px(14), px(4))
-            tag.bottomleft = self._box(self.strip).move(-px(1), 0).topleft
-            surface.fill(palette.LINE, tag.clip(self.rect))
-            place(surface, name, center=tag.center)
+        for voice in () if studio.notes.strip else voices:
+            painter.frame(document.state.strip(voice), palette.of_voice(voice.index))
+        painter.frame(
+            self.strip, palette.of_voice(document.voice.index) if voices[1:] else palette.FAINT
+        )
         grip = pygame.Rect(0, 0, px(7), min(px(34), self.edge.height))
         grip.center = self.edge.center
         pygame.draw.rect(surface, palette.QUIET, grip, border_radius=px(4))
         if self._studio.now() < self._outline[1]:
-            painter.frame(soup.square(self._outline[0]), palette.NEWBORN, 2)
+            painter.frame(soup.square(self._outline[0]), palette.HEADING, 2)
 
     def _draw_pointer(self, painter: GridPainter) -> None:
         if self.pointed is None:
@@ -171,4 +184,4 @@ class GridView:
                 painter.surface.blit(shown[0], pygame.Vector2(shown[1]) + self.rect.topleft)
             painter.frame(self.stamp.bounds.moved(x, y), palette.FAINT)
         elif self.camera.scale > 3:
-            painter.frame(Rect(*self.pointed, 1, 1), palette.FAINT)
+            painter.frame(Rect(*self.pointed, 1, 1), palette.QUIET)

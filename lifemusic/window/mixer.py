@@ -3,8 +3,7 @@
 from functools import partial
 
 from lifemusic.graphics import palette
-from lifemusic.piece.settings import Number
-from lifemusic.piece.voice import VOICE_SETTINGS, Voice, voice_name
+from lifemusic.piece.voice import Voice, voice_name
 from lifemusic.window import dialogs
 from lifemusic.window.form import TALL
 from lifemusic.window.shell import Shell
@@ -12,7 +11,7 @@ from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Face, Readout, Slider
 
 _ROW, _LINE, _SIDE, _MARGIN = 35, 15, 20, 8
-_NARROWEST, _WIDEST = 148, 240
+_NARROWEST, _WIDEST = 108, 240
 _MENU, _VALUE = 76, 48  # Widths.
 _TIPS = {
     "level": "How loud this voice is in the mix",
@@ -21,7 +20,9 @@ _TIPS = {
 }
 
 
-def _value_text(key: str, value: float) -> str:
+def _value_text(key: str, value: float, is_change: bool) -> str:
+    if is_change and key != "level":
+        return f"{100 * value:+.0f}" if value else "0"
     if key == "level":
         return f"{value:+.3g} dB" if value else "0 dB"
     if key == "pan":
@@ -37,9 +38,9 @@ class MixerBar:
         """The setting that the faders show."""
 
     @property
-    def shown(self) -> tuple[int, str]:
+    def shown(self) -> tuple[int, str, bool]:
         """What it must be laid out again for."""
-        return self.count, self.key
+        return self.count, self.key, self._mixer.over_song
 
     @property
     def count(self) -> int:
@@ -56,7 +57,10 @@ class MixerBar:
         across = -(-self.count // rows)
         pitch = min((width - left) // across, _WIDEST)
         self.group = WidgetGroup(self._shell.screen, (width, rows * _ROW + 4))
-        face, text = Face(self.key.title(), menu=True), "What the faders set: level, pan or reverb"
+        face, text = (
+            Face(self.key.title(), menu=True),
+            "What the faders set: level, pan or reverb. Over a song, keep or reset the mix",
+        )
         Button(self.group, (_MARGIN, 6, _MENU, TALL), face, self._choose, text)
         for index in range(self.count):
             row, column = divmod(index, across)
@@ -65,12 +69,13 @@ class MixerBar:
 
     def _choose(self) -> None:
         items = [(key.title(), partial(setattr, self, "key", key)) for key in _TIPS]
+        if not self._shell.studio.performance.neutral:
+            for name, text in ("keep_mix", "Keep mix"), ("reset_mix", "Reset mix"):
+                items.append((text, partial(self._shell.perform, name)))
         dialogs.menu(self._shell, items, self.key.title())
 
     def _channel(self, group: WidgetGroup, index: int, x: int, y: int, width: int) -> None:
         shell, mixer, key = self._shell, self._mixer, self.key
-        setting = VOICE_SETTINGS[key]
-        assert isinstance(setting, Number) and setting.slider
 
         def voice() -> Voice:  # For one frame, the piece may have fewer voices than the bar.
             return mixer.voice(min(index, self.count - 1))
@@ -84,11 +89,19 @@ class MixerBar:
 
         room = width - 2 * (_SIDE + 2)
         name, value = (x, y, width - _VALUE, _LINE), (x + width - _VALUE, y, _VALUE, _LINE)
-        Readout(group, name, lambda: voice_name(voice()), "", palette.TEXT)
-        Readout(group, value, lambda: _value_text(key, get()), "", palette.QUIET, at_right=True)
+        Readout(group, name, lambda: voice_name(voice()), "", palette.of_voice(index))
+        Readout(
+            group,
+            value,
+            lambda: _value_text(key, get(), mixer.over_song),
+            "",
+            palette.QUIET,
+            at_right=True,
+        )
         y += _LINE
-        slider = Slider(group, (x, y, room, _SIDE), setting.slider, get, put, _TIPS[key])
-        slider.set_address(f"/voice/{index + 1}/{key}")
+        slider = Slider(group, (x, y, room, _SIDE), mixer.span(key), get, put, _TIPS[key])
+        slider.set_address(mixer.address(index, key))
+        slider.ink = palette.of_voice(index)
         Button(
             group,
             (x + width - 2 * _SIDE, y, _SIDE, _SIDE),

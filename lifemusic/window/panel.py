@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from lifemusic.composer.choices import CHOICES, MOODS
 from lifemusic.editing.styles import STYLES
+from lifemusic.graphics import palette
 from lifemusic.life.rule import parse_wrap
 from lifemusic.life.world import universe_of
 from lifemusic.music.resolved_voice import resolved_voices
@@ -12,7 +12,7 @@ from lifemusic.piece.settings import Setting
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.values import parse_point
-from lifemusic.window import dialogs
+from lifemusic.window import choices, dialogs
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.connections_dialog import TIP, ConnectionsDialog
 from lifemusic.window.form import LEFT, RIGHT, ROW, TALL, ButtonSpec, Form, action_face, tip
@@ -21,13 +21,12 @@ from lifemusic.window.widget_group import WidgetGroup
 from lifemusic.window.widgets import Button, Entry, Face
 
 _TABS = {
-    "Piece": "Style, mood, length, tempo, meter, key, chords and output",
+    "Piece": "Style, mood, length, tempo, meter, key and chords",
     "Voice": "A voice's pitches and sound",
     "Strip": "Its strip and rhythm",
-    "Mix": "Its level, pan and reverb",
+    "Mix": "Its level, pan and reverb; the volume, output, input and clock",
     "World": "The rule that the cells follow, and what keeps them going",
 }
-_LENGTHS_S = (15, 30, 60, 90, 120, 180)
 
 
 class Panel:
@@ -47,6 +46,8 @@ class Panel:
                 _world(page)
             else:
                 _voice(page, self.tab)
+            if self.tab == "Mix":
+                _output(page)
             self._pages[self.tab] = page.group
         return self._pages[self.tab]
 
@@ -58,38 +59,6 @@ class Panel:
 def _on_page(table: dict[str, Setting], name: str) -> list[Setting]:
     settings = (each for each in table.values() if each.page == name)
     return sorted(settings, key=lambda setting: not setting.first)
-
-
-def _length_text(seconds: float | None) -> str:
-    return f"{seconds:g} seconds" if seconds else "auto"
-
-
-def _mood_and_length(page: Form) -> None:
-    shell, compose = page.shell, page.shell.studio.compose
-
-    def mood() -> str:
-        return compose.mood or "none"
-
-    def length() -> str:
-        return _length_text(compose.seconds)
-
-    def choose_mood() -> None:
-        items = [(each or "none", partial(shell.perform, "mood", each)) for each in (None, *MOODS)]
-        dialogs.menu(shell, items, mood())
-
-    def put_seconds(text: str) -> None:
-        shell.perform("seconds", CHOICES["seconds"].parse(text))
-
-    def choose_length() -> None:
-        items: list[dialogs.MenuItem] = [
-            (_length_text(each), partial(shell.perform, "seconds", each))
-            for each in (None, *_LENGTHS_S)
-        ]
-        other = partial(dialogs.prompt, shell, "Length", "In seconds, from 5", "", put_seconds)
-        dialogs.menu(shell, [*items, ("other…", other)], length())
-
-    page.menu("Mood", mood, choose_mood, ACTIONS["mood"].help, "/mood")
-    page.menu("Length", length, choose_length, ACTIONS["seconds"].help, "/seconds")
 
 
 def _piece(page: Form) -> None:
@@ -105,8 +74,20 @@ def _piece(page: Form) -> None:
     page.y += 8
     page.buttons(map(style, STYLES), tall=22)
     page.y += 8
-    _mood_and_length(page)
+    for label, get, choose, action in (
+        ("Mood", choices.mood, choices.choose_mood, "mood"),
+        ("Length", choices.length, choices.choose_length, "seconds"),
+    ):
+        text = ACTIONS[action].help
+        page.menu(label, partial(get, shell), partial(choose, shell), text, f"/{action}")
     page.settings([*_on_page(PIECE_SETTINGS, "Piece"), VOICE_SETTINGS["last_column"]])
+
+
+def _output(page: Form) -> None:
+    shell, studio = page.shell, page.shell.studio
+    page.y += 8
+    page.group.label("All voices", (LEFT, page.y, RIGHT - LEFT, TALL), palette.HEADING, bold=13)
+    page.y += ROW
     page.number(
         "Volume",
         (0, 100, 1),

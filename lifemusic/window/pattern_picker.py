@@ -8,8 +8,9 @@ from lifemusic.formats.patterns import library
 from lifemusic.graphics import palette
 from lifemusic.graphics.cells import thumbnail
 from lifemusic.window.dialog import MARGIN, TALL, Dialog
+from lifemusic.window.focus import ENTER
 from lifemusic.window.shell import Shell
-from lifemusic.window.widgets import ENTER, Button, Entry, Face
+from lifemusic.window.widgets import Button, Entry, Face
 
 _COLUMNS, _WIDE, _HIGH = 8, 103, 80
 

@@ -20,6 +20,8 @@ class Pointer:
         self._grid, self._studio, self._editor = grid, studio, studio.cells
         self.painting = self.pinning = False
         self._drag: str | None = None
+        self.last_edit = ""
+        """What the last press was on: "cells", or a "note"."""
         self._gesture = object()
         self._last = 0, 0
         self._was_song = False
@@ -80,23 +82,35 @@ class Pointer:
             self._drag = "view"
         elif button != pygame.BUTTON_LEFT:
             pass
-        elif grid.stamp:
-            self._editor.stamp(grid.stamp, grid.stamp_corner(cell))
         elif self.on_edge(pixel):
             self._drag, self._gesture = "edge", object()
-        elif self.edits_notes:
-            self._drag = "note"
-            self._studio.notes.press(cell)
+        elif grid.stamp or self.edits_notes:
+            self.press_cell(cell)
         else:
             self._click_on(cell)
+
+    def press_cell(self, cell: Cell) -> None:
+        if stamp := self._grid.stamp:
+            self._editor.stamp(stamp, self._grid.stamp_corner(cell))
+        elif self.edits_notes:
+            self._drag = self.last_edit = "note"
+            self._studio.notes.press(cell)
+        else:
+            self._drag = self.last_edit = "cells"
+            self._editor.press(cell, self.pinning)
+
+    def drag_to(self, cell: Cell) -> None:
+        if self._drag == "note":
+            self._studio.notes.drag(cell)
+        elif self._drag:
+            self._editor.drag(cell)
 
     def _click_on(self, cell: Cell) -> None:
         now_s, before = self._studio.now(), self._click
         double = before is not None and before[0] == cell and now_s < before[1] + DOUBLE_CLICK_S
         self._click = None if double else (cell, now_s)
         if not self.painting:
-            self._drag = "cells"
-            self._editor.press(cell, self.pinning)
+            self.press_cell(cell)
         if double:
             self.toggle_painting()
 
@@ -113,10 +127,8 @@ class Pointer:
             self._studio.settings.set_voice(self._gesture, last_column=last_column)
         elif grid.camera.level > _DRAWABLE_LEVEL or (self._drag == "paint" and not over):
             self.end_drag()
-        elif self._drag == "note":
-            self._studio.notes.drag(cell)
         elif self._drag:
-            self._editor.drag(cell)
+            self.drag_to(cell)
         elif self.painting and over and not grid.stamp:
             self._drag = "paint"
             self._editor.press(cell, self.pinning, alive=True)

@@ -10,18 +10,25 @@ from pygame.typing import Point, RectLike
 SMALLEST = 900, 600
 _FIRST_SIZE = 1280, 800
 _MARGINS = 40, 120
+SIZES = (100, 125, 150, 175, 200)
+"""Those of the interface, in percent."""
+_USUAL_HEIGHT = 1080  # Of a desktop, in the system's points, on which 100% is a good size.
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
 
 
-def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
+def first_size(desktop: tuple[int, int], zoom: float = 1) -> tuple[int, int]:
     """Return a size that leaves room for a title bar and a task bar around a centred window."""
     width, height = (
-        max(min(wanted, side - margin), least)
+        max(min(round(wanted * zoom), side - margin), least)
         for wanted, side, margin, least in zip(
             _FIRST_SIZE, desktop, _MARGINS, SMALLEST, strict=True
         )
     )
     return width, height
+
+
+def _largest_size(most: float) -> int:
+    return max((each for each in SIZES if each <= most), default=SIZES[0])
 
 
 def _start_display() -> None:
@@ -39,7 +46,10 @@ def is_available() -> bool:
 
 
 class Screen:
-    """A pygame window. Sizes in the code are in points, of `density` pixels each."""
+    """A pygame window. Sizes in the code are in points, of `density` pixels each.
+
+    That is the screen's own density times the size of the interface, as far as the window has room.
+    """
 
     def __init__(self) -> None:
         _start_display()
@@ -47,10 +57,14 @@ class Screen:
         if pygame.display.get_driver() == "x11":
             # Else SDL shows our pixels through OpenGL, which takes 10 ms a frame without a GPU.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-        size = first_size(pygame.display.get_desktop_sizes()[0])
+        self._desktop = pygame.display.get_desktop_sizes()[0]
+        self.size = _largest_size(100 * self._desktop[1] / _USUAL_HEIGHT)
+        """The size of the interface that is wanted, in percent."""
+        size = first_size(self._desktop, self.size / 100)
         self.window = pygame.Window("lifemusic", size, resizable=True, allow_high_dpi=True)
         self.window.minimum_size = SMALLEST
-        self.density = 1.0
+        self.density = self._native = 1.0
+        self._is_full = False
         self.measure_density()
         self._text_input, self._cursor = False, pygame.SYSTEM_CURSOR_ARROW
         self.set_text_input(True)
@@ -66,7 +80,22 @@ class Screen:
         return pygame.Rect(*map(self.px, pygame.Rect(points)))
 
     def at(self, pointer: Point) -> tuple[int, int]:
-        return self.px(pointer[0]), self.px(pointer[1])
+        """Return the pixel at a position that the system gives."""
+        return round(pointer[0] * self._native), round(pointer[1] * self._native)
+
+    def set_size(self, percent: int) -> None:
+        """Scale the interface, and the window with it as far as the desktop has room."""
+        if percent != self.size and not self._is_full:
+            self.window.size = first_size(self._desktop, percent / 100)
+            self.window.position = pygame.WINDOWPOS_CENTERED
+        self.size = percent
+
+    def set_full(self, on: bool) -> None:
+        self._is_full = on
+        if on:
+            self.window.set_fullscreen(desktop=True)
+        else:
+            self.window.set_windowed()
 
     def measure_density(self) -> bool:
         """Update `density`, and return whether it changed, as on a move to another monitor."""
@@ -74,11 +103,12 @@ class Screen:
             pixels / max(points, 1)
             for pixels, points in zip(self.surface.size, self.window.size, strict=True)
         )
-        # In the middle of a resize the two sizes are out of step.
-        changed = across > 0 and abs(across - down) < 0.01 and abs(across - self.density) > 0.05
-        if changed:
-            self.density = across
-        return changed
+        if across > 0 and abs(across - down) < 0.01:  # During a resize the two are out of step.
+            self._native = across if abs(across - self._native) > 0.05 else self._native
+        room = min(side / least for side, least in zip(self.window.size, SMALLEST, strict=True))
+        before = self.density
+        self.density = self._native * _largest_size(min(self.size, 100 * room)) / 100
+        return self.density != before
 
     def set_text_input(self, on: bool) -> None:
         if on != self._text_input:

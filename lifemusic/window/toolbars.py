@@ -11,8 +11,9 @@ from lifemusic.graphics import palette
 from lifemusic.graphics.text import font
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.studio.evolve_rate import RATES
+from lifemusic.studio.sketch import is_composed
 from lifemusic.studio.studio import Studio
-from lifemusic.window import dialogs, forecast_row
+from lifemusic.window import choices, dialogs, forecast_row
 from lifemusic.window.bindings import BINDINGS
 from lifemusic.window.form import action_face, tip
 from lifemusic.window.look import TEXT_SIZE
@@ -29,24 +30,26 @@ def width_of(text: str, icon: str) -> int:
 
 
 def _button(
-    shell: Shell, group: WidgetGroup, rect: RectLike, name: str, left: bool = False
+    shell: Shell, group: WidgetGroup, rect: RectLike, name: str, label: str, left: bool = False
 ) -> None:
     binding = BINDINGS[name]
 
     def face() -> Face:
         enabled, lit = bool(binding.enabled(shell)), bool(binding.lit(shell))
-        return Face(binding.label, binding.icon, enabled, lit, left=left)
+        return Face(label, binding.icon, enabled, lit, left=left, is_next=shell.next_step == name)
 
-    button = Button(group, rect, face, partial(binding.run, shell), binding.tip)
-    button.target = partial(target_of, name)
+    def run() -> None:
+        (binding.turn_off if binding.turn_off and binding.lit(shell) else binding.run)(shell)
+
+    Button(group, rect, face, run, binding.tip).target = partial(target_of, name)
 
 
 class Toolbar:
     """A builder that adds buttons to a widget group, from the left."""
 
-    def __init__(self, shell: Shell, width: int, height: int, x: int = 0) -> None:
+    def __init__(self, shell: Shell, width: int, height: int, x: int = 0, tall: int = SIDE) -> None:
         self._shell, self.group = shell, WidgetGroup(shell.screen, (width, height))
-        self._tall = min(SIDE, height - 6)
+        self._tall = min(tall, height - 6)
         self.x, self._y = x, (height - self._tall) // 2
 
     def room(self, width: int) -> tuple[int, int, int, int]:
@@ -63,9 +66,26 @@ class Toolbar:
         for name in names.split():
             if name == "|":
                 self.x += _BREAK - GAP
-                continue
-            width = width_of(BINDINGS[name].label, BINDINGS[name].icon)
-            _button(self._shell, self.group, self.room(width), name)
+            else:
+                self.binding(name, BINDINGS[name].label)
+
+    def binding(self, name: str, label: str) -> None:
+        room = self.room(width_of(label, BINDINGS[name].icon))
+        _button(self._shell, self.group, room, name, label)
+
+    def menu(
+        self,
+        width: int,
+        label: str,
+        get: Callable[[Shell], str],
+        choose: Callable[[Shell], object],
+        text: str,
+        address: str = "",
+    ) -> None:
+        def face() -> Face:
+            return Face(label + get(self._shell), menu=True)
+
+        self.button(width, face, partial(choose, self._shell), text).set_address(address)
 
     def action(self, name: str, text: str, icon: str = "", *keys_of: str) -> None:
         """Add a button for an action that has no key of its own."""
@@ -95,26 +115,33 @@ def _tempo_and_position(studio: Studio) -> str:
     )
 
 
-def _takes_menu(shell: Shell, bar: Toolbar) -> None:
-    takes = shell.studio.compose.takes
-
+def takes_menu(shell: Shell, bar: Toolbar) -> None:
     def face() -> Face:
-        text = f"Take {takes.current.number}" if takes.current else "Takes"
-        return Face(text, enabled=bool(takes.all), menu=True)
+        return Face(choices.take(shell), enabled=bool(shell.studio.compose.takes.all), menu=True)
 
-    def choose() -> None:
-        items = [(each.label, partial(shell.perform, "take", each.number)) for each in takes.all]
-        dialogs.menu(shell, items[::-1], takes.current.label if takes.current else "")
-
+    choose = partial(choices.choose_take, shell)
     bar.button(82, face, choose, ACTIONS["take"].help).set_address("/take")
+
+
+def sketch_button(shell: Shell, bar: Toolbar) -> None:
+    """Add Sketch, and in the same place for a composed song, Drawing."""
+
+    def face(name: str) -> Face | None:
+        is_shown = is_composed(shell.studio.document.song) == (name == "drawing")
+        return action_face(shell, name, name.title()) if is_shown else None
+
+    room = bar.room(width_of("Drawing", ""))
+    for name in ("sketch", "drawing"):
+        text = tip(ACTIONS[name].help, "next_card")
+        Button(bar.group, room, partial(face, name), partial(shell.perform, name), text)
 
 
 def transport(shell: Shell) -> WidgetGroup:
     bar = Toolbar(shell, 800, TOP, x=7)
-    bar.bindings("play play_on loop")
-    bar.action("stop", "Stop", "stop", "play_on")
+    bar.bindings("play play_on loop pause")
+    bar.action("stop", "", "stop", "play_on")
     bar.bindings("| compose")
-    _takes_menu(shell, bar)
+    takes_menu(shell, bar)
     bar.bindings("keep |")
     text = partial(_tempo_and_position, shell.studio)
     Readout(
@@ -125,7 +152,8 @@ def transport(shell: Shell) -> WidgetGroup:
 
 def corner(shell: Shell) -> WidgetGroup:
     bar = Toolbar(shell, 400, TOP)
-    bar.bindings("export | help quit")
+    bar.bindings("export")
+    bar.binding("menu", "")
     return bar.fitted()
 
 
@@ -151,19 +179,21 @@ def generation_buttons(shell: Shell) -> WidgetGroup:
 
 
 def rail(shell: Shell) -> WidgetGroup:
-    group, y = WidgetGroup(shell.screen, (RAIL, 460)), 4
+    group, y = WidgetGroup(shell.screen, (RAIL, 430)), 2
     tools = ("paint pin stamp", "fill discover clear", "undo redo", "copy paste")
     for names in (*tools, "open save save_take"):
         for name in names.split():
-            _button(shell, group, (7, y, RAIL - 12, SIDE), name, left=True)
-            y += SIDE + GAP - 1
+            _button(
+                shell, group, (7, y, RAIL - 12, SIDE - 1), name, BINDINGS[name].label, left=True
+            )
+            y += SIDE + 1
         y += _BREAK - GAP
     return group
 
 
 def view_buttons(shell: Shell) -> WidgetGroup:
     bar = Toolbar(shell, 400, HEADING)
-    bar.bindings("rotate flip | zoom_out zoom_in fit home panel")
+    bar.bindings("rotate flip | zoom_out zoom_in fit home stage studio")
     return bar.fitted()
 
 

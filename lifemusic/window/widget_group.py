@@ -13,6 +13,7 @@ from lifemusic.control.addresses import CONTROLS
 from lifemusic.control.map_file import Target
 from lifemusic.graphics import palette
 from lifemusic.graphics.text import place, rendered_text
+from lifemusic.window.focus import Focusable
 from lifemusic.window.look import TEXT_SIZE, look
 from lifemusic.window.screen import Screen
 
@@ -34,10 +35,10 @@ class _Manager(pygame_gui.UIManager):
         return _shared_look(self._group.screen, self._group.screen.density)
 
     def calculate_scaled_mouse_position(self, position: tuple[int, int]) -> tuple[int, int]:
-        return self._group.local(position)
+        return self._group.local(self._group.screen.at(position))
 
 
-class Widget:
+class Widget(Focusable):
     """The base class of the widgets. `sync` updates one from the value that it shows."""
 
     element: Any = None
@@ -48,6 +49,10 @@ class Widget:
         self.target: Callable[[], Target | None] = lambda: None
         """Returns the control that it stands for, which a knob can learn."""
         group.widgets.append(self)
+
+    @property
+    def box(self) -> pygame.Rect:
+        return self.rect.move(self.group.rect.topleft)
 
     def set_address(self, address: str | Callable[[], str]) -> None:
         def target() -> Target | None:
@@ -69,7 +74,7 @@ class Widget:
         pass
 
     def takes(self, key: pygame.Event) -> bool:
-        """Handle a key press while it has the focus, and return whether it was used."""
+        """Handle a key press while it is being typed in, and return whether it was used."""
         return False
 
     def commit(self) -> None:
@@ -82,6 +87,7 @@ class WidgetGroup:
         self.manager = _Manager(self)
         self.widgets: list[Widget] = []
         self.focused: Widget | None = None
+        """The field that is being typed in."""
         self._backdrop = pygame.Surface(self.rect.size)
         self._backdrop.fill(palette.PANEL)
         if framed:
@@ -98,9 +104,12 @@ class WidgetGroup:
     def invalidate(self) -> None:
         self._awake_s, self.stale = time.perf_counter() + _AWAKE_S, True
 
-    def local(self, pointer: tuple[int, int]) -> tuple[int, int]:
-        x, y = self.screen.at(pointer)
-        return x - self.rect.x, y - self.rect.y
+    @property
+    def focusable(self) -> list[Widget]:
+        return [w for w in self.widgets if w.shown and w.element and w.element.is_enabled]
+
+    def local(self, pixel: tuple[int, int]) -> tuple[int, int]:
+        return pixel[0] - self.rect.x, pixel[1] - self.rect.y
 
     def label(
         self, text: str, rect: RectLike, colour: palette.Colour = palette.QUIET, bold: int = 0
@@ -114,8 +123,8 @@ class WidgetGroup:
         self._backdrop.set_clip(None)
         self.invalidate()
 
-    def under(self, pointer: tuple[int, int]) -> Widget | None:
-        spot = self.local(pointer)
+    def under(self, pixel: tuple[int, int]) -> Widget | None:
+        spot = self.local(pixel)
         return next((c for c in self.widgets if c.shown and c.rect.collidepoint(spot)), None)
 
     def focus(self, widget: Widget | None) -> None:
@@ -134,11 +143,11 @@ class WidgetGroup:
         else:
             self.invalidate()
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            widget = self.under(event.pos)
+            widget = self.under(pixel := self.screen.at(event.pos))
             if self.focused and widget is not self.focused:
                 self.focus(None)
             if widget:
-                widget.pressed(self.local(event.pos))
+                widget.pressed(self.local(pixel))
         if event.type == pygame.KEYDOWN and self.focused and self.focused.takes(event):
             return
         self.manager.process_events(event)

@@ -4,14 +4,13 @@ from lifemusic.playback.clocks.clock import ClockSpec
 from lifemusic.playback.lookahead import Mode
 from tests.helpers import left_on, pitches
 from tests.studio.test_connections import system
-from tests.window.test_window import user
 
-__all__ = ["system", "user"]
+__all__ = ["system"]
 
 
 def test_a_route_an_input_and_a_clock_are_chosen_while_playing(system, user):
     studio = user.studio
-    user.click("Loop", "Input, clock and routes…", "main output", "Drum Box 20:0")
+    user.click("Loop", "Mix", "Input, clock and routes…", "main output", "Drum Box 20:0")
     user.wait(lambda: pitches(system.box.heard))
     user.click("none", "Keys 24:0", "Send clock")
     user.wait(lambda: b"\xf8" in system.box.heard)

@@ -5,9 +5,6 @@ import pytest
 
 from lifemusic.midi.messages import note_on
 from tests.helpers import pass_time
-from tests.window.test_window import user  # noqa: F401
-
-# ruff: noqa: F811
 
 
 def arrive(user, *messages):
@@ -37,7 +34,7 @@ def test_the_key_learns_what_is_pointed_at_and_esc_only_cancels(user):
     spots = [
         user.find(words).center for words in ("Play on", "Pop", "Hear only", "How loud this voice")
     ]
-    for spot in (*spots, user.app.view.song_strip.box(0).center):
+    for spot in (*spots, user.card(0).center):
         user.post(pygame.MOUSEMOTION, pos=spot, buttons=(0, 0, 0))
         user.keys("Ctrl+L")
         learnt.append(str(knobs.learning.target))

@@ -1,7 +1,6 @@
-"""The window's logic, on SDL's invisible driver with posted events."""
+"""The Studio, and what all layouts share."""
 
 import random
-import sys
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -12,100 +11,18 @@ import pytest
 
 import lifemusic
 from lifemusic import World
-from lifemusic.formats.sources import open_source
 from lifemusic.life import memory
-from lifemusic.life.geometry import Rect
 from lifemusic.life.world import universe_of
 from lifemusic.playback.lookahead import Mode
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.worker import Job
 from lifemusic.window import bindings
-from lifemusic.window.app import App
 from lifemusic.window.screen import Screen, first_size
-from lifemusic.window.widgets import Button, Entry, Slider
-from tests.helpers import GLIDER, Recorder, left_on, make_studio, pass_time, pitches
+from lifemusic.window.widgets import Entry, Slider
+from tests.helpers import GLIDER, pass_time, pitches
 from tests.parts import ROOT
 
 pytestmark = pytest.mark.slow
-
-_NAMES = {"Enter": "return", "Esc": "escape", "PageUp": "page up", "PageDown": "page down"}
-
-
-class User:
-    def __init__(self, app, output):
-        self.app, self.studio, self.output, self.errors = app, app.studio, output, []
-        self.hurried = False  # Then events queue up until the next frame, as they do from a hand.
-        complain = self.studio.notices.report
-        self.studio.notices.report = lambda error: (self.errors.append(error), complain(error))
-        self.wait()
-
-    def post(self, kind, **fields):
-        pygame.event.post(pygame.Event(kind, fields))
-        if not self.hurried:
-            self.app.frame()
-
-    def wait(self, condition=lambda: True):
-        deadline = self.studio.now() + 60
-        while self.app.frame() is None or not (self.studio.settled and condition()):
-            assert self.studio.now() < deadline
-            pass_time(self.studio.scheduler, 0.05)
-        self.app.frame()
-
-    def key(self, name):
-        mod = pygame.KMOD_CTRL * ("Ctrl+" in name) | pygame.KMOD_SHIFT * ("Shift+" in name)
-        last = name.replace("Ctrl+", "").replace("Shift+", "")
-        code = pygame.key.key_code(_NAMES.get(last, last))
-        self.post(pygame.KEYDOWN, key=code, mod=mod, unicode=last.lower() * (len(last) == 1))
-        self.post(pygame.KEYUP, key=code, mod=mod)
-
-    def keys(self, names):
-        for name in names.split():
-            self.key(name)
-            self.wait()
-
-    def type(self, text):
-        self.post(pygame.TEXTINPUT, text=text)
-
-    def drag(self, *points, button=1):
-        self.post(pygame.MOUSEMOTION, pos=points[0], buttons=(0, 0, 0))
-        self.post(pygame.MOUSEBUTTONDOWN, pos=points[0], button=button)
-        for point in points[1:]:
-            self.post(pygame.MOUSEMOTION, pos=point, buttons=(1, 0, 0))
-        self.post(pygame.MOUSEBUTTONUP, pos=points[-1], button=button)
-
-    def cell(self, x, y):
-        grid = self.app.shell.grid
-        return pygame.Rect(grid.camera.box(Rect(x, y, 1, 1))).move(grid.rect.topleft).center
-
-    def find(self, words):
-        """Return where the control with this text or tip is."""
-        for group in self.app.shell.dialogs[-1:] or self.app.view.groups:
-            for control in group.widgets:
-                text = control.face.text if isinstance(control, Button) and control.face else ""
-                if text == words or control.tip.startswith(words):
-                    return control.rect.move(group.rect.topleft)
-        raise LookupError(words)
-
-    def click(self, *labels):
-        for words in labels:
-            self.drag(self.find(words).center)
-            self.wait()
-
-
-@pytest.fixture
-def user(monkeypatch, request):
-    monkeypatch.setattr("warnings.showwarning", None)  # The window puts its own there.
-    monkeypatch.setitem(sys.modules, "link", None)  # A random click must not join the network.
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    source, output = open_source("glider"), Recorder()
-    app = App(Screen(), make_studio(source.piece, output, getattr(request, "param", None)), source)
-    app.screen.window.size = 1280, 800
-    user = User(app, output)
-    yield user
-    pygame.event.clear()  # The queue outlives the window, and the next test would read it.
-    app.close()
-    assert not left_on(output.messages)
-    assert [error for error in user.errors if not isinstance(error, lifemusic.LifeMusicError)] == []
 
 
 def test_every_command_has_its_own_key_a_mouse_route_and_a_line_in_the_docs(user):
@@ -140,7 +57,7 @@ def test_the_panel_edits_voices(user):
     assert (voice.instrument, voice.mute, voice.chords) == ("bell", True, "Dm G")
     assert user.studio.document.world.generation == 0
     user.click("Piece")
-    slider = next(c for c in user.app.view.panel.group.widgets if isinstance(c, Slider))
+    slider = next(c for c in user.app.view.layout.panel.group.widgets if isinstance(c, Slider))
     user.drag(user.find(slider.tip).move(-1, 0).midright)
     assert user.studio.document.piece.bpm == 240
 
@@ -207,9 +124,9 @@ def test_a_huge_world_is_fitted_and_shown_as_density(user):
 
 
 def test_a_thumbnail_goes_there_and_plays(user):
-    spot = user.app.view.forecast.rect.move(40, 0).center
-    user.wait(lambda: user.app.view.forecast.generation_at(spot))
-    generation = user.app.view.forecast.generation_at(spot)
+    spot = user.app.view.layout.forecast.rect.move(40, 0).center
+    user.wait(lambda: user.app.view.layout.forecast.generation_at(spot))
+    generation = user.app.view.layout.forecast.generation_at(spot)
     user.drag(spot)
     user.wait(lambda: user.output.messages and not user.studio.mode)
     chords = lifemusic.variation(lifemusic.load("glider").advance(generation)).chords
@@ -253,13 +170,14 @@ def test_an_idle_window_draws_nothing(user):
 
 
 @pytest.mark.parametrize(
-    ("user", "count"),
+    ("newcomer", "count"),
     [(None, 5000), (Scheduler(), 400)],
-    indirect=["user"],
+    indirect=["newcomer"],
     ids=["inline", "threads"],
 )
 @pytest.mark.timeout(900)  # It draws 5,000 frames.
-def test_random_inputs_while_playing(user, count, monkeypatch):
+def test_random_inputs_while_playing(newcomer, count, monkeypatch):
+    user = newcomer
     monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
     report, reports = Job.report, Counter()
 
@@ -416,15 +334,15 @@ def test_a_warning_about_a_file_is_shown_with_its_other_remarks(user):
     assert "may be cut short" in user.studio.notices.latest.text
 
 
-def test_the_song_strip_appears_with_its_first_card_and_cards_follow_the_mouse(user):
-    grid, strip, song = user.app.shell.grid, user.app.view.song_strip, user.studio.song
+def test_the_timeline_appears_with_its_first_card_and_cards_follow_the_mouse(user):
+    grid, song = user.app.shell.grid, user.studio.song
     tall = grid.rect.height
     user.keys("I Enter I Enter I")
-    assert grid.rect.height == tall - strip.rect.height < tall
-    user.drag(strip.box(0).center, strip.box(1).center, strip.box(2).center)
-    user.drag(strip.box(0).center)
+    assert grid.rect.height < tall
+    user.drag(user.card(0).center, user.card(1).center, user.card(2).center)
+    user.drag(user.card(0).center)
     user.wait()
-    user.drag(strip.box(0).center)
+    user.drag(user.card(0).center)
     user.type("intro")
     user.keys("Enter")
     user.click("Lengthen", "More…", "Fade in or out", "in")
@@ -441,7 +359,7 @@ def test_a_key_finds_the_card_that_was_clicked_during_a_slow_edit(user):
     user.hurried = True
     user.key("R")
     user.key("I")
-    user.drag(user.app.view.song_strip.box(0).center)
+    user.drag(user.card(0).center)
     user.key("Ctrl+D")
     user.wait(lambda: not pygame.event.peek(pygame.KEYUP))
     assert user.studio.document.song.form == "A B A"
@@ -469,7 +387,7 @@ def test_f2_asks_for_a_name_only_where_there_is_a_section(user):
 
 def test_the_panel_counts_steps_and_sets_meter_and_key(user):
     user.click("The time signature", "7/8", "Move every voice", "Bb major")
-    entries = [each for each in user.app.view.panel.group.widgets if isinstance(each, Entry)]
+    entries = [each for each in user.app.view.layout.panel.group.widgets if isinstance(each, Entry)]
     steps = next(each for each in entries if each.tip.startswith("How many steps"))
     assert steps.text == "40"
     steps.select()
@@ -497,11 +415,11 @@ def test_mood_length_new_take_and_takes_are_reached_with_the_mouse(user):
     user.click("The mood", "calm", "How long", "other…")
     user.type("45")
     user.keys("Enter")
-    user.click("Compose")
+    user.click("Make a song")
     first = document.song
     assert first.choices == {"mood": "calm", "seconds": 45}
     place = [entry.name for entry in user.studio.song.entries].index("B")
-    user.drag(user.app.view.song_strip.box(place).move(-6, -6).bottomright)
+    user.drag(user.card(place).move(-8, 8).topright)
     user.wait()
     assert document.song == lifemusic.compose(first, redo="B")
     user.click("Take 2", "Take 1 · pop, calm, 0:45")
@@ -534,8 +452,8 @@ def test_the_mixers_faders_set_level_pan_and_reverb_and_the_panel_takes_a_number
         user.wait()
     assert user.studio.document.piece.voices[0] == replace(before, level=-30, pan=-1, reverb=0)
     user.click("Mix")
-    fields = [each for each in user.app.view.panel.group.widgets if isinstance(each, Entry)]
-    assert [each.text for each in fields] == ["-30", "-1", "0"]
+    fields = [each for each in user.app.view.layout.panel.group.widgets if isinstance(each, Entry)]
+    assert [each.text for each in fields] == ["-30", "-1", "0", "0", "100"]
     fields[0].select()
     user.type("-7.5")
     user.keys("Enter")
