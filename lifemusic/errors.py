@@ -33,7 +33,8 @@ class Cancelled(Exception):
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return ' (did you mean X?)' for the known word nearest to `word`, or '' if none is near."""
     words, word = list(known), word.lower()
-    near = difflib.get_close_matches(word, words, n=1, cutoff=0.7)
+    near = difflib.get_close_matches(word, words, n=2, cutoff=0.7)
+    near.sort(key=lambda each: each[:3] != word[:3])  # A slip is seldom at the start.
     near = near or [each for each in words if len(word) > 2 and word in each]
     return f" (did you mean {near[0]}?)" if near else ""
 
