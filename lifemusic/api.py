@@ -17,7 +17,7 @@ from lifemusic.life.world import World, universe_of
 from lifemusic.music import song, timeline
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.played_notes import PlayedNote, played_notes
-from lifemusic.piece.piece import Piece
+from lifemusic.piece.piece import Piece, titled
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
@@ -57,13 +57,14 @@ def export(
     soundfont: PathLike | None = None,
     start: Start = None,
     size: str | tuple[int, int] | None = None,
+    title: str | None = None,
 ) -> list[Path]:
     """Write generations or a whole song as one file, or into a folder as a .mid each.
 
     `start` is a generation, or a section of a song. `size` is that of a video, such as "square" or
-    (1920, 1080). Returns the files that were written.
+    (1920, 1080). `title` replaces the piece's own. Returns the files that were written.
     """
-    piece, target = _piece(music), files.spelled(path)
+    piece, target = titled(_piece(music), title), files.spelled(path)
     first, count = _first(piece, start), whole(generations, "generations")
     job = Export.of_song(target, piece, first) if piece.form else Export.to(target, first, count)
     if size is not None:
@@ -126,6 +127,7 @@ def compose(
     mood: str | None = None,
     seconds: float | None = None,
     redo: str | None = None,
+    title: str | None = None,
 ) -> Piece:
     """Return a song whose tune is the line that a world's cells draw, or a piece's own tune.
 
@@ -134,9 +136,10 @@ def compose(
     """
     given = {"style": style, "mood": mood, "form": form, "seconds": seconds, "minutes": minutes}
     given |= {"key": key, "meter": meter, "chords": chords, "bpm": bpm}
+    piece = titled(_piece(music), title)
     if redo is None:
-        return composer.composed(_piece(music), given, seed)
-    return redone(_piece(music), redo, seed, given)
+        return composer.composed(piece, given, seed)
+    return redone(piece, redo, seed, given)
 
 
 def _first(piece: Piece, start: Start) -> int:

@@ -4,6 +4,8 @@ import re
 
 # Controls, line separators, the marks that turn the direction of text, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(?= *(\.|$))")
+_NAME_BYTES = 120  # Two such names and a suffix fit in the usual limit of 255.
 
 
 def printable(text: str) -> str:
@@ -17,3 +19,15 @@ def decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         return data.decode("latin-1")
+
+
+def file_name(text: str) -> str:
+    """Return text as a file's name, with no suffix, that is valid on Windows, macOS and Linux.
+
+    It is never empty or hidden, and cannot be taken for an option or for a device such as NUL.
+    Different texts may give the same name.
+    """
+    words = re.sub(r'[<>:"/\\|?*]', " ", _UNSAFE.sub(" ", text)).split()
+    start = " ".join(words).lstrip(".-~ ").encode()[:_NAME_BYTES]
+    name = start.decode(errors="ignore").rstrip(". ") or "untitled"
+    return f"_{name}" if _DEVICE.match(name) else name

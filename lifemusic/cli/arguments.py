@@ -230,6 +230,7 @@ def _parser(command: str) -> _Parser:
         _option(parser, SoundFontSpeaker.flag, expanded, SoundFontSpeaker.help)
         text = f"of a video or GIF: {', '.join(SIZES)}, or pixels such as 1920x1080"
         _option(parser, "--size SIZE", parse_size, text)
+        _option(parser, "--title TEXT", str, "the song's name, for the file's tags and picture")
     if command == "evolve":
         _option(parser, "--to N", _whole(limits.GENERATION), "the generation", required=True)
         _option(parser, "-o --output FILE", expanded, "save as .rle, .cells, .mc or .toml")

@@ -13,7 +13,7 @@ from lifemusic.music import song, timeline
 from lifemusic.music.clip import Clip
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import Song, SongStart
-from lifemusic.piece.piece import PIECE_SETTINGS, Piece
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece, titled
 from lifemusic.piece.voice import VOICE_SETTINGS
 
 _VOICE_FLAGS = [key for key, setting in VOICE_SETTINGS.items() if setting.flag is not None]
@@ -44,7 +44,7 @@ def opened(args: Namespace, to_compose: bool = False) -> Opened:
         )
     if result.piece.form and getattr(args, "generations", None):
         say("-n has no effect on a song, which is played whole")
-    return result
+    return result._replace(piece=titled(result.piece, getattr(args, "title", None)))
 
 
 def checked_first(piece: Piece, args: Namespace) -> int:

@@ -40,7 +40,7 @@ def drawing_of(piece: Piece) -> Piece:
     if piece.drawing:
         return piece.drawing
     world = world_of(universe_of(piece.world))
-    return replace(piece, world=world, sections={}, form=None, choices={})
+    return replace(piece, world=world, sections={}, form=None, choices={}, title=None)
 
 
 def composed(
@@ -61,7 +61,7 @@ def composed(
     song = replace(writer.base, sections=sections, form=form.spelled(writer.layout.entries))
     if "seconds" in choices:
         song = length.fitted(song, choices["seconds"], "bpm" in writer.fixed)
-    return replace(song, drawing=drawing, choices=choices)
+    return replace(song, drawing=drawing, choices=choices, title=piece.title)
 
 
 class _Writer:

@@ -21,7 +21,7 @@ SUFFIX = ".toml"
 
 _FIRST_SETTINGS = ("bpm", "revive", "follow", "seed")  # Those of version 1 are always written.
 _DRAWING_KEYS = (*PIECE_SETTINGS, *piece_worlds.KEYS, "theme", "voices")
-_KEYS = ("version", *_DRAWING_KEYS, "form", "sections", "choices", "drawing")
+_KEYS = ("version", "title", *_DRAWING_KEYS, "form", "sections", "choices", "drawing")
 _OWN_KEYS = ("generations", "mute", "voices", *(key for key in SECTION_SETTINGS if key != "start"))
 _FIRST_VOICE_KEYS = [key for key in VOICE_SETTINGS if key not in (*_OWN_KEYS, "name")]
 _MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
@@ -70,13 +70,13 @@ def _piece(table: Mapping[str, Any]) -> Piece:
         _voices(voices),
         theme=theme,
         sections={name: _section(name, each, world) for name, each in sections.items()},
-        **{key: table[key] for key in (*PIECE_SETTINGS, "form") if key in table},
+        **{key: table[key] for key in (*PIECE_SETTINGS, "form", "title") if key in table},
     )
 
 
 def _plain(data: bytes) -> bytes:
     """Return a file without invisible characters, which are slips of pasting, except in names."""
-    parts = re.split(rb'(?m)^(name = ".*")$', files.exact_text(data))
+    parts = re.split(rb'(?m)^((?:name|title) = ".*")$', files.exact_text(data))
     return b"".join(part if i % 2 else files.plain_text(part) for i, part in enumerate(parts))
 
 
@@ -113,7 +113,7 @@ def _section(name: str, table: Any, outer: World) -> Section:
 
 
 def write(piece: Piece) -> bytes:
-    first = {key: getattr(piece, key) for key in _FIRST_SETTINGS}
+    first = {key: getattr(piece, key) for key in ("title", *_FIRST_SETTINGS)}
     tables = [*_tables(piece, "# A lifemusic piece.", {"version": _version(piece), **first}, "")]
     if piece.drawing:
         choices = dict(piece.choices)
@@ -146,8 +146,9 @@ def _version(piece: Piece) -> int:
             map(dict, own.values()) if isinstance(own, Mapping) else map(settings.changed, own)
         )
     needs_2 = piece.sections or len(piece.voices) > 8 or theme_of(piece).notes
+    has_tunes = any(section.tune is not None for section in piece.sections.values())
     return max(
-        3 if piece.drawing or any(s.tune is not None for s in piece.sections.values()) else 1,
+        3 if piece.title or piece.drawing or has_tunes else 1,
         2 if needs_2 or not universe_of(piece.world).rule.is_life_like else 1,
         *(settings.version_needed(Voice, each) for each in voices),
         *(

@@ -1,5 +1,6 @@
 """A piece: all that is needed to get the same notes again."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
@@ -31,6 +32,7 @@ class Piece:
     when that voice falls silent or loops. `follow` moves the strips with the pattern. `theme` holds
     the cells of the tune that the world was made from, if it was, and carries its notes.
     A composed song keeps the `drawing` and the `choices` that it was composed from.
+    `title` names it in exports.
     """
 
     world: World
@@ -51,6 +53,7 @@ class Piece:
     form: str | None = None
     drawing: "Piece | None" = None
     choices: Mapping[str, Any] = FrozenMap()
+    title: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.world, World):
@@ -66,6 +69,7 @@ class Piece:
         if not isinstance(self.drawing, Piece | None) or not isinstance(self.choices, Mapping):
             raise InputError("a drawing is a Piece, and choices are a dict; compose() sets both")
         tidy("choices", FrozenMap(self.choices))
+        tidy("title", checked_title(self.title))
 
     def _repr_png_(self) -> bytes:
         """Return the piano roll that a notebook shows."""
@@ -108,6 +112,24 @@ def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
         bars += section.bars or len(section.generations or ())
     limits.SONG_BARS.check(bars)
     return forms.tidied(form) or None
+
+
+def checked_title(title: object) -> str | None:
+    """Return a title that every format can hold, or None for a blank one."""
+    if title is None:
+        return None
+    if not isinstance(title, str):
+        raise InputError(f"title must be text in quotes, not {title!r:.40}")
+    text = "\n".join(title.replace("\t", " ").splitlines()).strip()
+    limits.TITLE.check(len(text))
+    if found := re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text):
+        raise InputError(f"the title has {found[0]!a} in it, which is not text; take that out")
+    return text or None
+
+
+def titled(piece: Piece, title: str | None) -> Piece:
+    """Return a piece with another title. None keeps its own, and "" takes that away."""
+    return piece if title in (None, piece.title) else replace(piece, title=title)
 
 
 # The public fields are text. These give the values, which the parsers keep from the first check.

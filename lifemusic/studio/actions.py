@@ -284,6 +284,7 @@ QUEUED = {
     "drawing": Action("Back to your drawing, to change it and compose again. The song stays",
                       lambda s: s.select_card(None), lambda s: is_composed(s.document.song),
                       lambda s: s.document.on_drawing),
+    "title": Action("Name the song", lambda s, title: s.song.set_title(title)),
     "keep": Action("Keep this as a song's section", lambda s: s.song.keep()),
     "card": Action("Put a section on the grid", lambda s, place: s.select_card(place), _has_song),
     "sketch": Action("Back to the sketch, where changes leave the sections alone",

@@ -10,7 +10,7 @@ from lifemusic.editing import styles
 from lifemusic.errors import InputError
 from lifemusic.life.world import Progress, universe_of, world_of
 from lifemusic.piece.form import Entry
-from lifemusic.piece.piece import Piece
+from lifemusic.piece.piece import Piece, titled
 from lifemusic.piece.section_titles import section_title
 from lifemusic.studio import sketch
 from lifemusic.studio.document import Document
@@ -135,7 +135,8 @@ class ComposeAction:
             piece, world = replace(piece, theme=()), document.world
         elif not (card or band.has_theme(piece)):
             piece, world = replace(piece, theme=()), document.world
-        return replace(piece, world=world_of(universe_of(world)), drawing=None, choices={})
+        world = world_of(universe_of(world))
+        return replace(piece, world=world, drawing=None, choices={}, title=None)
 
     def _submit(
         self, work: Callable[[Progress], Piece], then: Callable[[Piece, str], None]
@@ -152,6 +153,7 @@ class ComposeAction:
         source = self._document.origin
 
         def arrive(song: Piece, about: str) -> None:
+            song = titled(song, self._document.song.title)
             self._add(song, Origin(source.name, source.source), about, 0)
             give_back_drawing(source)
 
@@ -200,5 +202,6 @@ class ComposeAction:
             raise InputError(f"there is no take {number}")
         self.cancel()
         self.takes.keep_current()
-        self._play(take.origin.latest, take.origin, 0)
+        song = take.origin.latest
+        self._play(titled(song, song.title or self._document.song.title), take.origin, 0)
         self._say(take.label)

@@ -20,7 +20,7 @@ from lifemusic.formats.sources import Opened
 from lifemusic.life.universe import Universe
 from lifemusic.life.world import Progress, universe_of
 from lifemusic.music import timeline
-from lifemusic.piece.piece import Piece
+from lifemusic.piece.piece import Piece, titled
 from lifemusic.playback.player import Player
 from lifemusic.runtime import cores
 from lifemusic.studio.document import Document
@@ -154,6 +154,7 @@ class FileActions:
     def _export(self, export: Export) -> None:
         transport, song = self._transport, self._document.song
         piece = transport.layer.over_song(song) if export.sections else transport.heard_piece()
+        piece = titled(piece, song.title)  # A composed song's drawing has none of its own.
         start = self._document.nearest(export.first)
         edits, soundfont = self._document.snapshot.edits, self._player.output.spec.soundfont
 

@@ -212,6 +212,12 @@ class SongEditor:
         self._document.set_song(song, new if shown == old else shown)
         self._transport.revise()
 
+    def set_title(self, title: str | None) -> None:
+        """Name the song. No note changes, so the player is not told."""
+        document = self._document
+        if (song := replace(document.song, title=title)).title != document.song.title:
+            document.set_song(song, document.section)
+
     def _change_section(self, change: Callable[[Section], Section], gesture: object = None) -> None:
         song, name = self._document.song, self.entries[self._selected()].name
         self._set(arrangement.with_section(song, name, change(song.sections[name])), gesture)

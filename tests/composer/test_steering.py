@@ -206,7 +206,7 @@ def test_a_piece_of_version_3_opens_whole():
         "seconds": 30,
         "voice": {"instrument": "bell"},
     }
-    assert song.drawing.world.population == 64
+    assert (song.title, song.drawing.world.population) == ("Nuit d'été", 64)
     assert (song.voices[0].level, song.voices[0].pan, song.voices[0].reverb) == (-4.5, -0.25, 0.5)
     assert sorted(
         (n.tick, n.end_tick, n.channel, n.pitch, n.velocity) for n in lifemusic.notes(song)

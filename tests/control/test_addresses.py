@@ -18,7 +18,7 @@ from tests.helpers import GLIDER, Recorder, left_on, pitches
 from tests.parts import ROOT, until
 
 SONG = ROOT / "examples" / "waltz-song.toml"
-FILES_AND_DEVICES = {"open", "save", "save_take", "export", "copy", "paste", "output"}
+FILES_AND_DEVICES = {"open", "save", "save_take", "export", "copy", "paste", "output", "title"}
 UNDER_ANOTHER_NAME = {"toggle_mute", "toggle_solo", "card", "drop_card", "retake_card"}
 
 

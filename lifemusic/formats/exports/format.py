@@ -78,6 +78,10 @@ class Excerpt:
     _share: Share = WHOLE_JOB
     _silence: _Silence = field(default_factory=_Silence)
 
+    @property
+    def title(self) -> str | None:
+        return self.piece.title
+
     @cached_property
     def song(self) -> Song:
         return Song(self.piece, self.report)
