@@ -24,9 +24,9 @@ from lifemusic.window.screen import Screen
 from lifemusic.window.shell import Shell
 from lifemusic.window.widget_group import POINTER_EVENTS
 
-_FRAME_S, _IDLE_S, _LIVELY_S = 1 / 60, 0.04, 1.0
+_FRAME_S, _LIVELY_S = 1 / 60, 1.0
+_IDLE_S, _FOLLOWING_S = 0.25, 0.04  # Between looks at the studio; at another program's clock.
 _INPUT_S = 0.03  # Of one frame. Input that is left waits for the next.
-_LISTEN_S, _IN_USE_S = 0.0005, 10.0  # Between looks for a click, and for how long after any input.
 _SHIFTS = pygame.K_LSHIFT, pygame.K_RSHIFT
 
 
@@ -48,7 +48,7 @@ class App:
         self.shell = Shell(screen, remote or Remote(studio))
         self.view = MainView(self.shell)
         self._woken = threading.Event()
-        studio.on_wake = self._woken.set
+        studio.on_wake = self._wake
         self._keyboard = Keyboard(screen)
         self._events: deque[pygame.Event] = deque()
         studio.files.confirm_discard = partial(file_dialogs.confirm_discard, self.shell)
@@ -56,6 +56,11 @@ class App:
         studio.files.set_origin(source)
         warnings.showwarning = lambda message, *_, **__: studio.notices.warn(str(message))
         screen.window.set_icon(icon("evolve", 64, palette.ACCENT))
+
+    def _wake(self) -> None:
+        if not self._woken.is_set():
+            self._woken.set()
+            self.screen.interrupt()
 
     @property
     def _typing(self) -> bool:
@@ -186,22 +191,17 @@ class App:
                 due_s = max(due_s + _FRAME_S, time.perf_counter())
                 self._wait(due_s, idle=False)
             else:
-                self._wait(time.perf_counter() + _IDLE_S, idle=True)
+                clock = self.studio.player.clock
+                rest_s = _FOLLOWING_S if clock.leader or clock.peers is not None else _IDLE_S
+                self._wait(time.perf_counter() + rest_s, idle=True)
 
     def _wait(self, until_s: float, idle: bool) -> None:
         """Wait for the next frame. A click may sound a note, so it cuts the wait short."""
-        in_use = self.studio.now() < self.shell.input_s + _IN_USE_S
-        while (left_s := until_s - time.perf_counter()) > 0:
-            listening = in_use and left_s > _LISTEN_S
-            nap_s = _LISTEN_S if listening else left_s
-            if not idle:
-                time.sleep(nap_s)
-            elif self._woken.wait(nap_s):
+        while (left_s := until_s - time.perf_counter()) > 0 and not (idle and self._woken.is_set()):
+            self.screen.wait(left_s)
+            self._events += self.screen.events()
+            if any(idle or each.type == pygame.MOUSEBUTTONDOWN for each in self._events):
                 return
-            if listening:
-                self._events += self.screen.events()
-                if any(idle or each.type == pygame.MOUSEBUTTONDOWN for each in self._events):
-                    return
 
     def close_studio(self) -> None:
         """Close the studio. Unless the user chose to quit, keep unsaved work for recovery."""

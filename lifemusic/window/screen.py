@@ -1,7 +1,9 @@
 """The operating system's window."""
 
+import ctypes
+import math
 import os
-from collections.abc import Iterator
+import sys
 from contextlib import suppress
 
 import pygame
@@ -14,6 +16,8 @@ SIZES = (100, 125, 150, 175, 200)
 """Those of the interface, in percent."""
 _USUAL_HEIGHT = 1080  # Of a desktop, in the system's points, on which 100% is a good size.
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
+_SDL = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.event.__file__)  # pygame's own.
+_INTERRUPT = pygame.event.custom_type()
 
 
 def first_size(desktop: tuple[int, int], zoom: float = 1) -> tuple[int, int]:
@@ -127,12 +131,19 @@ class Screen:
                 pygame.mouse.set_cursor(cursor)
 
     @staticmethod
-    def events() -> Iterator[pygame.Event]:
-        """Yield the pending events. Unlike `get`, `wait` frees the GIL in a drag on Windows."""
-        first = pygame.event.wait(1)
-        if first.type != pygame.NOEVENT:
-            yield first
-            yield from pygame.event.get(pump=False)
+    def wait(seconds: float) -> None:
+        """Sleep until there is an event. pygame's own `wait` would look for one every millisecond."""
+        _SDL.SDL_WaitEventTimeout(None, math.ceil(1000 * seconds))
+
+    @staticmethod
+    def interrupt() -> None:
+        """End a `wait`. Any thread may call this."""
+        pygame.event.post(pygame.Event(_INTERRUPT))
+
+    @staticmethod
+    def events() -> list[pygame.Event]:
+        _SDL.SDL_PumpEvents()  # Unlike pygame's, this frees the GIL during a drag on Windows.
+        return [each for each in pygame.event.get(pump=False) if each.type != _INTERRUPT]
 
     def close(self) -> None:
         self.window.destroy()
