@@ -26,7 +26,8 @@ PATIENT_LIFEMUSIC = [
 FONT = ROOT / "soundfonts" / "lifemusic.sf2"
 PACKAGES = (
     "jackd2 fluidsynth golly liblo-tools ableton-link-utils iproute2 midicsv xvfb xdotool "
-    "x11-apps x11-xkb-utils ffmpeg musescore3 libxml2-utils"
+    "x11-apps x11-xkb-utils ffmpeg musescore3 libxml2-utils "
+    "fontconfig fonts-lohit-deva fonts-noto-color-emoji"
 )
 
 

@@ -10,13 +10,18 @@ import pygame
 from lifemusic.graphics import palette
 
 
-@cache
-def font(size: int, weight: str = "Regular") -> pygame.Font:
-    """Return the Noto Sans that pygame_gui sets its own widgets in, without importing that."""
+def font_folder() -> Path:
+    """Return where pygame_gui keeps its fonts, without importing that."""
     spec = find_spec("pygame_gui")
     assert spec and spec.origin
+    return Path(spec.origin).parent / "data"
+
+
+@cache
+def font(size: int, weight: str = "Regular") -> pygame.Font:
+    """Return the Noto Sans that pygame_gui sets its own widgets in."""
     pygame.font.init()
-    return pygame.font.Font(Path(spec.origin).parent / "data" / f"NotoSans-{weight}.ttf", size)
+    return pygame.font.Font(font_folder() / f"NotoSans-{weight}.ttf", size)
 
 
 def renderable(text: str) -> str:
