@@ -46,10 +46,10 @@ class Track:
 
 
 class TempoTrack(Track):
-    """The first track: time and key signatures, tempos and markers."""
+    """The first track: time and key signatures, tempos and markers. Its name is the song's."""
 
-    def __init__(self, start_tick: int) -> None:
-        super().__init__("lifemusic", start_tick)
+    def __init__(self, start_tick: int, title: str | None = None) -> None:
+        super().__init__((title or "lifemusic").replace("\n", " "), start_tick)
         self._context: timing.Context | None = None
 
     def set_context(self, context: timing.Context, tick: int) -> None:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from lifemusic.formats.exports.export import Export
 from lifemusic.playback.lookahead import Mode
+from tests.formats.test_titles import in_midi
 from tests.helpers import make_studio, run_for, settle
 from tests.studio.test_song_editor import do
 
@@ -53,3 +55,8 @@ def test_an_earlier_take_gets_the_title_and_is_not_composed_twice(hill):
     assert (hill.document.song.title, hill.document.song.sections) == ("Hill", first.sections)
     do(hill, "compose")
     assert hill.document.song.seed == 2
+
+
+def test_an_export_of_the_drawing_has_its_songs_title(hill):
+    do(hill, "compose", "stop", ("title", "Hill"), "drawing", ("export", Export.to("a.mid", 0, 1)))
+    assert in_midi("a.mid") == "Hill"

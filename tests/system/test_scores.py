@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import replace
 from importlib.metadata import distribution
 from pathlib import Path
+from xml.etree.ElementTree import parse
 
 import mido
 import pytest
@@ -16,6 +17,7 @@ from lifemusic.editing.styles import STYLES
 from lifemusic.formats.sources import Options, open_source
 from lifemusic.piece.voice import KITS, PROGRAMS
 from tests.formats.notation import written
+from tests.formats.test_titles import TITLES
 from tests.parts import need
 
 
@@ -62,13 +64,28 @@ def test_musescore_reads_each_instruments_program_and_the_mix():
         programs = {each.program for each in events if each.type == "program_change"}
         mix = {each.control: each.value for each in events if each.type == "control_change"}
         assert (PROGRAMS | KITS)[name] in programs, name
+        sounds = {each.text for each in parse(f"{name}.musicxml").iter("instrument-sound")}
+        assert len(sounds) == 1 and (sounds == {"drum.group.set"}) == (name in KITS), name
         assert (mix[7], mix[10]) == pytest.approx((50, 32), abs=1), name
         assert onsets(f"{name}.mid") == onsets(f"{name}-ours.mid"), name
 
 
-def convert(names):
-    """Have MuseScore write each score as a .mid."""
-    jobs = [{"in": f"{name}.musicxml", "out": f"{name}.mid"} for name in names]
+def test_musescore_shows_the_title():
+    need("xmllint", "mscore3")
+    for name, title in TITLES.items():
+        lifemusic.export(lifemusic.load("glider"), f"{name}.musicxml", generations=1, title=title)
+    scores = [f"{name}.musicxml" for name in TITLES]
+    subprocess.run(["xmllint", "--nonet", "--noout", "--schema", schema(), *scores], check=True)
+    convert(TITLES, "mscx")
+    for name, title in TITLES.items():
+        score = parse(f"{name}.mscx")
+        assert score.findtext(".//metaTag[@name='workTitle']") == title.replace("\n", " ")
+        assert "".join(score.find(".//VBox/Text/text").itertext()) == title.replace("\n", " ")
+
+
+def convert(names, suffix="mid"):
+    """Have MuseScore write each score in another format."""
+    jobs = [{"in": f"{name}.musicxml", "out": f"{name}.{suffix}"} for name in names]
     Path("jobs.json").write_text(json.dumps(jobs))
     private = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), os.getcwd())
     environment = os.environ | private | {"QT_QPA_PLATFORM": "offscreen"}

@@ -1,7 +1,9 @@
 """Videos and GIFs, decoded by the real ffmpeg."""
 
+import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +13,8 @@ import pytest
 
 import lifemusic
 from lifemusic import Piece, Voice, World
-from lifemusic.errors import Cancelled
+from lifemusic.errors import Cancelled, LifeMusicError
+from lifemusic.formats.exports import video
 from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
 from lifemusic.graphics import palette
@@ -90,13 +93,45 @@ def test_with_no_ffmpeg_on_the_path_the_extras_serves_or_else_it_says_so(cli, mo
     assert os.listdir() == ["a.mp4"]
 
 
-def test_a_failing_ffmpeg_leaves_the_old_file(cli, monkeypatch):
-    Path("ffmpeg").write_text(
-        "#!/bin/sh\ncase $* in *-encoders) echo libx264;; *) echo full; exit 1;; esac"
-    )
+def put_on_the_path(script, monkeypatch):
+    Path("ffmpeg").write_text(f"#!/bin/sh\n{script}")
     Path("ffmpeg").chmod(0o755)
-    Path("a.mp4").write_text("old")
     monkeypatch.setenv("PATH", os.getcwd())
+
+
+@pytest.mark.parametrize("newest", [False, True])
+def test_the_colours_are_tagged_by_old_and_new_ffmpegs(cli, monkeypatch, newest):
+    with monkeypatch.context() as patch:
+        if newest:
+            patch.setenv("PATH", os.getcwd())
+        cli("export glider -n 1 --bpm 900 --size 128x128 --title Ж -o a.mp4")
+    shown = streams("a.mp4")[0]
+    assert [shown[f"color_{key}"] for key in ("space", "primaries", "transfer")] == ["bt709"] * 3
+    assert "TAG:title=Ж" in output_of("ffprobe", "-show_format", "a.mp4")
+
+
+def test_an_encoder_that_is_listed_and_does_not_work_is_passed_over(cli, monkeypatch):
+    script = f'case $* in *"-c:v libx264"*) exit 1;; esac; exec {shutil.which("ffmpeg")} "$@"'
+    put_on_the_path(script, monkeypatch)
+    assert video.with_encoder(["libx264", "mpeg4"]) == (os.path.abspath("ffmpeg"), "mpeg4")
+    cli("export glider -n 1 --bpm 900 --size 128x128 -o a.mp4")  # With the extra's ffmpeg.
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    with pytest.raises(LifeMusicError, match="no working libx264"):
+        video.with_encoder(["libx264"])
+
+
+@pytest.mark.parametrize("as_on_windows", [False, True])
+def test_a_failing_ffmpeg_leaves_the_old_file(cli, monkeypatch, as_on_windows):
+    def send(pipe, surface, real=video._send):
+        try:
+            real(pipe, surface)
+        except BrokenPipeError:
+            raise OSError(errno.EINVAL, "Invalid argument") from None
+
+    if as_on_windows:
+        monkeypatch.setattr(video, "_send", send)
+    put_on_the_path('case $* in *"-f null"*) ;; *) echo full; exit 1;; esac', monkeypatch)
+    Path("a.mp4").write_text("old")
     assert "ffmpeg failed (full)" in cli("export glider -o a.mp4", code=1)[1]
     assert Path("a.mp4").read_text() == "old" and len(os.listdir()) == 2
 

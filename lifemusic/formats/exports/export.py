@@ -90,7 +90,7 @@ class Export:
         else:
             for path in self.paths():  # Before the work, as well as after it.
                 files.check_replaceable(path)
-            each = map(midi.encoded, excerpt.groups())
+            each = (midi.encoded(clips, excerpt.title) for clips in excerpt.groups())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
         return list(self.paths())
 

@@ -11,12 +11,12 @@ from lifemusic.midi.events import ChannelState
 from lifemusic.music.clip import Clip, VoiceKey
 
 
-def encoded(clips: Iterable[Clip]) -> bytes:
+def encoded(clips: Iterable[Clip], title: str | None = None) -> bytes:
     """Return the file, with one track for each voice, whichever sections it plays in."""
     rest = iter(clips)
     first = next(rest)
     start, state = first.state.tick, ChannelState()
-    tempo, tracks = writer.TempoTrack(start), dict[VoiceKey, writer.NoteTrack]()
+    tempo, tracks = writer.TempoTrack(start, title), dict[VoiceKey, writer.NoteTrack]()
     for clip in chain([first], rest):
         _add_tempos_and_marker(tempo, clip)
         by_index = []
@@ -41,7 +41,7 @@ def _add_tempos_and_marker(tempo: writer.TempoTrack, clip: Clip) -> None:
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    file.write(encoded(excerpt.clips()))
+    file.write(encoded(excerpt.clips(), excerpt.title))
 
 
 _LIMIT = limits.MIDI_GENERATIONS, "a .mid file holds at most 4 million generations"

@@ -18,6 +18,8 @@ from lifemusic.formats.scores.parts import score_parts
 
 _HEAD = b"""<?xml version="1.0" encoding="UTF-8"?>
 <score-partwise version="3.1">
+"""
+_BEFORE_PARTS = b"""\
 <identification><encoding><software>lifemusic</software></encoding></identification>
 <part-list>
 """
@@ -39,7 +41,8 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
             for index, (key, writer) in enumerate(writers.items()):
                 measure = writer.measure(bar, bar.notes.get(key, []), [] if index else bar.marks)
                 spools[key].write(_line(measure))
-        file.write(_HEAD)
+        work = _line(elements.work(excerpt.title)) if excerpt.title else b""
+        file.write(_HEAD + work + _BEFORE_PARTS)
         file.writelines(_line(elements.score_part(names[key], part)) for key, part in parts.items())
         file.write(b"</part-list>\n")
         for key, spool in spools.items():

@@ -11,6 +11,7 @@ import numpy as np
 
 from lifemusic.audio import offline, rendering
 from lifemusic.errors import InputError
+from lifemusic.formats.exports import tags
 from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, written_by_name
 from lifemusic.music.clip import with_tempo
 from lifemusic.music.song import SongStart
@@ -55,7 +56,9 @@ def write_wav(excerpt: Excerpt, file: BinaryIO, share: Share = WHOLE_JOB) -> flo
         out.setparams((2, 2, _RATE, 0, "NONE", ""))
         for samples in _samples(excerpt, share):
             out.writeframesraw(samples.tobytes())
-        return out.getnframes() / _RATE
+    if excerpt.title:
+        tags.add_wav_title(file, excerpt.title)
+    return out.getnframes() / _RATE
 
 
 def _write_compressed(container: str, codec: str, excerpt: Excerpt, file: BinaryIO) -> None:
@@ -69,6 +72,10 @@ def _write_compressed(container: str, codec: str, excerpt: Excerpt, file: Binary
     with written_by_name(file) as path:
         try:
             with soundfile.SoundFile(path, "w", _RATE, 2, codec, format=container) as out:
+                if excerpt.title and container == "MP3":
+                    file.write(tags.id3(excerpt.title))
+                elif excerpt.title:
+                    out.title = excerpt.title
                 for samples in _samples(excerpt):
                     out.write(samples if codec == "PCM_16" else samples / np.float32(32768))
         except (soundfile.SoundFileError, AssertionError):  # It asserts that all was written.

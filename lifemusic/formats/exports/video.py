@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from lifemusic.errors import InputError, LifeMusicError
-from lifemusic.formats.exports import sound
+from lifemusic.formats.exports import sound, tags
 from lifemusic.formats.exports.format import Excerpt, Format, Share, written_by_name
 from lifemusic.text import decoded, printable
 
@@ -19,12 +19,14 @@ Size = tuple[int, int]
 SIZES = {"wide": (1280, 720), "square": (720, 720), "upright": (720, 1280)}
 RATE, _GIF_RATE = 30, 20
 _GIF_SIZE = 560, 316
+_TRIAL_SIZE = 640, 480
 _SMALLEST, _LARGEST = 128, 4096
 _H264 = {  # Each with its setting of quality.
     "libx264": "-preset fast -crf 22",
     "libopenh264": "-b:v 2M",
     "h264_videotoolbox": "-b:v 2M",
 }
+_COLOUR_TAGS = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
 _SOUND_SHARE = 0.05
 _INSTALL = "install ffmpeg, or lifemusic's video extra with: pip install imageio-ffmpeg"
 _PIPE_BYTES = 2**20  # The default of 64 KiB holds only a fiftieth of a frame.
@@ -56,16 +58,21 @@ def _programs() -> Iterator[str]:
 
 
 def with_encoder(encoders: Sequence[str]) -> tuple[str, str]:
-    """Return the first ffmpeg that has one of some encoders, and the first that it has."""
+    """Return the first ffmpeg in which one of some encoders works, and the first that does."""
     problem = "videos and GIFs need ffmpeg"
     for program in _programs():
         with suppress(OSError):
-            command = [program, "-hide_banner", "-encoders"]
-            listed = decoded(subprocess.run(command, capture_output=True, input=b"").stdout).split()
-            if encoder := next((each for each in encoders if each in listed), None):
+            if encoder := next((each for each in encoders if _works(program, each)), None):
                 return program, encoder
-        problem = f"the ffmpeg that was found has no {encoders[0]} encoder"
+        problem = f"the ffmpeg that was found has no working {encoders[0]} encoder"
     raise LifeMusicError(f"{problem}; {_INSTALL}")
+
+
+def _works(program: str, encoder: str) -> bool:
+    """Encode one frame, as ffmpeg also lists encoders whose library is only a placeholder."""
+    command = [program, *_raw_input(_TRIAL_SIZE, RATE), "-c:v", encoder, "-f", "null", "-"]
+    frame = bytes(4 * _TRIAL_SIZE[0] * _TRIAL_SIZE[1])
+    return not subprocess.run(command, capture_output=True, input=frame).returncode
 
 
 def _raw_input(size: Size, rate: int) -> list[str]:
@@ -86,9 +93,11 @@ def _encode(program: str, arguments: Sequence[str], frames: Iterable[Any], folde
     ):
         assert process.stdin
         try:
-            with suppress(BrokenPipeError):
-                for surface in frames:
+            for surface in frames:
+                try:
                     _send(process.stdin, surface)
+                except OSError:  # ffmpeg has ended. On Windows that is EINVAL, not a broken pipe.
+                    break
             process.stdin.close()
             process.wait()
         finally:
@@ -122,8 +131,8 @@ def mp4_arguments(encoder: str, size: Size) -> list[str]:
     return [
         *_raw_input(size, RATE),
         *f"-i sound.wav -c:a aac -b:a 160k -c:v {encoder} {_H264[encoder]}".split(),
-        *("-vf", "scale=out_color_matrix=bt709", "-pix_fmt", "yuv420p"),
-        *("-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"),
+        *("-vf", f"scale=out_color_matrix=bt709,{_COLOUR_TAGS}", "-pix_fmt", "yuv420p"),
+        *("-map_metadata", "1"),  # The title comes in sound.wav, and so is never an argument.
         *("-movflags", "+faststart", "-f", "mp4", "output"),
     ]
 
@@ -151,6 +160,9 @@ def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
     with written_by_name(file) as path:
         save_colour_table(path.parent / "colours.bmp")
         _encode(program, arguments, _frames(excerpt, size, _GIF_RATE, (0, 1)), path.parent)
+        if excerpt.title:
+            with path.open("r+b") as gif:
+                tags.add_gif_comment(gif, excerpt.title)
 
 
 MP4 = Format((".mp4",), "video", _write_mp4, has_size=True)

@@ -37,6 +37,17 @@ _WITH_A_DEGREE = {  # A kind, and the degree that is added to it, with its alter
     "7b9": ("dominant", 9, -1),
     "7sus4": ("suspended-fourth", 7, 0),
 }
+_DRUM_KIT = "drum.group.set"
+_SOUNDS = {  # By program. Without one, MuseScore 4 guesses the instrument from the voice's name.
+    0: "keyboard.piano", 4: "keyboard.piano.electric", 9: "pitched-percussion.glockenspiel",
+    11: "pitched-percussion.vibraphone", 12: "pitched-percussion.marimba",
+    14: "pitched-percussion.tubular-bells", 21: "keyboard.accordion",
+    24: "pluck.guitar.nylon-string", 25: "pluck.guitar.acoustic", 27: "pluck.guitar.electric",
+    32: "pluck.bass.acoustic", 33: "pluck.bass.electric", 38: "pluck.bass.synth",
+    39: "pluck.bass.synth", 40: "strings.violin", 46: "pluck.harp", 48: "strings.group",
+    71: "wind.reed.clarinet", 73: "wind.flutes.flute", 80: "synth.tone.square",
+    81: "synth.tone.sawtooth", 87: "synth.tone.square", 89: "synth.pad.warm",
+}  # fmt: skip
 
 
 def add(parent: Element, tag: str, text: object = None, **attributes: object) -> Element:
@@ -50,6 +61,12 @@ def alteration(name: str) -> int:
     return {"#": 1, "b": -1}.get(name[1:], 0)
 
 
+def work(title: str) -> Element:
+    element = Element("work")
+    add(element, "work-title", title)
+    return element
+
+
 def score_part(name: str, part: ScorePart) -> Element:
     """Return a <score-part> with the id `name`. Each drum is an instrument of its own."""
     voice, element = part.voice, Element("score-part", id=name)
@@ -59,6 +76,8 @@ def score_part(name: str, part: ScorePart) -> Element:
     for each in sounds:
         instrument = add(element, "score-instrument", id=f"{name}-{each}")
         add(instrument, "instrument-name", pitch.note_name(each, True) if each else voice.name)
+        if sound := _DRUM_KIT if voice.drums else _SOUNDS.get(voice.program):
+            add(instrument, "instrument-sound", sound)
     for each in sounds:
         midi = add(element, "midi-instrument", id=f"{name}-{each}")
         add(midi, "midi-channel", voice.channel)
