@@ -12,8 +12,9 @@ from pathlib import Path
 import lifemusic
 from benchmarks.common import verdict
 from lifemusic.formats.exports import video
-from lifemusic.graphics.frames import frames
-from lifemusic.music.song import Song
+from lifemusic.formats.exports.format import Excerpt
+from lifemusic.music.timeline import initial_state
+from lifemusic.piece.form import entries
 
 
 def seconds(work):
@@ -26,14 +27,16 @@ def seconds(work):
 
 
 def main():
-    song, size = lifemusic.compose(lifemusic.load("r-pentomino"), minutes=0.4), video.SIZES["wide"]
+    song = lifemusic.compose(lifemusic.load("r-pentomino"), minutes=0.4, title="A benchmark")
+    size = video.SIZES["wide"]
     program, encoder = video.with_encoder(["libx264"])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         lifemusic.export(song, folder / "sound.wav")
         length = ((folder / "sound.wav").stat().st_size - 44) / 4 / 44100
+        excerpt = Excerpt(song, initial_state(song), len(entries(song.form)))
         with (folder / "frames").open("wb") as raw:
-            for surface in frames(Song(song).clips(), size, video.RATE, length):
+            for surface in video.frames_of(excerpt, size, video.RATE, (0, 1), length):
                 raw.write(surface.get_view("0"))
         arguments = [
             each.replace("pipe:0", "frames") for each in video.mp4_arguments(encoder, size)

@@ -97,6 +97,11 @@ class Camera:
         top = rect.y + (rect.height + Fraction(self.size[1], tall)) / 2
         return self._placed(Fraction(rect.x), top, Fraction(wide), Fraction(tall))
 
+    def centred(self, rect: Rect) -> "Camera":
+        """Return the view with a rectangle as far from its left as from its right."""
+        x, _, width, _ = self.box(rect)
+        return self.panned((self.size[0] - width) // 2 - x, 0)
+
     def _placed(self, left: Fraction, top: Fraction, scale: Fraction, tall: Fraction) -> "Camera":
         """Return a camera at a position, rounded so that cells begin on whole pixels."""
         left, top = (

@@ -161,9 +161,9 @@ class GridPainter(NamedTuple):
     def _light(self, box: pygame.Rect, ink: palette.Colour) -> pygame.Rect:
         """Paint what sounds: white, round, and larger than it was, in a ring of its voice."""
         side = min(box.size)
-        ring = box.inflate(2 * (side // 5), 2 * (side // 5))
+        ring, core = (box.inflate(way * (side // 8), way * (side // 8)) for way in (2, -1))
         pygame.draw.rect(self.surface, ink, ring, border_radius=side)
-        pygame.draw.rect(self.surface, palette.SOUNDING, box, border_radius=side // 2)
+        pygame.draw.rect(self.surface, palette.SOUNDING, core, border_radius=side // 2)
         return ring.clip(self.rect)
 
     def keyboard(

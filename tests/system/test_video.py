@@ -17,7 +17,6 @@ from lifemusic.errors import Cancelled, LifeMusicError
 from lifemusic.formats.exports import video
 from lifemusic.formats.exports.export import Export
 from lifemusic.formats.exports.format import Excerpt
-from lifemusic.graphics import palette
 from lifemusic.music.play_state import PlayState
 from tests.parts import need, output_of
 
@@ -41,12 +40,11 @@ def decoded(path, *form):
 
 
 def lit_frames(path):
-    """Say for each frame whether a whole cell is amber, and not just the playhead."""
+    """Say for each frame whether a cell under the heading is white."""
     video = streams(path)[0]
     pixels = np.frombuffer(decoded(path, "-f", "rawvideo", "-pix_fmt", "rgb24"), np.uint8)
-    grid = pixels.reshape(-1, video["height"], video["width"], 3)[:, :, 50:].astype(np.int16)
-    amber = np.abs(grid - np.array(palette.ACCENT, np.int16)).max(axis=3) < 30
-    return amber.any(axis=1).sum(axis=1) > 6
+    grid = pixels.reshape(-1, video["height"], video["width"], 3)[:, video["height"] // 4 :, 50:]
+    return (grid.min(axis=3) > 235).sum(axis=(1, 2)) > 20
 
 
 @pytest.mark.parametrize("swing", [0, 0.4])

@@ -12,6 +12,7 @@ from typing import IO, Any, BinaryIO
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.formats.exports import sound, tags
 from lifemusic.formats.exports.format import Excerpt, Format, Share, written_by_name
+from lifemusic.music.song import SongStart
 from lifemusic.text import decoded, printable
 
 Size = tuple[int, int]
@@ -116,12 +117,20 @@ def _send(pipe: IO[bytes], surface: Any) -> None:
         rest = rest[pipe.write(rest) :]
 
 
-def _frames(
-    excerpt: Excerpt, size: Size, rate: int, share: Share, seconds: float = 0
+def frames_of(
+    excerpt: Excerpt, size: Size, rate: int, share: Share, seconds: float = 0, loops: bool = False
 ) -> Iterator[Any]:
+    """Yield the frames. A video that `loops` has no cover, which would break into it."""
     from lifemusic.graphics.frames import frames
+    from lifemusic.graphics.video_layout import Subject
 
-    for surface in frames(excerpt.clips(share), size, rate, seconds):
+    lengths = [excerpt.count]
+    if excerpt.piece.form:
+        lengths = [
+            each.end_tick - each.tick for each in excerpt.song.placements(SongStart(excerpt.place))
+        ]
+    subject = Subject(excerpt.piece, excerpt.title, lengths, excerpt.place, has_cover=not loops)
+    for surface in frames(excerpt.clips(share), subject, size, rate, seconds):
         excerpt.report()
         yield surface
 
@@ -142,7 +151,7 @@ def _write_mp4(excerpt: Excerpt, file: BinaryIO) -> None:
     with written_by_name(file) as path:
         with (path.parent / "sound.wav").open("wb") as wav:
             seconds = sound.write_wav(excerpt, wav, (0, _SOUND_SHARE))
-        frames = _frames(excerpt, size, RATE, (_SOUND_SHARE, 1), seconds)
+        frames = frames_of(excerpt, size, RATE, (_SOUND_SHARE, 1), seconds)
         _encode(program, mp4_arguments(encoder, size), frames, path.parent)
 
 
@@ -159,7 +168,8 @@ def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
     ]
     with written_by_name(file) as path:
         save_colour_table(path.parent / "colours.bmp")
-        _encode(program, arguments, _frames(excerpt, size, _GIF_RATE, (0, 1)), path.parent)
+        frames = frames_of(excerpt, size, _GIF_RATE, (0, 1), loops=True)
+        _encode(program, arguments, frames, path.parent)
         if excerpt.title:
             with path.open("r+b") as gif:
                 tags.add_gif_comment(gif, excerpt.title)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lifemusic.formats.scores.written import Written, named, one_at_a_time, swings, written_notes
+from lifemusic.music.chord_changes import chord_changes
 from lifemusic.music.clip import Clip, VoiceKey
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece
@@ -62,7 +63,7 @@ def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
             yield next_bar()
         key = _plain_key(tonality.key_of(clip.placement.piece if clip.placement else piece))
         line, meter = clip.state.tick if line is None else line, clip.context.meter
-        chords = list(_chords(clip, piece, key))
+        chords = list(chord_changes(clip, piece, key))
         for index, part in enumerate(clip.voices):
             new = named(written_notes(clip, index), key, chords)
             notes[part] = one_at_a_time([*notes[part], *new])
@@ -120,21 +121,3 @@ def _feel(clip: Clip) -> str:
         unit = voice.shared_swing[1] if voice.shared_swing else voice.step_ticks
         return {120: "Swing 16ths", 480: "Swing quarters"}.get(unit, "Swing")
     return "Straight"
-
-
-def _chords(clip: Clip, piece: Piece, key: Key) -> Iterator[tuple[int, ChordSymbol]]:
-    """Yield the changes of the voice that plays the chords, or else of any that follows some."""
-    if place := clip.placement:
-        if piece.sections[place.entry.name].ending and clip.end_tick == place.end_tick:
-            yield clip.state.tick, ChordSymbol(key.tonic, (0, key.intervals[2], 7))
-            return
-        piece = place.piece
-    if not (piece.chords or any(voice.chords for voice in piece.voices)):
-        return
-    voices = sorted((part.voice for part in clip.parts), key=lambda voice: not voice.plays_chords)
-    harmony, tick = next(filter(None, (v.tuning.harmony for v in voices)), None), clip.state.tick
-    while harmony and tick < clip.end_tick:
-        index = harmony.index_at(clip.context, tick)
-        yield tick, harmony.chords[index]
-        length = [*harmony.starts, harmony.ticks][index + 1] - harmony.starts[index]
-        tick += max(length - harmony.ticks_into_chord(clip.context, tick), 1)
