@@ -21,7 +21,7 @@ from lifemusic.piece.piece import Piece
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
-from lifemusic.values import native, pair, whole
+from lifemusic.values import native, pair, switch, whole
 
 PathLike = str | os.PathLike[str]
 Start = int | str | None
@@ -57,15 +57,19 @@ def export(
     soundfont: PathLike | None = None,
     start: Start = None,
     size: str | tuple[int, int] | None = None,
+    loop: bool = False,
+    stems: bool = False,
 ) -> list[Path]:
     """Write generations or a whole song as one file, or into a folder as a .mid each.
 
     `start` is a generation, or a section of a song. `size` is that of a video, such as "square" or
-    (1920, 1080). Returns the files that were written.
+    (1920, 1080). A `loop` joins its own start, and with a song's `start` is that section alone.
+    `stems` adds a sound file for each voice. Returns the files that were written.
     """
     piece, target = _piece(music), files.spelled(path)
     first, count = _first(piece, start), whole(generations, "generations")
     job = Export.of_song(target, piece, first) if piece.form else Export.to(target, first, count)
+    job = job.shaped(switch(loop, "loop"), switch(stems, "stems"), start is not None)
     if size is not None:
         text = size if isinstance(size, str) else "{}x{}".format(*pair(size, "size"))
         job = job.sized(parse_size(text))

@@ -30,13 +30,13 @@ STATE = np.dtype(
 )
 
 
-def new_state(rate: int) -> Array:
+def new_state(rate: int, limits: bool = True) -> Array:
     """Return the memory of a silent chain: an array of one `STATE`."""
     state = aligned_zeros((1,), STATE)
     synth_kernel.prepare(state[0]["synth"], rate)
     reverb.prepare(state[0]["reverb"], rate)
     tone.prepare(state[0]["tone"], rate)
-    limiter.prepare(state[0]["limiter"], rate)
+    limiter.prepare(state[0]["limiter"], rate, limits)
     return state
 
 

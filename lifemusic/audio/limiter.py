@@ -19,18 +19,26 @@ _POWER_S, _ATTACK_S, _RELEASE_S = 0.015, 0.01, 0.25
 _KNEE, _CEILING, _PEAK_S = 0.56, 0.74, 0.04
 _QUIET, _QUIET_S = 1e-4, 0.1  # A sound has died away when it has been below this for so long.
 
-_FIELDS = ("rate", "left", "right", "power", "level", "peak", "held", "tail_frames")
+_FIELDS = ("rate", "limits", "left", "right", "power", "level", "peak", "held", "tail_frames")
 STATE = np.dtype([(name, float) for name in _FIELDS], align=True)
 """`tail_frames` counts down while the signal is quiet, and passes 0 once it has died away."""
 
 
-def prepare(state: Any, rate: int) -> None:
-    state["rate"] = rate
+def prepare(state: Any, rate: int, limits: bool = True) -> None:
+    """Unless it `limits`, it only counts the tail. A stem gets its gain from the mix."""
+    state["rate"], state["limits"] = rate, limits
 
 
 @filter_kernel
 def apply(frames: Array, state: Any) -> None:
     """Turn loud passages down in place, and keep the true peak under -1 dB."""
+    if not state.limits:
+        state.tail_frames -= len(frames)
+        for t in range(len(frames)):
+            if max(abs(frames[t, 0]), abs(frames[t, 1])) >= _QUIET:
+                state.tail_frames = _QUIET_S * state.rate
+                break
+        return
     left, right, power, level = state.left, state.right, state.power, state.level
     peak, held, rate, heard_at = state.peak, state.held, state.rate, -1
     smooth, fall = 1 / (_POWER_S * rate), 1 / (_PEAK_S * rate)

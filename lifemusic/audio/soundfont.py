@@ -92,7 +92,9 @@ class SoundFont:
     The standard kit stands in for a missing kit. Otherwise the nearest preset does, with a remark.
     """
 
-    def __init__(self, path: Path, rate: int, remark: Callable[[str], object]) -> None:
+    def __init__(
+        self, path: Path, rate: int, remark: Callable[[str], object], limits: bool = True
+    ) -> None:
         fluidsynth = check(path)
         self._path, self._remark = path, remark
         with silence_native_stderr():
@@ -116,7 +118,7 @@ class SoundFont:
             fluidsynth, "synth_write_float", c_int, c_void_p, c_int, *side, *side
         )
         self._limiter = np.zeros(1, limiter.STATE)[0]
-        limiter.prepare(self._limiter, rate)
+        limiter.prepare(self._limiter, rate, limits)
         limiter.apply(np.zeros((0, 2), np.float32), self._limiter)  # Loads it before any note.
 
     @property

@@ -22,8 +22,8 @@ class Synth:
     For live playback, the audio device runs the chain on `state`, in place of `render`.
     """
 
-    def __init__(self, rate: int) -> None:
-        self.state = chain.new_state(rate)
+    def __init__(self, rate: int, limits: bool = True) -> None:
+        self.state = chain.new_state(rate, limits)
         self._chain, self._address = self.state[0], self.state.ctypes.data
         self._queue, self._counts = self._chain["queue"], self._chain["counts"]
         self._frame, self._sent, self._bank = 0, 0, Bank(self._chain["synth"], rate)

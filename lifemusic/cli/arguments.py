@@ -216,6 +216,9 @@ def _parser(command: str) -> _Parser:
     if command == "export":
         text = f"a folder for a .mid a generation, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)
+        text = "join its end to its start; with --from SECTION, of that section alone"
+        parser.add_argument("--loop", action="store_true", help=text)
+        parser.add_argument("--stems", action="store_true", help="add a sound file for each voice")
     if command == "compose":
         text = f"the song as .toml, a folder for a .mid a section, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)

@@ -73,6 +73,7 @@ def export(args: Namespace) -> None:
     else:
         job = Export.to(args.output, args.first or 0, count, source.path)
         state, place = start.first_state(piece, job.first), 0
+    job = job.shaped(args.loop, args.stems, bool(args.first))
     _write(job.sized(args.size), piece, state, place, args.soundfont)
 
 

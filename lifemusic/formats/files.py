@@ -14,7 +14,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -194,6 +194,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             draft.replace(target)
+
+
+@contextmanager
+def replacing_all(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
+    """Open a draft for each of one folder's files. All replace theirs, or on any error, none."""
+    with _explained(paths[0]), _draft_folder(paths[0].parent) as hidden:
+        for path in paths:
+            check_replaceable(path)
+        with ExitStack() as stack:
+            yield [stack.enter_context((hidden / path.name).open("xb")) for path in paths]
+        for path in paths:
+            check_replaceable(path)
+        _move_all(hidden, paths)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

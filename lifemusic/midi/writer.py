@@ -109,8 +109,11 @@ class NoteTrack(Track):
         return super().chunk(end_tick)
 
 
-def encoded(tempo: TempoTrack, tracks: Collection[NoteTrack], end_tick: int) -> bytes:
-    """Return the file. It ends at `end_tick`, or with its last event if that is later."""
-    end_tick = max(end_tick, tempo.tick, *(track.end_tick for track in tracks))
+def encoded(
+    tempo: TempoTrack, tracks: Collection[NoteTrack], end_tick: int, cuts: bool = False
+) -> bytes:
+    """Return the file. It ends at `end_tick`, or unless it `cuts` notes, with any later event."""
+    if not cuts:
+        end_tick = max(end_tick, tempo.tick, *(track.end_tick for track in tracks))
     header = b"MThd" + struct.pack(">IHHH", 6, 1, 1 + len(tracks), timing.QUARTER)
     return b"".join([header, *(track.chunk(end_tick) for track in (tempo, *tracks))])

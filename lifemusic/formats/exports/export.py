@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from lifemusic.errors import InputError
 from lifemusic.formats import files
 from lifemusic.formats.exports import midi, table
 from lifemusic.formats.exports.format import Excerpt, Format
+from lifemusic.formats.exports.stems import Stem, stems_of
 from lifemusic.music import timeline
 from lifemusic.piece import form
 from lifemusic.piece.piece import Piece
@@ -32,11 +33,32 @@ class Export:
     sections: tuple[str, ...] = ()
     """The different sections of a song, in the order that they first come."""
     size: tuple[int, int] | None = None
+    loop: bool = False
+    stems: bool = False
+    only_section: bool = False
+    """Whether a song stops after the place `first`."""
+
+    def __post_init__(self) -> None:
+        if self.loop:
+            self._check("a loop", lambda each: each.can_loop)
+        if self.stems:
+            self._check("stems", lambda each: each.has_stems)
+
+    def _check(self, what: str, can: Callable[[Format], bool]) -> None:
+        if not (self.format and can(self.format)):
+            kind = f"a {self.path.suffix.lower()} file" if self.format else "a folder"
+            others = ", ".join(each.suffixes[0] for each in table.FORMATS if can(each))
+            raise InputError(f"cannot export {what} as {kind}; end the name in {others}")
 
     def sized(self, size: tuple[int, int] | None) -> "Export":
         if size and not (self.format and self.format.has_size):
             raise InputError("a size is only for .mp4 and .gif; leave it out")
         return replace(self, size=size)
+
+    def shaped(self, loop: bool, stems: bool, names_start: bool) -> "Export":
+        """Return it as a loop or with stems. A song's loop from a named section is that alone."""
+        only_section = loop and names_start and bool(self.sections)
+        return replace(self, loop=loop, stems=stems, only_section=only_section)
 
     @classmethod
     def of_song(cls, target: str, piece: Piece, place: int, source: Path | None = None) -> "Export":
@@ -70,21 +92,27 @@ class Export:
                 files.check_not_source(each, source)
         return export
 
-    def paths(self) -> Iterator[Path]:
+    def _stems(self, piece: Piece | None) -> list[Stem]:
+        places = slice(self.first, self.first + 1 if self.only_section else None)
+        return stems_of(piece, places, self.path) if piece and self.stems else []
+
+    def paths(self, piece: Piece | None = None) -> Iterator[Path]:
+        """Yield the files that it writes. The stems are among them only if given their piece."""
         if self.format:
-            return iter([self.path])
-        if self.sections:
-            digits = max(len(str(len(self.sections))), 2)
-            return (
-                self.path / f"{n:0{digits}}-{name}.mid" for n, name in enumerate(self.sections, 1)
-            )
+            return iter([self.path, *(each.path for each in self._stems(piece) if each.is_heard)])
+        if names := self.sections[: 1 if self.only_section else None]:
+            digits = max(len(str(len(names))), 2)
+            return (self.path / f"{n:0{digits}}-{name}.mid" for n, name in enumerate(names, 1))
         generations = range(self.first, self.first + self.count)
         return (self.path / f"gen-{generation:04d}.mid" for generation in generations)
 
     def run(self, excerpt: Excerpt) -> list[Path]:
         """Write the files. Afterwards `excerpt.remarks` has what the user should be told."""
-        if self.format:
-            excerpt.size = self.size
+        excerpt.size, excerpt.loop, excerpt.only_section = self.size, self.loop, self.only_section
+        excerpt.count = 1 if self.only_section else excerpt.count
+        if self.stems:
+            self._write_stems(excerpt)
+        elif self.format:
             with files.replacing(self.path) as file:
                 self.format.write(excerpt, file)
         else:
@@ -92,7 +120,27 @@ class Export:
                 files.check_replaceable(path)
             each = map(midi.encoded, excerpt.groups())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
-        return list(self.paths())
+        excerpt.notices += self._warnings()
+        return list(self.paths(excerpt.piece))
+
+    def _warnings(self) -> Iterator[str]:
+        suffix = self.path.suffix.lower()
+        if self.loop and suffix in (".mp3", ".mp4"):
+            yield f"players may leave a gap where an {suffix} loops; an .ogg or a .wav has none"
+        if self.stems and suffix in (".ogg", ".mp3"):
+            yield f"{suffix} stems add up to the mix only roughly; a .wav or a .flac is exact"
+
+    def _write_stems(self, excerpt: Excerpt) -> None:
+        assert self.format and self.format.write_stems
+        stems = self._stems(excerpt.piece)
+        voices = [each.voice for each in stems if each.is_heard]
+        with files.replacing_all(list(self.paths(excerpt.piece))) as (mix, *others):
+            self.format.write_stems(excerpt, mix, dict(zip(voices, others, strict=True)))
+        excerpt.notices += [
+            f"{each.path.name} is left from an earlier export; its voice is not in this mix"
+            for each in stems
+            if not each.is_heard and each.path.exists()
+        ]
 
 
 def _check_folder_name(name: str) -> None:

@@ -2,10 +2,11 @@
 
 import math
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
@@ -13,9 +14,11 @@ from typing import BinaryIO, NamedTuple
 from lifemusic.life.world import Progress
 from lifemusic.music import timeline
 from lifemusic.music.clip import Clip
+from lifemusic.music.part import Placement
 from lifemusic.music.play_state import PlayState
 from lifemusic.music.song import Song, SongStart
 from lifemusic.piece.piece import Piece
+from lifemusic.piece.section import VoiceId
 
 Share = tuple[float, float]
 """Where the progress of one pass over the clips starts and ends, as parts of the whole job."""
@@ -74,6 +77,10 @@ class Excerpt:
     place: int = 0
     size: tuple[int, int] | None = None
     """The width and height of a video, in pixels."""
+    loop: bool = False
+    only_section: bool = False
+    notices: list[str] = field(default_factory=list)
+    """What the export has to tell the user, besides how silent it is."""
     _done: float = 0
     _share: Share = WHOLE_JOB
     _silence: _Silence = field(default_factory=_Silence)
@@ -82,11 +89,22 @@ class Excerpt:
     def song(self) -> Song:
         return Song(self.piece, self.report)
 
+    @property
+    def tail_s(self) -> float | None:
+        """How long the sound goes on after the last bar, if a song sets that."""
+        return self.song.tail_s if self.piece.form and not self.only_section else None
+
+    def placements(self) -> Iterator[Placement]:
+        """Yield a song's places. A section that is looped alone leads into itself."""
+        places = self.song.placements(SongStart(self.place), self.loop and self.only_section)
+        return islice(places, 1 if self.only_section else None)
+
     def clips(self, share: Share = WHOLE_JOB) -> Iterator[Clip]:
         """Compute the clips one at a time, so that any length takes little memory."""
         self._done, self._share, self._silence = 0, share, _Silence()
+        clips: Iterable[Clip]
         if self.piece.form:
-            clips = self.song.clips(SongStart(self.place))
+            clips = chain.from_iterable(map(self.song.section_clips, self.placements()))
         else:
             clips = timeline.clips(self.piece, self.state, self.count, self.report, self.edits)
         yield from self._counted(clips)
@@ -97,7 +115,7 @@ class Excerpt:
             yield from ([clip] for clip in self.clips())
             return
         seen = set()
-        for place in self.song.placements(SongStart(self.place)):
+        for place in self.placements():
             if place.entry not in seen:
                 seen.add(place.entry)
                 yield self._counted(self.song.section_clips(place))
@@ -114,11 +132,11 @@ class Excerpt:
                 self._done += 1
 
     def remarks(self, remedy: str) -> list[str]:
-        """Return a remark if the clips written were mostly silent. `remedy` ends it."""
+        """Return the notices, after a remark that ends in `remedy` if it was mostly silent."""
         if all(voice.mute or not voice.volume for voice in self.piece.voices):
             remedy = "every voice is muted or has a volume of 0"
         silent = self._silence.described()
-        return [f"{silent}; {remedy}"] if silent else []
+        return [f"{silent}; {remedy}"] * bool(silent) + self.notices
 
     def report(self, _: float = 0) -> None:
         """Show progress, and give the user a chance to cancel. Call it often in slow work."""
@@ -138,6 +156,13 @@ class Format(NamedTuple):
     limit: tuple[float, str] = math.inf, ""
     """The most generations that can fit, and the words that say so."""
     has_size: bool = False
+    can_loop: bool = False
+    write_stems: Callable[[Excerpt, BinaryIO, Mapping[VoiceId, BinaryIO]], object] | None = None
+    """Writes the mix, and some voices each to its own file."""
+
+    @property
+    def has_stems(self) -> bool:
+        return self.write_stems is not None
 
 
 def scratch_folder(file: BinaryIO) -> str | None:

@@ -11,7 +11,7 @@ from lifemusic.midi.events import ChannelState
 from lifemusic.music.clip import Clip, VoiceKey
 
 
-def encoded(clips: Iterable[Clip]) -> bytes:
+def encoded(clips: Iterable[Clip], loop: bool = False) -> bytes:
     """Return the file, with one track for each voice, whichever sections it plays in."""
     rest = iter(clips)
     first = next(rest)
@@ -27,7 +27,7 @@ def encoded(clips: Iterable[Clip]) -> bytes:
             by_index.append(tracks[key])
         for event in events.in_order(clip):
             by_index[event.voice].play(event)
-    return writer.encoded(tempo, tracks.values(), clip.end_tick)
+    return writer.encoded(tempo, tracks.values(), clip.end_tick, cuts=loop)
 
 
 def _add_tempos_and_marker(tempo: writer.TempoTrack, clip: Clip) -> None:
@@ -41,8 +41,8 @@ def _add_tempos_and_marker(tempo: writer.TempoTrack, clip: Clip) -> None:
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    file.write(encoded(excerpt.clips()))
+    file.write(encoded(excerpt.clips(), excerpt.loop))
 
 
 _LIMIT = limits.MIDI_GENERATIONS, "a .mid file holds at most 4 million generations"
-FORMAT = Format((".mid", ".midi"), "notes", _write, _LIMIT)
+FORMAT = Format((".mid", ".midi"), "notes", _write, _LIMIT, can_loop=True)

@@ -12,8 +12,8 @@ def _write(excerpt: Excerpt, file: BinaryIO) -> None:
     piece = excerpt.piece
     if not piece.form:
         piece = timeline.starting_at(piece, excerpt.state)
-    elif excerpt.place:
-        piece = arrangement.with_entries(piece, excerpt.song.entries[excerpt.place :])
+    elif excerpt.place or excerpt.only_section:
+        piece = arrangement.with_entries(piece, [each.entry for each in excerpt.placements()])
     file.write(piece_file.write(piece))
 
 

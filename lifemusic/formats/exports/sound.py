@@ -2,23 +2,30 @@
 
 import errno
 import wave
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 
-from lifemusic.audio import offline, rendering
+from lifemusic.audio import offline, rendering, stems
 from lifemusic.errors import InputError
+from lifemusic.formats.exports import loop_points
 from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, written_by_name
+from lifemusic.formats.exports.loop import measured, repeated
 from lifemusic.music.clip import with_tempo
-from lifemusic.music.song import SongStart
+from lifemusic.piece.section import VoiceId
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import timing
 
 _RATE = 44100
 _LONGEST_S = (2**30 - 2**20) / _RATE  # A .wav file counts its bytes in 32 bits.
+_FULL_SCALE = np.float32(32768)
+
+_Write = Callable[[Array], object]
+_Encoder = Callable[[Excerpt, BinaryIO], AbstractContextManager[_Write]]
+"""Opens a file of sound, and gives the function that adds 16-bit frames to it."""
 
 
 def _check_seconds(seconds: float) -> None:
@@ -29,7 +36,7 @@ def _check_seconds(seconds: float) -> None:
 def check_length(excerpt: Excerpt) -> None:
     """Refuse an excerpt of over six hours. Its clips are computed only if it may be that long."""
     if excerpt.piece.form:
-        _check_seconds(excerpt.song.length_s(SongStart(excerpt.place)))
+        _check_seconds(sum(map(excerpt.song.seconds, excerpt.placements())))
         return
     voice, context = excerpt.piece.voices[0], excerpt.state.context(excerpt.piece)
     step, tick_s = timing.STEPS[voice.step], timing.tick_seconds(context.bpm)
@@ -40,26 +47,68 @@ def check_length(excerpt: Excerpt) -> None:
             _check_seconds(tempo.seconds(clip.end_tick))
 
 
-def _samples(excerpt: Excerpt, share: Share = WHOLE_JOB) -> Iterator[Array]:
+def _frames(
+    excerpt: Excerpt, voices: Collection[VoiceId], share: Share
+) -> Generator[Array, None, None]:
+    """Yield blocks that hold the mix and then a stem for each voice, as [file, frame, side]."""
     check_length(excerpt)
-    tail_s = excerpt.song.tail_s if excerpt.piece.form else None
-    with closing(rendering.renderer(excerpt.soundfont, _RATE)) as source:
-        for frames in offline.blocks(source, excerpt.clips(share), _RATE, tail_s):
-            yield np.rint(frames * 32767).astype(np.int16)
+    clips, tail_s = excerpt.clips(share), excerpt.tail_s
+    if excerpt.loop:
+        loop = measured(excerpt, share)
+        clips, tail_s = repeated(excerpt, loop, share), 0.01
+    with ExitStack() as stack:
+
+        def opened() -> rendering.Renderer:
+            source = rendering.renderer(excerpt.soundfont, _RATE, limits=not voices)
+            return stack.enter_context(closing(source))
+
+        if voices:
+            blocks = stems.blocks({voice: opened() for voice in voices}, clips, _RATE, tail_s)
+        else:
+            blocks = (each[None] for each in offline.blocks(opened(), clips, _RATE, tail_s))
+        if excerpt.loop:
+            start_s = loop.rounds_before * loop.seconds
+            blocks = offline.one_round(blocks, round(start_s * _RATE), round(loop.seconds * _RATE))
+        for block in blocks:
+            yield block
             excerpt.report()
+
+
+def _write(
+    encoder: _Encoder,
+    excerpt: Excerpt,
+    file: BinaryIO,
+    stem_files: Mapping[VoiceId, BinaryIO] = {},
+    share: Share = WHOLE_JOB,
+) -> float:
+    """Write the mix and any stems, and return their length in seconds."""
+    frames = 0
+    with ExitStack() as stack:
+        outs = [stack.enter_context(encoder(excerpt, f)) for f in (file, *stem_files.values())]
+        for block in stack.enter_context(closing(_frames(excerpt, stem_files, share))):
+            for write, each in zip(outs, block, strict=True):
+                write(np.rint(np.clip(each, -1, 1) * 32767).astype(np.int16))
+            frames += block.shape[1]
+    return frames / _RATE
 
 
 def write_wav(excerpt: Excerpt, file: BinaryIO, share: Share = WHOLE_JOB) -> float:
     """Write a .wav, and return its length in seconds."""
+    return _write(_wav, excerpt, file, share=share)
+
+
+@contextmanager
+def _wav(excerpt: Excerpt, file: BinaryIO) -> Iterator[_Write]:
     with wave.open(file, "wb") as out:
         out.setparams((2, 2, _RATE, 0, "NONE", ""))
-        for samples in _samples(excerpt, share):
-            out.writeframesraw(samples.tobytes())
-        return out.getnframes() / _RATE
+        yield lambda samples: out.writeframesraw(samples.tobytes())
+    if excerpt.loop:
+        loop_points.mark_wav(file, out.getnframes(), _RATE)
 
 
-def _write_compressed(container: str, codec: str, excerpt: Excerpt, file: BinaryIO) -> None:
-    """Write a .flac, .ogg or .mp3 through libsndfile.
+@contextmanager
+def _compressed(container: str, codec: str, excerpt: Excerpt, file: BinaryIO) -> Iterator[_Write]:
+    """Open a .flac, .ogg or .mp3 through libsndfile.
 
     That gets a path, as it cannot report the errors of a Python file; short blocks, as a long one
     crashes its Vorbis encoder; and floats, as its MP3 encoder turns 16-bit stereo into noise.
@@ -69,15 +118,19 @@ def _write_compressed(container: str, codec: str, excerpt: Excerpt, file: Binary
     with written_by_name(file) as path:
         try:
             with soundfile.SoundFile(path, "w", _RATE, 2, codec, format=container) as out:
-                for samples in _samples(excerpt):
-                    out.write(samples if codec == "PCM_16" else samples / np.float32(32768))
+                yield lambda each: out.write(each if codec == "PCM_16" else each / _FULL_SCALE)
         except (soundfile.SoundFileError, AssertionError):  # It asserts that all was written.
             raise OSError(errno.EIO, "the sound could not be written") from None
+        if excerpt.loop and container == "OGG":
+            loop_points.mark_ogg(path, out.frames)
 
 
-WAV = Format((".wav",), "sound", write_wav)
-FLAC = Format(
-    (".flac",), "sound, packed without loss", partial(_write_compressed, "FLAC", "PCM_16")
-)
-OGG = Format((".ogg",), "small sound", partial(_write_compressed, "OGG", "VORBIS"))
-MP3 = Format((".mp3",), "small sound", partial(_write_compressed, "MP3", "MPEG_LAYER_III"))
+def _format(suffix: str, about: str, encoder: _Encoder) -> Format:
+    write = partial(_write, encoder)
+    return Format((suffix,), about, write, can_loop=True, write_stems=write)
+
+
+WAV = _format(".wav", "sound", _wav)
+FLAC = _format(".flac", "sound, packed without loss", partial(_compressed, "FLAC", "PCM_16"))
+OGG = _format(".ogg", "small sound", partial(_compressed, "OGG", "VORBIS"))
+MP3 = _format(".mp3", "small sound", partial(_compressed, "MP3", "MPEG_LAYER_III"))

@@ -153,5 +153,5 @@ def _write_gif(excerpt: Excerpt, file: BinaryIO) -> None:
         _encode(program, arguments, _frames(excerpt, size, _GIF_RATE, (0, 1)), path.parent)
 
 
-MP4 = Format((".mp4",), "video", _write_mp4, has_size=True)
-GIF = Format((".gif",), "a small silent loop", _write_gif, has_size=True)
+MP4 = Format((".mp4",), "video", _write_mp4, has_size=True, can_loop=True)
+GIF = Format((".gif",), "a small silent loop", _write_gif, has_size=True, can_loop=True)
