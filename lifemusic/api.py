@@ -130,14 +130,16 @@ def compose(
     mood: str | None = None,
     seconds: float | None = None,
     redo: str | None = None,
+    loop: bool | None = None,
 ) -> Piece:
     """Return a song whose tune is the line that a world's cells draw, or a piece's own tune.
 
     Another `seed` gives another take. A composed song is composed again from the drawing and the
-    choices that it keeps, or with `redo`, only the section of that name.
+    choices that it keeps, or with `redo`, only the section of that name. A `loop` has no intro or
+    ending, and its last chord leads back to its first.
     """
     given = {"style": style, "mood": mood, "form": form, "seconds": seconds, "minutes": minutes}
-    given |= {"key": key, "meter": meter, "chords": chords, "bpm": bpm}
+    given |= {"key": key, "meter": meter, "chords": chords, "bpm": bpm, "loop": loop}
     if redo is None:
         return composer.composed(_piece(music), given, seed)
     return redone(_piece(music), redo, seed, given)

@@ -226,6 +226,8 @@ def _parser(command: str) -> _Parser:
         _option(parser, "--mood MOOD", CHOICES["mood"].parse, ", ".join(MOODS))
         _option(parser, "--minutes N", CHOICES["minutes"].parse, "about how long it lasts (2.5)")
         _option(parser, "--seconds N", CHOICES["seconds"].parse, "exactly how long its sound lasts")
+        text = "no intro or ending, and a file that joins its own start"
+        parser.add_argument("--loop", action=argparse.BooleanOptionalAction, help=text)
         _option(
             parser, "--redo SECTION", str, "a new take of a section, such as B", action="append"
         )

@@ -108,6 +108,9 @@ def compose(args: Namespace) -> None:
     job = None if as_piece else Export.of_song(args.output, song, 0, source.path)
     print(*lines.form_and_generations(song), sep="\n", flush=True)
     if job:
+        job = replace(
+            job, loop=bool(song.choices.get("loop") and job.format and job.format.can_loop)
+        )
         _write(job.sized(args.size), song, PlayState(song.world), 0, args.soundfont)
     else:
         files.write_bytes(path, piece_file.write(song))

@@ -143,7 +143,8 @@ def shaping(name: str, names: Sequence[str], of: Mapping[str, Kind], base: Piece
     if not any(map(follows_groove, base.voices)):
         return found
     has_drums = any(voice.role == "drums" for voice in base.voices)
-    after = of[names[place + 1]] if place + 1 < len(names) else kind
+    is_over = place + 1 == len(names) and kinds.is_ending(name)  # A loop goes on to its start.
+    after = kind if is_over else of[names[(place + 1) % len(names)]]
     if after.tune == "chorus" != kind.tune and energy >= 0.5:
         stops = noise(base.seed, f"stop {base.chords}", 1)[0] < 0.6
         return found | {"transition": "stop" if stops else "fill" if has_drums else "pickup"}

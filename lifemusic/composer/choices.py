@@ -10,7 +10,7 @@ from lifemusic.editing.styles import STYLES
 from lifemusic.errors import InputError, check_keys, one_of
 from lifemusic.piece import form
 from lifemusic.piece.piece import PIECE_SETTINGS
-from lifemusic.piece.settings import Number, Setting, Text
+from lifemusic.piece.settings import Number, Setting, Switch, Text
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.values import FrozenMap
 
@@ -56,6 +56,7 @@ CHOICES: dict[str, Setting] = {
     "form": Text("", _form, key="form"),
     "seconds": _Seconds("", limits.SECONDS, key="seconds"),
     "minutes": Number("", limits.MINUTES, key="minutes"),
+    "loop": Switch("", key="loop"),
     **{key: PIECE_SETTINGS[key] for key in OF_PIECE},
 }
 
@@ -79,6 +80,7 @@ def merged(earlier: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
     new = checked_choices(given)
     lengths = ("seconds", "minutes") if new.keys() & {"seconds", "minutes"} else ()
     kept = {key: value for key, value in earlier.items() if key not in lengths}
+    new["loop"] = new.get("loop", kept.get("loop")) or None
     return checked_choices(
         kept | new | {"voice": {**kept.get("voice", {}), **new.get("voice", {})}}
     )

@@ -16,6 +16,7 @@ from lifemusic.composer import (
     kinds,
     length,
     plan,
+    turnaround,
     vary,
 )
 from lifemusic.composer.band import Band
@@ -32,6 +33,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece import form, tonality
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, chords_of, meter_of, theme_of, with_voice
 from lifemusic.piece.section import Section
+from lifemusic.piece.theme import ThemeNote
 from lifemusic.theory import harmony, timing
 
 
@@ -59,7 +61,9 @@ def composed(
             progress(done / len(writer.kinds))
         sections[name] = writer.section(name, kind)
     song = replace(writer.base, sections=sections, form=form.spelled(writer.layout.entries))
-    if "seconds" in choices:
+    if "seconds" in choices and choices.get("loop"):
+        song = length.fitted_loop(song, choices["seconds"], "bpm" in writer.fixed)
+    elif "seconds" in choices:
         song = length.fitted(song, choices["seconds"], "bpm" in writer.fixed)
     return replace(song, drawing=drawing, choices=choices)
 
@@ -118,6 +122,8 @@ class _Writer:
         take = self._take(name, kind, piece)
         others = (note for note in theme_of(piece).notes if note.track > 1)
         notes = [note for note in (*take.notes, *others) if _is_played(piece, note[:2], note.track)]
+        if self._choices.get("loop") and name == self._names[-1] and "chords" not in self.fixed:
+            piece, notes = self._leading_back(piece, notes)
         section = Section(generations=[take.generation] * self.layout.rounds, tune=notes)
         if kinds.is_ending(name):
             bars, end_bpm = self.layout.ending_bars + 1, _end_bpm(piece, kind)
@@ -129,6 +135,11 @@ class _Writer:
         piece = arrange.with_soloist(piece, self._band, kind, take.notes)
         section = arrangement.sounding_like(self.base, section, piece)
         return replace(section, **arrange.shaping(name, self._names, self.kinds, self.base))
+
+    def _leading_back(self, piece: Piece, notes: list[ThemeNote]) -> tuple[Piece, list[ThemeNote]]:
+        opening = self._with_chords(self._names[0], self.kinds[self._names[0]])
+        first = chords_of(opening).chords_in(tonality.key_of(opening))[0]
+        return turnaround.leading_to(first, piece, notes, self._band.style, bool(self._line))
 
     def _with_chords(self, name: str, kind: Kind) -> Piece:
         if "chords" in self.fixed or kind.tune not in ("chorus", "bridge"):

@@ -74,19 +74,25 @@ def tail_seconds(seconds: float) -> float:
 def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -> Layout:
     """Return the layout that comes nearest to the chosen length, or refuse one that none can."""
     text, seconds, usual = choices.get("form"), choices.get("seconds"), next(iter(source.bars))
-    wanted = seconds - tail_seconds(seconds) if seconds else 60 * choices.get("minutes", 0)
+    loops = bool(choices.get("loop"))
+    wanted = 60 * choices.get("minutes", 0)
+    if seconds:
+        wanted = seconds if loops else seconds - tail_seconds(seconds)
+    layouts = partial(_loop_layouts if loops else _layouts, source, text)
     if not wanted:
         count = min(max(round(DEFAULT_SECONDS / source.bar_s / usual - 0.6), 5), 24)
         count = _USUAL_VARIATIONS + 1 if source.is_given_tune else count
-        return min(_layouts(source, text, usual, [count], [1]), key=partial(_oddness, source))
+        return min(layouts(usual, [count], [1]), key=partial(_oddness, source))
     is_strict = bool(seconds) and has_fixed_tempo
     lengths = {
         layout: source.bar_s * _bars(layout, source, is_strict)
         for bars in source.bars
-        for layout in _layouts(source, text, bars, *_repeats(source, text, wanted, bars))
+        for layout in layouts(bars, *_repeats(source, text, wanted, bars))
     }
 
     def fits(layout: Layout) -> bool:
+        if is_strict and loops:
+            return abs(wanted - lengths[layout]) < 0.01
         if is_strict:  # What is left over goes into slowing the ending down.
             spare = 1 + 0.35 * source.bar_s * (layout.ending_bars + 1)
             return -0.25 <= wanted - lengths[layout] <= spare
@@ -95,15 +101,19 @@ def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -
     def cost(layout: Layout) -> float:
         ratio = lengths[layout] / wanted
         is_late = layout.intro_bars * source.bar_s / (ratio if seconds else 1) > _LONGEST_INTRO_S
-        return 10 * abs(math.log(ratio)) + _oddness(source, layout) + 5 * is_late
+        oddness = _oddness(source, layout) + (_lopsidedness(layout, source) if loops else 0)
+        return 10 * abs(math.log(ratio)) + oddness + 5 * is_late
 
     if fitting := list(filter(fits, lengths)):
         return min(fitting, key=cost)
     given = [f"the form {text}"] * bool(text) + ["this tempo"] * has_fixed_tempo
     nearest = min(lengths.values(), key=lambda length: abs(length - wanted))
+    better = (
+        f"{round(nearest, 2):g}" if loops else f"{nearest + tail_seconds(1.1 * nearest + 1):.1f}"
+    )
     raise InputError(
-        f"a song of {seconds:g} seconds cannot be made with {' and '.join(given)}; "
-        f"leave that out, or ask for {nearest + tail_seconds(1.1 * nearest + 1):.1f} seconds"
+        f"a {'loop' if loops else 'song'} of {seconds:g} seconds cannot be made with "
+        f"{' and '.join(given)}; leave that out, or ask for {better} seconds"
     )
 
 
@@ -122,6 +132,12 @@ def _oddness(source: Source, layout: Layout) -> float:
         + 0.15 * abs(layout.intro_bars - usual_intro)
         + 0.1 * abs(layout.ending_bars - _ending_bars(source))
     )
+
+
+def _lopsidedness(layout: Layout, source: Source) -> float:
+    """Return the cost of a loop that is not whole phrases of four bars, or changes every bar."""
+    bars = layout.bars * layout.rounds * len(layout.entries)
+    return 0 if source.is_given_tune else 2 * bool(bars % 4) + 4 * (layout.bars == 1)
 
 
 def _repeats(
@@ -155,6 +171,15 @@ def _layouts(
         for intro, ending in product(intros, range(min(_ending_bars(source), bars) + 1)):
             first = (Entry(INTRO_NAME),) if intro and not has_intro else ()
             yield Layout((*first, *entries), bars, each, intro, ending)
+
+
+def _loop_layouts(
+    source: Source, text: str | None, bars: int, counts: Sequence[int], rounds: Sequence[int]
+) -> Iterator[Layout]:
+    """Yield layouts with no intro or ending, even if the form names them."""
+    for count, each in product(counts, rounds):
+        entries = form.entries(text) if text else map(Entry, source.names(count))
+        yield Layout(tuple(entry for entry in entries if is_body(entry.name)), bars, each, 0, 0)
 
 
 def _bars(layout: Layout, source: Source, at_one_tempo: bool) -> float:

@@ -41,6 +41,13 @@ def _dominants(key: Key) -> list[ChordSymbol]:
     return [chords[n] for n in ((4, 6) if 4 in chords else (1, 6)) if n in chords]
 
 
+def leading_chords(to: ChordSymbol, key: Key, style: str) -> list[ChordSymbol]:
+    """Return the chords of a key that lead to another, the strongest first."""
+    # From a fifth above, a tone below, a fourth above, and a step above or a semitone below.
+    by_root = {(chord.root - to.root) % 12: chord for _, chord in _key_chords(key)}
+    return [_in_style(by_root[n], key, style) for n in (7, 10, 5, 1, 2, 11) if n in by_root]
+
+
 def _in_style(chord: ChordSymbol, key: Key, style: str) -> ChordSymbol:
     """Give a triad the key's seventh, if the style has those. A tonic's would rub on the tune."""
     if not styles.STYLES[style].has_sevenths or chord.intervals not in ((0, 3, 7), (0, 4, 7)):

@@ -19,11 +19,16 @@ def fitted(song: Piece, seconds: float, has_fixed_tempo: bool) -> Piece:
     return arrangement.with_section(song, name, replace(song.sections[name], tail=tail))
 
 
-def _scaled(song: Piece, wanted_s: float) -> Piece:
+def fitted_loop(song: Piece, seconds: float, has_fixed_tempo: bool) -> Piece:
+    """Return a song whose bars last some seconds. At a fixed tempo, its form was planned so."""
+    return song if has_fixed_tempo else _scaled(song, seconds, digits=4)
+
+
+def _scaled(song: Piece, wanted_s: float, digits: int = 2) -> Piece:
     factor = Song(song).length_s() / wanted_s
 
     def scaled(bpm: float | None) -> float | None:
-        return bpm and limits.BPM.clamp(round(bpm * factor, 2))
+        return bpm and limits.BPM.clamp(round(bpm * factor, digits))
 
     sections = {
         name: replace(each, bpm=scaled(each.bpm), end_bpm=scaled(each.end_bpm))

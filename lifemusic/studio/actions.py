@@ -276,6 +276,7 @@ QUEUED = {
     "mood": Action("The mood to compose in", _composing(ComposeAction.set_mood)),
     "song_style": Action("Compose the song again in a style", _composing(ComposeAction.set_style)),
     "seconds": Action("How long a composed song lasts", _composing(ComposeAction.set_seconds)),
+    "as_loop": Action("Compose a loop: no intro or ending", _composing(ComposeAction.set_loop)),
     "new_take": Action("New take of this section", _retake,
                        lambda s: can_retake(s, s.song.place) and not s.workers.search.jobs),
     "retake_card": Action("New take of a section", _retake, lambda s: not s.workers.search.jobs),

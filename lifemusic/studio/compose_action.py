@@ -49,7 +49,8 @@ def _about(song: Piece) -> str:
     kind = "variations" if sketch.sketch_of(song).theme else None
     style = sketch.composed_style(song)
     words = kind if style in (None, "classic") else style, song.choices.get("mood")
-    return ", ".join(filter(None, (*words, outline(song).minutes)))
+    loop = "loop" if song.choices.get("loop") else None
+    return ", ".join(filter(None, (*words, loop, outline(song).minutes)))
 
 
 class ComposeAction:
@@ -97,6 +98,10 @@ class ComposeAction:
     def seconds(self) -> float | None:
         return self._choices.get("seconds") or 60 * self._choices.get("minutes", 0) or None
 
+    @property
+    def loop(self) -> bool:
+        return bool(self._choices.get("loop"))
+
     def run(self) -> None:
         """Compose with the song's seed, or the next if that take has been made."""
         song = self._document.song
@@ -112,6 +117,10 @@ class ComposeAction:
     def set_seconds(self, seconds: float | None) -> None:
         if seconds != self.seconds:
             self._steer({"seconds": seconds, "minutes": None})
+
+    def set_loop(self, loop: bool) -> None:
+        if loop != self.loop:
+            self._steer({"loop": loop or None})
 
     def _steer(self, changes: Mapping[str, Any]) -> None:
         """Compose the song on show again with other choices, or keep them for the next Compose."""

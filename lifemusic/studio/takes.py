@@ -9,7 +9,7 @@ from lifemusic.studio.document import Document
 from lifemusic.studio.snapshot import Origin
 
 MOST_TAKES = 36
-STEERING = ("mood", "seconds", "minutes")
+STEERING = ("mood", "seconds", "minutes", "loop")
 """The choices that compose again at once."""
 
 
