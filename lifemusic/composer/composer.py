@@ -42,7 +42,7 @@ def drawing_of(piece: Piece) -> Piece:
     if piece.drawing:
         return piece.drawing
     world = world_of(universe_of(piece.world))
-    return replace(piece, world=world, sections={}, form=None, choices={})
+    return replace(piece, world=world, sections={}, form=None, choices={}, title=None)
 
 
 def composed(
@@ -65,7 +65,7 @@ def composed(
         song = length.fitted_loop(song, choices["seconds"], "bpm" in writer.fixed)
     elif "seconds" in choices:
         song = length.fitted(song, choices["seconds"], "bpm" in writer.fixed)
-    return replace(song, drawing=drawing, choices=choices)
+    return replace(song, drawing=drawing, choices=choices, title=piece.title)
 
 
 class _Writer:

@@ -85,6 +85,10 @@ class Excerpt:
     _share: Share = WHOLE_JOB
     _silence: _Silence = field(default_factory=_Silence)
 
+    @property
+    def title(self) -> str | None:
+        return self.piece.title
+
     @cached_property
     def song(self) -> Song:
         return Song(self.piece, self.report)
@@ -136,7 +140,7 @@ class Excerpt:
         if all(voice.mute or not voice.volume for voice in self.piece.voices):
             remedy = "every voice is muted or has a volume of 0"
         silent = self._silence.described()
-        return [f"{silent}; {remedy}"] * bool(silent) + self.notices
+        return [f"{silent}; {remedy}", *self.notices] if silent else self.notices
 
     def report(self, _: float = 0) -> None:
         """Show progress, and give the user a chance to cancel. Call it often in slow work."""

@@ -3,11 +3,12 @@
 Each function takes a finished draft, and marks the whole of it as the loop.
 """
 
-import os
 import shutil
 import struct
 from pathlib import Path
 from typing import BinaryIO
+
+from lifemusic.formats.exports.tags import add_wav_chunk
 
 _MIDDLE_C = 60
 _PAGE_HEAD = 27  # Of an Ogg page. Its last byte counts the segments, and their sizes follow.
@@ -17,11 +18,7 @@ _COMMENTS = b"\x03vorbis"
 def mark_wav(file: BinaryIO, frames: int, rate: int) -> None:
     """Add a `smpl` chunk with one endless forward loop. It names the loop's last frame."""
     sampler = 0, 0, round(1e9 / rate), _MIDDLE_C, 0, 0, 0, 1, 0
-    file.seek(0, os.SEEK_END)
-    file.write(b"smpl" + struct.pack("<16I", 60, *sampler, 0, 0, 0, frames - 1, 0, 0))
-    size = file.tell()
-    file.seek(4)
-    file.write(struct.pack("<I", size - 8))
+    add_wav_chunk(file, b"smpl", struct.pack("<15I", *sampler, 0, 0, 0, frames - 1, 0, 0))
 
 
 def mark_ogg(path: Path, frames: int) -> None:

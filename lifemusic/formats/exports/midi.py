@@ -1,22 +1,25 @@
 """Clips as a standard MIDI file, with a marker at each generation or section."""
 
+import math
 from collections.abc import Iterable
 from itertools import chain
 from typing import BinaryIO
 
 from lifemusic import limits
 from lifemusic.formats.exports.format import Excerpt, Format
+from lifemusic.formats.exports.loop import measured
 from lifemusic.midi import events, writer
 from lifemusic.midi.events import ChannelState
 from lifemusic.music.clip import Clip, VoiceKey
+from lifemusic.piece.piece import meter_of
 
 
-def encoded(clips: Iterable[Clip], loop: bool = False) -> bytes:
+def encoded(clips: Iterable[Clip], title: str | None = None, loop: bool = False) -> bytes:
     """Return the file, with one track for each voice, whichever sections it plays in."""
     rest = iter(clips)
     first = next(rest)
     start, state = first.state.tick, ChannelState()
-    tempo, tracks = writer.TempoTrack(start), dict[VoiceKey, writer.NoteTrack]()
+    tempo, tracks = writer.TempoTrack(start, title), dict[VoiceKey, writer.NoteTrack]()
     for clip in chain([first], rest):
         _add_tempos_and_marker(tempo, clip)
         by_index = []
@@ -41,7 +44,13 @@ def _add_tempos_and_marker(tempo: writer.TempoTrack, clip: Clip) -> None:
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    file.write(encoded(excerpt.clips(), excerpt.loop))
+    file.write(encoded(excerpt.clips(), excerpt.title, excerpt.loop))
+    if excerpt.loop and not excerpt.piece.form:
+        bars = measured(excerpt, (1, 1)).ticks / meter_of(excerpt.piece).bar_ticks
+        if not bars.is_integer():
+            excerpt.notices.append(
+                f"the loop ends inside bar {math.ceil(bars):,}, with its last generation"
+            )
 
 
 _LIMIT = limits.MIDI_GENERATIONS, "a .mid file holds at most 4 million generations"

@@ -11,7 +11,7 @@ import numpy as np
 
 from lifemusic.audio import offline, rendering, stems
 from lifemusic.errors import InputError
-from lifemusic.formats.exports import loop_points
+from lifemusic.formats.exports import loop_points, tags
 from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, written_by_name
 from lifemusic.formats.exports.loop import measured, repeated
 from lifemusic.music.clip import with_tempo
@@ -104,6 +104,8 @@ def _wav(excerpt: Excerpt, file: BinaryIO) -> Iterator[_Write]:
         yield lambda samples: out.writeframesraw(samples.tobytes())
     if excerpt.loop:
         loop_points.mark_wav(file, out.getnframes(), _RATE)
+    if excerpt.title:
+        tags.add_wav_title(file, excerpt.title)
 
 
 @contextmanager
@@ -118,6 +120,10 @@ def _compressed(container: str, codec: str, excerpt: Excerpt, file: BinaryIO) ->
     with written_by_name(file) as path:
         try:
             with soundfile.SoundFile(path, "w", _RATE, 2, codec, format=container) as out:
+                if excerpt.title and container == "MP3":
+                    file.write(tags.id3(excerpt.title))
+                elif excerpt.title:
+                    out.title = excerpt.title
                 yield lambda each: out.write(each if codec == "PCM_16" else each / _FULL_SCALE)
         except (soundfile.SoundFileError, AssertionError):  # It asserts that all was written.
             raise OSError(errno.EIO, "the sound could not be written") from None
