@@ -16,7 +16,9 @@ SIZES = (100, 125, 150, 175, 200)
 """Those of the interface, in percent."""
 _USUAL_HEIGHT = 1080  # Of a desktop, in the system's points, on which 100% is a good size.
 _INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
-_SDL = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.event.__file__)  # pygame's own.
+_SDL = ctypes.CDLL(
+    "SDL2.dll" if sys.platform == "win32" else pygame.event.__file__
+)  # pygame's own.
 _INTERRUPT = pygame.event.custom_type()
 
 

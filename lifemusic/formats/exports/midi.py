@@ -1,17 +1,20 @@
 """Clips as a standard MIDI file, with a marker at each generation or section."""
 
+import math
 from collections.abc import Iterable
 from itertools import chain
 from typing import BinaryIO
 
 from lifemusic import limits
 from lifemusic.formats.exports.format import Excerpt, Format
+from lifemusic.formats.exports.loop import measured
 from lifemusic.midi import events, writer
 from lifemusic.midi.events import ChannelState
 from lifemusic.music.clip import Clip, VoiceKey
+from lifemusic.piece.piece import meter_of
 
 
-def encoded(clips: Iterable[Clip], title: str | None = None) -> bytes:
+def encoded(clips: Iterable[Clip], title: str | None = None, loop: bool = False) -> bytes:
     """Return the file, with one track for each voice, whichever sections it plays in."""
     rest = iter(clips)
     first = next(rest)
@@ -27,7 +30,7 @@ def encoded(clips: Iterable[Clip], title: str | None = None) -> bytes:
             by_index.append(tracks[key])
         for event in events.in_order(clip):
             by_index[event.voice].play(event)
-    return writer.encoded(tempo, tracks.values(), clip.end_tick)
+    return writer.encoded(tempo, tracks.values(), clip.end_tick, cuts=loop)
 
 
 def _add_tempos_and_marker(tempo: writer.TempoTrack, clip: Clip) -> None:
@@ -41,8 +44,14 @@ def _add_tempos_and_marker(tempo: writer.TempoTrack, clip: Clip) -> None:
 
 
 def _write(excerpt: Excerpt, file: BinaryIO) -> None:
-    file.write(encoded(excerpt.clips(), excerpt.title))
+    file.write(encoded(excerpt.clips(), excerpt.title, excerpt.loop))
+    if excerpt.loop and not excerpt.piece.form:
+        bars = measured(excerpt, (1, 1)).ticks / meter_of(excerpt.piece).bar_ticks
+        if not bars.is_integer():
+            excerpt.notices.append(
+                f"the loop ends inside bar {math.ceil(bars):,}, with its last generation"
+            )
 
 
 _LIMIT = limits.MIDI_GENERATIONS, "a .mid file holds at most 4 million generations"
-FORMAT = Format((".mid", ".midi"), "notes", _write, _LIMIT)
+FORMAT = Format((".mid", ".midi"), "notes", _write, _LIMIT, can_loop=True)
