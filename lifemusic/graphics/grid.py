@@ -126,17 +126,20 @@ class GridPainter(NamedTuple):
     ) -> tuple[list[int], list[pygame.Rect]]:
         """Light what sounds at a tick, or has since another.
 
-        With `notes`, a tune's bars are lit, and the cells that the band plays get a dot.
+        With `notes`, a tune's bars are lit and not its cells. Those of its band get a dot.
         Returns the rows that are lit in one voice, and the areas that were painted.
         """
         lit, painted = list[int](), list[pygame.Rect]()
+        has_band = clip.parts[0].voice.settings.role == "tune"
         for part in reversed(clip.parts):
-            if not (step := part.step_at(tick)) or part.voice.settings.mute:
+            if not (step := part.step_at(tick)):
                 continue
             strip, own, theme = part.strip, part.voice.index == voice, part.voice.theme
-            ink, is_backing = palette.of_voice(part.voice.index), notes and not (own or theme)
-            if not is_backing:
+            ink, is_backing = palette.of_voice(part.voice.index), has_band and not (own or theme)
+            if own or not (is_backing or part.voice.settings.mute):
                 painted.append(self._playhead(part, step, tick, own))
+            if part.voice.settings.mute:
+                continue
             for x, y in _sounding(clip, part, step, tick, tick if since is None else since):
                 lit += [y - strip.y] * own
                 box = self.box(Rect(x, y, 1, 1))

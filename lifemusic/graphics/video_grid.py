@@ -85,8 +85,8 @@ class VideoGrid:
             return whole
         if not self._shown or self._shown[0] is not clip:
             self._widen([step.playhead.column for step in lead.steps], lead.strip.width)
-        columns = self._columns or range(lead.strip.width)
-        return lead.strip._replace(x=lead.strip.x + columns.start, width=len(columns))
+        used = self._columns or range(lead.strip.width)
+        return lead.strip._replace(x=lead.strip.x + used.start, width=len(used))
 
     def _widen(self, played: list[int], width: int) -> None:
         """Take in some more columns. The view never narrows, so that it stays calm."""

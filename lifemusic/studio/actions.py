@@ -237,7 +237,7 @@ _IMMEDIATE = {
 
     "open": Action("Open", lambda s, *source: s.files.open(*source)),
     "save": Action("Save", lambda s, *path: s.files.save(*path)),
-    "export": Action("Export", lambda s, export: s.files.export(export)),
+    "export": Action("Export, starting on a .mid", lambda s, *job: s.files.export(*job)),
     "copy": Action("Copy as RLE", lambda s, then: s.files.copy(then), _has_cells),
     "paste": Action("Paste RLE as a stamp", lambda s, text, then: s.files.paste(text, then)),
     "save_take": Action("Save the last ten minutes", lambda s: s.files.save_take(),

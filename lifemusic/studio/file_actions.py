@@ -32,6 +32,7 @@ from lifemusic.studio.worker import Workers
 
 _TRIES = 3000
 _WITHOUT_LAYER = "the master tempo and the mixer are not in it: Keep mix, and save again"
+_Exported = Callable[[list[Path], list[str]], object]  # Given the files, and the remarks.
 
 
 class FileActions:
@@ -148,10 +149,10 @@ class FileActions:
 
         self._workers.files.submit(work, then, "Pasting")
 
-    def export(self, export: Export) -> None:
-        self._in_turn(partial(self._export, export))
+    def export(self, export: Export, then: _Exported = lambda paths, remarks: None) -> None:
+        self._in_turn(partial(self._export, export, then))
 
-    def _export(self, export: Export) -> None:
+    def _export(self, export: Export, then: _Exported) -> None:
         transport, song = self._transport, self._document.song
         piece = transport.layer.over_song(song) if export.sections else transport.heard_piece()
         piece = titled(piece, song.title)  # A composed song's drawing has none of its own.
@@ -172,6 +173,7 @@ class FileActions:
             what = f"{len(paths):,} files to " if len(paths) > 1 else ""
             where = export.path if len(paths) > 1 else paths[0]
             self._say("; ".join([f"Exported {what}{os.path.abspath(where)}", *remarks]))
+            then(paths, remarks)
 
         self._workers.exports.submit(work, arrive, "Exporting")
 

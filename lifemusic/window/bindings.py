@@ -11,8 +11,9 @@ import pygame
 
 from lifemusic.studio.actions import ACTIONS
 from lifemusic.studio.shapes import turned
-from lifemusic.window import banners, dialogs, export_dialog, file_dialogs, learn, pattern_picker
+from lifemusic.window import banners, dialogs, file_dialogs, learn, pattern_picker
 from lifemusic.window.screen import SIZES
+from lifemusic.window.share_dialog import DAW, SEND, ShareDialog
 from lifemusic.window.shell import Shell
 
 _PAN = 60
@@ -235,7 +236,9 @@ GROUPS: dict[str, dict[str, Binding]] = {title: dict(group) for title, group in 
         _action("Ctrl+V", "paste", "paste",
                 lambda s: s.perform("paste", pygame.scrap.get_text(), s.set_stamp), label="Paste"),
         _action("B", "save_take", "take", label="Save take"),
-        _action("E", "export", "export", export_dialog.export, label="Share"),
+        ("share", _view("Ctrl+Shift+E", "Share", lambda s: ShareDialog(s, SEND), "export",
+                        label="Share")),
+        _action("E", "export", ask=lambda s: ShareDialog(s, DAW)),
         ("help", _view("H F1", "Help", _help)),
         ("quit", _view({"Esc": True, "Ctrl+Q": False}, "Quit", _quit)),
     ],

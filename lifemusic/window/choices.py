@@ -39,7 +39,10 @@ def _length_text(seconds: float | None) -> str:
 
 
 def length(shell: Shell) -> str:
-    return _length_text(shell.studio.compose.seconds)
+    compose = shell.studio.compose
+    if compose.loop:
+        return f"{compose.seconds:g} s loop" if compose.seconds else "a loop"
+    return _length_text(compose.seconds)
 
 
 def choose_length(shell: Shell) -> None:
@@ -51,7 +54,10 @@ def choose_length(shell: Shell) -> None:
         for each in (None, *_LENGTHS_S)
     ]
     other = partial(dialogs.prompt, shell, "Length", "In seconds, from 5", "", put)
-    dialogs.menu(shell, [*items, ("other…", other)], length(shell))
+    compose = shell.studio.compose
+    text = "with an ending" if compose.loop else "as a loop"
+    items += [("other…", other), (text, partial(shell.perform, "as_loop", not compose.loop))]
+    dialogs.menu(shell, items, _length_text(compose.seconds))
 
 
 def take(shell: Shell) -> str:

@@ -73,7 +73,7 @@ class Hints:
             done.add("play")
         done.add(shell.pointer.last_edit)
         if self._studio.workers.exports.jobs:
-            done.add("export")
+            done.add("share")
         if not (document.world.population or document.section):
             return "Draw a line across the grid. Time runs to the right, and higher is higher", ""
         if document.on_drawing:
@@ -81,12 +81,10 @@ class Hints:
                 "Change your drawing and press Make a song, or click a card to go back",
                 "compose",
             )
+        if "play" not in done and document.section:
+            return "Press Space to hear the song", "play_on"
         if "play" not in done:
-            what = "the song" if document.section else "these notes"
-            return (
-                f"Press the amber button to hear {what}",
-                "play_on" if document.section else "play",
-            )
+            return "Press Play, or the M key, to hear these notes", "play"
         if not document.song.form:
             if "cells" in done:
                 return "Press Make a song, and your line becomes its tune", "compose"
@@ -96,10 +94,10 @@ class Hints:
             )
         if shell.pointer.edits_notes and shell.grid.pointed and "note" not in done:
             return "Drag a note to move it. Click to add one, or to remove one", ""
-        if "export" not in done:
+        if "share" not in done:
             return (
                 "Click a card to go there, and New take for another tune. Then Share your song",
-                "export",
+                "share",
             )
         return "", ""
 

@@ -134,7 +134,7 @@ class Screen:
 
     @staticmethod
     def wait(seconds: float) -> None:
-        """Sleep until there is an event. pygame's own `wait` would look for one every millisecond."""
+        """Sleep until there is an event. pygame's own `wait` looks for one every millisecond."""
         _SDL.SDL_WaitEventTimeout(None, math.ceil(1000 * seconds))
 
     @staticmethod

@@ -151,7 +151,7 @@ def _mutes(shell: Shell, count: int, width: int) -> WidgetGroup:
 class SimpleLayout(Layout):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._top, self._corner = _top(shell), _fitted(shell, "undo export menu")
+        self._top, self._corner = _top(shell), _fitted(shell, "undo share menu")
         self._make, self._cards = _fitted(shell, "compose"), Cards(shell)
         self._tools: dict[tuple[bool, bool], WidgetGroup] = {}
         self._mutes: tuple[tuple[int, int], WidgetGroup] | None = None

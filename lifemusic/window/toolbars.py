@@ -152,7 +152,7 @@ def transport(shell: Shell) -> WidgetGroup:
 
 def corner(shell: Shell) -> WidgetGroup:
     bar = Toolbar(shell, 400, TOP)
-    bar.bindings("export")
+    bar.bindings("share")
     bar.binding("menu", "")
     return bar.fitted()
 

@@ -349,7 +349,7 @@ def test_the_timeline_appears_with_its_first_card_and_cards_follow_the_mouse(use
     assert user.studio.document.song.form == "intro C A"
     assert (song.section.generations, song.section.fade) == ((0, 1), "in")
     user.keys("Enter E")
-    assert user.app.shell.dialogs[-1].widgets[0]._get() == "0:08 minutes: 3 sections, 4 bars"
+    assert user.find("The whole song, 0:08")
     user.keys("Esc Delete PageDown Delete PageDown Delete")
     assert grid.rect.height == tall
 

@@ -12,7 +12,6 @@ from typing import IO, Any, BinaryIO
 from lifemusic.errors import InputError, LifeMusicError
 from lifemusic.formats.exports import sound, tags
 from lifemusic.formats.exports.format import Excerpt, Format, Share, written_by_name
-from lifemusic.music.song import SongStart
 from lifemusic.text import decoded, printable
 
 Size = tuple[int, int]
@@ -126,10 +125,10 @@ def frames_of(
 
     lengths = [excerpt.count]
     if excerpt.piece.form:
-        lengths = [
-            each.end_tick - each.tick for each in excerpt.song.placements(SongStart(excerpt.place))
-        ]
-    subject = Subject(excerpt.piece, excerpt.title, lengths, excerpt.place, has_cover=not loops)
+        lengths = [each.end_tick - each.tick for each in excerpt.placements()]
+    subject = Subject(
+        excerpt.piece, excerpt.title, lengths, excerpt.place, has_cover=not (loops or excerpt.loop)
+    )
     for surface in frames(excerpt.clips(share), subject, size, rate, seconds):
         excerpt.report()
         yield surface
