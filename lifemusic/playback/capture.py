@@ -33,6 +33,8 @@ class _Captured(NamedTuple):
     """Where the tempo is only an estimate: which stretch between stops of the clock this is."""
     section: tuple[int, str] | None
     """The tick in the take where its section starts, and that one's name."""
+    tempos: tuple[tuple[int, float], ...]
+    """The tick in the take and the bpm of each change of tempo since the event before."""
 
     @property
     def track(self) -> tuple[int, str, bool]:
@@ -53,6 +55,7 @@ class MidiCapture:
     def __init__(self) -> None:
         self._events: deque[_Captured] = deque()
         self._has_notes = False
+        self._tempos: dict[int, float] = {}  # Since the last event.
         self._values: dict[tuple[int, int], int] = {}  # By channel and controller.
         self._offset: tuple[int, float] | None = None
         self._end_tick, self._end_s, self._run = 0, 0.0, 0
@@ -68,7 +71,13 @@ class MidiCapture:
     def splice(self) -> None:
         """Put the next event in the take's next bar, at its own position within a bar."""
         self._offset = self._free = None
+        self._tempos.clear()
         self.pause()
+
+    def record_tempo(self, tick: int, bpm: float) -> None:
+        """Note a tempo, which may begin between two events."""
+        if self._offset and not self._free:
+            self._tempos[tick + self._offset[0]] = bpm
 
     def record(
         self,
@@ -100,7 +109,10 @@ class MidiCapture:
         context = context._replace(origin_tick=context.origin_tick + ticks)
         self._end_tick, self._end_s = max(self._end_tick, end_tick + ticks), time_s
         section = place and (place.tick + ticks, str(place.entry))
-        self._events.append(_Captured(event, voice, tick + ticks, time_s, context, run, section))
+        tempos, self._tempos = tuple(self._tempos.items()), {}
+        self._events.append(
+            _Captured(event, voice, tick + ticks, time_s, context, run, section, tempos)
+        )
         while self._events[0].time_s < time_s - LENGTH_S:
             self._events.popleft()
 
@@ -134,19 +146,34 @@ class MidiCapture:
     def midi(self) -> bytes:
         """Return the take as a standard MIDI file."""
         captured = sorted(self._events.copy(), key=lambda each: each.tick)
+        changes = deque(sorted(change for each in captured for change in each.tempos))
         played = {each.voice.channel for each in captured if isinstance(each.event, SoundingNote)}
         captured = [each for each in captured if each.voice.channel in played] or captured
         start = captured[0].tick - captured[0].context.ticks_into_bar(captured[0].tick)
         tempo, tracks = writer.TempoTrack(start), dict[tuple[int, str, bool], writer.NoteTrack]()
-        section, state = None, ChannelState()
+        section, state, before = None, ChannelState(), None
+
+        def change_tempo_before(tick: int) -> None:
+            nonlocal before
+            while changes and changes[0][0] < tick:
+                since, bpm = changes.popleft()
+                if before and since >= tempo.tick:
+                    tempo.set_context(before := before._replace(bpm=bpm), since)
+
         for each, bpm in zip(captured, _tempos(captured), strict=True):
             context = each.context._replace(bpm=limits.BPM.clamp(bpm))
             at = each.tick if tracks else start
             if each.section and each.section != section:
                 section = each.section
                 at = min(max(section[0], tempo.tick), at)
+                change_tempo_before(at)
                 tempo.marker(section[1], at)
-            tempo.set_context(context, at)
+                if before and changes and changes[0][0] < each.tick:  # It opens with a rest.
+                    bpm = changes[0][1] if changes[0][0] == at else before.bpm
+                    tempo.set_context(before := context._replace(bpm=bpm), at)
+                    at = each.tick
+            change_tempo_before(at)
+            tempo.set_context(before := context, at)
             if each.track not in tracks:
                 voice = each.voice
                 tracks[each.track] = track = writer.NoteTrack(voice.name, start, state)

@@ -74,6 +74,7 @@ class Sequencer:
         self._clips: tuple[tuple[Clip, int], ...] = ()  # Each with its revision.
         self._pending: deque[tuple[Note, Clip]] = deque()
         self._controls: deque[tuple[ControlChange, Clip]] = deque()
+        self._tempo_ticks: deque[int] = deque()  # Where the take must look at the tempo.
         self._auditions: dict[Key, _Audition] = {}
         self._fed_to, self._final, self._revision = 0, False, 0
         self._swells_end_s = math.inf
@@ -111,6 +112,7 @@ class Sequencer:
     def _clear(self, now_s: float) -> None:
         self._clips = ()
         self._pending.clear()
+        self._tempo_ticks.clear()
         self._release(now_s)
         self.capture.splice()
 
@@ -226,6 +228,10 @@ class Sequencer:
         kept = [each for each in self._clips if oldest <= each[0].state.tick < clip.state.tick]
         self._clips = (*kept, (clip, revision))
         self._cue_controls(clip, since)
+        if not self.clock.leader:
+            ticks = {tick for tick in self._tempo_ticks if tick < clip.state.tick}
+            ticks |= {max(tick, self.cursor) for tick, _ in clip.tempos}
+            self._tempo_ticks = deque(sorted(ticks))
 
     def _cue_controls(self, clip: Clip, since: int) -> None:
         """Queue a clip's controller changes from a tick on, after the values in force there."""
@@ -314,7 +320,7 @@ class Sequencer:
         ticks = [_NEVER, self._notes.next_end_tick]
         ticks += [queue[0][0].tick for queue in (self._pending, self._controls) if queue]
         if self.cursor < self._fed_to:
-            ticks.append(self._fed_to)
+            ticks += [self._fed_to, self._tempo_ticks[0] if self._tempo_ticks else _NEVER]
         if self._clock_sender.next_tick < self._fed_to:
             ticks.append(self._clock_sender.next_tick)
         return int(min(ticks))
@@ -323,6 +329,8 @@ class Sequencer:
         if tick == self._clock_sender.next_tick and tick < self._fed_to:
             self._clock_sender.pulse(due_s)
         self._notes.end_until(tick, due_s)
+        if self._tempo_ticks and self._tempo_ticks[0] <= tick:
+            self.capture.record_tempo(self._tempo_ticks.popleft(), self.clock.bpm(tick))
         sent: list[tuple[SoundingNote | ControlChange, ResolvedVoice, Clip]] = []
         while self._controls and self._controls[0][0].tick <= tick:
             change, clip = self._controls.popleft()

@@ -15,6 +15,7 @@ from lifemusic.playback.player import Player
 from lifemusic.playback.sequencer import Position
 from lifemusic.studio.document import Document
 from lifemusic.studio.layer import Layer, names_in
+from lifemusic.studio.pause import Pause
 
 
 class _BarLine(NamedTuple):
@@ -23,15 +24,6 @@ class _BarLine(NamedTuple):
     tick: int
     afresh: bool = False
     place: int | None = None
-
-
-class _Pause(NamedTuple):
-    """What was playing. The request's cue is where it goes on."""
-
-    request: PlayRequest
-    heard: Position | None
-    shown: object
-    """What was on the grid. With something else there, the pause is over."""
 
 
 class _Pass(NamedTuple):
@@ -62,7 +54,7 @@ class Transport:
         """Whether a song stays in its section until another is launched."""
         self._back_to_sketch = False
         self._bar_line: _BarLine | None = None
-        self._pause: _Pause | None = None
+        self._pause: Pause | None = None
         self._pass: _Pass | None = None
         self._origin_tick = 0  # Where playing began, before any pause.
         self._written = Song(document.song)  # The song that is playing, without the layer.
@@ -132,7 +124,7 @@ class Transport:
 
     def launch(self, place: int) -> None:
         """Play the song from a place: at the tick of `change_at`, or else at once."""
-        self.first_place = place
+        self.first_place, self.skipped_ticks = place, 0
         if not (self._request and self._bar_line):
             self.start(Mode.SONG)
             return
@@ -146,20 +138,10 @@ class Transport:
         if (request := self._request) is None:
             self.armed = None
             return
-        if request.mode is Mode.SONG and (latest := self._player.position()) and self.position:
-            self.position = self._since_cue(latest)
-        heard = self._latest()
-        if heard:
-            clip, tick = heard.clip, min(int(heard.tick), heard.clip.end_tick - 1)
-            into_beat = clip.context.ticks_into_bar(tick) % clip.context.meter.beat_ticks
-            cue = Cue(max(tick - into_beat, clip.state.tick), self._origin_tick)
-            heard, request = heard._replace(tick=cue.tick), replace(request, cue=cue)
-            if place := clip.placement:
-                request = replace(request, song_start=SongStart(place.number, place.tick))
-            elif request.mode is Mode.SONG:  # It was about to be launched.
-                request = replace(request, cue=None, song_start=SongStart(self.first_place))
+        latest = self._player.position() if self.position and request.mode is Mode.SONG else None
+        heard = self._since_cue(latest) if latest else self._latest()
         self._player.stop()
-        self._pause = _Pause(replace(request, since_tick=0), heard, self._shown(request.mode))
+        self._pause = Pause.at(request, heard, self._origin_tick, self._shown(request.mode))
         self.armed = self._request = self.position = self._bar_line = self._pass = None
         self.stopped_by_user = True
 
@@ -170,15 +152,17 @@ class Transport:
 
     def resume(self) -> None:
         if pause := self._pause:
-            request, self.stopped_by_user = pause.request, False
-            is_song = request.mode is Mode.SONG
-            self._play(self._song_request(request) if is_song else self._from(request, pause.heard))
+            self.stopped_by_user, self._pass = False, None
+            if pause.of_song:
+                self._play(self._song_request(pause.request))
+            else:
+                self._play(self._from(pause.request, pause.heard))
 
     def end_pause(self) -> None:
         """If it is paused, stop where it is."""
         if pause := self._pause:
             self._pause, self._back_to_sketch = None, False
-            if pause.request.mode is Mode.SONG:
+            if pause.of_song:
                 self.rewind_section()
 
     def stop(self) -> None:
@@ -199,7 +183,7 @@ class Transport:
 
     def stop_song(self) -> None:
         """Stop a song, with the section that was playing still on the grid."""
-        if self._pause and self._pause.request.mode is Mode.SONG:
+        if self._pause and self._pause.of_song:
             self.end_pause()
         elif self.playing is Mode.SONG:
             self._back_to_sketch = False
@@ -291,7 +275,6 @@ class Transport:
         song, over = self._document.song, self.layer.over_song
         if self._written.piece is not song:
             self._written = Song(song)
-        self._pass = None if self._pause else self._pass
         first = over(self._pass.song) if self._pass else None
         return replace(request, piece=over(song), first_pass=first, loops=self.loops_section)
 

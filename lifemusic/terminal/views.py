@@ -123,9 +123,12 @@ def perform(remote: Remote, warn: Callable[[str], None], status: Callable[[float
             if heard := studio.transport.position:
                 clip, tick = heard.clip, None if studio.transport.waiting else heard.tick
                 line = status(clip.context.bpm if remote.used else studio.document.song.bpm)
+                if clip.placement and studio.transport.loops_section:
+                    line = f"Looping {clip.placement.entry}. {line}"
                 draw(clip, tick, studio.connections.problem or waiting or recent or line)
             elif clip and not (studio.mode or remote.finished):
-                draw(clip, None, recent or "Stopped; /play goes on.")
+                state = "Paused" if studio.transport.paused else "Stopped"
+                draw(clip, None, recent or f"{state}; /play goes on.")
 
 
 def _print_as_heard(remote: Remote, warn: Callable[[str], None]) -> None:
@@ -134,12 +137,14 @@ def _print_as_heard(remote: Remote, warn: Callable[[str], None]) -> None:
     problem, notice = None, studio.notices.latest
 
     def keep(clip: Clip) -> None:
+        for later in [tick for tick in lines.copy() if tick > clip.state.tick]:
+            lines.pop(later, None)  # The song has gone another way.
         lines[clip.state.tick] = described(clip)
 
     def print_until(last: float) -> None:
         for tick in sorted(lines.copy()):
-            if tick <= last:
-                print(lines.pop(tick), flush=True)
+            if tick <= last and (line := lines.pop(tick, None)):
+                print(line, flush=True)
 
     studio.player.lookahead.on_clip = keep
     for _ in _frames(remote):

@@ -8,6 +8,7 @@ import pytest
 import lifemusic
 from lifemusic import Piece, Section, Voice, World
 from lifemusic.control.addresses import CONTROLS
+from lifemusic.control.map_file import Target
 from lifemusic.music.song import section_piece
 from lifemusic.playback.outputs.output import OutputSpec, Silent
 from tests.control.test_knobs import mapped
@@ -89,3 +90,43 @@ def test_a_file_needs_version_3_only_when_one_is_set(own):
         lifemusic.save(piece, "a.toml")
         assert f"version = {version}" in Path("a.toml").read_text()
         assert lifemusic.load_piece("a.toml") == piece
+
+
+def test_the_mixers_addresses_lie_over_the_song_and_the_released_ones_still_edit_it(rigs):
+    rig = rigs(SONG)
+    for address, value in ("/master_tempo", 1.5), ("/mixer/1/level", -6), ("/mixer/2/mute", 1):
+        rig.send(address, value)
+        assert CONTROLS[address].get(rig.studio) == value
+    assert rig.document.song is SONG
+    rig.send("/nudge_bpm", 5)
+    rig.send("/voice/1/mute", 1)
+    assert (rig.piece.bpm, rig.document.song.voices[0].mute) == (125, True)
+    for address in "/master_tempo", "/mixer/1/level", "/mixer/2/mute":
+        assert not rig.studio.performance.neutral
+        rig.send(address, "default")
+    assert rig.studio.performance.neutral
+
+
+@pytest.mark.parametrize("address", ["/master_tempo", "/mixer/1/level", "/mixer/2/pan"])
+def test_a_learnt_knob_can_be_turned_away_and_back_to_where_it_does_nothing(rigs, address):
+    rig = rigs(SONG)
+    rig.knobs.learn(Target(CONTROLS[address]))
+    rig.cc(21, 20, 30, 40)
+    rig.run(1)
+    rig.cc(21, 0, 127)
+    neutral = []
+    for value in range(127, -1, -1):
+        rig.cc(21, value)
+        neutral.append(rig.studio.performance.neutral)
+    assert 1 <= sum(neutral) <= 4 and rig.document.song is SONG
+
+
+def test_seek_counts_the_songs_bars_and_play_goes_on_after_a_pause(rigs):
+    rig = rigs(SONG)
+    rig.send("/seek", 7)
+    rig.send("/pause")
+    assert (rig.studio.transport.song_position, rig.remote.finished) == ((1, 0.5), False)
+    rig.send("/play")
+    assert CONTROLS["/seek"].get(rig.studio) == 7 and rig.studio.mode
+    rig.send("/seek", 17)
+    assert rig.said == ["/seek: there is no bar 17; the last is 16"]

@@ -36,3 +36,20 @@ def hill(output):
     yield studio
     studio.close()
     assert not left_on(output.messages)
+
+
+@pytest.fixture
+def stage(output):
+    """Makes a studio for a piece. It must leave no note on and meet no error."""
+    made = []
+
+    def make(piece):
+        made.append(make_studio(piece, output))
+        settle(made[-1])
+        return made[-1]
+
+    yield make
+    for studio in made:
+        studio.close()
+        assert not studio.notices.latest.error, studio.notices.latest.text
+    assert not left_on(output.messages)

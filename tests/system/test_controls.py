@@ -14,6 +14,7 @@ import lifemusic
 from lifemusic.control import map_file
 from lifemusic.control.addresses import CONTROLS
 from lifemusic.control.remote import Remote
+from lifemusic.midi import messages
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
@@ -23,6 +24,7 @@ from lifemusic.studio.studio import Studio
 from tests.control.test_osc import free_port
 from tests.helpers import left_on, midi_notes, struck
 from tests.parts import LIFEMUSIC, missing, need, output_of, running, until
+from tests.studio.stage import SONG
 
 _TURNED = "gate octave rows step scale root instrument channel volume mute solo tie direction role"
 KNOBS = ["/swing", "/key", "/meter", "/bpm"]
@@ -129,3 +131,36 @@ def test_random_knobs_leave_no_note_on_lose_no_edit_and_the_take_is_what_was_sen
     assert sorted(struck(ear.messages)) == take
     assert not left_on(ear.messages)
     print(f"{len(take)} notes, {len(drawn)} cells, {len(last)} knobs")
+
+
+def test_a_song_is_performed_through_oscsend(ear):
+    need("oscsend")
+    lifemusic.save(SONG, "song.toml")
+    written, port = Path("song.toml").read_bytes(), free_port()
+
+    def send(*lines):
+        for line in lines:
+            output_of("oscsend", "127.0.0.1", port, *line.split())
+
+    def until_more(count):
+        before = len(struck(ear.messages))
+        until(lambda: len(struck(ear.messages)) >= before + count)
+        return struck(ear.messages)[before:]
+
+    line = f"play song.toml --port ear --osc {port}"
+    with running(*LIFEMUSIC, *line.split(), stdout=subprocess.PIPE, text=True) as process:
+        until(lambda: struck(ear.messages))
+        send("/loop_section i 1", "/master_tempo f 2", "/mixer/1/level f -6", "/mixer/2/mute i 1")
+        send("/section s B")
+        until(lambda: messages.control_change(1, 7, 60) in ear.messages)  # B's -3 dB, less 6.
+        assert {channel for channel, _, _ in until_more(30)} == {1}
+        send("/pause")
+        until(lambda: messages.all_notes_off(1) in ear.messages and not left_on(ear.messages))
+        send("/reset_mix", "/pause")
+        assert {channel for channel, _, _ in until_more(12)} == {1, 2}
+        send("/loop_section i 0", "/seek i 9")
+        said = process.communicate(timeout=30)[0]
+    sections = [each.split(",")[0].split()[1] for each in said.splitlines() if "section" in each]
+    assert (process.returncode, set(sections), sections[-1]) == (0, {"A", "B"}, "A")
+    until(lambda: not left_on(ear.messages))
+    assert Path("song.toml").read_bytes() == written
