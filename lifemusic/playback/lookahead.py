@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from lifemusic.runtime.scheduler import OnError, Scheduler
 from lifemusic.theory import timing
 
 _AHEAD_S = 1.0  # Besides one whole generation.
+_SECTION_S = 0.25  # Time enough to make the first clip of a song's next section.
 _POLL_S = 0.05
 _MOST_CHECKPOINTS = 128
 
@@ -69,7 +70,9 @@ class _Task:
     """A request, and the last clip that was made for it."""
 
     request: PlayRequest
+    revises: bool
     latest: Clip | None = None
+    unfed: list[Clip] = field(default_factory=list)
     song_clips: Iterator[Clip] | None = None
 
 
@@ -107,7 +110,7 @@ class Lookahead:
                 self._song_start = request.song_start
             self._revision += 1
             self._request = request and replace(request, revision=self._revision)
-            self._task = _Task(self._request) if self._request else None
+            self._task = _Task(self._request, not afresh) if self._request else None
             self._loop.wake()
             return self._revision
 
@@ -174,9 +177,20 @@ class Lookahead:
         with self._lock:
             if self._task is task:
                 task.latest, self._task = clip, None if final else task
-                self._feed(clip, request.revision, final, request.since_tick)
+                task.unfed.append(clip)
+                if final or not self._would_run_out(task, clip):
+                    for each in task.unfed:
+                        self._feed(
+                            each, request.revision, final and each is clip, request.since_tick
+                        )
+                    task.unfed.clear()
                 if self._checkpoints is not None:
                     _add_checkpoint(self._checkpoints, state)
+
+    def _would_run_out(self, task: _Task, clip: Clip) -> bool:
+        """Whether a revised song should wait for its next clip, while the old ones play on."""
+        left_s = (clip.end_tick - self._cursor()) * timing.tick_seconds(clip.context.bpm)
+        return task.revises and task.request.mode is Mode.SONG and left_s < _SECTION_S
 
 
 def _song_clips(request: PlayRequest, check: Progress) -> Iterator[Clip]:

@@ -30,8 +30,7 @@ class Performance:
     def _change(self, layer: Layer) -> None:
         transport, before = self._transport, self._transport.layer
         if layer != before:
-            transport.layer = layer
-            transport.revise()
+            transport.set_layer(layer)
             if layer.tempo != before.tempo:
                 transport.offer_tempo()
 

@@ -52,7 +52,7 @@ class Transport:
         self.layer = Layer()
         self.loops_section = False
         """Whether a song stays in its section until another is launched."""
-        self._back_to_sketch = False
+        self._back_to_sketch = self._layer_waits = False
         self._bar_line: _BarLine | None = None
         self._pause: Pause | None = None
         self._pass: _Pass | None = None
@@ -120,7 +120,7 @@ class Transport:
 
     def _play(self, request: PlayRequest) -> None:
         self._request = replace(request, revision=self._player.play(request))
-        self.armed, self._pause, self.skipped_ticks = None, None, 0
+        self.armed, self._pause, self.skipped_ticks, self._layer_waits = None, None, 0, False
 
     def launch(self, place: int) -> None:
         """Play the song from a place: at the tick of `change_at`, or else at once."""
@@ -217,6 +217,16 @@ class Transport:
         else:
             self._bar_line = _BarLine(tick, afresh)
 
+    def set_layer(self, layer: Layer) -> None:
+        self.layer, self._layer_waits = layer, True
+        self._send_layer()
+
+    def _send_layer(self) -> None:
+        """Send it once the last change has arrived. Or a knob's sweep would cancel every clip."""
+        heard, request = self.position, self._request
+        if self._layer_waits and heard and request and heard.revision >= request.revision:
+            self.revise()
+
     def toggle_loop(self) -> None:
         self.loops_section = not self.loops_section
         self.revise()
@@ -259,6 +269,7 @@ class Transport:
     def _send(self, request: PlayRequest) -> None:
         request = replace(request, since_tick=self._bar_line.tick if self._bar_line else 0)
         self._request = replace(request, revision=self._player.revise(request))
+        self._layer_waits = False
 
     def _revise_song(self, request: PlayRequest) -> None:
         start = request.song_start
@@ -308,3 +319,4 @@ class Transport:
             self._document.show_section(place.entry, piece, state)
         elif self.attached and self.playing is Mode.ON and state.world is not self._document.world:
             self._document.show(state, keep_edits=True)
+        self._send_layer()

@@ -165,3 +165,14 @@ def test_reset_mix_and_another_file_both_clear_the_layer(stage):
         perform(studio, *action)
         settle(studio)
         assert studio.performance.neutral and not studio.document.unsaved
+
+
+def test_a_sweep_waits_for_the_player_and_its_last_value_is_heard(stage, output):
+    studio = stage(SONG)
+    begin(studio)
+    before = studio.transport.position.revision
+    for step in range(1, 51):
+        perform(studio, "master_tempo", 1 + step / 100)
+    run_for(studio, 0.1)
+    heard = studio.transport.position
+    assert (heard.revision - before, studio.player.clock.bpm(heard.tick)) == (2, 180)
