@@ -128,8 +128,8 @@ class Studio:
             self.play_song(place, bar * meter_of(card.place.piece).bar_ticks)
 
     def _check_own_position(self, verb: str) -> None:
-        if leader := self.player.clock.leader:
-            raise InputError(f"the music follows {leader}; {verb} it there")
+        if (clock := self.player.clock).input_port:
+            raise InputError(f"the music follows {clock.leader}; {verb} it there")
 
     def launch(self, place: int) -> None:
         """Play the song from a place, at the next bar if music is playing."""

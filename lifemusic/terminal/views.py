@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -135,6 +136,7 @@ def _print_as_heard(remote: Remote, warn: Callable[[str], None]) -> None:
     studio = remote.studio
     lines: dict[int, str] = {}  # Each clip's, by its tick, until it is heard.
     problem, notice = None, studio.notices.latest
+    printed: deque[tuple[int, str]] = deque(maxlen=64)  # Every change makes a song's clips again.
 
     def keep(clip: Clip) -> None:
         for later in [tick for tick in lines.copy() if tick > clip.state.tick]:
@@ -143,13 +145,15 @@ def _print_as_heard(remote: Remote, warn: Callable[[str], None]) -> None:
 
     def print_until(last: float) -> None:
         for tick in sorted(lines.copy()):
-            if tick <= last and (line := lines.pop(tick, None)):
+            if tick <= last and (line := lines.pop(tick, None)) and (tick, line) not in printed:
+                printed.append((tick, line))
                 print(line, flush=True)
 
     studio.player.lookahead.on_clip = keep
     for _ in _frames(remote):
         if not (studio.mode or remote.finished):
             lines.clear()
+            printed.clear()
         if heard := studio.transport.position:
             print_until(heard.clip.state.tick)
         if problem != studio.connections.problem:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from lifemusic import Piece, World
+from lifemusic import Piece, Section, World
 from lifemusic.cli.dispatch import main
 from lifemusic.midi import messages
 from lifemusic.playback.clocks import link as link_clock
 from lifemusic.playback.clocks.clock import InternalClock
 from lifemusic.playback.lookahead import Mode
+from lifemusic.studio.actions import perform
 from tests.helpers import Recorder, finish, left_on, make_studio, run_for
 from tests.playback.fake_link import FakeLink
 from tests.scheduler import ManualScheduler
@@ -137,3 +138,19 @@ def test_without_the_extra_one_line_says_what_to_install(monkeypatch, capsys):
     assert main(["play", "glider", "--link"]) != 0
     (line,) = capsys.readouterr().err.splitlines()
     assert "pip install LinkPython-extern" in line
+
+
+def test_the_master_tempo_and_a_pause_reach_the_peers_and_it_goes_on_in_their_bar(join):
+    studio, link = join(piece=replace(BLOCK, sections={"A": Section(bars=8)}, form="A"))
+    run_to(studio, 2)
+    perform(studio, "play_song")
+    run_to(studio, 6.5)  # It began at 4 s, so this is the third beat.
+    perform(studio, "pause")
+    run_to(studio, 8.5)
+    assert not link.state.isPlaying()
+    perform(studio, "pause")
+    run_to(studio, 11.5)
+    assert beats(studio) == [4, 5, 6, 10, 11] and link.state.isPlaying()
+    perform(studio, "nudge_bpm", 5)
+    run_for(studio, 0.5)
+    assert link.state.tempo() == 65 and not studio.document.unsaved

@@ -8,6 +8,7 @@ import random
 import shlex
 import subprocess
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import lifemusic
@@ -160,7 +161,9 @@ def test_a_song_is_performed_through_oscsend(ear):
         assert {channel for channel, _, _ in until_more(12)} == {1, 2}
         send("/loop_section i 0", "/seek i 9")
         said = process.communicate(timeout=30)[0]
-    sections = [each.split(",")[0].split()[1] for each in said.splitlines() if "section" in each]
+    titles = [each for each in said.splitlines() if "section" in each]
+    sections = [each.split(",")[0].split()[1] for each in titles]
     assert (process.returncode, set(sections), sections[-1]) == (0, {"A", "B"}, "A")
+    assert all(a != b for a, b in pairwise(titles))
     until(lambda: not left_on(ear.messages))
     assert Path("song.toml").read_bytes() == written
