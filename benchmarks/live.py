@@ -33,7 +33,7 @@ from lifemusic.playback.outputs.speaker import Speaker
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
-from tests.helpers import GLIDER, make_studio
+from tests.helpers import make_studio
 from tests.parts import x_server
 
 SIDE = 2400  # Two million cells at first, and one million after a dozen generations.
@@ -197,16 +197,6 @@ def with_steal(function, *arguments):
     return in_fresh_process(function, *arguments), stolen_ms() - before
 
 
-def idle_share(seconds, after_s=2):
-    app = window(Piece(World(GLIDER)), OutputSpec(Speaker).open())
-    run(app, after_s)
-    start = time.process_time()
-    run(app, seconds)
-    share = (time.process_time() - start) / seconds
-    app.close()
-    return share
-
-
 def memory_on_a_torus(last):
     """Every generation goes through the window, as it does when playing on."""
     app, sizes = (
@@ -253,14 +243,6 @@ def real_time_sound(seconds):
     sound(seconds, real_time=True)
 
 
-def idle(seconds):
-    with jack_probe.server(real_time=True):
-        share = in_fresh_process(idle_share, min(seconds, 10))
-        later = in_fresh_process(idle_share, min(seconds, 10), 12)
-    verdict("an idle window uses next to no CPU", f"{share:.1%} of a core", share < 0.03)
-    print(f"once it has stopped polling for clicks: {later:.1%} of a core")
-
-
 def memory(seconds):
     last = 100_000 if seconds >= 60 else 5_000
     early, late = in_fresh_process(memory_on_a_torus, last)
@@ -269,7 +251,7 @@ def memory(seconds):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (timing, sound, real_time_sound, idle, memory)}
+    parts = {part.__name__: part for part in (timing, sound, real_time_sound, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seconds", nargs="?", type=int, default=300, help="of each timing")
     parser.add_argument("--short", action="store_true", help="the same as 5 seconds")

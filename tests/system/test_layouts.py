@@ -24,6 +24,7 @@ _US |= {key: [SHIFT, *_US[plain]] for key, plain in zip("<>()+", ",.90=", strict
 _US |= {"Esc": [9], "Backspace": [22], "Tab": [23], "Enter": [36], "Space": [65], "F1": [67]}
 _US |= {"Home": [110], "Up": [111], "Left": [113], "Right": [114], "Down": [116]}
 _US |= {"PageUp": [112], "PageDown": [117], "Delete": [119], "F2": [68]}
+_US |= {"F6": [72], "F10": [76], "F11": [95]}
 _US |= {"Ctrl": [CTRL], "Shift": [SHIFT]}
 LAYOUTS = {
     "us": _US,

@@ -48,6 +48,11 @@ class Window:
         return len(self.where(colour))
 
 
+def cell(x, y):
+    """Return the pixel of a cell of the classic strip, in the simple window."""
+    return 46 + 30 * x + 15, 716 - 44 * y - 22
+
+
 @contextmanager
 def window(*arguments, shows=palette.NEWBORN):
     with running(*PATIENT_LIFEMUSIC, *arguments, stderr=subprocess.PIPE) as process:
@@ -60,10 +65,7 @@ def test_m_sends_notes_while_the_picture_moves_and_a_click_toggles_a_cell(ear):
         until(lambda: pitches(ear.messages) == [77])
         pictures = set()
         until(lambda: pictures.add(shown.where(palette.ACCENT).tobytes()) or len(pictures) > 2)
-        y, x = divmod(
-            shown.where(palette.NEWBORN)[0], 1280
-        )  # The first cell at the top that is not lit.
-        shown.do(f"mousemove {x + 30} {y - 10} click 1")
+        shown.do("mousemove {} {} click 1".format(*cell(3, 4)))
         until(lambda: "•" in shown.title)
         until(lambda: len(pitches(ear.messages)) == 6 and not left_on(ear.messages))
         assert sorted(pitches(ear.messages)) == [74, 76, 77, 77, 77, 79]
@@ -131,7 +133,7 @@ def test_from_an_empty_grid_to_an_exported_song_with_an_ending():
             "key i",
             "key r",
             "key i",
-            "mousemove 50 760 click 1",
+            "mousemove 50 725 click 1",
             "key ctrl+d",
             "key ctrl+e",
             "key e",
@@ -151,7 +153,7 @@ def test_from_a_scribble_to_a_composed_song_with_one_key():
     with window("empty.rle", shows=palette.QUIET) as shown:
         shown.do("mousemove 300 380 mousedown 1 mousemove 420 300 mousemove 520 400 mouseup 1")
         shown.do("key j")
-        until(lambda: (shown.where(palette.ACCENT) // 1280 > 740).any(), 60)  # A card's playhead.
+        until(lambda: shown.count(palette.of_voice(0)), 60)
         shown.do("key e")
         shown.do("key Return")
         until(Path("empty.mid").exists)
@@ -161,45 +163,50 @@ def test_from_a_scribble_to_a_composed_song_with_one_key():
     assert 120 < song.length < 180
 
 
-def test_a_note_is_dragged_and_its_take_and_the_drawing_come_back():
+def test_a_song_is_drawn_mended_and_shared_with_clicks_and_its_take_comes_back():
     def saved():
-        Path("empty.toml").unlink(missing_ok=True)
+        Path("hill.toml").unlink(missing_ok=True)
         shown.do("key ctrl+s")
         shown.do("key Return")
-        until(Path("empty.toml").exists)
-        return lifemusic.load_piece("empty.toml")
+        until(Path("hill.toml").exists)
+        return lifemusic.load_piece("hill.toml")
 
     def cards():
-        return shown.pixels()[745 * 1280 : 778 * 1280] == int.from_bytes(bytes(palette.TUNE))
+        return shown.pixels()[700 * 1280 : 745 * 1280] == int.from_bytes(bytes(tune))
 
     def notes():
-        """Return where the grid has the bars of a tune."""
-        found = shown.where(palette.TUNE)
-        return found[found < 560 * 1280]
+        """Return where the grid has the line of a tune, inside the strip's frame."""
+        found = shown.where(tune)
+        return found[(found // 1280 > 70) & (found // 1280 < 590) & (abs(found % 1280 - 640) < 580)]
 
-    Path("empty.rle").write_text("x = 0, y = 0\n!")
-    with window("empty.rle", shows=palette.QUIET) as shown:
-        shown.do("mousemove 220 500 mousedown 1 mousemove 580 320 mousemove 940 500 mouseup 1")
-        shown.do("key j")
-        until(lambda: (shown.where(palette.ACCENT) // 1280 > 740).any(), 60)
-        shown.do("key space mousemove 150 750 click 1")
+    tune = palette.of_voice(0)
+    with window() as shown:
+        shown.do("mousemove 215 774 click 1")  # Clear
+        shown.do("mousemove 100 600 mousedown 1 mousemove 640 250 mousemove 1200 600 mouseup 1")
+        shown.do("mousemove 1210 774 click 1")  # Make a song
+        until(lambda: cards().any(), 60)
+        shown.do("key space mousemove 150 725 click 1")
         until(lambda: len(notes()))
         first, top = saved(), notes()[0]
         y, x = divmod(top, 1280)
-        shown.do(f"mousemove {x + 1} {y + 4} mousedown 1 mousemove {x + 1} {y - 20} mouseup 1")
+        shown.do(f"mousemove {x + 1} {y + 6} mousedown 1 mousemove {x + 1} {y - 30} mouseup 1")
         until(lambda: notes()[0] < top)
         mended = saved()
         old, new = set(lifemusic.notes(first)), set(lifemusic.notes(mended))
         assert len({note.cell for note in old - new}) == len({note.cell for note in new - old}) == 1
 
         before = cards()
-        shown.do("mousemove 1200 237 click 1")
+        shown.do("mousemove 220 774 click 1")  # Mood
         shown.do("key Down Down Down Return")
         until(lambda: (cards() ^ before).sum() > 300, 60)
         assert saved() == lifemusic.compose(first, mood="sad")
 
-        shown.do("mousemove 440 24 click 1")
+        shown.do("mousemove 480 774 click 1")  # Takes
         shown.do("key Down Return")
         assert saved() == mended
-        shown.do("mousemove 155 709 click 1")
+        shown.do("mousemove 1150 26 click 1")  # Share
+        shown.do("type Mine")
+        shown.do("key Return")
+        until(Path("Mine.mp3").exists, 120)
+        shown.do("key Escape mousemove 40 774 click 1")  # Drawing
         until(lambda: shown.count(palette.NEWBORN) > 5000 and not len(notes()))
