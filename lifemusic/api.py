@@ -21,7 +21,7 @@ from lifemusic.piece.piece import Piece, titled
 from lifemusic.playback.outputs.port import Port, VirtualPort
 from lifemusic.playback.outputs.speaker import SoundFontSpeaker
 from lifemusic.playback.outputs.table import chosen_output
-from lifemusic.values import native, pair, whole
+from lifemusic.values import native, pair, switch, whole
 
 PathLike = str | os.PathLike[str]
 Start = int | str | None
@@ -57,16 +57,21 @@ def export(
     soundfont: PathLike | None = None,
     start: Start = None,
     size: str | tuple[int, int] | None = None,
+    loop: bool = False,
+    stems: bool = False,
     title: str | None = None,
 ) -> list[Path]:
     """Write generations or a whole song as one file, or into a folder as a .mid each.
 
     `start` is a generation, or a section of a song. `size` is that of a video, such as "square" or
-    (1920, 1080). `title` replaces the piece's own. Returns the files that were written.
+    (1920, 1080). A `loop` joins its own start, and with a song's `start` is that section alone.
+    `stems` adds a sound file for each voice. `title` replaces the piece's own. Returns the files
+    that were written.
     """
     piece, target = titled(_piece(music), title), files.spelled(path)
     first, count = _first(piece, start), whole(generations, "generations")
     job = Export.of_song(target, piece, first) if piece.form else Export.to(target, first, count)
+    job = job.shaped(switch(loop, "loop"), switch(stems, "stems"), start is not None)
     if size is not None:
         text = size if isinstance(size, str) else "{}x{}".format(*pair(size, "size"))
         job = job.sized(parse_size(text))
@@ -127,15 +132,17 @@ def compose(
     mood: str | None = None,
     seconds: float | None = None,
     redo: str | None = None,
+    loop: bool | None = None,
     title: str | None = None,
 ) -> Piece:
     """Return a song whose tune is the line that a world's cells draw, or a piece's own tune.
 
     Another `seed` gives another take. A composed song is composed again from the drawing and the
-    choices that it keeps, or with `redo`, only the section of that name.
+    choices that it keeps, or with `redo`, only the section of that name. A `loop` has no intro or
+    ending, and its last chord leads back to its first.
     """
     given = {"style": style, "mood": mood, "form": form, "seconds": seconds, "minutes": minutes}
-    given |= {"key": key, "meter": meter, "chords": chords, "bpm": bpm}
+    given |= {"key": key, "meter": meter, "chords": chords, "bpm": bpm, "loop": loop}
     piece = titled(_piece(music), title)
     if redo is None:
         return composer.composed(piece, given, seed)

@@ -216,6 +216,9 @@ def _parser(command: str) -> _Parser:
     if command == "export":
         text = f"a folder for a .mid a generation, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)
+        text = "join its end to its start; with --from SECTION, of that section alone"
+        parser.add_argument("--loop", action="store_true", help=text)
+        parser.add_argument("--stems", action="store_true", help="add a sound file for each voice")
     if command == "compose":
         text = f"the song as .toml, a folder for a .mid a section, or one file: {LISTING}"
         _option(parser, "-o --output PATH", str, text, required=True)
@@ -223,6 +226,8 @@ def _parser(command: str) -> _Parser:
         _option(parser, "--mood MOOD", CHOICES["mood"].parse, ", ".join(MOODS))
         _option(parser, "--minutes N", CHOICES["minutes"].parse, "about how long it lasts (2.5)")
         _option(parser, "--seconds N", CHOICES["seconds"].parse, "exactly how long its sound lasts")
+        text = "no intro or ending, and a file that joins its own start"
+        parser.add_argument("--loop", action=argparse.BooleanOptionalAction, help=text)
         _option(
             parser, "--redo SECTION", str, "a new take of a section, such as B", action="append"
         )

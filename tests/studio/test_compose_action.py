@@ -134,6 +134,16 @@ def test_mood_and_length_wait_for_the_first_compose_and_then_act_at_once(hill):
     assert (hill.compose.mood, hill.compose.seconds) == ("sad", 30)
 
 
+def test_as_loop_steers_like_the_mood(hill):
+    drawing = hill.document.song
+    do(hill, ("seconds", 15), ("as_loop", True), "compose")
+    assert hill.compose.loop
+    assert hill.document.song == lifemusic.compose(drawing, seconds=15, loop=True)
+    assert hill.compose.takes.current.label == "Take 1 · pop, loop, 0:15"
+    do(hill, ("as_loop", False))
+    assert hill.document.song == lifemusic.compose(drawing, seconds=15)
+
+
 def test_a_length_that_cannot_fit_is_reported_and_leaves_the_song(hill):
     do(hill, ("style", "pop"))
     hill.settings.set_piece(bpm=20)
