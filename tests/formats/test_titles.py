@@ -111,3 +111,14 @@ def test_what_no_format_can_hold_is_refused(title):
 )
 def test_any_text_makes_a_file_name(text, name):
     assert file_name(text) == name == PureWindowsPath(name).name
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "mp3"])
+@pytest.mark.filterwarnings("ignore::lifemusic.errors.LifeMusicWarning")
+def test_the_stems_of_a_loop_have_it(suffix):
+    need("ffprobe")
+    title = TITLES["longest"]
+    paths = lifemusic.export(SHORT, f"a.{suffix}", loop=True, stems=True, title=title)
+    assert [probed(path)["title"] for path in paths] == [title] * 2
+    assert ("loopstart" in probed(paths[0])) == (suffix == "ogg")
