@@ -42,7 +42,7 @@ def test_a_song_of_version_2_gives_the_notes_that_it_always_gave():
 
 @pytest.mark.parametrize(
     ("flags", "version"),
-    [("--style blues --root E", 1), ("--swing 0.3 --chords 1,4", 1), ("--meter 4/4", 1),
+    [("--scale blues --root E", 1), ("--swing 0.3 --chords 1,4", 1), ("--meter 4/4", 1),
      ("--meter 3/4", 2), ("--key C", 2), ("--step 1/8.", 2), ("--chords I,IV", 2)],
 )  # fmt: skip
 def test_only_what_needs_it_is_written_as_version_2(cli, flags, version):

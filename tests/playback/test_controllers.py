@@ -90,12 +90,14 @@ def rendered(font, clip):
     return np.concatenate([block.copy() for block in blocks])
 
 
-def test_a_soundfont_follows_the_level():
-    need("fluidsynth")
-    loud, soft = (rendered(FONT, clip_with((0, LEVEL, value)))[:44100].std() for value in (100, 50))
+@pytest.mark.parametrize("font", [None, FONT])
+def test_the_sound_follows_the_level(font):
+    if font:
+        need("fluidsynth")
+    loud, soft = (rendered(font, clip_with((0, LEVEL, value)))[:44100].std() for value in (50, 25))
     assert soft == pytest.approx(loud / 4, rel=0.1)
 
 
-def test_the_built_in_synth_ignores_controllers():
-    plain, controlled = (rendered(None, clip_with(*each)) for each in ((), CHANGES))
-    assert np.abs(plain - controlled).max() < 1e-4
+def test_the_built_in_synth_ignores_the_pedal():
+    plain, pedalled = (rendered(None, clip_with(*each)) for each in ((), [(240, PEDAL, 127)]))
+    assert np.abs(plain - pedalled).max() < 1e-4

@@ -8,6 +8,7 @@ from lifemusic.editing.notes import note_at
 from lifemusic.music.clip import make_clip
 from lifemusic.music.song import Song
 from lifemusic.playback.lookahead import Mode
+from tests.composer.test_steering import WITH_THE_TUNE
 from tests.helpers import finish, pitches, run_for, settle, struck
 from tests.parts import ROOT
 from tests.studio.test_song_editor import do
@@ -46,7 +47,9 @@ def test_only_the_mended_note_changes_and_one_undo_takes_it_back(hill, style, na
     tune = hill.document.voice.name
     for cells in ([free], [note], [note, (note[0], 14), free]):
         gesture(hill, *cells)
-        assert changed_cells(song, hill.document.song) == {(tune, cells[0]), (tune, cells[-1])}
+        changed = changed_cells(song, hill.document.song)
+        others = {(voice, cell) for voice, cell in changed if voice not in WITH_THE_TUNE}
+        assert others == {(tune, cells[0]), (tune, cells[-1])}
         do(hill, "undo")
         assert hill.document.song is song
 

@@ -188,9 +188,10 @@ def test_in_a_song_the_mixer_lasts_across_sections_and_keeps_their_arrangement(p
 
 @pytest.mark.slow
 def test_faders_taken_to_zero_and_back_leave_the_song_as_it_was(played):
-    studio, _ = played(piece := song(), "play_song")
-    assert any(
-        "volume" in own for each in piece.sections.values() for own in (each.voices or {}).values()
+    piece = song()
+    softer = replace(piece.sections["A"], voices={"melody": {"volume": 70}})
+    studio, _ = played(
+        piece := replace(piece, sections={**piece.sections, "A": softer}), "play_song"
     )
     for index in (0, 1):
         studio.mixer.set_level(index, 0)
