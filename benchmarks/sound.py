@@ -70,9 +70,13 @@ def report(style, count):
     found = [meters.figures(rendered(clips)) | balance(clips, None) for clips in songs]
     report_medians(style, found, TARGETS | BALANCE)
     if FLUID_R3.exists():
-        with patch("lifemusic.audio.limiter.apply"):  # Another program's synth would have none.
-            found = [balance(clips, FLUID_R3) for clips in songs]
-        report_medians(f"{style} through FluidR3", found, BALANCE)
+        for chorus, words in enumerate(("", " and FluidSynth's chorus")):
+            with (
+                patch("lifemusic.audio.limiter.apply"),  # Another program's synth would have none.
+                patch.dict("lifemusic.audio.soundfont._SETTINGS", {"synth.chorus.active": chorus}),
+            ):
+                found = [balance(clips, FLUID_R3) for clips in songs]
+            report_medians(f"{style} through FluidR3{words}", found, BALANCE)
     else:
         print("Not measured through FluidR3: apt install fluid-soundfont-gm")
 

@@ -19,6 +19,8 @@ from lifemusic.theory.drums import DRUM_CHANNEL
 DRUM_BANK = 128
 _FAMILY = 8  # General MIDI groups its programs in eights: pianos, organs, guitars and so on.
 _REVERB, _USUAL_SEND = 91, 40  # The default of General MIDI 2, where FluidSynth's is 0.
+# FluidSynth 2.3's chorus makes FluidR3's synth leads up to 17 dB louder, and out of phase.
+_SETTINGS = {"synth.chorus.active": 0}
 
 
 class Preset(NamedTuple):
@@ -96,7 +98,7 @@ class SoundFont:
         fluidsynth = check(path)
         self._path, self._remark = path, remark
         with silence_native_stderr():
-            self._synth = fluidsynth.Synth(gain=0.8, samplerate=rate, channels=16)
+            self._synth = fluidsynth.Synth(gain=0.8, samplerate=rate, channels=16, **_SETTINGS)
             self._id = self._synth.sfload(str(path))
             font = fluidsynth.fluid_synth_get_sfont_by_id(self._synth.synth, self._id)
             self._names = _presets(fluidsynth, font) if font else {}

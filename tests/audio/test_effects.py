@@ -174,6 +174,11 @@ def test_a_soundfont_obeys_level_pan_expression_and_reverb():
     assert np.abs(usual - room).max() < 1e-6
 
 
+def test_a_soundfont_has_no_chorus():
+    chorus = messages.control_change(1, 93, 127)
+    assert np.abs(from_soundfont(chorus) - from_soundfont()).max() < 1e-6
+
+
 def test_a_soundfont_plays_the_kit_asked_for_or_else_the_standard_one_without_a_remark():
     standard, machine, missing = (
         from_soundfont(messages.program_change(10, kit), channel=10, pitch=38)
