@@ -190,9 +190,10 @@ class Song:
         end_tick = place.end_tick - (state.context(piece).meter.bar_ticks if section.ending else 0)
         coming = list(reversed(section.generations or ()))[:-1]
         while state.tick < end_tick:
-            clip = make_clip(piece, state, None, place)
-            if clip.end_tick >= end_tick or (section.generations and not coming):
-                clip = make_clip(piece, state, end_tick, place)
+            is_final = bool(section.generations and not coming)
+            is_final = is_final or lead_part(piece, state, place).end_tick >= end_tick
+            clip = make_clip(piece, state, end_tick if is_final else None, place)
+            if is_final:
                 state = timeline.repeat_state(clip)
             elif section.generations:
                 state = self._with_cells(timeline.repeat_state(clip), place.entry, coming.pop())
