@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import wave
 from pathlib import Path
 
@@ -40,9 +39,10 @@ def song(style, **choices):
 
 
 def timed(work, *arguments):
-    start = time.perf_counter()
+    """Return processor time, a child's included. Both synths render on one thread."""
+    start = sum(os.times()[:4])
     work(*arguments)
-    return time.perf_counter() - start
+    return sum(os.times()[:4]) - start
 
 
 def fluidsynth(font, notes):

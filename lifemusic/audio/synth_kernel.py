@@ -1,8 +1,8 @@
 """The built-in synth's voices, one for each layer of a sounding note, and their mix to stereo.
 
 A voice reads a looped wave, or sums modes. A mode is a complex number z that is multiplied by w
-every frame. With the powers of w in a table, the next 64 frames are Im(z * w**t), which have no
-dependencies and so vectorise.
+every frame. With the powers of w in a table, the next 32 frames are Im(z * w**t), which have no
+dependencies and so vectorise. A block has two such halves.
 
 Each voice adds whole blocks to the `bus`, counted from its own first frame, and `mix` hands the bus
 out. So the samples do not depend on how many are asked for at a time.
@@ -16,9 +16,9 @@ import numpy as np
 from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import sound_inlined, sound_kernel
 
-BLOCK, MOST_MODES = 64, 32
+BLOCK, _HALF, MOST_MODES = 64, 32, 32
 _VOICES, _SPARE_VOICES = 512, 96  # The spare ones start new notes while stolen ones fade.
-_INAUDIBLE = 1e-4
+_INAUDIBLE = 3e-4
 _HELD, _STOLEN = 1 << 62, 0  # Values of `released_at`.
 _GLIDE_S, _STOLEN_S = 0.014, 0.003
 _VIBRATO_FROM_S, _VIBRATO_RISE_S = 0.14, 0.3
@@ -51,7 +51,7 @@ _VOICE = np.dtype(
 
 STATE = np.dtype(
     [
-        ("powers", np.float32, (_VOICES, MOST_MODES, 2, BLOCK)),
+        ("powers", np.float32, (_VOICES, MOST_MODES, 2, _HALF)),
         ("wave", np.float32, BLOCK),
         ("bus", np.float32, (4, 2 * BLOCK)),  # Left and right, dry and then sent to the reverb.
         ("z", np.float32, (_VOICES, MOST_MODES, 2)),
@@ -119,7 +119,7 @@ def _start(v: int, number: int, event: Array, state: Any) -> None:
         turn = 2 * math.pi * mode[HZ] * tuning / state.rate
         fall = math.exp(-1 / (mode[DECAY_S] * state.rate))
         cosine, sine, x, y = fall * math.cos(turn), fall * math.sin(turn), 1.0, 0.0
-        for t in range(BLOCK):
+        for t in range(_HALF):
             x, y = x * cosine - y * sine, x * sine + y * cosine
             powers[0, t], powers[1, t] = x, y
         level = mode[LEVEL] * force ** mode[BITE] * (1 + layer.vary * _chance(own + 0.013 * m))
@@ -156,10 +156,13 @@ def _sum_modes(v: int, count: int, least: float, state: Any) -> float:
     for m in range(count):
         x, y = z[v, m, 0], z[v, m, 1]
         if abs(x) + abs(y) > least:
-            for t in range(BLOCK):
-                wave[t] += x * powers[v, m, 1, t] + y * powers[v, m, 0, t]
-            cosine, sine = powers[v, m, 0, BLOCK - 1], powers[v, m, 1, BLOCK - 1]
-            z[v, m, 0], z[v, m, 1] = x * cosine - y * sine, x * sine + y * cosine
+            cosine, sine = powers[v, m, 0, _HALF - 1], powers[v, m, 1, _HALF - 1]
+            x2, y2 = x * cosine - y * sine, x * sine + y * cosine
+            for t in range(_HALF):
+                real, imaginary = powers[v, m, 0, t], powers[v, m, 1, t]
+                wave[t] += x * imaginary + y * real
+                wave[_HALF + t] += x2 * imaginary + y2 * real
+            z[v, m, 0], z[v, m, 1] = x2 * cosine - y2 * sine, x2 * sine + y2 * cosine
             total += abs(x) + abs(y)
     return total
 

@@ -20,8 +20,8 @@ def pad(pitch: int) -> list[Layer]:
     hz = frequency(pitch)
     n = harmonics(hz, 60)
     turns = np.exp(3j * scatter(pitch, len(n)))
-    warm = cycle(unit(lowpass(hz * n, 600 + hz) / n) * turns)
-    bright = cycle(unit(lowpass(hz * n, 1500 + hz) * highpass(n, 2.2, 3) / n) * turns)
+    warm = cycle(unit(lowpass(hz * n, 800 + hz, 3) / n) * turns)
+    bright = cycle(unit(lowpass(hz * n, 1800 + hz, 4) * highpass(n, 2.2, 3) / n) * turns)
     middle = Layer(warm, hz, 0.85, attack_s=0.09, release_s=0.2)
     outer = middle._replace(source=bright, level=0.6, attack_s=0.16, bite=0.3)
     return [middle, *pair(outer._replace(vibrato_hz=0.6, vibrato_cents=4), 0.9, cents=9)]
