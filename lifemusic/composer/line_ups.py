@@ -36,7 +36,7 @@ LINE_UPS = {  # From the gentlest to the liveliest.
         "bass drums strings flute clarinet strings:octave-down",
         "pop flute electric-piano keys:pushed guitar:strummed "
         "bass drums strings electric-guitar clarinet glockenspiel",
-        "pop saw keys guitar:strummed electric-piano:broken "
+        "pop electric-piano violin guitar:strummed keys:broken "
         "bass drums pad vibraphone electric-guitar glockenspiel",
     ),
     "waltz": _line_ups(

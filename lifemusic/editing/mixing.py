@@ -18,14 +18,14 @@ _LOUDNESS = {
 
 _PLACES: dict[str, tuple[float, float, float]] = {  # The level before that, pan and reverb.
     "melody": (2, 0, 0.35),
-    "chords": (-2.5, -0.4, 0.35),
-    "rhythm": (-3.5, 0.55, 0.35),
-    "bass": (0, 0, 0.05),
-    "drums": (-2, 0, 0.2),
-    "pad": (-4, 0.1, 0.7),
-    "counter-line": (-1, 0.45, 0.5),
-    "harmony": (-4, -0.3, 0.45),
-    "doubling": (-4, 0.3, 0.6),
+    "chords": (-4, -0.4, 0.35),
+    "rhythm": (-5, 0.55, 0.35),
+    "bass": (-1, 0, 0.05),
+    "drums": (-2.5, 0, 0.2),
+    "pad": (-5.5, 0.1, 0.7),
+    "counter-line": (-2, 0.45, 0.5),
+    "harmony": (-5, -0.3, 0.45),
+    "doubling": (-5, 0.3, 0.6),
 }
 
 

@@ -21,8 +21,8 @@ from lifemusic.theory.timing import STEPS, Meter
 SIXTEENTH, EIGHTH = STEPS["1/16"], STEPS["1/8"]
 DRUM_LETTERS = {
     "S": (SNARE, 104), "s": (SNARE, 62), "C": (39, 96), "r": (37, 84),
-    "H": (HAT, 92), "h": (HAT, 68), "i": (HAT, 50), "O": (46, 74),
-    "Y": (51, 84), "y": (51, 62), "Z": (70, 84), "z": (70, 60), "T": (54, 78), "t": (54, 54),
+    "H": (HAT, 72), "h": (HAT, 54), "i": (HAT, 40), "O": (46, 52),
+    "Y": (51, 72), "y": (51, 54), "Z": (70, 64), "z": (70, 46), "T": (54, 58), "t": (54, 40),
 }  # fmt: skip
 """Each letter's drum, and its share of the voice's volume in percent."""
 

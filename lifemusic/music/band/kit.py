@@ -36,7 +36,7 @@ def steps(reading: Reading) -> tuple[Step, ...]:
     for tick in bars.lines if energy >= _SILENT else ():
         if bars.context.bar(tick) % phrases == 0:
             hits = [hit for hit in hits if hit.tick != tick or hit.pitch not in (HAT, _RIDE)]
-            hits.append(Hit(tick, SIXTEENTH, CRASH, 40 + 55 * energy))
+            hits.append(Hit(tick, SIXTEENTH, CRASH, 36 + 44 * energy))
     shaped = (hit._replace(level=hit.level * bars.shape(hit.tick)) for hit in hits)
     return bars.steps([*shaped, *(hit._replace(ticks=SIXTEENTH) for hit in fills)])
 
@@ -53,7 +53,7 @@ def _hands(bars: Bars) -> Iterator[Hit]:
         ]
         if bars.voice.energy >= _FULLEST and all(drum != _TAMBOURINE for _, drum, _ in played):
             weak = (into for n, into in enumerate(meter.pulses) if meter.is_backbeat(n))
-            played += [(into, _TAMBOURINE, 76) for into in weak]
+            played += [(into, _TAMBOURINE, 56) for into in weak]
         yield from (Hit(bar + into, SIXTEENTH, drum, level) for into, drum, level in played)
         if groove.ghost and bars.energy:
             taken = {into for into, drum, _ in played if drum in (groove.ghost, _OPEN_HAT)}
