@@ -213,3 +213,16 @@ def test_a_piece_of_version_3_opens_whole():
     ) == midi_notes(SAMPLES / "song-v3.mid")
     lifemusic.save(song, "again.toml")
     assert lifemusic.load_piece("again.toml") == song
+
+
+def test_a_band_of_version_3_keeps_its_settings_and_its_notes():
+    song = lifemusic.load_piece(shutil.copy(SAMPLES / "band-v3.toml", "song.toml"))
+    chorus, bridge, doubling = song.sections["B"], song.sections["C"], song.voices[-1]
+    assert (song.groove, bridge.groove) == ("pop", "half-time")
+    assert (chorus.energy, chorus.build, chorus.transition) == (0.75, 0.25, "fill")
+    assert (doubling.min_energy, doubling.level, doubling.pan) == (0.95, -9, 0.3)
+    assert sorted(
+        (n.tick, n.end_tick, n.channel, n.pitch, n.velocity) for n in lifemusic.notes(song)
+    ) == midi_notes(SAMPLES / "band-v3.mid")
+    lifemusic.save(song, "again.toml")
+    assert lifemusic.load_piece("again.toml") == song
