@@ -92,9 +92,11 @@ def wav_frames(path):
 
 
 def pitch_in(samples, rate):
-    """Return the strongest frequency as a MIDI pitch with a fraction."""
+    """Return the lowest strong partial as a MIDI pitch. A piano's second may be the strongest."""
     spectrum = np.abs(np.fft.rfft(samples * np.hanning(len(samples)), 1 << 19))
-    return 69 + 12 * np.log2(max(spectrum.argmax(), 1) * rate / (1 << 19) / 440)
+    lowest = np.argmax(spectrum >= 0.5 * spectrum.max())
+    peak = spectrum[: round(1.5 * lowest) + 1].argmax()
+    return 69 + 12 * np.log2(max(peak, 1) * rate / (1 << 19) / 440)
 
 
 def tune_in(path, count, beat_s):
