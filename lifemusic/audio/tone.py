@@ -8,8 +8,8 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.runtime.jit import filter_kernel
 
 # One-pole shelves in a row, each with its corner in Hz and its gain below that.
-_SHELVES = ((4000, 0.7), (500, 0.72), (140, 1.45), (22, 0))
-_GAIN = np.float32(1.9)
+_SHELVES = ((4000, 0.8), (500, 0.72), (140, 1.45), (22, 0))
+_GAIN = np.float32(1.6)
 _OFFSET = np.float32(1e-10)  # It keeps the filters clear of denormal numbers, which are slow.
 
 STATE = np.dtype([("poles", "f4", 4), ("gains", "f4", 4), ("lows", "f4", (2, 4))], align=True)

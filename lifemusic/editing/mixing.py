@@ -12,7 +12,7 @@ _LOUDNESS = {
     "accordion": 2.5, "pluck": 1, "guitar": 2.5, "electric-guitar": 2.5, "harp": 0.5, "violin": 5,
     "strings": 4, "clarinet": 9, "flute": 6, "lead": 5, "saw": 3.5, "pulse": 3, "pad": -3.5,
     "bass": 4, "upright-bass": 4, "synth-bass": 3, "triangle-bass": 9,
-    "drum-machine": 3, "soft-drums": 2, "chip-drums": 1.5,
+    "drum-machine": 4.5, "soft-drums": 2, "chip-drums": 1.5,
 }  # fmt: skip
 """About how loud each instrument's part is, in LU, in FluidR3 and so on the built-in synth."""
 

@@ -21,7 +21,7 @@ from lifemusic.theory.timing import STEPS, Meter
 SIXTEENTH, EIGHTH = STEPS["1/16"], STEPS["1/8"]
 DRUM_LETTERS = {
     "S": (SNARE, 104), "s": (SNARE, 62), "C": (39, 96), "r": (37, 84),
-    "H": (HAT, 72), "h": (HAT, 54), "i": (HAT, 40), "O": (46, 52),
+    "H": (HAT, 72), "h": (HAT, 54), "i": (HAT, 40), "O": (46, 46),
     "Y": (51, 72), "y": (51, 54), "Z": (70, 64), "z": (70, 46), "T": (54, 58), "t": (54, 40),
 }  # fmt: skip
 """Each letter's drum, and its share of the voice's volume in percent."""
