@@ -6,6 +6,7 @@ Jukedeck). The middle figure is the mean of their two medians.
 """
 
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -27,7 +28,8 @@ WITH_TUNES = [name for name, style in STYLES.items() if style.voices[0].role == 
 
 
 def tune_of(song):
-    """Return the first voice's notes. The band is left out, as that changes none of them."""
+    """Return the first voice's notes as written, with no swing. The band changes none of them."""
+    song = replace(song, swing=0)
     notes = lifemusic.notes(with_voices(song, [v for v in song.voices if v.role == "tune"]))
     return [note for note in notes if note.voice == "melody"]
 

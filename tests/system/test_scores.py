@@ -20,7 +20,11 @@ from tests.parts import need
 
 
 def straight(piece):
-    return replace(piece, voices=[replace(voice, swing=0) for voice in piece.voices])
+    """Return the onsets as a score has them: with no swing, and each strum on its sixteenth."""
+    piece = replace(piece, swing=0, voices=[replace(voice, swing=0) for voice in piece.voices])
+    chords = {voice.name for voice in piece.voices if voice.role == "chords"}
+    notes = lifemusic.notes(piece, generations=3)
+    return sorted((n.tick - (n.voice in chords) * (n.tick % 120), n.pitch) for n in notes)
 
 
 def test_every_style_in_every_meter_is_valid_and_reads_back():
@@ -41,7 +45,7 @@ def test_every_style_in_every_meter_is_valid_and_reads_back():
 
     convert(pieces)
     for name, piece in pieces.items():
-        played = sorted((n.tick, n.pitch) for n in lifemusic.notes(straight(piece), generations=3))
+        played = straight(piece)
         notated = sorted((tick, n) for part in written(f"{name}.musicxml") for tick, _, n in part)
         assert notated == played != [], name
         assert onsets(f"{name}.mid") == played, name
