@@ -137,7 +137,7 @@ class GridPainter(NamedTuple):
             strip, own, theme = part.strip, part.voice.index == voice, part.voice.theme
             ink, is_backing = palette.of_voice(part.voice.index), has_band and not (own or theme)
             if own or not (is_backing or part.voice.settings.mute):
-                painted.append(self._playhead(part, step, tick, own))
+                painted.append(self.playhead(part, step, tick, own))
             if part.voice.settings.mute:
                 continue
             for x, y in _sounding(clip, part, step, tick, tick if since is None else since):
@@ -153,7 +153,7 @@ class GridPainter(NamedTuple):
                     painted.append(self._light(box, ink))
         return lit, painted
 
-    def _playhead(self, part: Part, step: Step, tick: float, own: bool) -> pygame.Rect:
+    def playhead(self, part: Part, step: Step, tick: float, own: bool) -> pygame.Rect:
         passed = min((tick - step.tick) / part.voice.step_ticks, 1)
         column = self.box(part.strip._replace(x=part.strip.x + step.playhead.column, width=1))
         across = column.x + column.width * (passed if step.playhead.heading > 0 else 1 - passed)

@@ -146,6 +146,10 @@ class GridView:
             if lead.voice.settings.role == "melody" and transport.attached:
                 painter.melody(lead)
             lit = painter.playheads(heard.clip, heard.tick, voice.index, notes=has_notes)[0]
+        elif paused := transport.paused_at:
+            lead = paused.clip.parts[0]
+            if step := lead.step_at(paused.tick):
+                painter.playhead(lead, step, paused.tick, own=True)
         self._draw_pointer(painter)
         surface.set_clip(None)
         keys = voice.row_pitches(document.state.context(document.piece), transport.tick)

@@ -13,6 +13,7 @@ from lifemusic.window.screen import Screen
 
 _ALIASES = {"=": "+", "F1": "H", "?": "H", "Ctrl+Y": "Ctrl+Shift+Z"}
 _ALIASES |= dict.fromkeys(("Ctrl+=", "Ctrl+Shift+="), "Ctrl++")
+_ALIASES["Ctrl+6"] = "Ctrl+-"  # Where a French keyboard has its minus.
 _KEY_NAMES = {"Return": "Enter", "Escape": "Esc", "Page Up": "PageUp", "Page Down": "PageDown"}
 _US_KEYS = dict(enumerate(string.ascii_lowercase + "1234567890", pygame.KSCAN_A)) | {
     pygame.KSCAN_MINUS: "-",

@@ -108,11 +108,11 @@ class MixerBar:
             lambda: Face("M", lit=voice().mute),
             partial(shell.perform, "toggle_mute", index),
             "Silence this voice, or bring it back",
-        )
+        ).set_address(mixer.address(index, "mute"))
         Button(
             group,
             (x + width - _SIDE, y, _SIDE, _SIDE),
             lambda: Face("S", lit=mixer.is_solo(index)),
             partial(shell.perform, "toggle_solo", index),
             "Hear only this voice, or all again",
-        )
+        ).set_address(mixer.address(index, "solo"))

@@ -139,7 +139,8 @@ def _mutes(shell: Shell, count: int, width: int) -> WidgetGroup:
 
     for index in range(count):
         run = partial(shell.perform, "toggle_mute", index)
-        bar.button(each, partial(face, index), run, "Silence this player, or bring it back")
+        button = bar.button(each, partial(face, index), run, "Silence this voice, or bring it back")
+        button.set_address(partial(studio.mixer.address, index, "mute"))
 
     def keep_face() -> Face | None:
         return None if studio.performance.neutral else action_face(shell, "keep_mix", "Keep mix")

@@ -20,6 +20,7 @@ from tests.parts import ROOT, until
 SONG = ROOT / "examples" / "waltz-song.toml"
 FILES_AND_DEVICES = {"open", "save", "save_take", "export", "copy", "paste", "output", "title"}
 UNDER_ANOTHER_NAME = {"toggle_mute", "toggle_solo", "card", "drop_card", "retake_card"}
+UNDER_ANOTHER_NAME |= {"song_style"}  # It is /style and then /compose.
 
 
 def test_every_setting_and_musical_action_is_listed(cli):

@@ -167,7 +167,7 @@ def test_a_new_take_changes_one_section_plays_it_and_never_repeats(hill):
     assert hill.document.song is first
     do(hill, ("retake_card", place))
     assert len({each.sections["B"].tune for each in (first, second, hill.document.song)}) == 3
-    assert hill.compose.takes.current.label.endswith("new B")
+    assert hill.compose.takes.current.label.endswith("new Chorus")
 
 
 def test_an_edit_during_a_new_take_is_kept(hill):

@@ -68,4 +68,4 @@ def test_every_documented_key_runs_its_own_command(layout, monkeypatch):
                 output_of("xdotool", *downs, *ups)
                 until(lambda done=done: len(log.read_text().split()) >= done, 20)
     assert len(keys) > 55
-    assert log.read_text().split() == [key.replace("F1", "H") for key in keys]
+    assert log.read_text().split() == ["H" if key == "F1" else key for key in keys]

@@ -159,17 +159,17 @@ def test_from_a_scribble_to_a_composed_song_with_one_key():
         until(Path("empty.mid").exists)
     song = mido.MidiFile("empty.mid")
     markers = [event.text for event in song if event.type == "marker"]
-    assert (markers[0], markers[-1]) == ("intro", "end")
+    assert {"A1", "B"} < set(markers) and markers[-1] == "end"
     assert 120 < song.length < 180
 
 
 def test_a_song_is_drawn_mended_and_shared_with_clicks_and_its_take_comes_back():
     def saved():
-        Path("hill.toml").unlink(missing_ok=True)
+        Path("untitled.toml").unlink(missing_ok=True)
         shown.do("key ctrl+s")
         shown.do("key Return")
-        until(Path("hill.toml").exists)
-        return lifemusic.load_piece("hill.toml")
+        until(Path("untitled.toml").exists)
+        return lifemusic.load_piece("untitled.toml")
 
     def cards():
         return shown.pixels()[700 * 1280 : 745 * 1280] == int.from_bytes(bytes(tune))
