@@ -31,6 +31,8 @@ from lifemusic.studio.studio import Studio
 
 CELL = "/cell"
 """The address that draws a cell. It takes three values, so it is not a `Control`."""
+FADER = "/fader"
+"""What comes before an address, for a value from 0 to 1 that spans its control."""
 
 _ON_OFF = Switch("")
 _SOLO = Switch("Hear only this voice", default=False)
@@ -90,6 +92,10 @@ def _play(studio: Studio, *_: object) -> None:
         studio.play_song(min(studio.transport.first_place, count - 1) if place is None else place)
     else:
         studio.play(Mode.ON)
+
+
+def _panic(studio: Studio, *_: object) -> None:
+    studio.transport.stop()
 
 
 def place_of(song: Piece, name: str, after: int = 0) -> int:
@@ -173,6 +179,7 @@ def _actions() -> Iterator[Control]:
     yield Control(
         "/play", "Play on, or play the song", _play, None, _is_playing, is_action=True, queued=False
     )
+    yield Control("/panic", "Stop, and end every note", _panic, is_action=True, queued=False)
     yield _action("play_on", _ON_OFF, _is_playing)
     yield _action("play", address="/play_once")
     yield from (_action(name, _ON_OFF, partial(_is_active, name)) for name in _SWITCHES.split())
@@ -318,8 +325,15 @@ def find(address: object) -> Control:
     if isinstance(address, str) and address in CONTROLS:
         return CONTROLS[address]
     text = str(address)[:40]
-    near = suggestion(text, (name for name, each in CONTROLS.items() if not each.voice))
+    before = FADER if text.startswith(f"{FADER}/") else ""
+    near = suggestion(text, (before + name for name, each in CONTROLS.items() if not each.voice))
     raise InputError(f"there is no address {text!r}{near}; `lifemusic controls` lists them")
+
+
+def of_fader(address: object) -> Control | None:
+    """Return the control that an address such as /fader/bpm spans."""
+    is_fader = isinstance(address, str) and address.startswith(f"{FADER}/")
+    return CONTROLS.get(str(address).removeprefix(FADER)) if is_fader else None
 
 
 def check_voice(control: Control, piece: Piece) -> None:
@@ -333,3 +347,4 @@ def listing() -> Iterator[tuple[str, str, str]]:
         if not control.voice:
             yield address.replace("/1/", "/N/"), control.range_text, control.help
     yield CELL, "X Y, then 0 or 1", "Draw or erase a cell, or a note of a composed section"
+    yield f"{FADER}/ADDRESS", "0 to 1", "Span any address above, as a knob does: /fader/bpm 0.5"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from lifemusic.errors import InputError
 from lifemusic.piece.section import DEFAULT
@@ -15,6 +15,22 @@ FLIP = object()
 """The value that toggles a switch."""
 _LONGEST_TEXT = 256
 _WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+
+
+class Share(NamedTuple):
+    """A place among a control's positions, from 0 to 1."""
+
+    share: float
+
+
+def index_of(positions: Sequence[Any], value: Any) -> int | None:
+    """Return the position of a value, or of a number the nearest."""
+    if value in positions:
+        return positions.index(value)
+    if not isinstance(value, int | float):
+        return None
+    distances = [math.inf if each is None else abs(each - value) for each in positions]
+    return distances.index(min(distances))
 
 
 def is_on(value: Any) -> bool:
@@ -98,6 +114,17 @@ class Control:
         count = min(max(round(abs(high - low) / step), 1), 1000)
         values = (round(low + (high - low) * n / count, 6) for n in range(count + 1))
         return [round(each) if isinstance(takes, Whole) else each for each in values]
+
+    def at(self, studio: Studio, share: float) -> Any:
+        """Return the value for a fader's place."""
+        if not (positions := self.positions(studio)):
+            raise InputError("it has no range or choices for a fader; send it a value")
+        return positions[round(share * (len(positions) - 1))]
+
+    def share_of(self, studio: Studio, value: Any) -> float | None:
+        """Return a fader's place for a value, if it has one."""
+        index = index_of(positions := self.positions(studio), value)
+        return None if index is None else index / max(len(positions) - 1, 1)
 
     @property
     def range_text(self) -> str:

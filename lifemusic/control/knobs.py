@@ -1,37 +1,16 @@
 """The MIDI input's knobs and pads: passing them on by the map, and MIDI learn."""
 
 from collections import deque
-from dataclasses import dataclass, field
 from itertools import groupby
 
-from lifemusic.control import map_file
-from lifemusic.control.knob import Knob, encoder_could_send, is_really_1_65, mode_of
-from lifemusic.control.map_file import (
-    ABSOLUTE,
-    ENCODERS,
-    TOGGLE,
-    Assignment,
-    KnobMap,
-    Source,
-    Target,
-)
+from lifemusic.control import encoders, map_file
+from lifemusic.control.knob import Knob
+from lifemusic.control.learning import Learning
+from lifemusic.control.map_file import Assignment, KnobMap, Target
 from lifemusic.control.requests import Requests
+from lifemusic.control.sources import SELECTS, Reader, Source, plain_move
 from lifemusic.midi import messages
 from lifemusic.studio.studio import Studio
-
-_KINDS = {messages.CONTROL: "cc", messages.NOTE_ON: "note", messages.PROGRAM: "program"}
-_FIRST_MODE_MESSAGE = 120  # Controllers from here on, such as All Notes Off, are no knobs.
-_QUIET_S, _ENOUGH = 0.6, 16  # Learning ends on a pause, or after so many values.
-
-
-@dataclass
-class Learning:
-    """A MIDI learn in progress: its target, and what has been received."""
-
-    target: Target
-    since_s: float
-    source: Source | None = None
-    values: list[int] = field(default_factory=list)
 
 
 class Knobs:
@@ -40,15 +19,15 @@ class Knobs:
     def __init__(self, studio: Studio, knob_map: KnobMap, requests: Requests) -> None:
         self._studio, self._map, self._requests = studio, knob_map, requests
         self.learning: Learning | None = None
-        self._knobs = [Knob(assignment) for assignment in knob_map.assignments]
-        self._sources = {assignment.source for assignment in knob_map.assignments}
-        self._guessed: set[Knob] = set()
-        self._received: deque[tuple[Source, int]] = deque(maxlen=1 << 12)
+        self._use([Knob(assignment) for assignment in knob_map.assignments])
+        self._taught: dict[Knob, list[float]] = {}  # What each encoder's kind was guessed from.
+        self._received: deque[tuple[Source, int]] = deque()
+        self._reader = Reader()
         self._pads_down: set[tuple[int, int]] = set()
 
     @property
     def busy(self) -> bool:
-        return bool(self._received)
+        return bool(self._received) or self._reader.busy
 
     @property
     def in_use(self) -> bool:
@@ -64,26 +43,36 @@ class Knobs:
             was_pad = (channel, message[1]) in self._pads_down
             self._pads_down.discard((channel, message[1]))
             return was_pad
-        if kind not in _KINDS:
+        if not (move := plain_move(message)):
             return False
-        source = Source(_KINDS[kind], message[1], channel)
-        if not (self.learning or {source, source._replace(channel=None)} & self._sources):
+        source, value = move
+        is_mapped = bool({source, source._replace(channel=None)} & self._parts)
+        # A parameter may be chosen long before it is learnt.
+        if not (self.learning or is_mapped or (source.kind == "cc" and source.number in SELECTS)):
             return False
         if kind == messages.NOTE_ON:
             self._pads_down.add((channel, message[1]))
-        self._received.append((source, 127 if kind == messages.PROGRAM else message[-1]))
+        self._received.append(move)
         self._studio.wake()
-        return True
+        # Likewise a pedal that went down as a pedal.
+        return source[:2] != ("cc", messages.SUSTAIN) or value >= 64
+
+    def _read(self) -> list[tuple[Source, float]]:
+        plain = [self._received.popleft() for _ in range(len(self._received))]
+        return self._reader.read(plain, self._studio.now())
 
     def update(self) -> None:
-        received = [self._received.popleft() for _ in range(len(self._received))]
-        if self.learning:
-            self._listen(self.learning, received)
+        received = self._read()
+        if learning := self.learning:
+            if new := learning.listen(received, self._studio.now()):
+                self._assign(new, learning.heard[new.source])
             return
+        used = {knob.assignment.source[:2] for knob in self._knobs}
+        received = [move for move in received if move[0][:2] in used]
         # Pads keep their order. Between them, all that a knob has sent counts as one move.
         turned = {knob.assignment.source[:2] for knob in self._knobs if knob.assignment.is_turned}
         for is_turned, run in groupby(received, lambda each: each[0][:2] in turned):
-            moves: dict[Source, list[int]] = {}
+            moves: dict[Source, list[float]] = {}
             for source, value in run:
                 if is_turned:
                     moves.setdefault(source, []).append(value)
@@ -92,14 +81,16 @@ class Knobs:
             for source, values in moves.items():
                 self._move(source, values)
 
-    def _move(self, source: Source, values: list[int]) -> None:
+    def _move(self, source: Source, values: list[float]) -> None:
         studio, heard = self._studio, (source, source._replace(channel=None))
         for knob in self._knobs:
             target = knob.assignment.target
             if knob.assignment.source not in heard or not target.control.exists(studio):
                 continue
-            if knob in self._guessed and is_really_1_65(knob.assignment.mode, values[-1]):
-                self.set_mode(knob.assignment, "1/65")
+            if taught := self._taught.get(knob):
+                mode = encoders.corrected(knob.assignment.mode, taught, values)
+                if mode != knob.assignment.mode:
+                    self.set_mode(knob.assignment, mode)
             before = knob.wanted
             for change in knob.moved(studio, values):
                 self._requests.post(change)
@@ -111,40 +102,21 @@ class Knobs:
 
     def learn(self, target: Target) -> None:
         """Give a control to the next knob that moves, or pad that is hit."""
-        self._received.clear()
+        self._read()
+        self._reader.forget_halves()
         self.learning = Learning(target, self._studio.now())
 
-    def _listen(self, learning: Learning, received: list[tuple[Source, int]]) -> None:
-        now_s, values = self._studio.now(), learning.values
-        for source, value in received:
-            if source.kind != "cc" or (value and source.number < _FIRST_MODE_MESSAGE):
-                learning.source = learning.source or source
-            if source == learning.source:
-                values.append(value)
-                learning.since_s = now_s
-        if not learning.source:
-            return
-        new, control = Assignment(learning.source, learning.target), learning.target.control
-        paused = now_s > learning.since_s + _QUIET_S
-        is_plain = new.source.kind != "cc" or not all(map(encoder_could_send, values))
-        if not (is_plain or values[_ENOUGH:] or (paused and (values[1:] or not new.is_turned))):
-            return
-        if set(values) == {0, 127} and control.get and new.target.value is None:
-            new = new._replace(mode=TOGGLE if control.takes else ABSOLUTE)
-        elif new.is_turned or control.is_nudge:
-            new = new._replace(mode=mode_of(values))
-        self._assign(Knob(new, values[-1]))
-
-    def _assign(self, knob: Knob) -> None:
+    def _assign(self, new: Assignment, values: list[float]) -> None:
         """Add an assignment, in place of any with the same source or the same target."""
-        source, target, mode, _ = knob.assignment
-        heard = source, source._replace(channel=None)
-        others = [each for each in self._knobs if each.assignment.source not in heard]
+        source, target, mode, _ = new
+        others = [each for each in self._knobs if not source.overlaps(each.assignment.source)]
         others = [each for each in others if each.assignment.target != target]
-        self._guessed.add(knob)
+        knob = Knob(new, values[-1])
+        if mode in encoders.ENCODERS:
+            self._taught[knob] = values
         self._store([*others, knob])
         self.learning = None
-        kind = ", an endless encoder," if mode in ENCODERS else ""
+        kind = ", an endless encoder," if knob in self._taught else ""
         unkept = self._map.problem and f", but it cannot be remembered: {self._map.problem}"
         self._studio.notices.say(f"Learnt {source}{kind} for {target}{unkept}")
 
@@ -156,11 +128,15 @@ class Knobs:
         for knob in self._knobs:
             if knob.assignment == assignment:
                 knob.assignment = assignment._replace(mode=mode)
-                self._guessed.discard(knob)
+                self._taught.pop(knob, None)
         self._store(self._knobs)
 
+    def _use(self, knobs: list[Knob]) -> None:
+        self._knobs = knobs
+        self._parts = {part for knob in knobs for part in knob.assignment.source.parts}
+
     def _store(self, knobs: list[Knob]) -> None:
+        self._use(knobs)
         kept = [knob.assignment for knob in knobs]
-        self._knobs, self._sources = knobs, {each.source for each in kept}
         if path := self._map.path:
             self._studio.workers.saving.submit(lambda _: map_file.save(kept, path), lambda _: None)

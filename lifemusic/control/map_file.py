@@ -1,6 +1,7 @@
 """The MIDI map: which knob or pad reaches which address, and its TOML file."""
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,8 @@ import platformdirs
 
 from lifemusic.control import addresses
 from lifemusic.control.control import Control
+from lifemusic.control.encoders import ENCODERS
+from lifemusic.control.sources import KINDS, Source
 from lifemusic.errors import InputError, check_keys, one_of, within
 from lifemusic.formats import files, toml_text
 from lifemusic.limits import Limit
@@ -17,25 +20,9 @@ from lifemusic.piece.settings import Number
 from lifemusic.values import whole
 
 ABSOLUTE, TOGGLE = "absolute", "toggle"
-ENCODERS = ("1/127", "65/63", "1/65")
-"""What each form of endless encoder sends for one step up, and for one step down."""
 MODES = (ABSOLUTE, TOGGLE, *ENCODERS)
-_KINDS = ("cc", "note", "program")
-_KEYS = ("address", *_KINDS, "channel", "mode", "range", "value")
+_KEYS = ("address", *KINDS, "channel", "mode", "range", "value")
 _HEADING = "# lifemusic's knobs and pads. `lifemusic controls` lists the addresses.\n"
-
-
-class Source(NamedTuple):
-    """A CC, a note or a program change."""
-
-    kind: str
-    number: int
-    channel: int | None = None
-    """The MIDI channel, or None for any."""
-
-    def __str__(self) -> str:
-        name = f"{'CC' if self.kind == 'cc' else self.kind} {self.number}"
-        return f"{name} on channel {self.channel}" if self.channel else name
 
 
 class Target(NamedTuple):
@@ -71,7 +58,7 @@ class Assignment(NamedTuple):
         """Whether it is a knob that goes through a control's values."""
         control, value = self.target
         has_values = control.get is not None and not control.is_button and value is None
-        return has_values and self.source.kind == "cc" and self.mode != TOGGLE
+        return has_values and not self.source.is_pad and self.mode != TOGGLE
 
 
 @dataclass
@@ -96,7 +83,7 @@ def load(path: Path, must_exist: bool = False) -> KnobMap:
         return KnobMap([], path)
     with within(str(path)):
         try:
-            table = toml_text.parsed(files.read_bytes(path).removeprefix(b"\xef\xbb\xbf"))
+            table = toml_text.parsed(_plain(files.read_bytes(path)))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"this is not TOML ({error}); mend it or delete it") from None
         check_keys(table, ["control"])
@@ -109,24 +96,30 @@ def load(path: Path, must_exist: bool = False) -> KnobMap:
         return KnobMap(assignments, path)
 
 
+def _plain(data: bytes) -> bytes:
+    """Return a file without invisible characters, which are slips of pasting, except in values."""
+    parts = re.split(rb'(?m)^(value = "[^"\n]*")', files.exact_text(data))
+    return b"".join(part if i % 2 else files.plain_text(part) for i, part in enumerate(parts))
+
+
 def _assignment(entry: Any) -> Assignment:
     check_keys(entry, _KEYS)
-    kinds = [kind for kind in _KINDS if kind in entry]
+    kinds = [kind for kind in KINDS if kind in entry]
     if len(kinds) != 1 or "address" not in entry:
-        raise InputError("give an address, and one of cc, note and program")
+        raise InputError(f"give an address, and one of {', '.join(KINDS)}")
     if entry["address"] == addresses.CELL:
         raise InputError("a knob or a pad cannot reach /cell; use OSC")
     control, kind, channel = addresses.find(entry["address"]), kinds[0], entry.get("channel")
     if channel is not None:
         channel = Limit("the channel", 1, 16).check(whole(channel, "the channel"))
-    source = Source(kind, Limit(kind, 0, 127).check(whole(entry[kind], kind)), channel)
+    source = Source(kind, Limit(kind, 0, KINDS[kind]).check(whole(entry[kind], kind)), channel)
     value = control.checked(entry["value"]) if "value" in entry else None
     span = entry.get("range")
     if span is not None:
         if not (isinstance(control.takes, Number) and isinstance(span, list) and len(span) == 2):
             raise InputError("a range is for a number, and is written like [80, 140]")
         span = control.takes.check(span[0]), control.takes.check(span[1])
-    mode = one_of("mode", entry.get("mode", ABSOLUTE), MODES)
+    mode = one_of("mode", entry.get("mode", "1/127" if kind == "nrpn_steps" else ABSOLUTE), MODES)
     return Assignment(source, Target(control, value), mode, span)
 
 

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from functools import partial
 
-from lifemusic.control import addresses
-from lifemusic.control.control import FLIP, Control
+from lifemusic.control import addresses, stopping
+from lifemusic.control.control import FLIP, Control, Share
 from lifemusic.control.knobs import Knobs
 from lifemusic.control.map_file import KnobMap
 from lifemusic.control.osc import OscServer
@@ -44,8 +44,9 @@ class Remote:
         """Whether any control message has arrived."""
         self.finished = False
         """Whether the music has reached its end. A /stop does not count."""
-        self._applied_s, self._behind = -math.inf, 0
+        self._applied_s, self._behind, self._stops = -math.inf, 0, 0
         self._gesture, self._moved_s = object(), dict[Control | None, float]()
+        self._faded: dict[Control, object] = {}  # The last value of each fader's sweep.
         self._reported: set[Hashable] = set()
         self._reports: deque[str] = deque()
         if osc:
@@ -57,6 +58,7 @@ class Remote:
         self._update_studio()
         if studio.now() >= self._applied_s + _PACE_S:
             self.knobs.update()
+            self._stop_first()
             self._apply_some()
         if self.requests or self.knobs.busy or self._reports:
             studio.wake()
@@ -75,6 +77,17 @@ class Remote:
         elif not transport.armed and (heard := transport.position) and heard.clip.placement:
             transport.first_place = heard.clip.placement.number  # Where /play goes on after /stop.
 
+    def _stop_first(self) -> None:
+        studio = self.studio
+        if not (self.requests or studio.inbox.busy or studio.compose.busy):
+            studio.plays_takes = True
+        while changes := self.requests.take_stop(studio):
+            self.used, studio.plays_takes = True, False
+            self._stops += 1
+            for change in changes:
+                self._change(change)
+            studio.launcher.cancel_launch()
+
     def _apply_some(self) -> None:
         studio, deadline_s = self.studio, self.studio.now() + _BUDGET_S
         self._behind = self._behind if studio.inbox.busy else 0
@@ -84,7 +97,7 @@ class Remote:
             self.used = True
             try:
                 if isinstance(request, Change):
-                    self._change(*request)
+                    self._change(request)
                 else:
                     self._draw(request)
             except LifeMusicError as error:
@@ -94,15 +107,25 @@ class Remote:
             if self._applied_s > deadline_s:
                 break
 
-    def _change(self, control: Control, value: object) -> None:
-        studio = self.studio
+    def _change(self, change: Change) -> None:
+        studio, (control, value, is_passed) = self.studio, change
+        if isinstance(value, Share) and control.is_action and not self._is_new(control, value):
+            return
         gesture = None if control.is_button or control.is_action else self._gesture_of(control)
+        stops = self._stops
 
         def put() -> None:
             try:
                 with within(control.address):
                     addresses.check_voice(control, studio.document.piece)
                     new = not control.get(studio) if value is FLIP and control.get else value
+                    new = control.at(studio, new.share) if isinstance(new, Share) else new
+                    if (
+                        control.address in stopping.COMPOSES
+                        and not is_passed
+                        and stops == self._stops
+                    ):
+                        studio.plays_takes = True
                     control.put(studio, new, gesture)
             except LifeMusicError as error:
                 self._report(control, str(error))
@@ -111,6 +134,12 @@ class Remote:
             studio.inbox.apply(put)
         else:
             put()
+
+    def _is_new(self, control: Control, place: Share) -> bool:
+        """Whether a fader has reached another choice, so that a sweep launches a section once."""
+        choice = round(place.share * (len(control.positions(self.studio)) - 1))
+        before, self._faded[control] = self._faded.get(control), (self._gesture_of(control), choice)
+        return before != self._faded[control]
 
     def _draw(self, cells: dict[Cell, bool]) -> None:
         if self.studio.notes.strip:

@@ -5,13 +5,15 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from lifemusic import limits
-from lifemusic.control import addresses
-from lifemusic.control.control import FLIP, Control, is_on
+from lifemusic.control import addresses, stopping
+from lifemusic.control.control import FLIP, Control, Share, is_on
 from lifemusic.errors import InputError, within
 from lifemusic.life.geometry import Cell
+from lifemusic.studio.studio import Studio
 from lifemusic.values import native, real, whole
 
 _MOST_IN_ORDER = 64
+_SHARE = limits.Limit("a fader's value", 0, 1)
 
 
 class Change(NamedTuple):
@@ -19,6 +21,8 @@ class Change(NamedTuple):
 
     control: Control
     value: Any
+    is_passed: bool = False
+    """Whether a later stop has gone ahead of it."""
 
 
 Request = Change | dict[Cell, bool]
@@ -50,16 +54,17 @@ class Requests:
             with within(address):
                 self._post_cell(values)
             return
-        control = addresses.find(address)
-        with within(control.address):
+        faded = addresses.of_fader(address)
+        control = faded or addresses.find(address)
+        with within(str(address)):
             if values[1:]:
                 raise InputError(f"it takes one value at most, not {len(values)}")
             if values:
-                value = control.checked(values[0])
+                value = (_faded if faded else _checked)(control, values[0])
             elif control.is_button or control.is_nudge:
                 value = control.pressed
             else:
-                raise InputError(f"it needs a value: {control.range_text}")
+                raise InputError(f"it needs a value: {'0 to 1' if faded else control.range_text}")
             is_release = not value and (control.takes is None or control.is_nudge)
             if not is_release:
                 check(change := Change(control, value))
@@ -68,7 +73,7 @@ class Requests:
     def post(self, change: Change) -> None:
         with self._lock:
             in_order = change.control.is_action or change.value is FLIP
-            in_order = in_order and len(self._waiting) < _MOST_IN_ORDER
+            in_order &= len(self._waiting) < _MOST_IN_ORDER and not isinstance(change.value, Share)
             self._run += in_order
             self._waiting.pop((self._run, change.control), None)
             self._waiting[self._run, change.control] = change
@@ -86,6 +91,28 @@ class Requests:
             cells[x, y] = alive
         self._wake()
 
+    def take_stop(self, studio: Studio) -> list[Change]:
+        """Return the oldest stop or pause, if any, and drop what would have played before it.
+
+        A pause comes with the last /seek, which says where it pauses.
+        """
+        with self._lock:
+            before: dict[tuple[int, Hashable], Change] = {}
+            for key, change in self._waiting.items():
+                if isinstance(change, Change):
+                    if stopping.stops(studio, change.control, change.value):
+                        break
+                    before[key] = change
+            else:
+                return []
+            del self._waiting[key]
+            for key, passed in before.items():
+                self._waiting[key] = passed._replace(is_passed=True)
+                if passed.control.address in stopping.PLAYS:
+                    del self._waiting[key]
+        seeks = [each for each in before.values() if each.control.address == "/seek"]
+        return [*seeks[-1:], change] if change.control.address == "/pause" else [change]
+
     def take(self, voices_wait: bool = False) -> Request | None:
         """Return the oldest, unless `voices_wait` and it changes a voice."""
         with self._lock:
@@ -93,6 +120,25 @@ class Requests:
                 of_voice = isinstance(oldest, Change) and oldest.control.voice is not None
                 return None if voices_wait and of_voice else self._waiting.pop(key)
             return None
+
+
+def _checked(control: Control, value: Any) -> Any:
+    try:
+        return control.checked(value)
+    except InputError as error:
+        if isinstance(value, float) and 0 <= value <= 1:
+            raise InputError(
+                f"{error}. A fader from 0 to 1 sends to {addresses.FADER}{control.address}"
+            ) from None
+        raise
+
+
+def _faded(control: Control, value: Any) -> Any:
+    value = native(value)
+    share = _SHARE.check(real(int(value) if isinstance(value, bool) else value, _SHARE.name))
+    if control.is_nudge:
+        return control.pressed if is_on(share) else 0
+    return is_on(share) if control.is_button else Share(share)
 
 
 def _coordinate(value: Any) -> int:

@@ -69,6 +69,8 @@ class Studio:
         if piece.form:
             self.song.select(0)
         devices.on_key = self.step_input.receive
+        self.plays_takes = True
+        """Whether a new take starts the music. A stop that has gone ahead of it clears this."""
         self.warm = False
         """Whether the kernels are loaded, and compiled if they had to be."""
         workers.engine.submit(lambda _: warmup.warm_up(), self._warmed)
@@ -190,11 +192,13 @@ class Studio:
         self.song.select(0 if piece.form and not same_settings else None)
 
     def _play_take(self, song: Piece, origin: Origin, place: int) -> None:
+        plays = self.plays_takes or self.mode
         self.transport.stop()
         self.launcher.cancel()
         self.document.open_take(song, origin, place)
         self.song.select(place)
-        self.play_song(place)
+        if plays:
+            self.play_song(place)
 
     def cancel(self) -> None:
         """Cancel the job that is shown, and whatever was waiting for it."""

@@ -4,7 +4,8 @@ from functools import partial
 
 import pygame
 
-from lifemusic.control.map_file import ABSOLUTE, ENCODERS, TOGGLE, Target
+from lifemusic.control.encoders import ENCODERS
+from lifemusic.control.map_file import ABSOLUTE, TOGGLE, Target
 from lifemusic.graphics import palette
 from lifemusic.window import dialogs
 from lifemusic.window.shell import Shell
@@ -31,7 +32,7 @@ def menu(shell: Shell, target: Target) -> None:
         modes = {}
         if assignment._replace(mode=ABSOLUTE).is_turned:
             modes = {ABSOLUTE: "an ordinary knob"} | {m: f"an encoder, {m}" for m in ENCODERS}
-        elif assignment.source.kind == "cc" and target.control.is_switch:
+        elif not assignment.source.is_pad and target.control.is_switch:
             modes = {ABSOLUTE: "on from 64 up", TOGGLE: "a toggle"}
         items += [
             (f"Read it as {text}", partial(knobs.set_mode, assignment, mode))
@@ -45,7 +46,7 @@ def hint(shell: Shell) -> str:
     if not (learning := shell.remote.knobs.learning):
         return ""
     text = f"Turn a knob or hit a pad for {learning.target}. Esc cancels."
-    if not learning.source and shell.studio.now() > learning.since_s + _HINT_DELAY_S:
+    if not learning.heard and shell.studio.now() > learning.since_s + _HINT_DELAY_S:
         text += " Nothing has come in yet; is your controller the MIDI input?"
     return text
 
