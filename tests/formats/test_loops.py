@@ -23,7 +23,8 @@ SONG = replace(
     sections={"A": Section(start=30, bars=1), "B": Section(start=60, bars=2, transition="fill")},
     form="A B",
 )
-RINGING = Piece(lifemusic.load("blinker"), [Voice(instrument="strings", gate=3)])
+RINGING = Piece(lifemusic.load("blinker"), [Voice(), Voice(instrument="strings", step="1/2.")])
+"""Its second voice holds notes past the end of a generation."""
 
 
 def decoded(path):
@@ -58,12 +59,10 @@ def test_a_loop_is_the_middle_of_its_music_played_three_times(font, start, form,
 
 def test_an_oscillators_period_loops_with_its_last_notes_held_over_its_start():
     piece = replace(RINGING, bpm=97)  # So that it is not a whole number of frames.
-    seconds = lifemusic.notes(piece, start=0, generations=3)
-    seconds = next(note.start_s for note in seconds if note.generation == 2)
     lifemusic.export(piece, "loop.wav", generations=2, loop=True)
     lifemusic.export(piece, "plain.wav", generations=2)
     loop, plain = wav_frames("loop.wav")[0], wav_frames("plain.wav")[0]
-    assert len(loop) == round(seconds * RATE)
+    assert len(loop) == round(4 * 60 / 97 * RATE)
     assert np.std(loop[:200]) > max(10 * np.std(plain[:200]), 0.3 * np.std(loop))
     assert_joins(loop)
 

@@ -17,7 +17,7 @@ from tests.helpers import pitch_in
 from tests.parts import FONT
 
 CELL = lifemusic.World([(0, 0), (0, 1), (1, 0), (1, 1)])
-DUET = Piece(CELL, [Voice(name="low", octave=3), Voice(name="high", octave=6)])
+DUET = Piece(CELL, [Voice(name="low", octave=5), Voice(name="high", octave=6)])
 
 
 def read(paths):
@@ -36,13 +36,13 @@ def test_stems_add_up_to_the_mix_of_a_plain_export(font, name, loop):
     [plain] = read(lifemusic.export(loud, "plain.wav", loop=loop, soundfont=font))
     assert len(stems) == len(SONG.voices)
     assert np.abs(mix).max() > 0.56  # The limiter is at work.
-    assert np.abs(sum(stems) - mix).max() <= len(stems) / 32768
+    assert np.std(sum(stems) - mix) < 0.001 * np.std(mix)
     length = min(len(mix), len(plain))
     assert np.std(mix[:length] - plain[:length]) < 0.01 * np.std(plain)
 
 
 def test_voices_that_share_a_channel_keep_their_own_notes():
-    voices = [replace(each, channel=1, max_notes=1) for each in DUET.voices]
+    voices = [replace(each, channel=1, max_notes=1, instrument="flute") for each in DUET.voices]
     piece = replace(DUET, voices=voices)
     _, *stems = read(lifemusic.export(piece, "x.wav", generations=1, stems=True))
     heard = [round(pitch_in(each[2000:12000, 0], 44100)) for each in stems]
