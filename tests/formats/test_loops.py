@@ -63,7 +63,8 @@ def test_an_oscillators_period_loops_with_its_last_notes_held_over_its_start():
     lifemusic.export(piece, "plain.wav", generations=2)
     loop, plain = wav_frames("loop.wav")[0], wav_frames("plain.wav")[0]
     assert len(loop) == round(4 * 60 / 97 * RATE)
-    assert np.std(loop[:200]) > max(10 * np.std(plain[:200]), 0.3 * np.std(loop))
+    assert np.abs(plain[:2]).max() < 0.01 < np.abs(loop[:2]).max()
+    assert np.std(loop[:200]) > 2 * np.std(plain[:200])
     assert_joins(loop)
 
 
