@@ -139,7 +139,8 @@ def _mutes(shell: Shell, count: int, width: int) -> WidgetGroup:
 
     for index in range(count):
         run = partial(shell.perform, "toggle_mute", index)
-        bar.button(each, partial(face, index), run, "Silence this player, or bring it back")
+        button = bar.button(each, partial(face, index), run, "Silence this voice, or bring it back")
+        button.set_address(partial(studio.mixer.address, index, "mute"))
 
     def keep_face() -> Face | None:
         return None if studio.performance.neutral else action_face(shell, "keep_mix", "Keep mix")
@@ -151,7 +152,7 @@ def _mutes(shell: Shell, count: int, width: int) -> WidgetGroup:
 class SimpleLayout(Layout):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._top, self._corner = _top(shell), _fitted(shell, "undo export menu")
+        self._top, self._corner = _top(shell), _fitted(shell, "undo share menu")
         self._make, self._cards = _fitted(shell, "compose"), Cards(shell)
         self._tools: dict[tuple[bool, bool], WidgetGroup] = {}
         self._mutes: tuple[tuple[int, int], WidgetGroup] | None = None
