@@ -94,10 +94,6 @@ def _play(studio: Studio, *_: object) -> None:
         studio.play(Mode.ON)
 
 
-def _panic(studio: Studio, *_: object) -> None:
-    studio.transport.stop()
-
-
 def place_of(song: Piece, name: str, after: int = 0) -> int:
     """Return the next place in the form that has a name, or else the one with that number."""
     names = list(map(str, arrangement.entries_of(song)))
@@ -167,6 +163,12 @@ def _composing() -> Iterator[Control]:
         help="How long a composed song lasts: from 5 seconds, or 0 for any length",
     )
     yield _action(
+        "as_loop",
+        _ON_OFF,
+        lambda s: s.compose.loop,
+        put=lambda studio, on, _: perform(studio, "as_loop", on),
+    )
+    yield _action(
         "take",
         Whole("", Limit("the take", 1, 10**6)),
         lambda s: take.number if (take := s.compose.takes.current) else 0,
@@ -179,7 +181,6 @@ def _actions() -> Iterator[Control]:
     yield Control(
         "/play", "Play on, or play the song", _play, None, _is_playing, is_action=True, queued=False
     )
-    yield Control("/panic", "Stop, and end every note", _panic, is_action=True, queued=False)
     yield _action("play_on", _ON_OFF, _is_playing)
     yield _action("play", address="/play_once")
     yield from (_action(name, _ON_OFF, partial(_is_active, name)) for name in _SWITCHES.split())

@@ -98,7 +98,7 @@ class Playback:
             addresses.check_voice(control, self._playing)
             if control.address == "/section" and isinstance(change.value, str):
                 addresses.place_of(self._song, change.value)
-        self._acted |= control.is_action and control.address not in ("/play", "/stop", "/panic")
+        self._acted |= control.is_action and control.address not in ("/play", "/stop")
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait for the end, for at most `timeout` seconds, and return whether it came.

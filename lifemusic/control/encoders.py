@@ -48,7 +48,8 @@ def _without_rests(values: Sequence[float]) -> list[float]:
     """Leave out every other value, if those are all the same rest."""
     for first in (0, 1):
         rests, others = {*values[first::2]}, list(values[1 - first :: 2])
-        if len(rests) == 1 and rests < {*_RESTS} and others[1:] and not rests & {*others}:
+        is_rest = len(rests) == 1 and rests < {*_RESTS} and not {*rests, 64} & {*others}
+        if is_rest and others[1:]:
             return list(values) if {*values} == {0, 127} else others
     return list(values)
 
@@ -59,7 +60,14 @@ def guessed(values: Sequence[float]) -> str | None:
     if {*sent} == {0}:  # A knob at its end may send that again.
         return "127/0" if sent[2:] else None
     is_odd = any(a == b or abs(a - b) > 32 for a, b in pairwise(sent))
-    return _kind_of(sent) if is_odd or {*sent} in ({63, 65}, {15, 17}) else None
+    # A knob that goes 63, 64, 65 has not come back to rest.
+    is_both_ways = {*sent} in ({63, 65}, {15, 17}) and (sent == values or values[-1] in _RESTS)
+    return _kind_of(sent) if is_odd or is_both_ways else None
+
+
+def is_ambiguous(values: Sequence[float]) -> bool:
+    """Whether an encoder has sent only 127, which is down for one kind and up for another."""
+    return {*values} - {64} == {127} and values.count(127) > 1
 
 
 def corrected(mode: str, taught: Sequence[float], values: Sequence[float]) -> str:
@@ -67,4 +75,7 @@ def corrected(mode: str, taught: Sequence[float], values: Sequence[float]) -> st
     sent = _without_rests(taught)
     rests = {*taught} - {*sent}
     new = [value for value in values if value not in rests]
-    return mode if {*new} <= _SENT[mode] else _kind_of([*sent, *new]) or mode
+    if {*new} <= _SENT[mode]:
+        return mode
+    both = [*sent, *new]
+    return _kind_of(both) or _kind_of([each for each in both if each not in _RESTS]) or mode

@@ -9,7 +9,7 @@ from lifemusic.piece.settings import Number
 
 _FIRST_MODE_MESSAGE = 120  # Controllers from here on, such as All Notes Off, are no knobs.
 _QUIET_S, _ENOUGH = 0.6, 16  # Learning ends on a pause, or after so many values.
-_BURST_S = 0.08  # The messages of one move come within this time.
+_BURST_S = 0.03  # The messages of one move come within this time.
 
 
 @dataclass
@@ -19,6 +19,8 @@ class Learning:
     target: Target
     since_s: float
     heard: dict[Source, list[float]] = field(default_factory=dict)
+    needs_other_way: bool = False
+    """Whether an encoder's kind cannot be told until it is turned back."""
     _times_s: dict[Source, tuple[float, float]] = field(default_factory=dict)  # First and latest.
 
     def listen(self, moves: list[Move], now_s: float) -> Assignment | None:
@@ -31,6 +33,9 @@ class Learning:
         new = Assignment(source, self.target)
         if source.is_pad:
             return new
+        self.needs_other_way = new.is_turned and encoders.is_ambiguous(self.heard[source])
+        if self.needs_other_way:
+            return None
         return new._replace(mode=self._mode(new)) if self._is_clear(new, now_s) else None
 
     def _is_meant(self, source: Source) -> bool:

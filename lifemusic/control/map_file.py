@@ -17,6 +17,7 @@ from lifemusic.errors import InputError, check_keys, one_of, within
 from lifemusic.formats import files, toml_text
 from lifemusic.limits import Limit
 from lifemusic.piece.settings import Number
+from lifemusic.text import decoded
 from lifemusic.values import whole
 
 ABSOLUTE, TOGGLE = "absolute", "toggle"
@@ -97,9 +98,12 @@ def load(path: Path, must_exist: bool = False) -> KnobMap:
 
 
 def _plain(data: bytes) -> bytes:
-    """Return a file without invisible characters, which are slips of pasting, except in values."""
-    parts = re.split(rb'(?m)^(value = "[^"\n]*")', files.exact_text(data))
-    return b"".join(part if i % 2 else files.plain_text(part) for i, part in enumerate(parts))
+    """Return a file with plain spaces and line ends, whatever pasting or an editor left in it."""
+    try:
+        lines = files.plain_text(data).split(b"\n")
+    except InputError:
+        raise InputError("this is not a text file; save the map as plain text") from None
+    return "\n".join(re.sub(r"\s", " ", decoded(line)) for line in lines).encode()
 
 
 def _assignment(entry: Any) -> Assignment:

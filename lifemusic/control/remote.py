@@ -78,6 +78,7 @@ class Remote:
             transport.first_place = heard.clip.placement.number  # Where /play goes on after /stop.
 
     def _stop_first(self) -> None:
+        """Apply each stop that waits, ahead of what came before it."""
         studio = self.studio
         if not (self.requests or studio.inbox.busy or studio.compose.busy):
             studio.plays_takes = True
@@ -120,12 +121,8 @@ class Remote:
                     addresses.check_voice(control, studio.document.piece)
                     new = not control.get(studio) if value is FLIP and control.get else value
                     new = control.at(studio, new.share) if isinstance(new, Share) else new
-                    if (
-                        control.address in stopping.COMPOSES
-                        and not is_passed
-                        and stops == self._stops
-                    ):
-                        studio.plays_takes = True
+                    is_after_stop = not is_passed and stops == self._stops
+                    studio.plays_takes |= is_after_stop and control.address in stopping.COMPOSES
                     control.put(studio, new, gesture)
             except LifeMusicError as error:
                 self._report(control, str(error))

@@ -9,6 +9,7 @@ from lifemusic.control import addresses, stopping
 from lifemusic.control.control import FLIP, Control, Share, is_on
 from lifemusic.errors import InputError, within
 from lifemusic.life.geometry import Cell
+from lifemusic.piece.settings import Number
 from lifemusic.studio.studio import Studio
 from lifemusic.values import native, real, whole
 
@@ -72,6 +73,7 @@ class Requests:
 
     def post(self, change: Change) -> None:
         with self._lock:
+            change = self._added_up(change)
             in_order = change.control.is_action or change.value is FLIP
             in_order &= len(self._waiting) < _MOST_IN_ORDER and not isinstance(change.value, Share)
             self._run += in_order
@@ -79,6 +81,16 @@ class Requests:
             self._waiting[self._run, change.control] = change
             self._run += in_order
         self._wake()
+
+    def _added_up(self, change: Change) -> Change:
+        """Take in the same nudge if that came last, so that a fast encoder never lags."""
+        control, last = change.control, next(reversed(self._waiting.values()), None)
+        if isinstance(last, Change) and last.control is control and "/nudge" in control.address:
+            assert isinstance(control.takes, Number)
+            if control.takes.limit.clamp(total := last.value + change.value) == total:
+                self._waiting.popitem()
+                return Change(control, total)
+        return change
 
     def _post_cell(self, values: Sequence[Any]) -> None:
         if len(values) not in (2, 3):
@@ -107,9 +119,11 @@ class Requests:
                 return []
             del self._waiting[key]
             for key, passed in before.items():
-                self._waiting[key] = passed._replace(is_passed=True)
-                if passed.control.address in stopping.PLAYS:
+                if (address := passed.control.address) in stopping.PLAYS:
                     del self._waiting[key]
+                else:
+                    control = addresses.CONTROLS[stopping.SILENT.get(address, address)]
+                    self._waiting[key] = Change(control, passed.value, is_passed=True)
         seeks = [each for each in before.values() if each.control.address == "/seek"]
         return [*seeks[-1:], change] if change.control.address == "/pause" else [change]
 

@@ -6,9 +6,11 @@ from lifemusic.studio.studio import Studio
 
 _MODES = {"/play_on": tuple(Mode), "/play_song": (Mode.SONG,), "/loop": (Mode.LOOP,)}
 """The switches that stop the music, each with the ways of playing in which it is on."""
-PLAYS = {"/play", "/play_once", "/play_next", "/play_from", "/section", "/seek", "/pause", *_MODES}
+PLAYS = {"/play", "/play_once", "/section", "/seek", "/pause", *_MODES}
 """These are dropped when a stop passes them."""
-COMPOSES = {"/compose", "/new_take", "/take", "/mood", "/seconds", "/as_loop", "/song_style"}
+SILENT = {"/play_next": "/step", "/play_from": "/generation"}
+"""These give way to an address that does the same without playing."""
+COMPOSES = {"/compose", "/new_take", "/take", "/mood", "/seconds", "/as_loop"}
 """These are still done, but their song is not played."""
 
 
@@ -18,4 +20,4 @@ def stops(studio: Studio, control: Control, value: object) -> bool:
         return studio.mode is not None and (value is FLIP or bool(value))
     if control.address in _MODES:
         return studio.mode in _MODES[control.address] and (value is FLIP or not value)
-    return control.address in ("/stop", "/panic")
+    return control.address == "/stop"

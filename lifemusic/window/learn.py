@@ -45,6 +45,8 @@ def menu(shell: Shell, target: Target) -> None:
 def hint(shell: Shell) -> str:
     if not (learning := shell.remote.knobs.learning):
         return ""
+    if learning.needs_other_way:
+        return f"Now turn it the other way, for {learning.target}. Esc cancels."
     text = f"Turn a knob or hit a pad for {learning.target}. Esc cancels."
     if not learning.heard and shell.studio.now() > learning.since_s + _HINT_DELAY_S:
         text += " Nothing has come in yet; is your controller the MIDI input?"

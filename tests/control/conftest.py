@@ -32,6 +32,12 @@ class Rig:
             self.knobs.receive(bytes([0xB0, number, value]))
             self.run(0.05)
 
+    def burst(self, *pairs):
+        """Send controllers and their values, all within one frame."""
+        for number, value in pairs:
+            self.knobs.receive(bytes([0xB0, number, value]))
+        self.run(0.05)
+
     def play(self):
         self.studio.play(Mode.ON)
         self.run(0.3)

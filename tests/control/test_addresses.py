@@ -10,6 +10,7 @@ import lifemusic
 from lifemusic import LifeMusicError, Piece, Playback, Section, World
 from lifemusic.control.addresses import CONTROLS, OF_ACTION
 from lifemusic.piece.piece import PIECE_SETTINGS
+from lifemusic.piece.settings import Number
 from lifemusic.piece.voice import VOICE_SETTINGS
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
@@ -57,12 +58,39 @@ def test_every_control_takes_its_values_while_playing_and_writes_no_file(rigs):
         ("/generation", 12, 12),
         ("/wrap", "40X15", "40x15"),
         ("/style", "pop", "pop"),
+        ("/fader/bpm", 0.0, 30),
+        ("/fader/bpm", 0.5, 135),
+        ("/fader/bpm", 1, 240),
+        ("/fader/voice/2/pan", 0.25, -0.5),
+        ("/fader/voice/2/mute", 0.9, True),
+        ("/fader/voice", 1.0, 4),
     ],
 )
 def test_a_value_is_set(rig, address, sent, kept):
     rig.send(address, sent)
     rig.run()
-    assert CONTROLS[address].get(rig.studio) == kept
+    assert CONTROLS[address.removeprefix("/fader")].get(rig.studio) == kept
+
+
+def test_a_fader_reaches_both_ends_of_every_number(rig):
+    numbers = [each for each in CONTROLS.values() if isinstance(each.takes, Number) and each.get]
+    for control in numbers:
+        if control.voice or control.is_action or control.address.startswith(("/section", "/sec")):
+            continue
+        for share in (1, 0):
+            rig.send(f"/fader{control.address}", float(share))
+            assert control.share_of(rig.studio, control.get(rig.studio)) == share, control.address
+        rig.send("/undo")
+    assert not rig.said
+
+
+def test_a_faders_sweep_launches_each_section_once(rigs):
+    rig = rigs(lifemusic.load_piece(SONG))
+    rig.send("/fader/section", 0.0)
+    rig.send("/fader/section", 0.01)
+    assert (rig.studio.mode, rig.studio.launcher.waiting) == (Mode.SONG, None)
+    rig.send("/fader/section", 1.0)
+    assert rig.studio.launcher.place
 
 
 @pytest.mark.parametrize(
@@ -83,6 +111,10 @@ def test_a_value_is_set(rig, address, sent, kept):
         ("/generation", 10**15),
         ("/diameter", 2000),
         ("/rule", "B3/S23:T99999,99999"),
+        ("/fader/bpm", 96),
+        ("/fader/bpm", math.nan),
+        ("/fader/bmp", 0.5),
+        ("/fader/cell", 0.5),
         ("/cell", 1),
         ("/cell", math.nan, 0, 1),
     ],

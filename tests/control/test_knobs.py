@@ -1,4 +1,4 @@
-"""Knobs and pads: the map, pick-up, encoders and learning."""
+"""Knobs and pads: the map, pick-up and learning."""
 
 from pathlib import Path
 
@@ -53,20 +53,6 @@ def test_a_range_narrows_a_knob_and_may_turn_it_round(rigs):
     assert rig.piece.bpm == 80
 
 
-@pytest.mark.parametrize("turns", ["up down", "up up up"])
-@pytest.mark.parametrize("mode", map_file.ENCODERS)
-def test_an_endless_encoder_is_learnt_and_remembered(rigs, mode, turns):
-    rig, (up, down) = rigs(knob_map=mapped()), map(int, mode.split("/"))
-    before = rig.piece.bpm
-    rig.knobs.learn(BPM)
-    rig.cc(16, *(up if turn == "up" else down for turn in turns.split()))
-    rig.run(1)
-    assert rig.piece.bpm == before
-    rig.cc(16, up, up, up, down)
-    assert rig.piece.bpm == before + 2
-    assert [assignment.mode for assignment in map_file.load(Path("map.toml")).assignments] == [mode]
-
-
 def test_learning_replaces_and_forgetting_removes(rigs):
     rig = rigs(knob_map=mapped('address = "/swing"; cc = 21', 'address = "/bpm"; cc = 5'))
     rig.knobs.learn(BPM)
@@ -119,7 +105,7 @@ def test_a_pad_sets_its_value_or_steps_through_the_choices(rigs):
     ("entry", "words"),
     [
         ('address = "/bmp"; cc = 1', "control 1: there is no address"),
-        ('address = "/bpm"', "one of cc, note and program"),
+        ('address = "/bpm"', "one of cc, cc14, note, program, nrpn"),
         ('address = "/bpm"; cc = 128', "from 0 to 127"),
         ('address = "/bpm"; cc = 1; mode = "endless"', "choose from absolute"),
         ('address = "/key"; cc = 1; range = [1, 2]', "a range is for a number"),
@@ -132,11 +118,35 @@ def test_a_mistake_in_a_map_is_named(entry, words):
         mapped(entry)
 
 
+@pytest.mark.parametrize(
+    ("plain", "typed", "encoding"),
+    [
+        (" ", "\N{NO-BREAK SPACE}", "utf-8"),
+        (" ", "\N{NO-BREAK SPACE}", "cp1252"),
+        (" ", "\N{NARROW NO-BREAK SPACE}", "utf-8-sig"),
+        ("\n", "\r", "utf-8"),
+        ("\n", "\r\n", "utf-16"),
+    ],
+)
+def test_a_map_is_the_same_with_other_spaces_and_line_ends(plain, typed, encoding):
+    clean = mapped('address = "/key"; value = "D minor"; note = 1', 'address = "/bpm"; nrpn = 300')
+    clean.path.write_bytes(
+        f"# Mine\n{clean.path.read_text()}".replace(plain, typed).encode(encoding)
+    )
+    assert map_file.load(clean.path) == clean
+
+
+def test_a_map_that_is_no_text_is_named():
+    Path("map.toml").write_bytes(b"PK\3\4\0\0 a word processor's file")
+    with pytest.raises(LifeMusicError, match="save the map as plain text"):
+        map_file.load(Path("map.toml"))
+
+
 def test_a_broken_remembered_map_is_left_alone(rigs, monkeypatch, tmp_path):
     monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path)
     Path("map.toml").write_text("[[control")
     rig = rigs(knob_map=map_file.remembered())
     rig.knobs.learn(BPM)
-    rig.cc(21, 30)
+    rig.cc(21, 30, 31)
     assert "cannot be remembered" in rig.studio.notices.latest.text
     assert Path("map.toml").read_text() == "[[control"

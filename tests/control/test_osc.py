@@ -56,7 +56,7 @@ def client(rigs):
     with closing(OscServer(str(port))) as server, bound() as udp:
         rig = rigs(osc=server)
         rig.run()
-        assert server._socket.getsockname() == ("127.0.0.1", port)
+        assert {each.getsockname()[0] for each in server._sockets.values()} <= {"127.0.0.1", "::1"}
         yield Client(rig, udp, port)
 
 
@@ -96,6 +96,41 @@ def test_a_floods_last_value_counts(client):
     client.until(lambda: client.rig.piece.bpm == 19)
     client.rig.send("/undo")
     assert not client.rig.document.can_undo
+
+
+@pytest.mark.parametrize("spare", [b"i\0\0\0\1", b"sabc\0", b"b\0\0\0\0", b"m\0\0\0\0", b"T"])
+def test_a_spare_argument_is_left_out(client, spare):
+    client.send(b"/bpm\0\0\0\0,i" + spare[:1] + b"\0" + (77).to_bytes(4) + spare[1:])
+    client.until(lambda: client.rig.piece.bpm == 77)
+    assert not client.rig.said
+
+
+@pytest.mark.parametrize("packet", [b"/step\0\0\0", b"/step\0\0\0,\0\0\0", b"/step" + bytes(7)])
+def test_a_message_needs_no_type_tags(client, packet):
+    client.send(packet, packet)
+    client.until(lambda: client.rig.document.world.generation == 2)
+
+
+def test_a_fader_sets_its_control_and_is_told_where_that_is(client):
+    client.send(encoded("/bpm", 0.5), encoded("/fader/voice/1/volume", 1.0))
+    client.until(lambda: client.answers.get("/fader/voice/1/volume") == 1 and client.rig.said)
+    assert client.rig.piece.voices[0].volume == 127
+    assert "sends to /fader/bpm" in client.rig.said[0]
+    client.send(encoded("/voice/1/volume", 64))
+    client.until(lambda: 0.49 < client.answers["/fader/voice/1/volume"] < 0.51)
+
+
+def test_localhost_may_be_ipv6(client):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as udp:
+        udp.connect(("::1", client.port))
+        udp.setblocking(False)
+        udp.send(encoded("/bpm", 77))
+        other = Client(client.rig, udp, client.port)
+        other.until(lambda: other.answers.get("/bpm") == 77)
 
 
 @given(st.sampled_from([b"/", b"/bpm\0\0\0\0,", BUNDLE]), st.binary(max_size=40))

@@ -18,7 +18,7 @@ def test_a_right_click_learns_and_forgets(user):
     tempo = user.find("Quarter notes").center
     user.drag(tempo, button=3)
     user.click("MIDI learn /bpm")
-    arrive(user, *(bytes([0xB0, 21, value]) for value in (30, 60, 127)))
+    arrive(user, *(bytes([0xB0, 21, value]) for value in (30, 31, 60, 127)))
     assert user.studio.document.piece.bpm == 240
     user.drag(tempo, button=3)
     user.click("Forget CC 21 on channel 1")
