@@ -25,9 +25,9 @@ class Learning:
 
     def listen(self, moves: list[Move], now_s: float) -> Assignment | None:
         """Take in moves, and return the assignment once it is clear."""
-        for source, value in moves:
-            self.heard.setdefault(source, []).append(value)
-            self._times_s[source] = self._times_s.get(source, (now_s,))[0], now_s
+        for moved, value in moves:
+            self.heard.setdefault(moved, []).append(value)
+            self._times_s[moved] = self._times_s.get(moved, (now_s,))[0], now_s
         if not (source := next(filter(self._is_meant, self.heard), None)):
             return None
         new = Assignment(source, self.target)

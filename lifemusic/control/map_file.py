@@ -113,7 +113,8 @@ def _assignment(entry: Any) -> Assignment:
         raise InputError(f"give an address, and one of {', '.join(KINDS)}")
     if entry["address"] == addresses.CELL:
         raise InputError("a knob or a pad cannot reach /cell; use OSC")
-    control, kind, channel = addresses.find(entry["address"]), kinds[0], entry.get("channel")
+    control = addresses.of_fader(entry["address"]) or addresses.find(entry["address"])
+    kind, channel = kinds[0], entry.get("channel")
     if channel is not None:
         channel = Limit("the channel", 1, 16).check(whole(channel, "the channel"))
     source = Source(kind, Limit(kind, 0, KINDS[kind]).check(whole(entry[kind], kind)), channel)

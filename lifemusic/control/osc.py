@@ -68,9 +68,9 @@ def _bound(place: str) -> list[socket.socket]:
                 sockets.append(opened.enter_context(_socket(host, port)))
             except OSError as error:
                 if not sockets or error.errno == errno.EADDRINUSE:  # Or else IPv6 is turned off.
-                    shown = f"[{host}]" if ":" in host else host
+                    shown = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
                     raise LifeMusicError(
-                        f"cannot listen for OSC on {shown}:{port} ({error.strerror}); choose another"
+                        f"cannot listen for OSC on {shown} ({error.strerror}); choose another"
                     ) from None
         opened.pop_all()
     return sockets

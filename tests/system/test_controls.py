@@ -22,6 +22,8 @@ from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.playback.outputs.port import Port
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.studio import Studio
+from tests.control.test_knobs import mapped
+from tests.control.test_learning import low_first, nrpn
 from tests.control.test_osc import free_port
 from tests.helpers import left_on, midi_notes, struck
 from tests.parts import LIFEMUSIC, missing, need, output_of, running, until
@@ -52,6 +54,25 @@ def test_play_follows_a_map_and_oscsend(ear, master):
         said += process.stderr.read()
     assert (said.count("no address '/quit'"), said.count("not nan")) == (1, 1)
     until(lambda: not left_on(ear.messages))
+
+
+def test_play_follows_an_nrpn_and_a_pad_stops_a_flood(ear, master):
+    mapped(
+        'address = "/voice/1/volume"; nrpn = 300',
+        'address = "/nudge_bpm"; cc = 1; mode = "17/15"',
+        'address = "/stop"; note = 36',
+    )
+    line = "play pulsar --bpm 600 --port ear --midi-in daw --map map.toml"
+    with running(*LIFEMUSIC, *line.split()):
+        until(lambda: struck(ear.messages))
+        for value in (16383, 0, 33 * 129):
+            for pair in nrpn(value, halves=low_first):
+                master.send_message([0xB0, *pair])
+        until(lambda: struck(ear.messages)[-1][2] == 33)
+        for value in (17, 15) * 100:
+            master.send_message([0xB0, 1, value])
+        master.send_message([0x90, 36, 90])
+        until(lambda: messages.all_notes_off(1) in ear.messages and not left_on(ear.messages))
 
 
 def test_oscdump_gets_the_answers():
