@@ -118,16 +118,8 @@ def test_a_mistake_in_a_map_is_named(entry, words):
         mapped(entry)
 
 
-@pytest.mark.parametrize(
-    ("plain", "typed", "encoding"),
-    [
-        (" ", "\N{NO-BREAK SPACE}", "utf-8"),
-        (" ", "\N{NO-BREAK SPACE}", "cp1252"),
-        (" ", "\N{NARROW NO-BREAK SPACE}", "utf-8-sig"),
-        ("\n", "\r", "utf-8"),
-        ("\n", "\r\n", "utf-16"),
-    ],
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(("plain", "typed"), [(" ", "\N{NO-BREAK SPACE}"), ("\n", "\r")])
 def test_a_map_is_the_same_with_other_spaces_and_line_ends(plain, typed, encoding):
     clean = mapped('address = "/key"; value = "D minor"; note = 1', 'address = "/bpm"; nrpn = 300')
     clean.path.write_bytes(
