@@ -50,7 +50,7 @@ def _about(song: Piece) -> str:
     style = sketch.composed_style(song)
     words = kind if style in (None, "classic") else style, song.choices.get("mood")
     loop = "loop" if song.choices.get("loop") else None
-    return ", ".join(filter(None, (*words, loop, outline(song).minutes)))
+    return ", ".join(filter(None, (*words, loop, outline(song).minutes())))
 
 
 class ComposeAction:

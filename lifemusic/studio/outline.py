@@ -38,9 +38,8 @@ class Outline(NamedTuple):
     def bars(self) -> int:
         return sum(card.bars for card in self.cards)
 
-    @property
-    def minutes(self) -> str:
-        return "{}:{:02}".format(*divmod(round(self.seconds), 60))
+    def minutes(self, master_tempo: float = 1) -> str:
+        return "{}:{:02}".format(*divmod(round(self.seconds / master_tempo), 60))
 
 
 def _notes(voice: ResolvedVoice, cells: Array) -> Array:

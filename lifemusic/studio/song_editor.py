@@ -47,6 +47,11 @@ class SongEditor:
         return self._wanted is not None or self._document.song is not self._outlined
 
     @property
+    def minutes(self) -> str:
+        """The song's length, as it is heard."""
+        return self.outline.minutes(self._transport.layer.tempo)
+
+    @property
     def entries(self) -> list[Entry]:
         return arrangement.entries_of(self._document.song)
 

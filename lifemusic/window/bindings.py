@@ -121,7 +121,7 @@ def _menu(shell: Shell) -> None:
         return f"{text}  ({next(iter(binding.keys))})", partial(binding.run, shell)
 
     items = [item("open", "Open…"), item("save", "Save…"), item("redo", "Redo")]
-    items += [item("output", "Output…"), item("home", "Back to the strip")]
+    items += [item("output", "Sound output…"), item("home", "Reset the view")]
     items += [item("studio", "Simple window" if shell.preferences.studio else "Studio")]
     items += [item("stage", "Leave full screen" if shell.on_stage else "Full screen")]
     items += [("Size of the controls…", partial(_choose_size, shell)), item("help", "Help")]

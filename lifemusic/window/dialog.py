@@ -31,7 +31,7 @@ class Dialog(WidgetGroup):
         if title:
             self.label(title, (MARGIN, 14, self.width - 2 * MARGIN, 28), palette.TEXT, bold=16)
         shell.pointer.end_drag()
-        if shell.studio.notices.latest.error:
+        if title or shell.studio.notices.latest.error:  # It would seem to be about the dialog.
             shell.studio.notices.say("")
         shell.dialogs.append(self)
 

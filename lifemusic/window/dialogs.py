@@ -20,10 +20,10 @@ from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import Button, Entry, Face
 
 MAPPING = (
-    "The marked strip of the world is read from left to right, and each column is one chord. "
-    "A live cell sounds the key of its row: in the classic style, the white keys from C5 up to C7. "
-    "Empty columns at both ends are left out, those in between are rests, "
-    "and every generation is a new variation."
+    "Draw a line, press Make a song, and Share it. The framed strip is a piano roll: each column "
+    "is a chord, and each square, or cell, sounds the key of its row (in the classic style, the "
+    "white keys from C5 to C7). Empty columns at its ends are skipped. After each pass, cells with "
+    "too few or too many neighbours die and others are born, so each generation is a variation."
 )
 MOUSE = (
     "Click toggles a cell, and dragging draws or erases. A double click turns painting on and off. "

@@ -164,9 +164,10 @@ class GridView:
     def _draw_frames(self, painter: GridPainter) -> None:
         studio, px, surface = self._studio, self._screen.px, painter.surface
         document, voices = studio.document, resolved_voices(studio.document.piece)
-        if (wrap := document.world.wrap) and not studio.notes.strip:
+        is_composed = studio.notes.strip or (document.section and document.song.drawing)
+        if (wrap := document.world.wrap) and not is_composed:
             painter.frame(Rect(0, 0, *wrap), palette.HELD)
-        for voice in () if studio.notes.strip else voices:
+        for voice in () if is_composed else voices:
             painter.frame(document.state.strip(voice), palette.of_voice(voice.index))
         painter.frame(
             self.strip, palette.of_voice(document.voice.index) if voices[1:] else palette.FAINT

@@ -75,16 +75,19 @@ class Hints:
         if self._studio.workers.exports.jobs:
             done.add("share")
         if not (document.world.population or document.section):
-            return "Draw a line across the grid. Time runs to the right, and higher is higher", ""
+            return (
+                "Draw a line across the grid. Time runs to the right, and up is higher in pitch",
+                "",
+            )
         if document.on_drawing:
             return (
                 "Change your drawing and press Make a song, or click a card to go back",
                 "compose",
             )
         if "play" not in done and document.section:
-            return "Press Space to hear the song", "play_on"
+            return "Press Play song, or click a card to see that section's tune", "play_on"
         if "play" not in done:
-            return "Press Play, or the M key, to hear these notes", "play"
+            return "Press Play this generation (M) to hear these notes, or draw your own", "play"
         if not document.song.form:
             if "cells" in done:
                 return "Press Make a song, and your line becomes its tune", "compose"

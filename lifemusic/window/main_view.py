@@ -117,7 +117,8 @@ class MainView:
         on_edge = not shell.dialogs and shell.pointer.on_edge(shell.pointed)
         screen.set_cursor(pygame.SYSTEM_CURSOR_SIZEWE if on_edge else pygame.SYSTEM_CURSOR_ARROW)
         document = self._studio.document
-        screen.set_title(f"{document.origin.name}{' •' if document.unsaved else ''} – lifemusic")
+        name = document.song.title or document.origin.name
+        screen.set_title(f"{name}{' •' if document.unsaved else ''} – lifemusic")
         screen.window.flip()
         self.frames += 1
 

@@ -39,7 +39,7 @@ class Purpose(NamedTuple):
 # fmt: off
 SEND, _POST, _GAME, DAW, _PRINT = _PURPOSES = (
     Purpose("To send", "speaker", ".mp3", "A small sound file that plays on any phone or computer"),
-    Purpose("To post", "video", ".mp4", "A video of the cells as they play, with the sound"),
+    Purpose("To post", "video", ".mp4", "A video with the sound: wide, square, or upright for a phone"),
     Purpose("For a game", "loop", ".ogg", "A sound file that loops, with its loop points"),
     Purpose("For a DAW", "keys", ".mid", "The notes, a track to a voice. For sound, add Stems"),
     Purpose("To print", "compose", ".musicxml", "A score, for a program such as MuseScore"),
@@ -98,7 +98,7 @@ class ShareDialog(Dialog):
 
     def _song_row(self) -> None:
         song, place = self._studio.song, self._studio.song.place
-        texts = [f"The whole song, {song.outline.minutes}"]
+        texts = [f"The whole song, {song.minutes}"]
         if place is not None:
             texts.append(f"Only {section_title(self._document.song, song.entries[place])}")
         self._place = place or 0

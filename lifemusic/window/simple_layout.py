@@ -36,8 +36,8 @@ def _play_or_pause(shell: Shell, bar: Toolbar) -> None:
     def face() -> Face:
         if pauses() and not studio.transport.paused:
             return Face("Pause", "pause", lit=True)
-        text = "Play song" if studio.document.section else "Play on"
-        return Face(text, "on", is_next=shell.next_step == "play_on")
+        text, picture = ("Play song", "play") if studio.document.section else ("Play on", "on")
+        return Face(text, picture, is_next=shell.next_step == "play_on")
 
     def run() -> None:
         if studio.mode is Mode.ONCE and not pauses():
@@ -186,7 +186,7 @@ class SimpleLayout(Layout):
     def draw(self, surface: pygame.Surface) -> None:
         studio, px = self.shell.studio, self.px
         text = f"Generation {studio.document.world.generation:,}"
-        text += f"  ·  song {studio.song.outline.minutes}" if self.has_song else ""
+        text += f"  ·  song {studio.song.minutes}" if self.has_song else ""
         words = rendered_text(shortened(text, px(12), px(_STATUS - _MARGIN)), px(12), palette.QUIET)
         place(surface, words, midright=(surface.width - px(_MARGIN), self.hint_line.centery))
 

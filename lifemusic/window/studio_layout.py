@@ -39,7 +39,7 @@ def _song_bar(shell: Shell) -> WidgetGroup:
     bar, song = Toolbar(shell, 700, _SONG_BAR, x=8), shell.studio.song
     bar.bindings("play_song")
     text = "The song's length in minutes"
-    Readout(bar.group, bar.room(34), lambda: song.outline.minutes, text, palette.TEXT)
+    Readout(bar.group, bar.room(34), lambda: song.minutes, text, palette.TEXT)
     bar.bindings("loop_section record")
     toolbars.sketch_button(shell, bar)
     bar.action("whole_song", "Edit all")

@@ -41,7 +41,7 @@ def test_the_title_names_the_file_and_the_song_and_then_the_folder_is_shown(comp
     [
         (["For a DAW"], "glider.mid", b"MThd"),
         (["To print"], "glider.musicxml", b"<?xml"),
-        (["To send", ".mp3  small sound", ".wav  sound"], "glider.wav", b"RIFF"),
+        (["To send", ".mp3  compressed sound", ".wav  sound"], "glider.wav", b"RIFF"),
     ],
 )
 def test_a_purpose_picks_the_format_and_any_other_can_be_chosen(composer, clicks, name, start):

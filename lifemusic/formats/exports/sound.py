@@ -138,5 +138,5 @@ def _format(suffix: str, about: str, encoder: _Encoder) -> Format:
 
 WAV = _format(".wav", "sound", _wav)
 FLAC = _format(".flac", "sound, packed without loss", partial(_compressed, "FLAC", "PCM_16"))
-OGG = _format(".ogg", "small sound", partial(_compressed, "OGG", "VORBIS"))
-MP3 = _format(".mp3", "small sound", partial(_compressed, "MP3", "MPEG_LAYER_III"))
+OGG = _format(".ogg", "compressed sound", partial(_compressed, "OGG", "VORBIS"))
+MP3 = _format(".mp3", "compressed sound", partial(_compressed, "MP3", "MPEG_LAYER_III"))
