@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from os.path import commonprefix
+from itertools import takewhile
 
 from lifemusic.text import printable
 
@@ -35,7 +35,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """Return ' (did you mean X?)' for the known word nearest to `word`, or '' if none is near."""
     words, word = list(known), word.lower()
     near = difflib.get_close_matches(word, words, cutoff=0.7)
-    near.sort(key=lambda each: -len(commonprefix([word, each])))
+    near.sort(key=lambda each: -sum(takewhile(bool, map(str.__eq__, word, each))))
     near = near or [each for each in words if len(word) > 2 and word in each]
     return f" (did you mean {near[0]}?)" if near else ""
 

@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unicodedata import category
 
 import pygame
 
@@ -26,7 +27,9 @@ def font(size: int, weight: str = "Regular") -> pygame.Font:
 
 def renderable(text: str) -> str:
     """Return text that a font can take, whatever a file or its name held."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    has_width = any(map(str.isprintable, text))  # Joiners alone have none, which SDL refuses.
+    refused = ("Cc", "Cs") if has_width else "C"
+    return "".join("?" if category(each).startswith(refused) else each for each in text)
 
 
 @lru_cache(512)

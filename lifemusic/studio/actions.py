@@ -295,7 +295,7 @@ QUEUED = {
     "drop_card": Action("Move a section", lambda s, *places: s.song.move(*places), _has_song),
     "lengthen": Action("Shorter or longer section", lambda s, way: s.song.lengthen(way), _has_card),
     "repeat": Action("Repeat the section at the end", lambda s: s.song.repeat(), _has_card),
-    "rename": Action("Rename the section", lambda s, name: s.song.rename(name),
+    "rename": Action("Rename the section", lambda s, *name: s.song.rename(*name),
                      lambda s: _has_card(s) or s.inbox.busy),
     "delete": Action("Delete the section", lambda s: s.song.delete(), _has_card),
     "ending": Action("Add an ending", lambda s: s.song.add_ending(), _lacks_ending),

@@ -136,7 +136,8 @@ class ComposeAction:
 
     def _drawing(self) -> Piece:
         """Return the cells on show with their voices, or behind a section, the song's drawing."""
-        document, song = self._document, self._document.song
+        document = self._document
+        song = sketch.with_a_drawing(document.song, document.origin.first)
         piece, card = sketch.sketch_of(song), song.sections.get(document.section or "")
         world = piece.world
         if card and card.world and not sketch.is_composed(song):  # It was kept by hand.

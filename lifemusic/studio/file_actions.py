@@ -26,7 +26,7 @@ from lifemusic.runtime import cores
 from lifemusic.studio.document import Document
 from lifemusic.studio.inbox import Inbox
 from lifemusic.studio.notices import Notices
-from lifemusic.studio.sketch import sketch_of, with_sketch
+from lifemusic.studio.sketch import sketch_of, with_a_drawing, with_sketch
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Workers
 
@@ -56,6 +56,11 @@ class FileActions:
         self.folder = Path.cwd()
         """The folder that was last used."""
 
+    @property
+    def has_mix(self) -> bool:
+        """Whether a master tempo or a mix lies over a song, and so would not be saved with it."""
+        return bool(self._document.song.form) and not self._transport.layer.neutral
+
     def set_origin(self, opened: Opened) -> None:
         """Record where the piece came from, and show the remarks made on opening it."""
         origin = self._document.origin
@@ -80,10 +85,11 @@ class FileActions:
 
             def proceed() -> None:
                 piece = self._with_sketch(world=opened.piece.world) if cells_only else opened.piece
+                piece = titled(piece, "") if cells_only and not piece.sections else piece
                 self._load(opened._replace(piece=piece), cells_only)
                 then()
 
-            if document.cells_unsaved if cells_only else document.unsaved:
+            if document.cells_unsaved if cells_only else document.unsaved or self.has_mix:
                 self.confirm_discard(proceed)
             else:
                 proceed()
@@ -115,7 +121,7 @@ class FileActions:
         def work(_: Progress) -> str:
             if not is_piece:
                 return pattern_file.save(universe_of(state.world), path)
-            files.write_bytes(path, piece_file.write(piece))
+            files.write_bytes(path, piece_file.write(with_a_drawing(piece, origin.first)))
             edited = 0 if piece.form else piece.world.generation
             return f"it starts from your edit at generation {edited:,}" if edited else ""
 

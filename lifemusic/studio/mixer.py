@@ -93,6 +93,14 @@ class Mixer:
     def is_solo(self, index: int) -> bool:
         return index in self._solo
 
+    @property
+    def has_solo(self) -> bool:
+        return bool(self._solo)
+
+    def end_solos(self) -> None:
+        for index in list(self._solo):
+            self.set_solo(index, False)
+
     def set_solo(self, index: int, on: bool) -> None:
         self._solo.pop(index, None)
         if on:

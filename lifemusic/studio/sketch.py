@@ -26,6 +26,13 @@ def with_sketch(song: Piece, sketch: Piece) -> Piece:
     return replace(song, drawing=sketch, seed=seed)
 
 
+def with_a_drawing(song: Piece, as_composed: Piece | None) -> Piece:
+    """Return a composed song with the drawing that it came from, if its own has been cleared."""
+    if as_composed and is_composed(song) and not sketch_of(song).world.population:
+        return replace(song, drawing=as_composed.drawing or song.drawing)
+    return song
+
+
 def with_choices(song: Piece, choices: Mapping[str, Any]) -> Piece:
     """Return a song with some choices for its next take set, or with None dropped."""
     return replace(song, choices=checked_choices({**song.choices, **choices}))

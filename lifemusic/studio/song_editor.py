@@ -211,8 +211,9 @@ class SongEditor:
             if self._wanted is not None:
                 self._wanted = target
 
-    def rename(self, name: str) -> None:
-        old, new = self.entries[self._selected()].name, "-".join(name.split())
+    def rename(self, name: str, place: int | None = None) -> None:
+        old = self.entries[self._selected() if place is None else place].name
+        new = "-".join(name.split())
         song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
         self._document.set_song(song, new if shown == old else shown)
         self._transport.revise()

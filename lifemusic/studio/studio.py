@@ -73,6 +73,7 @@ class Studio:
         """Whether a new take starts the music. A stop that has gone ahead of it clears this."""
         self.warm = False
         """Whether the kernels are loaded, and compiled if they had to be."""
+        self._had_song = False
         workers.engine.submit(lambda _: warmup.warm_up(), self._warmed)
 
     def _warmed(self, _: None) -> None:
@@ -178,15 +179,19 @@ class Studio:
         self.document.redo()
         self.transport.revise()
 
+    def _end_performance(self) -> None:
+        self.performance.reset()
+        self.step_input.set_recording(False)
+        self.transport.loops_section = False
+
     def _open(self, piece: Piece, same_settings: bool) -> None:
         self.generations.cancel()
         self.launcher.cancel()
         self.transport.stop_song()
         self.transport.end_pause()
         if not same_settings:
-            self.performance.reset()
-            self.step_input.set_recording(False)
-            self.transport.loops_section = False
+            self._end_performance()
+            self.mixer.end_solos()
         self.document.open(piece, same_settings)
         self.transport.revise()
         self.song.select(0 if piece.form and not same_settings else None)
@@ -225,6 +230,10 @@ class Studio:
         with self.notices.reporting():
             self.inbox.update()
             self.launcher.update()
+        has_song = bool(self.document.song.form)
+        if self._had_song and not has_song:  # Their controls have gone with it.
+            self._end_performance()
+        self._had_song = has_song
         self.performance.update()
         self.mixer.update()
         self.song.update()

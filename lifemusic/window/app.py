@@ -147,13 +147,12 @@ class App:
         """Rebuild the widgets for a new pixel density."""
         self.view.rebuild()
         self._drawn = None
-        self.shell.dialogs.clear()
         self.shell.grid.go_home()
 
     def frame(self) -> bool:
         """Take input and results, and draw if anything may have changed. Returns whether it did."""
         studio, reporting = self.studio, self.studio.notices.reporting
-        if self.screen.measure_density():
+        if not self.shell.dialogs and self.screen.measure_density():  # They would be lost.
             self._rescale()
         if not self._events:
             self._events += self.screen.events()

@@ -121,6 +121,7 @@ def _menu(shell: Shell) -> None:
         return f"{text}  ({next(iter(binding.keys))})", partial(binding.run, shell)
 
     items = [item("open", "Open…"), item("save", "Save…"), item("redo", "Redo")]
+    items += dialogs.keep_or_reset(shell)
     items += [item("output", "Sound output…"), item("home", "Reset the view")]
     items += [item("studio", "Simple window" if shell.preferences.studio else "Studio")]
     items += [item("stage", "Leave full screen" if shell.on_stage else "Full screen")]

@@ -145,7 +145,7 @@ class Cards(Focusable):
         before, now_s = self._clicked, self._shell.studio.now()
         self._clicked = number, now_s
         is_double = before and before[0] == number and now_s < before[1] + DOUBLE_CLICK_S
-        if is_double and self._song.section and self._shell.preferences.studio:
+        if is_double and self._song.place == number and self._shell.preferences.studio:
             dialogs.rename_section(self._shell)
         else:
             self._shell.perform("card", number)

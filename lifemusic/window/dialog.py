@@ -13,6 +13,8 @@ from lifemusic.window.widgets import Button, Face
 
 MARGIN, TALL = 20, 30
 
+Answer = tuple[str, int | None, Callable[[], object]]
+
 
 class Dialog(WidgetGroup):
     def __init__(self, shell: Shell, title: str, size: tuple[int, int]) -> None:
@@ -39,7 +41,7 @@ class Dialog(WidgetGroup):
         if self in self.shell.dialogs:
             self.shell.dialogs.remove(self)
 
-    def answers(self, *answers: tuple[str, int | None, Callable[[], object]]) -> None:
+    def answers(self, *answers: Answer) -> None:
         """Add buttons along the bottom, each with a key. The first is the default, on Enter.
 
         An answer closes the dialog, unless it raises an error, which is then shown.
@@ -68,7 +70,7 @@ class Dialog(WidgetGroup):
 
     def handle(self, event: pygame.Event) -> None:
         is_key, ring = event.type == pygame.KEYDOWN, self._ring
-        if self.focused or event.type == pygame.MOUSEBUTTONDOWN:
+        if self.focused:
             ring.current = self.focused
         is_own = is_key and event.key in self.keys and not (ring.current and event.key in ENTER)
         if is_key and not is_own and ring.uses(event, typing=bool(self.focused)):
@@ -84,6 +86,8 @@ class Dialog(WidgetGroup):
             self.close()
         else:
             super().handle(event)
+            if event.type == pygame.MOUSEBUTTONDOWN:
+                ring.current = self.focused
             self.on_event(event)
 
     def draw(self, surface: pygame.Surface) -> None:

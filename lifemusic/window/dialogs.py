@@ -38,10 +38,10 @@ _SHORT_KEYS |= {"Ctrl+Left": "Ctrl+L/R arrow", "Ctrl+Down": "Ctrl+Down/Up"}
 MenuItem = tuple[str, Callable[[], object]]
 
 
-def question(shell: Shell, title: str, text: str) -> Dialog:
+def question(shell: Shell, title: str, text: str, width: int = 500) -> Dialog:
     """Open a dialog with a question. The caller adds its answers."""
-    dialog = Dialog(shell, title, (500, 172))
-    dialog.label(text, (MARGIN, 48, 460, 60))
+    dialog = Dialog(shell, title, (width, 172))
+    dialog.label(text, (MARGIN, 48, width - 2 * MARGIN, 60))
     return dialog
 
 
@@ -81,6 +81,13 @@ def menu(shell: Shell, items: Sequence[MenuItem], current: str) -> None:
     dialog.keys |= dict.fromkeys(ENTER, lambda: choose(marked))
 
 
+def keep_or_reset(shell: Shell) -> list[MenuItem]:
+    """Return the lines for a menu while the master tempo or the mixer is in use."""
+    lines = ("Keep mix", "keep_mix"), ("Reset mix", "reset_mix")
+    is_neutral = shell.studio.performance.neutral
+    return [] if is_neutral else [(text, partial(shell.perform, name)) for text, name in lines]
+
+
 def go_to(shell: Shell) -> None:
     def put(text: str) -> None:
         shell.perform("go_to", parse_whole(text))
@@ -91,7 +98,8 @@ def go_to(shell: Shell) -> None:
 
 def rename_section(shell: Shell) -> None:
     hint, now = "Letters, digits and -, such as verse-2", shell.studio.document.section or ""
-    prompt(shell, "Rename the section", hint, now, partial(shell.perform, "rename"))
+    place = shell.studio.song.place  # The song may play on into another meanwhile.
+    prompt(shell, "Rename the section", hint, now, lambda new: shell.perform("rename", new, place))
 
 
 def choose_rule(shell: Shell) -> None:

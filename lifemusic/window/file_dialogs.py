@@ -10,7 +10,7 @@ import pygame
 from lifemusic.formats.patterns import library, pattern_file
 from lifemusic.formats.piece_file import SUFFIX as PIECE
 from lifemusic.studio.recovery import Recovery
-from lifemusic.window.dialog import Dialog
+from lifemusic.window.dialog import Answer, Dialog
 from lifemusic.window.dialogs import question
 from lifemusic.window.file_browser import browse
 from lifemusic.window.shell import Shell
@@ -60,15 +60,24 @@ def confirm_discard(shell: Shell, proceed: Callable[[], object]) -> None:
 def _ask_to_save(
     shell: Shell, title: str, once_saved: Callable[[], object], discard: Callable[[], object]
 ) -> None:
-    dialog = question(shell, title, "There are changes that have not been saved.")
+    saves: list[Answer] = [("Save", None, partial(save, shell, once_saved))]
+    if shell.studio.performance.neutral:
+        dialog = question(shell, title, "There are changes that have not been saved.")
+    else:
+        text = "The tempo, the mutes and the faders that you set are not part of the song yet."
+        dialog = question(shell, title, text, 680)
+
+        def keep() -> None:
+            shell.perform("keep_mix")
+            save(shell, once_saved)
+
+        saves = [("Keep them and save", None, keep), ("Save without", pygame.K_w, saves[0][2])]
     dialog.answers(
-        ("Save", None, partial(save, shell, once_saved)),
-        ("Don't save", pygame.K_d, discard),
-        ("Cancel", pygame.K_ESCAPE, dialog.close),
+        *saves, ("Don't save", pygame.K_d, discard), ("Cancel", pygame.K_ESCAPE, dialog.close)
     )
 
 
-def ask_to_quit(shell: Shell, drop_export: bool = False) -> None:
+def ask_to_quit(shell: Shell, drop_export: bool = False, drop_mix: bool = False) -> None:
     studio, titles = shell.studio, ("Quit before the export is done?", "Save before quitting?")
     again = partial(ask_to_quit, shell, drop_export)
     if any(isinstance(each, Dialog) and each.title in titles for each in shell.dialogs):
@@ -87,8 +96,8 @@ def ask_to_quit(shell: Shell, drop_export: bool = False) -> None:
             ("Drop it", pygame.K_d, drop),
             ("Cancel", pygame.K_ESCAPE, dialog.close),
         )
-    elif studio.document.unsaved or studio.inbox.busy:
-        _ask_to_save(shell, titles[1], again, shell.quit)
+    elif studio.document.unsaved or studio.inbox.busy or (studio.files.has_mix and not drop_mix):
+        _ask_to_save(shell, titles[1], partial(again, drop_mix=True), shell.quit)
     else:
         shell.quit()
 

@@ -56,6 +56,8 @@ def _tool(shell: Shell) -> str:
         )
     if shell.studio.step_input.recording:
         return "Recording: what you play on a MIDI keyboard is written into the section"
+    if shell.studio.mixer.has_solo and not (shell.preferences.studio or shell.on_stage):
+        return "A solo is on, so the other voices are silent. End it in the Studio (V)"
     return ""
 
 

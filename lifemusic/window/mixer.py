@@ -69,10 +69,7 @@ class MixerBar:
 
     def _choose(self) -> None:
         items = [(key.title(), partial(setattr, self, "key", key)) for key in _TIPS]
-        if not self._shell.studio.performance.neutral:
-            for name, text in ("keep_mix", "Keep mix"), ("reset_mix", "Reset mix"):
-                items.append((text, partial(self._shell.perform, name)))
-        dialogs.menu(self._shell, items, self.key.title())
+        dialogs.menu(self._shell, [*items, *dialogs.keep_or_reset(self._shell)], self.key.title())
 
     def _channel(self, group: WidgetGroup, index: int, x: int, y: int, width: int) -> None:
         shell, mixer, key = self._shell, self._mixer, self.key

@@ -39,7 +39,7 @@ class Purpose(NamedTuple):
 # fmt: off
 SEND, _POST, _GAME, DAW, _PRINT = _PURPOSES = (
     Purpose("To send", "speaker", ".mp3", "A small sound file that plays on any phone or computer"),
-    Purpose("To post", "video", ".mp4", "A video with the sound: wide, square, or upright for a phone"),
+    Purpose("To post", "video", ".mp4", "A video: wide, square, or upright for a phone"),
     Purpose("For a game", "loop", ".ogg", "A sound file that loops, with its loop points"),
     Purpose("For a DAW", "keys", ".mid", "The notes, a track to a voice. For sound, add Stems"),
     Purpose("To print", "compose", ".musicxml", "A score, for a program such as MuseScore"),
@@ -54,31 +54,48 @@ def _label(kind: Format | None) -> str:
 class ShareDialog(Dialog):
     """A purpose sets the format and its options. Each of those can then be changed."""
 
-    def __init__(self, shell: Shell, purpose: Purpose, of_song: bool | None = None) -> None:
+    def __init__(
+        self, shell: Shell, purpose: Purpose, of_song: bool | None = None, title: str | None = None
+    ) -> None:
         super().__init__(shell, "Share: what is it for?", (_FIELD + _WIDE + MARGIN, 436))
         self._studio, self._document = shell.studio, shell.studio.document
         self._of_song = bool(self._document.song.form) if of_song is None else of_song
         self._is_quick = purpose is DAW  # It offers one generation, and reports in a notice.
         self._shape, self._only_section = "wide", False
+        self._typed_path: str | None = None
         self._choose(purpose)
         for number, each in enumerate(_PURPOSES):
             self._purpose_button(MARGIN + 117 * number, each)
         Readout(self, (MARGIN, 120, 580, 22), lambda: self._purpose.about, "", palette.QUIET)
         for y, text in (154, "Title"), (194, "What"), (234, "Format"), (314, "File"):
             self.label(text, (MARGIN, y, _FIELD - MARGIN, TALL))
-        title = self._document.song.title or ""
+        title = self._document.song.title or "" if title is None else title
         self._title = Entry(self, (_FIELD, 154, _WIDE, TALL), lambda: title, blank="Name your song")
         (self._song_row if self._of_song else self._generations_row)()
         self._format_rows()
         self._path = Entry(self, (_FIELD, 314, _WIDE, TALL), self._offered_path)
         Readout(self, (_FIELD, 348, _WIDE, 22), self._warning, "", palette.ACCENT)
         self.or_cancel("Export", self._start)
+        self.on_event = self._keep_typed_path
         first = self._path if self._of_song else self._count
         (first if self._is_quick else self._title).select()
 
-    def _choose(self, purpose: Purpose) -> None:
-        self._purpose, self._suffix = purpose, purpose.suffix
-        self._loop, self._stems, self._each = purpose is _GAME, False, False
+    def _choose(self, purpose: Purpose, each: bool = False) -> None:
+        self._purpose, self._loop, self._stems = purpose, purpose is _GAME, False
+        self._set_suffix(purpose.suffix, each)
+
+    def _keep_typed_path(self, _: pygame.Event) -> None:
+        if self._path.edited:
+            self._typed_path = self._path.text
+
+    def _set_suffix(self, suffix: str, each: bool = False) -> None:
+        """Choose the format. A name that was typed keeps all but its suffix."""
+        self._suffix, self._each = suffix, each
+        if typed := (self._typed_path or "").strip():
+            stem, old = os.path.splitext(typed)
+            self._typed_path = (stem if old.lower() in BY_SUFFIX else typed) + suffix * (not each)
+        else:
+            self._typed_path = None
 
     def _purpose_button(self, x: int, purpose: Purpose) -> None:
         picture = icon(purpose.icon, self.screen.px(34), palette.TEXT)
@@ -105,7 +122,7 @@ class ShareDialog(Dialog):
 
         def generations() -> None:
             self.close()
-            ShareDialog(self.shell, DAW if self._is_quick else SEND, of_song=False)
+            ShareDialog(self.shell, DAW if self._is_quick else SEND, False, self._title.text)
 
         items: list[MenuItem] = [
             (text, partial(setattr, self, "_only_section", bool(n))) for n, text in enumerate(texts)
@@ -127,7 +144,7 @@ class ShareDialog(Dialog):
         return None if self._each else BY_SUFFIX.get(Path(self._path.text.strip()).suffix.lower())
 
     def _set_format(self, kind: Format) -> None:
-        self._suffix, self._each = kind.suffixes[0], False
+        self._set_suffix(kind.suffixes[0])
         self._loop, self._stems = self._loop and kind.can_loop, self._stems and kind.has_stems
 
     def _toggle_loop(self) -> None:
@@ -141,9 +158,7 @@ class ShareDialog(Dialog):
         self._stems = not self._stems
 
     def _toggle_each(self) -> None:
-        each = not self._each
-        self._choose(DAW)
-        self._each = each
+        self._choose(DAW, not self._each)
 
     def _format_rows(self) -> None:
         def kind() -> str:
@@ -184,6 +199,8 @@ class ShareDialog(Dialog):
             Button(self, (_FIELD + x, 274, width, TALL), face, toggle, text)
 
     def _offered_path(self) -> str:
+        if self._typed_path is not None:
+            return self._typed_path
         title = self._title.text.strip()
         name = file_name(title) if title else self._document.origin.name
         if not self._of_song and self._count.text.strip() == "1" and self._first.text.isdigit():
@@ -191,7 +208,7 @@ class ShareDialog(Dialog):
         return str(self._studio.files.folder / (name + ("" if self._each else self._suffix)))
 
     def _warning(self) -> str:
-        if any(map(self._studio.mixer.is_solo, range(len(self._document.piece.voices)))):
+        if self._studio.mixer.has_solo:
             return "A solo is on. It is left out: the file has every voice that is not muted"
         if self._loop and self._of_song and self._studio.song.has_ending and not self._only_section:
             return "This song has an ending. Export one section, or choose Length: as a loop"

@@ -44,7 +44,7 @@ def _play_or_pause(shell: Shell, bar: Toolbar) -> None:
             shell.perform("stop")
         shell.perform("pause" if pauses() else "play_on")
 
-    text = "Play one generation after another, or the song. Press it again to pause"
+    text = "Play one generation after another, or the song. Click it again to pause"
     button = bar.button(width_of("Play song", "on"), face, run, tip(text, "play_on", "pause"))
     button.set_address("/play_on")
 

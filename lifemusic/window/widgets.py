@@ -223,13 +223,19 @@ class Entry(Widget):
         self.sync()
 
     @property
+    def edited(self) -> bool:
+        return self._given is None or self.element.get_text() != renderable(self._given)
+
+    @property
     def text(self) -> str:
-        return self.element.get_text()
+        """What was typed, or else what it was given, with any letters that it cannot show."""
+        return self.element.get_text() if self.edited else self._given or ""
 
     def sync(self) -> None:
         if (self.group.focused is not self or not self._put) and self._get() != self._given:
             self._given = self._get()
-            self.element.set_text(renderable(self._given))
+            if self.edited:
+                self.element.set_text(renderable(self._given))
             self.group.invalidate()
 
     def pressed(self, spot: tuple[int, int]) -> None:
@@ -261,7 +267,7 @@ class Entry(Widget):
         return self.group.focused is not self
 
     def commit(self) -> None:
-        if self._put and self.text != self._given:
+        if self._put and self.edited:
             self._given = None
             self._put(self.text)
 

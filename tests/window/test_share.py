@@ -7,7 +7,7 @@ import mido
 import pytest
 import soundfile
 
-from lifemusic.window.widgets import Readout
+from lifemusic.window.widgets import Entry, Readout
 
 pytestmark = pytest.mark.slow
 
@@ -77,3 +77,29 @@ def test_a_mid_for_each_generation_is_one_click_away(newcomer):
     newcomer.click("Share", "A .mid for each generation", "Export  (Enter)")
     assert sorted(os.listdir("glider")) == [f"gen-000{n}.mid" for n in range(8)]
     assert mido.MidiFile("glider/gen-0007.mid").length > 0
+
+
+@pytest.mark.parametrize("title", ["Night\nwalk", "می\u200cشنوم", "\u200d", "a\xa0b"])
+def test_a_title_that_is_not_touched_stays_as_it_is(newcomer, title):
+    newcomer.app.shell.perform("title", title)
+    song = newcomer.studio.document.song
+    newcomer.keys("E Enter")
+    assert newcomer.studio.document.song is song and song.title == title and os.listdir()
+
+
+def test_a_typed_name_keeps_all_but_its_suffix(newcomer):
+    os.mkdir("out")
+    newcomer.keys("E")
+    path = [w for w in newcomer.app.shell.dialogs[-1].widgets if isinstance(w, Entry)][-1]
+    path.select()
+    newcomer.type("out/v1.2.wav")
+    newcomer.click("To print", "For a DAW")
+    newcomer.keys("Enter")
+    assert os.listdir("out") == ["v1.2.mid"]
+
+
+def test_a_title_does_not_pass_to_another_pattern(newcomer):
+    newcomer.app.shell.perform("title", "Mine")
+    newcomer.app.shell.open("pulsar")
+    newcomer.wait()
+    assert newcomer.studio.document.song.title is None
