@@ -1,6 +1,7 @@
 """Chords: those that fit a drawn line, and a style's progressions for a chorus or a bridge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -54,7 +55,7 @@ def _in_style(chord: ChordSymbol, key: Key, style: str) -> ChordSymbol:
         return chord
     above = {(key.tonic + each - chord.root) % 12 for each in key.intervals}
     added = 10 if 10 in above else 2 if chord.root == key.tonic or chord.mode == "minor" else 11
-    return chord._replace(intervals=tuple(sorted({*chord.intervals, *above & {added}})))
+    return replace(chord, intervals=tuple(sorted({*chord.intervals, *above & {added}})))
 
 
 def fitting_chords(piece: Piece, notes: Sequence[ThemeNote], style: str, seed: int) -> Progression:

@@ -1,17 +1,15 @@
 """Changing a piece's settings as a flag or the panel does, so that what depends on them follows."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from lifemusic.editing import arrangement, styles
-from lifemusic.errors import InputError
 from lifemusic.music.song import section_piece
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece, named_key, theme_of, tune_voices, with_voice
 from lifemusic.piece.theme import SHARED_SETTINGS
-from lifemusic.theory import harmony
+from lifemusic.theory import chart, harmony
 from lifemusic.theory.key import moved_key, parse_key
 
 
@@ -80,10 +78,11 @@ def with_flags(piece: Piece, of_piece: Mapping[str, Any], of_voice: Mapping[str,
     of_piece, of_voice = dict(of_piece), dict(of_voice)
     plain = not (piece.sections or piece.key or piece.chords or "key" in of_piece)
     plain = plain and not (piece.theme and piece.voices[0].chords == "")
-    if "chords" in of_piece and plain and "/" not in of_piece["chords"]:
-        with suppress(InputError):
-            of_voice["chords"] = str(harmony.parse_voice_chords(of_piece["chords"]))
-            del of_piece["chords"]
+    if "chords" in of_piece:
+        chords = chart.piece_chords(of_piece["chords"])
+        of_piece["chords"] = str(chords)
+        if plain and harmony.fits_a_voice(chords) and not {*"/:["} & {*str(chords)}:
+            of_voice["chords"] = of_piece.pop("chords")
     if "swing" in of_piece and len(piece.voices) == 1 and not (piece.sections or piece.swing):
         of_voice["swing"] = of_piece.pop("swing")
     if "meter" in of_piece:  # First, while the voices are still those of a style.

@@ -15,6 +15,8 @@ from lifemusic.piece import settings
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, theme_of
 from lifemusic.piece.section import SECTION_SETTINGS, Section
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice
+from lifemusic.theory import chart
+from lifemusic.theory.released_chords import for_release
 
 VERSION = 3
 SUFFIX = ".toml"
@@ -24,6 +26,7 @@ _DRAWING_KEYS = (*PIECE_SETTINGS, *piece_worlds.KEYS, "theme", "voices")
 _KEYS = ("version", "title", *_DRAWING_KEYS, "form", "sections", "choices", "drawing")
 _OWN_KEYS = ("generations", "mute", "voices", *(key for key in SECTION_SETTINGS if key != "start"))
 _FIRST_VOICE_KEYS = [key for key in VOICE_SETTINGS if key not in (*_OWN_KEYS, "name")]
+_CHORDS = re.compile(r"(?m)^chords = .*")
 _MARK = re.compile(rb"(?m)^[ \t]*+(?:version[ \t]*=[ \t]*\d+[ \t]*$|\[world\]|\[\[voices\]\])")
 
 
@@ -43,10 +46,12 @@ def read(data: bytes) -> Piece:
             "upgrade lifemusic"
         )
     check_keys(table, _KEYS)
-    if version is not None and not isinstance(version, int | float):
+    if version is not None and type(version) not in (int, float):
         raise InputError("the version must be a number; write it with no quotes")
     if version not in range(1, VERSION + 1) or "world" not in table:
         raise InputError("a piece needs the line version = 1, 2 or 3, and a [world]; add them")
+    if version in (1, 2):
+        _keep_released_meanings(table)
     piece = _piece(table)
     if "drawing" not in table:
         return piece
@@ -55,6 +60,24 @@ def read(data: bytes) -> Piece:
         drawing = _piece(table["drawing"])
     with within("[choices]"):
         return replace(piece, drawing=drawing, choices=checked_choices(table.get("choices", {})))
+
+
+def _keep_released_meanings(owner: dict[str, Any]) -> None:
+    """Respell the chords and key of a piece or a section from a file of version 1 or 2."""
+    if isinstance(owner.get("chords"), str):
+        owner["chords"] = chart.from_released_file(owner["chords"])
+    if isinstance(owner.get("key"), str):
+        owner["key"] = owner["key"].rstrip("- ")  # A dash did not make it minor.
+    for voice in _tables_in(owner.get("voices")):
+        if isinstance(voice.get("chords"), str):
+            voice["chords"] = chart.from_released_file(voice["chords"].replace("|", " "))
+    for section in _tables_in(owner.get("sections")):
+        _keep_released_meanings(section)
+
+
+def _tables_in(value: object) -> list[dict[str, Any]]:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [each for each in items if isinstance(each, dict)]
 
 
 def _piece(table: Mapping[str, Any]) -> Piece:
@@ -114,7 +137,10 @@ def _section(name: str, table: Any, outer: World) -> Section:
 
 def write(piece: Piece) -> bytes:
     first = {key: getattr(piece, key) for key in ("title", *_FIRST_SETTINGS)}
-    tables = [*_tables(piece, "# A lifemusic piece.", {"version": _version(piece), **first}, "")]
+    version = _version(piece)
+    tables = [*_tables(piece, "# A lifemusic piece.", {"version": version, **first}, "")]
+    if version < 3:
+        tables = [_CHORDS.sub(lambda line: for_release(line[0]), each) for each in tables]
     if piece.drawing:
         choices = dict(piece.choices)
         voice = choices.pop("voice", None)

@@ -18,7 +18,7 @@ from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece.section_titles import section_title
 from lifemusic.piece.tonality import key_of
-from lifemusic.theory.chords import chord_name, quality_name
+from lifemusic.theory.chords import chord_name
 
 
 def _title(text: str, size: int, room: tuple[int, int]) -> pygame.Surface:
@@ -81,8 +81,7 @@ class Heading:
         if clip is not self._clip:
             key = key_of(place_.piece if place_ else subject.piece)
             changes = chord_changes(clip, subject.piece, key)
-            named = [(at, c) for at, c in changes if quality_name(c) is not None]
-            self._clip, self._chords = clip, [(at, chord_name(c, key)) for at, c in named]
+            self._clip, self._chords = clip, [(at, chord_name(c, key)) for at, c in changes]
         chord = next((name for at, name in reversed(self._chords) if at <= tick), "")
         if place_:
             label = section_title(subject.piece, place_.entry)

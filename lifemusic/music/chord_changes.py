@@ -20,7 +20,5 @@ def chord_changes(clip: Clip, piece: Piece, key: Key) -> Iterator[tuple[int, Cho
     voices = sorted((part.voice for part in clip.parts), key=lambda voice: not voice.plays_chords)
     harmony, tick = next(filter(None, (v.tuning.harmony for v in voices)), None), clip.state.tick
     while harmony and tick < clip.end_tick:
-        index = harmony.index_at(clip.context, tick)
-        yield tick, harmony.chords[index]
-        length = [*harmony.starts, harmony.ticks][index + 1] - harmony.starts[index]
-        tick += max(length - harmony.ticks_into_chord(clip.context, tick), 1)
+        yield tick, harmony.chords[harmony.index_at(clip.context, tick)]
+        tick = harmony.next_change(clip.context, tick)

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from lifemusic.music import articulation, clip_size, mapping, playhead
 from lifemusic.music.controls import controls_of, with_unset
+from lifemusic.music.no_chord import without_backing_in_rests
 from lifemusic.music.note import Chord, ControlChange, Note
 from lifemusic.music.part import Part, Placement, Reading
 from lifemusic.music.play_state import PlayState, Resume
@@ -94,6 +95,7 @@ def make_clip(
     ]
     if end_tick is not None:
         notes = [note._replace(end_tick=min(note.end_tick, end_tick)) for note in notes]
+    notes = without_backing_in_rests(notes, parts, context)
     notes_in_order = articulation.without_overlaps(notes, state.ringing)
     controls = controls_of(parts, (*state.ringing, *notes_in_order), context)
     return Clip(state, context, lead.end_tick, parts, notes_in_order, placement, controls=controls)

@@ -75,7 +75,9 @@ def _rows(
     if not chords:
         return (scales.stacked_rows(lowest, scale.intervals, count, octaves),)
     return tuple(
-        scales.stacked_rows(nearest(chord.root, lowest), chord.intervals, count, octaves or 2)
+        scales.stacked_rows(lowest, scale.intervals, count, octaves or 2)
+        if chord.is_rest
+        else scales.stacked_rows(nearest(chord.root, lowest), chord.intervals, count, octaves or 2)
         for chord in chords
     )
 

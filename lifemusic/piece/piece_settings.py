@@ -5,7 +5,7 @@ from functools import partial
 from lifemusic import limits
 from lifemusic.errors import one_of
 from lifemusic.piece.settings import Effect, Number, Switch, Text, Whole
-from lifemusic.theory import grooves, harmony, key, timing
+from lifemusic.theory import chart, grooves, key, released_chords, timing
 
 _STEERS = Effect.HISTORY | Effect.STEERS
 _GROOVES = ("auto", *grooves.GROOVES)
@@ -19,12 +19,12 @@ METER = Text(
     "The time signature", timing.parse_meter, since=2,
     flag="METER", page="Piece", choices=timing.METERS, other="any, with groups such as 2+2+3/8")
 KEY = Text(
-    "Move every voice to a key", lambda text: key.parse_key(text) if text.strip() else "",
+    "Move every voice to a key", key.typed_key,
     since=2, flag="KEY", page="Piece", choices=key.KEYS, unset="as written",
     other="a mode, such as D dorian")
 CHORDS = Text(
-    "The progression that the voices follow", harmony.parse_progression,
-    effects=Effect.HISTORY | Effect.RESHAPES,
+    "The progression that the voices follow", chart.piece_chords,
+    effects=Effect.HISTORY | Effect.RESHAPES, newer={3: released_chords.NEWER},
     since=2, flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"')
 SWING = Number(
     "Delay the off-beats of all voices; 0.33 is a triplet feel", limits.SWING,

@@ -7,7 +7,8 @@ from typing import Any
 from lifemusic.piece.piece import Piece, chords_of, named_key
 from lifemusic.piece.voice import Voice, own_chords, scale_of
 from lifemusic.theory import pitch
-from lifemusic.theory.harmony import NO_CHORDS, Progression, parse_progression
+from lifemusic.theory.chart import read_chart
+from lifemusic.theory.harmony import NO_CHORDS, Progression
 from lifemusic.theory.key import Key, key_on, mode_of
 
 
@@ -38,7 +39,7 @@ def _best_key(named: Progression) -> Key:
 
 def with_implied_key(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return settings in which named chords bring their key, unless one is given."""
-    chords = parse_progression(settings.get("chords") or "")
+    chords = read_chart(settings.get("chords") or "").progression
     implies = chords.is_named and not settings.get("key")
     return {**settings, "key": str(_best_key(chords))} if implies else dict(settings)
 

@@ -9,7 +9,7 @@ from lifemusic.errors import InputError, one_of
 from lifemusic.limits import Limit
 from lifemusic.piece import settings
 from lifemusic.piece.settings import Effect, Number, Switch, Text, Whole, setting
-from lifemusic.theory import harmony, pitch, scales, timing
+from lifemusic.theory import chart, harmony, pitch, released_chords, scales, timing
 from lifemusic.theory.drums import DRUMS
 
 PATTERNS = {
@@ -92,8 +92,9 @@ class Voice:
         effects=Effect.RESHAPES,
         flag="N", page="Voice", label="Range", choices=range(1, 6), unset="auto"))
     chords: str | None = setting(None, Text(
-        "A chord to a bar for this voice, unless the piece has chords", harmony.parse_voice_chords,
-        effects=Effect.HISTORY | Effect.RESHAPES, newer={2: "[°oø]|madd9|mmaj7|mM7|7b9"},
+        "A chord to a bar for this voice, unless the piece has chords", chart.voice_chords,
+        effects=Effect.HISTORY | Effect.RESHAPES,
+        newer={2: "[°oø]|madd9|mmaj7|mM7|7b9", 3: released_chords.NEWER},
         page="Voice", other='"Am F C G" or "1 6 4 5"'))
     step: str = setting("1/4", Text(
         "How long a column lasts; t is a triplet, and a dot adds half", timing.step_name,
@@ -177,7 +178,7 @@ def scale_of(voice: Voice) -> scales.Scale | None:
 
 
 def own_chords(voice: Voice) -> harmony.Progression:
-    return harmony.parse_voice_chords(voice.chords or "")
+    return harmony.parse_progression(voice.chords or "")
 
 
 def is_drums(voice: Voice) -> bool:

@@ -1,13 +1,13 @@
-"""Progressions: which chord holds when.
+"""Progressions as a piece holds them: which chord holds when. chart.py reads what is typed.
 
-A chord lasts a bar. `C:2` lasts two and `C:1/2` half of one. `[C G]` shares a bar, as do chords
-between bar lines, and `%` holds the chord before for another bar.
+A chord lasts a bar. `C:2` lasts two and `C:1/2` half of one. `[C G]` shares a bar, and `%` holds
+the chord before for another bar. Bar lines count only where there are no brackets or lengths.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -16,13 +16,13 @@ from typing import NamedTuple
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.theory import chords
-from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.chords import NO_CHORD, ChordSymbol
 from lifemusic.theory.key import Key
 from lifemusic.theory.scales import Scale
 from lifemusic.theory.timing import Context, Meter
 
-_ANY_KEY = Key(0, "major")
-_WORD = re.compile(r"[^\s,|\[\]]+")
+ANY_KEY = Key(0, "major")
+WORD = re.compile(r"[^\s,|\[\]]+")
 _LENGTH = re.compile(r"[0-9]{1,3}(\.[0-9]{1,4}|/[1-9][0-9]?)?")
 
 
@@ -39,6 +39,11 @@ class Harmony:
 
     def ticks_into_chord(self, context: Context, tick: int) -> int:
         return (tick - context.origin_tick) % self.ticks - self.starts[self.index_at(context, tick)]
+
+    def next_change(self, context: Context, tick: int) -> int:
+        index = self.index_at(context, tick)
+        end = self.starts[index + 1] if index + 1 < len(self.starts) else self.ticks
+        return tick + max(end - (tick - context.origin_tick) % self.ticks, 1)
 
 
 class _Span(NamedTuple):
@@ -62,12 +67,13 @@ class Progression:
 
     @property
     def symbols(self) -> list[str]:
-        return [symbol for span in self.spans for symbol in span.symbols]
+        """Its chords, without any N.C."""
+        return [symbol for span in self.spans for symbol in span.symbols if symbol != NO_CHORD]
 
     @property
     def is_named(self) -> bool:
         """Whether it has chords, and all are names such as Am, which are the same in any key."""
-        return bool(self) and not any(map(_is_relative, self.symbols))
+        return bool(self.symbols) and not any(map(_is_relative, self.symbols))
 
     def chords_in(self, key: Key) -> list[ChordSymbol]:
         return [chords.read_chord(symbol, key) for symbol in self.symbols]
@@ -85,7 +91,7 @@ class Progression:
         if old == new:
             return self
         spans = (_Span(tuple(map(symbol, symbols)), bars) for symbols, bars in self.spans)
-        return Progression(_WORD.sub(word, self.text), tuple(spans))
+        return Progression(WORD.sub(word, self.text), tuple(spans))
 
 
 NO_CHORDS = Progression("", ())
@@ -95,17 +101,12 @@ def _is_relative(symbol: str) -> bool:
     return chords.is_roman(symbol) or chords.is_degree(symbol)
 
 
-@lru_cache(256)
-def parse_voice_chords(text: str) -> Progression:
-    """Read a voice's own chords: names or degrees, one to a bar."""
-    symbols = text.replace(",", " ").replace("|", " ").split()
-    for symbol in symbols:
-        if chords.is_roman(symbol) or re.search(r"[:\[\]%]", symbol):
-            raise InputError(
-                f"{symbol[:40]!r} works only in the chords of the piece; move it there"
-            )
-        chords.read_chord(symbol, _ANY_KEY)
-    return Progression(" ".join(symbols), tuple(_Span((each,), Fraction(1)) for each in symbols))
+def fits_a_voice(progression: Progression) -> bool:
+    """Return whether it can be a voice's own chords: names or degrees, one to a bar."""
+    return all(
+        bars == 1 and not others and first != NO_CHORD and not chords.is_roman(first)
+        for (first, *others), bars in progression.spans
+    )
 
 
 def voice_harmony(
@@ -118,7 +119,7 @@ def voice_harmony(
     symbols = tuple(
         chords.degree_chord(int(symbol), scale, tonic, avoid_diminished)
         if chords.is_degree(symbol)
-        else chords.read_chord(symbol, _ANY_KEY)._replace(bass=None)
+        else replace(chords.read_chord(symbol, ANY_KEY), bass=None)
         for symbol in own.symbols or ["1"]
     )
     ticks = len(symbols) * meter.bar_ticks
@@ -162,7 +163,10 @@ def piece_harmony(progression: Progression, key: Key, meter: Meter) -> Harmony:
             into = (
                 pulses[-(-i * len(pulses) // count)] if on_pulses else i * meter.bar_ticks // count
             )
-            changes[start + into] = chords.read_chord(symbol, key)
+            chord = chords.read_chord(symbol, key)
+            if chord.is_rest and changes:  # So that no voice leads into a chord that never comes.
+                chord = replace(next(reversed(changes.values())), is_rest=True)
+            changes[start + into] = chord
         bars += span.bars
     return Harmony(tuple(changes.values()), tuple(changes), max(round(bars * meter.bar_ticks), 1))
 
@@ -171,17 +175,17 @@ def piece_harmony(progression: Progression, key: Key, meter: Meter) -> Harmony:
 def parse_progression(text: str) -> Progression:
     """Read a piece's chords."""
     tidy = " ".join(text.split())
-    limits.CHORDS.check(len(_WORD.findall(text)))
+    limits.CHORDS.check(len(WORD.findall(text)))
     if "|" in text and not re.search(r"[\[\]:]", text):
-        text = "".join(f"[{bar}]" for bar in text.split("|") if _WORD.search(bar))
+        text = "".join(f"[{bar}]" for bar in text.split("|") if WORD.search(bar))
     spans: list[_Span] = []
     for shared, word in re.findall(r"\[([^\[\]]*)\]|([^\s,|\[\]]+|[\[\]])", text):
-        symbols, bars = _WORD.findall(shared), Fraction(1)
+        symbols, bars = WORD.findall(shared), Fraction(1)
         if word in ("[", "]") or not (word or symbols) or ":" in shared:
             raise InputError("brackets must hold the chords of one bar, as in [C G]")
         if word:
             symbol, colon, length = word.partition(":")
-            symbols, bars = [symbol], _bars(length) if colon else bars
+            symbols, bars = [symbol], length_in_bars(length) if colon else bars
         if spans and symbols[0] == "%" and symbols[1:]:
             symbols[0] = spans[-1].symbols[-1]
         if symbols == ["%"] and spans:
@@ -190,12 +194,14 @@ def parse_progression(text: str) -> Progression:
                 continue
             symbols = [spans[-1].symbols[-1]]
         for symbol in symbols:
-            chords.read_chord(symbol, _ANY_KEY)
+            if symbol == "%":
+                raise InputError("% holds the chord before it; put a chord first, as in C %")
+            chords.read_chord(symbol, ANY_KEY)
         spans.append(_Span(tuple(symbols), bars))
     return Progression(tidy, tuple(spans))
 
 
-def _bars(length: str) -> Fraction:
+def length_in_bars(length: str) -> Fraction:
     if not _LENGTH.fullmatch(length) or Fraction(length) < Fraction(1, 32):
         raise InputError(f"{length[:20]!r} is not a chord's length; give bars, as in C:2 or C:1/2")
     return Fraction(length)

@@ -1,18 +1,20 @@
 """Keys, and the spelling of notes in them. Spelling is counted on the line of fifths, C being 0."""
 
 import re
+import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
-from lifemusic.errors import InputError
+from lifemusic.errors import InputError, LifeMusicWarning
+from lifemusic.theory.pitch import LETTER, check_not_h
 from lifemusic.theory.scales import SCALES, Scale, parse_scale
 
 _LETTERS = "FCGDAEB"
 _MODES = {"lydian": 1, "major": 0, "mixolydian": -1, "dorian": -2, "minor": -3}
 _MODES |= {"phrygian": -4, "locrian": -5}
 """How many more sharps each mode has than the major key on the same tonic."""
-_SHORT_MODES = {"": "major", "maj": "major", "ionian": "major"}
-_SHORT_MODES |= {"m": "minor", "min": "minor", "aeolian": "minor"}
+_SHORT_MODES = {"": "major", "ma": "major", "maj": "major", "ionian": "major"}
+_SHORT_MODES |= {"m": "minor", "mi": "minor", "min": "minor", "aeolian": "minor"}
 _PENTATONICS = "major-pentatonic", "minor-pentatonic"
 KEYS = [
     *(f"{tonic} major" for tonic in "C Db D Eb E F F# G Ab A Bb B".split()),  # noqa: SIM905
@@ -65,6 +67,11 @@ class Key(NamedTuple):
         return sharps if abs(sharps) <= 7 else (sharps + 6) % 12 - 6
 
     @property
+    def plain(self) -> "Key":
+        """The key as its signature spells it."""
+        return self._replace(fifths=self.sharps - _MODES[self.mode])
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The name of each pitch class. A minor key has its raised sixth and seventh."""
         first = self.fifths + _MODES[self.mode] - (3 if self.is_minor else 4)
@@ -74,14 +81,27 @@ class Key(NamedTuple):
 
 @lru_cache(256)
 def parse_key(text: str) -> Key:
-    """Read D minor, Dm, Bb, F# dorian or E flat major."""
+    """Read D minor, Dm, D-, Bb, F# dorian or E flat major."""
     words = re.sub(r"(?i)[ -]?flat", "b", re.sub(r"(?i)[ -]?sharp", "#", text.strip()[:40]))
-    match = re.fullmatch(r"([A-Ga-g])([#♯b♭]?)[ _-]*([A-Za-z]*)", words)
+    words = re.sub(f"^({LETTER}) ?[-\u2010-\u2014\u2212]$", r"\1m", words)
+    match = re.fullmatch(f"{LETTER}[ _-]*([A-Za-z]*)", words)
     mode = match and ("major" if match[3] == "M" else match[3].lower())
     mode = _SHORT_MODES.get(mode or "", mode)
     if match is None or mode not in _MODES:
+        check_not_h(words)
         raise InputError(f"{text[:40]!r} is not a key; write it like C, Bb major, Dm or E dorian")
     return Key(fifths_of(match[1], match[2]), mode)
+
+
+def typed_key(text: str) -> Key | str:
+    """Read a key or none. A lower-case letter alone, which many use for minor, gets a remark."""
+    if not text.strip():
+        return ""
+    key = parse_key(text)
+    if re.fullmatch("[a-g]([#♯b♭]|[ -]?flat|[ -]?sharp)?", text.strip()):
+        remark = f"the key {text.strip()} is read as {key}; for minor, write {spelled(key.fifths)}m"
+        warnings.warn(remark, LifeMusicWarning, 2)
+    return key
 
 
 def key_on(tonic: int, mode: str) -> Key:

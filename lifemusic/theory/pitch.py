@@ -24,6 +24,13 @@ def semitones(letter: str, sign: str) -> int:
     return NAMES.index(letter.upper()) + (sign in ("#", "♯")) - (sign in ("b", "♭"))
 
 
+def check_not_h(text: str) -> None:
+    if re.search(r"(?i)(^|/)h(?![a-z])|^hm|^h(dim|sus|add|aug|dur)", text):
+        raise InputError(
+            f"{text[:40]!r} has a German note name; H is written B here, and its B is Bb"
+        )
+
+
 def parse_note(text: str) -> tuple[str, int | None]:
     """Read F#, Bb3 or a MIDI number, as a name from `NAMES` and an octave if one was given."""
     text = text.strip()
@@ -35,7 +42,8 @@ def parse_note(text: str) -> tuple[str, int | None]:
             return NAMES[pitch % 12], None
         pitch += 12 * (int(match[3]) + 1)
     else:
-        raise InputError(f"{text!r} is not a note; write it like C, F#4 or Bb3")
+        check_not_h(text)
+        raise InputError(f"{text[:40]!r} is not a note; write it like C, F#4 or Bb3")
     if not 0 <= pitch <= 127:
         raise InputError(f"{text} is outside MIDI's range; use C-1 to G9")
     return NAMES[pitch % 12], pitch // 12 - 1

@@ -87,6 +87,8 @@ class Meter:
 
 COMMON_TIME = Meter()
 METERS = ("2/4", "3/4", "4/4", "5/4", "2/2", "6/8", "7/8", "9/8", "12/8")
+_SIGNS = dict.fromkeys(("c", "𝄴", "common", "commontime"), "4/4")
+_SIGNS |= dict.fromkeys(("c|", "c/", "¢", "₵", "𝄵", "cut", "cuttime", "cutc", "allabreve"), "2/2")
 
 
 def _usual_groups(beats: int, unit: int) -> tuple[int, ...]:
@@ -99,8 +101,9 @@ def _usual_groups(beats: int, unit: int) -> tuple[int, ...]:
 
 @lru_cache(256)
 def parse_meter(text: str) -> Meter:
-    """Read 3/4, or 2+2+3/8."""
+    """Read 3/4, 2+2+3/8, C or cut."""
     tidy = re.sub(r"[\s()]", "", text[:200])
+    tidy = _SIGNS.get(re.sub("[-_]", "", tidy.lower()), tidy)
     match = re.fullmatch(r"([1-9][0-9]?(?:\+[1-9][0-9]?)*)/(2|4|8|16)", tidy)
     groups = tuple(map(int, match[1].split("+"))) if match else ()
     if match is None or sum(groups) > 32:

@@ -1,6 +1,7 @@
 """Finding a tune's chords: the likeliest progression by dynamic programming (Viterbi)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -99,7 +100,7 @@ def kept_in_key(chords: Progression, key: Key, meter: Meter) -> Progression:
         like = max(own, key=lambda each: len(each.classes & chord.classes))
         choices = (
             chord,
-            chord._replace(intervals=chord.intervals[:3]),
+            replace(chord, intervals=chord.intervals[:3]),
             ChordSymbol(chord.root, (0, 7)),
         )
         return next((each for each in choices if each.classes <= scale), like)

@@ -67,14 +67,22 @@ def typed(text: str, step: str = "1/4") -> Tune:
             )
         ticks = Fraction(length or 1) * timing.STEPS[step]
         for name in names.split("+") if names.lower() not in _RESTS else ():
-            letter, given = pitch.parse_note(name)
-            octave = octave if given is None else given
-            pitch.parse_note(f"{letter}{octave}")
-            notes.append(TuneNote(float(tick), float(ticks), pitch.pitch_of(letter, octave)))
+            note, octave = _pitch(name, octave)
+            notes.append(TuneNote(float(tick), float(ticks), note))
         tick += ticks
     if not notes:
         raise InputError('there are no notes in --notes; write them like "C5 E5 G5 ."')
     return Tune(notes, float(tick))
+
+
+def _pitch(name: str, octave: int) -> tuple[int, int]:
+    """Return a note's pitch and its octave, which goes with the letter: Cb4 is just under C4."""
+    if re.fullmatch(pitch.LETTER, name):
+        name += str(octave)
+    letter, sounding = pitch.parse_note(name)
+    assert sounding is not None
+    written = sounding if name.isdigit() else int(re.sub(pitch.LETTER, "", name))
+    return pitch.pitch_of(letter, sounding), written
 
 
 def tune_of(piece: Piece) -> Tune:

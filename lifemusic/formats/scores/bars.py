@@ -61,7 +61,7 @@ def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
     for clip in clips:
         while waiting and waiting[0][0] + waiting[0][1].bar_ticks + _LAG < clip.state.tick:
             yield next_bar()
-        key = _plain_key(tonality.key_of(clip.placement.piece if clip.placement else piece))
+        key = tonality.key_of(clip.placement.piece if clip.placement else piece).plain
         line, meter = clip.state.tick if line is None else line, clip.context.meter
         chords = list(chord_changes(clip, piece, key))
         for index, part in enumerate(clip.voices):
@@ -75,11 +75,6 @@ def bars(piece: Piece, clips: Iterable[Clip]) -> Iterator[Bar]:
             line += meter.bar_ticks
     while waiting:
         yield next_bar(is_last=len(waiting) == 1)
-
-
-def _plain_key(key: Key) -> Key:
-    """Return a key as its signature spells it, with at most seven sharps or flats."""
-    return key._replace(fifths=key.sharps - Key(0, key.mode).sharps)
 
 
 class _Marker:

@@ -9,6 +9,7 @@ from lifemusic.music.mix import LEVEL, PAN
 from lifemusic.theory import chords, pitch, timing
 from lifemusic.theory.chords import ChordSymbol
 from lifemusic.theory.key import Key
+from lifemusic.theory.qualities import quality_of
 
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _KINDS = {
@@ -23,6 +24,12 @@ _KINDS = {
     "9": "dominant-ninth",
     "m9": "minor-ninth",
     "maj9": "major-ninth",
+    "11": "dominant-11th",
+    "m11": "minor-11th",
+    "maj11": "major-11th",
+    "13": "dominant-13th",
+    "m13": "minor-13th",
+    "maj13": "major-13th",
     "mmaj7": "major-minor",
     "sus2": "suspended-second",
     "sus4": "suspended-fourth",
@@ -31,11 +38,14 @@ _KINDS = {
     "m7b5": "half-diminished",
     "aug": "augmented",
 }
-_WITH_A_DEGREE = {  # A kind, and the degree that is added to it, with its alteration.
-    "add9": ("major", 9, 0),
-    "madd9": ("minor", 9, 0),
-    "7b9": ("dominant", 9, -1),
-    "7sus4": ("suspended-fourth", 7, 0),
+_WITH_DEGREES = {  # The kinds that MusicXML spells as another, with changes.
+    "6/9": ("6", "add9"),
+    "m6/9": ("m6", "add9"),
+    "mmaj9": ("mmaj7", "add9"),
+    "7sus2": ("sus2", "add7"),
+    "7sus4": ("sus4", "add7"),
+    "9sus4": ("sus4", "add7", "add9"),
+    "13sus4": ("sus4", "add7", "add9", "add13"),
 }
 _DRUM_KIT = "drum.group.set"
 _SOUNDS = {  # By program. Without one, MuseScore 4 guesses the instrument from the voice's name.
@@ -142,21 +152,32 @@ def add_mark(measure: Element, mark: Mark, bar: Bar, offset: int) -> None:
 
 
 def _add_chord(measure: Element, chord: ChordSymbol, key: Key, offset: int) -> None:
-    def add_note(tag: str, pitch_class: int) -> None:
-        element, name = add(harmony, tag), key.names[pitch_class]
+    def add_note(tag: str, name: str) -> None:
+        element = add(harmony, tag)
         add(element, f"{tag}-step", name[0])
         if alteration(name):
             add(element, f"{tag}-alter", alteration(name))
 
-    harmony, quality = add(measure, "harmony"), chords.quality_name(chord)
-    kind, degree, alter = _WITH_A_DEGREE.get(quality or "", (_KINDS.get(quality or "", ""), 0, 0))
-    add_note("root", chord.root)
-    add(harmony, "kind", kind if quality is not None else "other")
-    if chord.bass is not None:
-        add_note("bass", chord.bass)
-    if degree:
-        added = add(harmony, "degree")
-        for tag, value in (("value", degree), ("alter", alter), ("type", "add")):
-            add(added, f"degree-{tag}", value)
+    harmony = add(measure, "harmony")
+    if chord.is_rest:  # The format asks for a root even so.
+        add(add(harmony, "root"), "root-step", "C").set("text", "")
+        add(harmony, "kind", "none").set("text", chords.NO_CHORD)
+    else:
+        (root, *bass), quality = chords.note_names(chord, key), quality_of(chord.intervals)
+        kind, *changes = _WITH_DEGREES.get(quality.kind, (quality.kind,))
+        add_note("root", root)
+        add(harmony, "kind", _KINDS[kind])
+        for name in bass:
+            add_note("bass", name)
+        for change in (*changes, *quality.changes):
+            _add_degree(harmony, change)
     if offset:
         add(harmony, "offset", offset)
+
+
+def _add_degree(harmony: Element, change: str) -> None:
+    """Add a change such as b5, #9, add11 or no3."""
+    word, degree = change.rstrip("0123456789"), add(harmony, "degree")
+    add(degree, "degree-value", change.removeprefix(word))
+    add(degree, "degree-alter", {"b": -1, "#": 1, "addmaj": 1}.get(word, 0))
+    add(degree, "degree-type", "subtract" if word == "no" else "alter" if "5" in change else "add")

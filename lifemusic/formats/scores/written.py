@@ -8,13 +8,12 @@ from typing import NamedTuple
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
 from lifemusic.music.part import Part
-from lifemusic.theory.chords import ChordSymbol
+from lifemusic.theory.chords import FIFTHS, ChordSymbol, note_names
 from lifemusic.theory.key import Key, fifths_of, spelled
 from lifemusic.theory.timing import Context
 
 _SIXTEENTH, _EXACT = 120, 6
 _DETACHED = 0.6  # A gate up to this is written as a staccato.
-_FIFTHS = 0, -5, 2, -3, 4, -1, -6, 1, 8, 3, -2, 5  # From a chord's root, by the interval above it.
 _SEMITONE_UP = -5  # In fifths, as from E to F.
 
 
@@ -149,7 +148,7 @@ def named(
             index, later = bisect_right(changes, note.tick), bisect_right(onsets, note.tick)
             chord = chords[index - 1][1] if index else None
             if chord and note.pitch % 12 in chord.classes:
-                name = _moved(names[chord.root], _FIFTHS[(note.pitch - chord.root) % 12])
+                name = _moved(note_names(chord, key)[0], FIFTHS[(note.pitch - chord.root) % 12])
             elif name[1:] and later < len(onsets) and not (key.is_minor and degree in (9, 11)):
                 name = _leading(note.pitch, struck[onsets[later]], names) or name
         found.append(note._replace(name=name))

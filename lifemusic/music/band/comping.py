@@ -25,7 +25,7 @@ def steps(reading: Reading) -> tuple[Step, ...]:
 def voicing(chord: ChordSymbol, lowest: int) -> Chord:
     """Return the inversion nearest to a pitch that has no semitone, and no second at the bottom."""
     has_ninth = len(chord.intervals) > 3 and chord.intervals[1] <= 2  # The bass has its root.
-    classes = chord.classes - {chord.root} if has_ninth else chord.classes
+    classes = {(chord.root + each) % 12 for each in chord.voiced if each or not has_ninth}
 
     def stacked(floor: int) -> Chord:
         return tuple(sorted({in_range(floor + (each - floor) % 12) for each in classes}))
@@ -54,7 +54,7 @@ def _struck(bars: Bars) -> Iterator[Hit]:
 @lru_cache(512)
 def _ladder(chord: ChordSymbol, lowest: int) -> Chord:
     """Return five notes to break a chord over: its bass, and four that end an octave up."""
-    tones = [p for p in range(lowest - 36, lowest + 14) if p % 12 in chord.classes]
+    tones = [p for p in range(lowest - 60, lowest + 14) if (p - chord.root) % 12 in chord.voiced]
     upper, bass = tones[-4:], chord.root if chord.bass is None else chord.bass
     bottom = upper[0] - 3 - (upper[0] - 3 - bass) % 12
     return bottom if bottom >= _LOWEST else tones[-5], *upper

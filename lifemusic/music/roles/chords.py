@@ -17,7 +17,7 @@ def close_voicing(chord: ChordSymbol, lowest: int) -> Chord:
 
     So common notes stay, the others move by step, and all lie under a tune an octave higher.
     """
-    intervals = [each for each in chord.intervals if each != 7 or len(chord.intervals) < 4]
+    intervals = [each for each in chord.voiced if each != 7 or len(chord.intervals) < 4]
     return tuple(sorted({in_range(lowest + (chord.root + i - lowest) % 12) for i in intervals}))
 
 
