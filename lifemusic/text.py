@@ -1,6 +1,7 @@
-"""Decoding and escaping of names from files and devices, which may hold any character."""
+"""Decoding, comparing and escaping of names from files and devices, which may hold any character."""
 
 import re
+import unicodedata
 
 # Controls, line separators, the marks that turn the direction of text, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -11,6 +12,16 @@ _NAME_BYTES = 120  # Two such names and a suffix fit in the usual limit of 255.
 def printable(text: str) -> str:
     """Return text as one line that is safe for a terminal, with control characters escaped."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def normalised(text: str) -> str:
+    """Return text with one spelling for each accented letter, and with single, plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
+
+
+def name_key(name: str) -> str:
+    """Return what all ways to type a name have in common, in either case."""
+    return normalised(normalised(name).casefold())
 
 
 def decoded(data: bytes) -> str:

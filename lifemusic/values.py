@@ -58,7 +58,7 @@ def pair(value: Any, what: str) -> tuple[int, int]:
     value = native(value)
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise InputError(f"{what} must be two numbers, such as [40, 15]")
-    return whole(value[0], what), whole(value[1], what)
+    return strictly_whole(value[0], what), strictly_whole(value[1], what)
 
 
 def whole(value: Any, what: str) -> int:
@@ -70,6 +70,13 @@ def whole(value: Any, what: str) -> int:
         return operator.index(value)
     except TypeError:
         raise InputError(f"{what} must be a whole number, not {value!r:.40}") from None
+
+
+def strictly_whole(value: Any, what: str) -> int:
+    """Return what `whole` does, but refuse true and false, which are for switches."""
+    if isinstance(native(value), bool):
+        raise InputError(f"{what} must be a whole number, not {str(value).lower()}")
+    return whole(value, what)
 
 
 def real(value: Any, what: str) -> float:

@@ -20,6 +20,7 @@ from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of
 from lifemusic.piece.section import Section
 
 _MOST_TRIES = 12
+from lifemusic.text import normalised
 
 
 def can_redo(song: Piece, name: str) -> bool:
@@ -63,6 +64,7 @@ def redone(
 
 def _named(song: Piece, word: str) -> list[str]:
     """Return the sections that a word stands for: by name, by letter, or as in "chorus"."""
+    word = normalised(word)
     alias = {"a": "verse", "b": "chorus", "c": "bridge"}
     stems = {
         word.lower(),

@@ -235,9 +235,8 @@ def appended(song: Piece, entry: Entry) -> Piece:
 
 
 def renamed(song: Piece, old: str, new: str) -> Piece:
-    if new != old and new in song.sections:
+    if (new := form.check_name(new)) != old and new in song.sections:
         raise InputError(f"there is a section {new} already; choose another name")
-    form.check_name(new)
     sections = {new if name == old else name: each for name, each in song.sections.items()}
     entries = (each._replace(name=new) if each.name == old else each for each in entries_of(song))
     return replace(song, sections=sections, form=form.spelled(entries))

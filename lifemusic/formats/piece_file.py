@@ -16,6 +16,7 @@ from lifemusic.piece.piece import PIECE_SETTINGS, Piece, theme_of
 from lifemusic.piece.section import SECTION_SETTINGS, Section
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice
 from lifemusic.theory import chart
+from lifemusic.theory.key import key_of_released_file
 from lifemusic.theory.released_chords import for_release
 
 VERSION = 3
@@ -67,10 +68,10 @@ def _keep_released_meanings(owner: dict[str, Any]) -> None:
     if isinstance(owner.get("chords"), str):
         owner["chords"] = chart.from_released_file(owner["chords"])
     if isinstance(owner.get("key"), str):
-        owner["key"] = owner["key"].rstrip("- ")  # A dash did not make it minor.
+        owner["key"] = key_of_released_file(owner["key"])
     for voice in _tables_in(owner.get("voices")):
         if isinstance(voice.get("chords"), str):
-            voice["chords"] = chart.from_released_file(voice["chords"].replace("|", " "))
+            voice["chords"] = chart.from_released_file(voice["chords"], of_voice=True)
     for section in _tables_in(owner.get("sections")):
         _keep_released_meanings(section)
 
@@ -173,8 +174,9 @@ def _version(piece: Piece) -> int:
         )
     needs_2 = piece.sections or len(piece.voices) > 8 or theme_of(piece).notes
     has_tunes = any(section.tune is not None for section in piece.sections.values())
+    has_marks = any(re.search(r"[^\w. -]", name) for name in piece.sections)
     return max(
-        3 if piece.title or piece.drawing or has_tunes else 1,
+        3 if piece.title or piece.drawing or has_tunes or has_marks else 1,
         2 if needs_2 or not universe_of(piece.world).rule.is_life_like else 1,
         *(settings.version_needed(Voice, each) for each in voices),
         *(

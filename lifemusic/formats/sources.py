@@ -1,4 +1,4 @@
-"""Opening a source (a library name, a file, typed notes or a random soup) as a piece."""
+"""Opening a source (a library name, an apgcode, a file, typed notes or a random soup) as a piece."""
 
 import os
 import secrets
@@ -12,7 +12,7 @@ from lifemusic.editing import advice, changes, styles
 from lifemusic.editing.hold import held
 from lifemusic.errors import InputError, suggestion, within
 from lifemusic.formats import files, piece_file
-from lifemusic.formats.patterns import library, pattern_file
+from lifemusic.formats.patterns import apgcode, library, pattern_file
 from lifemusic.formats.patterns.pattern import lost_to_wrap
 from lifemusic.formats.tunes import midi_tune
 from lifemusic.life import soup
@@ -69,7 +69,7 @@ def open_source(
     options: Options | None = None,
     to_compose: bool = False,
 ) -> Opened:
-    """Open a library name, a file, '-' or 'random'. With None, open `options.notes`.
+    """Open a library name, an apgcode, a file, '-' or 'random'. With None, open `options.notes`.
 
     With `to_compose` the musical options are left to the composer, and the others apply to the
     drawing of a song that keeps one.
@@ -131,6 +131,8 @@ def _read(source: str | os.PathLike[str] | None, options: Options) -> tuple[Open
     if isinstance(source, str) and not os.path.isfile(path):
         if entry := library.find(source):
             return Opened(Piece(world_of(entry.universe())), entry.name), None
+        if apgcode.is_apgcode(source):
+            return Opened(Piece(world_of(apgcode.read(source))), source.strip()[:40]), None
         if source.lower() == RANDOM:
             return _random(options), None
         if not source or not (os.path.exists(path) or path.suffix or len(path.parts) > 1):

@@ -26,6 +26,7 @@ from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key
 from lifemusic.piece.section import Section, section_voices, voice_ids
 from lifemusic.piece.theme import Theme
 from lifemusic.piece.voice import Voice
+from lifemusic.text import normalised
 from lifemusic.theory import timing
 
 _QUIETEST = 0.08  # Where a fade starts or ends, as a share of the velocity.
@@ -72,7 +73,7 @@ def backing_for(piece: Piece, first: Voice) -> Sequence[Voice]:
 def place_of(piece: Piece, name: str) -> int:
     """Return the first place in the form that has a name."""
     names = list(map(str, form.entries(piece.form or "")))
-    if name not in names:
+    if (name := normalised(name)) not in names:
         raise InputError(
             f"the song has no section {name[:40]!r}{suggestion(name, names)}; "
             f"start from one of {', '.join(dict.fromkeys(names))}"

@@ -4,18 +4,24 @@ A name with spaces stands in double quotes.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from lifemusic import limits
 from lifemusic.errors import InputError
+from lifemusic.text import normalised
 
-_NAME = r"\w[\w.-]{0,39}"
-_SPACED_NAME = r"\w(?:[\w. -]{0,38}[\w.-])?"
-_PRIMES = str.maketrans({"\u2019": "'", "\u2032": "'", "\u2033": "''", "×": "*"})
+_LONGEST_NAME = 40
+_IN_WORDS = "_.- \u200c\u200d\u00b7\u05be\u05f3\u05f4\u0f0b\u30fb"
+"""What a name may hold besides letters, marks and digits. Some scripts need joiners or dots."""
+_NAME = r"\w(?:[\w.-]|[^\x00-\x7f])*+"
+_SIGNS = str.maketrans(
+    {"\u2019": "'", "\u2032": "'", "\u2033": "''", "×": "*", "\u201c": '"', "\u201d": '"'}
+)
 _TOKEN = re.compile(
-    rf"\*\s*([0-9]{{1,9}})|({_NAME}|\"{_SPACED_NAME}\")('{{0,99}})(?![\w.'-])|([()])|([^\s,|]\S*)"
+    rf"\*\s*([0-9]{{1,9}})|({_NAME}|\"[^\"]++\")('{{0,99}})(?![\w.'-])|([()])|([^\s,|]\S*)"
 )
 
 
@@ -30,11 +36,15 @@ class Entry(NamedTuple):
 
 
 def check_name(name: object) -> str:
-    if not isinstance(name, str) or not re.fullmatch(_SPACED_NAME, name) or "  " in name:
+    """Return a section's name in its usual spelling, or refuse it."""
+    usual = normalised(name) if isinstance(name, str) else ""
+    letters = [each for each in usual if each not in _IN_WORDS]
+    is_word = all(unicodedata.category(each)[0] in "LMN" for each in letters)
+    if not (is_word and re.match(r"\w", usual) and len(usual) <= _LONGEST_NAME):
         raise InputError(
             f"{name!r:.50} cannot name a section; use up to 40 letters, digits and -, like verse-2"
         )
-    return name
+    return usual
 
 
 @lru_cache(64)
@@ -43,11 +53,11 @@ def entries(form: str) -> tuple[Entry, ...]:
     found: list[Entry] = []
     opened: list[int] = []
     last: int | None = None  # Where what a * would repeat begins.
-    for match in _TOKEN.finditer(form.translate(_PRIMES)):
+    for match in _TOKEN.finditer(_plain(form)):
         times, name, primes, bracket, _ = match.groups()
         if name:
             last = len(found)
-            found.append(Entry(name.strip('"'), len(primes)))
+            found.append(Entry(check_name(name.strip('"')), len(primes)))
         elif bracket == "(":
             opened.append(len(found))
             last = None
@@ -63,7 +73,13 @@ def entries(form: str) -> tuple[Entry, ...]:
         limits.FORM.check(len(found))
     if opened:
         raise InputError("the form has a ( that is never closed; write a repeat like (A B)*2")
+    if not found and normalised(form):
+        raise InputError(f"the form {form[:40]!r} names no section; write it like A*2 B A'")
     return tuple(found)
+
+
+def _plain(form: str) -> str:
+    return normalised(form).translate(_SIGNS)
 
 
 def spelled(places: Iterable[Entry]) -> str:
@@ -71,4 +87,4 @@ def spelled(places: Iterable[Entry]) -> str:
 
 
 def tidied(form: str) -> str:
-    return " ".join(form.translate(_PRIMES).split()) if entries(form) else ""
+    return _plain(form) if entries(form) else ""

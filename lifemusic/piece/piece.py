@@ -18,6 +18,7 @@ from lifemusic.piece.section import Section, section_voices
 from lifemusic.piece.settings import setting
 from lifemusic.piece.theme import Theme, checked_theme
 from lifemusic.piece.voice import Voice, checked_voices
+from lifemusic.text import normalised
 from lifemusic.theory.harmony import Progression, parse_progression
 from lifemusic.theory.key import Key, parse_key
 from lifemusic.theory.timing import Meter, parse_meter
@@ -71,12 +72,19 @@ class Piece:
         tidy("choices", FrozenMap(self.choices))
         tidy("title", checked_title(self.title))
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         """Return the piano roll that a notebook shows."""
         return import_module("lifemusic.formats.exports.piano_roll").for_notebook(self)
 
 
 PIECE_SETTINGS = settings.settings_of(Piece)
+
+
+class _Sections(FrozenMap[Section]):
+    """Sections, each of which is found by any spelling of its name."""
+
+    def __getitem__(self, name: str) -> Section:
+        return super().__getitem__(normalised(str(name)))
 
 
 def _checked_sections(sections: object, voices: Sequence[Voice]) -> FrozenMap[Section]:
@@ -85,15 +93,20 @@ def _checked_sections(sections: object, voices: Sequence[Voice]) -> FrozenMap[Se
     ):
         raise InputError('sections must map names to sections, as in {"A": Section(bars=4)}')
     limits.SECTIONS.check(len(sections))
-    for name, section in sections.items():
-        with within(f"section {forms.check_name(name)}"):
+    checked: dict[str, Section] = {}
+    for spelling, section in sections.items():
+        if (name := forms.check_name(spelling)) in checked:
+            raise InputError(f"two sections are named {name}, in different spellings; rename one")
+        with within(f"section {name}"):
             section_voices(section, voices)
-    return FrozenMap(sections)
+        checked[name] = section
+    return _Sections(checked)
 
 
 def _checked_form(form: object, sections: Mapping[str, Section]) -> str | None:
     if isinstance(form, list | tuple) and all(isinstance(each, str) for each in form):
-        form = " ".join(f'"{each}"' if " " in each and each in sections else each for each in form)
+        words = map(normalised, form)
+        form = " ".join(f'"{each}"' if " " in each and each in sections else each for each in words)
     if form is None:
         return None
     if not isinstance(form, str):

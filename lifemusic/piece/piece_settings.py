@@ -25,7 +25,8 @@ KEY = Text(
 CHORDS = Text(
     "The progression that the voices follow", chart.piece_chords,
     effects=Effect.HISTORY | Effect.RESHAPES, newer={3: released_chords.NEWER},
-    since=2, flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"')
+    since=2, flag="TEXT", page="Piece", other='"Am F C G" or "I vi [ii V7]"',
+    understood=lambda text: str(chart.read_chart(text)))
 SWING = Number(
     "Delay the off-beats of all voices; 0.33 is a triplet feel", limits.SWING,
     effects=Effect.HISTORY, since=2, flag="N", page="Piece", slider=(0, 0.75, 0.01))

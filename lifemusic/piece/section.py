@@ -14,7 +14,8 @@ from lifemusic.piece import settings
 from lifemusic.piece.settings import Number, Switch, Text, Whole, setting
 from lifemusic.piece.theme import Notes, ThemeNote
 from lifemusic.piece.voice import VOICE_SETTINGS, Voice, checked_voices, voice_name
-from lifemusic.values import FrozenMap, whole
+from lifemusic.text import name_key
+from lifemusic.values import FrozenMap, strictly_whole
 
 DEFAULT = "default"
 """Takes a voice's setting back to its default, which a file cannot always spell."""
@@ -116,7 +117,7 @@ def _generations(numbers: object) -> tuple[int, ...]:
         raise InputError("generations must be a list, as in [16, 17, 16]")
     listed = tuple(islice(numbers, int(limits.SECTION_GENERATIONS.high) + 1))
     limits.SECTION_GENERATIONS.check(len(listed))
-    return tuple(limits.GENERATION.check(whole(each, "a generation")) for each in listed)
+    return tuple(limits.GENERATION.check(strictly_whole(each, "a generation")) for each in listed)
 
 
 def _changes(name: object, changes: Any) -> FrozenMap[Any]:
@@ -132,8 +133,12 @@ def _changes(name: object, changes: Any) -> FrozenMap[Any]:
 
 def voice_indices(voices: Sequence[Voice], name: str) -> list[int]:
     """Return the voices with a name, or else the one with a number counted from 1."""
-    named = [i for i, voice in enumerate(voices) if voice_name(voice).lower() == name.lower()]
-    return named or [i for i in range(len(voices)) if name == str(i + 1)]
+    names = dict(enumerate(map(voice_name, voices)))
+    return (
+        [i for i in names if names[i].lower() == name.lower()]
+        or [i for i in names if name == str(i + 1)]
+        or [i for i in names if name_key(names[i]) == name_key(name)]
+    )
 
 
 def voice_ids(section: Section | None, voices: Sequence[Voice]) -> tuple[VoiceId, ...]:
@@ -146,7 +151,7 @@ def voice_ids(section: Section | None, voices: Sequence[Voice]) -> tuple[VoiceId
 
 
 def numbered_names(voices: Sequence[Voice]) -> list[tuple[str, int]]:
-    names = [voice_name(voice).lower() for voice in voices]
+    names = [name_key(voice_name(voice)) for voice in voices]
     return [(name, names[:index].count(name)) for index, name in enumerate(names)]
 
 

@@ -96,7 +96,7 @@ class Number(Setting):
 @dataclass(frozen=True)
 class Whole(Number):
     def check(self, value: Any) -> int:
-        return self.limit.check(values.whole(value, self.key))
+        return self.limit.check(values.strictly_whole(value, self.key))
 
     def parse(self, text: str) -> int:
         return self.check(values.parse_whole(text))
@@ -109,6 +109,8 @@ class Text(Setting):
     _: KW_ONLY
     other: str = ""
     """What may be typed besides the choices."""
+    understood: Callable[[str], str] | None = None
+    """Says how text would be read, for the window to show as it is typed."""
     numeric: type | tuple[type, ...] = ()
     """The type of number, or of list of numbers, that may stand for the text."""
 

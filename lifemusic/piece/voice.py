@@ -95,7 +95,8 @@ class Voice:
         "A chord to a bar for this voice, unless the piece has chords", chart.voice_chords,
         effects=Effect.HISTORY | Effect.RESHAPES,
         newer={2: "[°oø]|madd9|mmaj7|mM7|7b9", 3: released_chords.NEWER},
-        page="Voice", other='"Am F C G" or "1 6 4 5"'))
+        page="Voice", other='"Am F C G" or "1 6 4 5"',
+        understood=lambda text: str(chart.voice_chart(text))))
     step: str = setting("1/4", Text(
         "How long a column lasts; t is a triplet, and a dot adds half", timing.step_name,
         flag="LENGTH", page="Strip", choices=timing.STEPS, newer={2: r"\.$"}))

@@ -82,7 +82,8 @@ class SettingsEditor:
 
     def set_piece(self, gesture: object = None, **changes: Any) -> None:
         if "key" in changes:
-            key = PIECE_SETTINGS["key"].check(changes["key"] or "") or "the written key"
+            changes["key"] = PIECE_SETTINGS["key"].check(changes["key"] or "") or None
+            key = changes["key"] or "the written key"
             self._launcher.at_next_bar("key", key, lambda: self._set_piece(gesture, changes))
         else:
             self._set_piece(gesture, changes)

@@ -19,6 +19,7 @@ from lifemusic.studio.notices import Notices
 from lifemusic.studio.outline import Outline, outline
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Worker
+from lifemusic.text import normalised
 
 
 class SongEditor:
@@ -207,7 +208,7 @@ class SongEditor:
                 self._wanted = target
 
     def rename(self, name: str) -> None:
-        old, new = self.entries[self._selected()].name, "-".join(name.split())
+        old, new = self.entries[self._selected()].name, normalised(name).replace(" ", "-")
         song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
         self._document.set_song(song, new if shown == old else shown)
         self._transport.revise()

@@ -26,6 +26,9 @@ class Chart(NamedTuple):
     remarks: tuple[str, ...]
     """Which reading was taken, wherever two are common."""
 
+    def __str__(self) -> str:
+        return ". ".join([_described(self.progression), *self.remarks])
+
 
 @lru_cache(256)
 def read_chart(text: str) -> Chart:
@@ -81,7 +84,7 @@ def voice_chords(text: str) -> Progression:
     return chart.progression
 
 
-def from_released_file(text: str) -> str:
+def from_released_file(text: str, of_voice: bool = False) -> str:
     """Return the chords of a file of version 1 or 2, spelt so that they keep their meaning.
 
     Text that those versions refused is returned as it is.
@@ -94,26 +97,31 @@ def from_released_file(text: str) -> str:
             (symbol if chords.is_roman(symbol) else symbol[0].upper() + symbol[1:]) + colon + length
         )
 
-    if not (held := _as_held(spelt := WORD.sub(respelt, text))):
+    spelt = WORD.sub(respelt, text.replace("|", " ") if of_voice else text)
+    if not (held := _as_held(spelt)):
         return text
     if "|" in spelt and not re.search(r"[\[\]:]", spelt):
         bars = filter(None, map(WORD.findall, spelt.split("|")))
         spelt = " ".join(f"[{' '.join(bar)}]" if bar[1:] else bar[0] for bar in bars)
     spelt = " ".join(spelt.replace("|", " ").split())
-    today = read_chart(text)
+    try:
+        today = read_chart(text.replace("|", " ") if of_voice else text)
+    except InputError:
+        return spelt
     if _meaning(today.progression) != _meaning(held):
         _remark(
-            f"{' '.join(text.split())[:40]} is read as {spelt[:60]}, as the file's version is under 3"
+            f"{' '.join(text.split())[:40]} is read as {spelt[:60]}, as it was before version 3; "
+            "for today's reading, write version = 3"
         )
         return spelt
-    return spelt if today.remarks else text
+    return spelt if today.remarks or of_voice else text
 
 
 def _meaning(progression: Progression) -> object:
     return harmony.piece_harmony(progression, harmony.ANY_KEY, COMMON_TIME)
 
 
-def described(progression: Progression) -> str:
+def _described(progression: Progression) -> str:
     """Return a progression's length and its first bars, as in `2 bars: | C | F G |`."""
     bars, cells, at = sum(span.bars for span in progression.spans), list[str](), Fraction(0)
     for symbols, length in progression.spans[:_SHOWN_SPANS]:

@@ -104,6 +104,17 @@ def typed_key(text: str) -> Key | str:
     return key
 
 
+def key_of_released_file(text: str) -> str:
+    """Return the key of a file of version 1 or 2, in which a dash did not make it minor."""
+    tonic = text.strip().rstrip("- ")
+    if tonic == text.strip() or not re.fullmatch(f"{LETTER}(?i:[ -]?(flat|sharp))?", tonic):
+        return text
+    key = parse_key(tonic)
+    remark = f"the key {text[:40]} is read as {key}, as it was before version 3"
+    warnings.warn(f"{remark}; for minor, write {spelled(key.fifths)}m", LifeMusicWarning, 2)
+    return str(key)
+
+
 def key_on(tonic: int, mode: str) -> Key:
     """Return the key on a pitch class, in the spelling with the fewest sharps or flats."""
     sharps = Key(0, mode).sharps

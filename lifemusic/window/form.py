@@ -162,7 +162,7 @@ class Form:
         return lambda: Face(label, lit=self._get(setting)), toggle, text
 
     def _entry(self, setting: Setting, label: str, text: str) -> None:
-        Entry(
+        entry = Entry(
             self.group,
             self.row(label),
             lambda: "" if (value := self._get(setting)) is None else str(value).removesuffix(".0"),
@@ -170,6 +170,7 @@ class Form:
             text,
             _example(setting),
         )
+        entry.understood = setting.understood if isinstance(setting, Text) else None
 
     def _unset(self, setting: Setting) -> str:
         """Return the menu's label for None, or '' if None is not a choice."""

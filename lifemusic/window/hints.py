@@ -1,13 +1,17 @@
 """The one line of help that is on show: a notice, what is pointed at, or what to try next."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from lifemusic.errors import InputError
 from lifemusic.graphics import palette
 from lifemusic.piece.section_titles import section_title
 from lifemusic.runtime import compiling
 from lifemusic.window import learn
 from lifemusic.window.cell_cursor import CellCursor
 from lifemusic.window.shell import Shell
+from lifemusic.window.widget_group import WidgetGroup
+from lifemusic.window.widgets import Entry
 
 _NOTICE_S, _ERROR_S = 7, 14
 
@@ -29,6 +33,17 @@ def notice(shell: Shell) -> Hint | None:
         text = "Getting the instruments ready. This happens only the first time"
         return Hint(text, fraction=round(fraction, 2))
     return Hint(studio.connections.problem, palette.ERROR) if studio.connections.problem else None
+
+
+def as_typed(groups: Iterable[WidgetGroup]) -> Hint | None:
+    """Return how the field that is being typed in would be read, if it can say."""
+    for field in (group.focused for group in groups):
+        if isinstance(field, Entry) and field.understood and field.text.strip():
+            try:
+                return Hint(field.understood(field.text), palette.ACCENT)
+            except InputError as error:
+                return Hint(str(error), palette.ERROR)
+    return None
 
 
 def _awaited(shell: Shell) -> str:

@@ -22,7 +22,7 @@ class MainView:
         self._shell, self._screen = shell, shell.screen
         self._studio, self._grid = shell.studio, shell.grid
         self.hints, self.cursor = hints.Hints(shell), CellCursor(shell)
-        self.frames, self.drawn_s = 0, self._studio.now()
+        self.frames, self.drawn_s, self.hint = 0, self._studio.now(), hints.Hint()
         shell.pointed_control, shell.focus.order = self._pointed_control, self._focus_order
         self.rebuild()
 
@@ -112,7 +112,8 @@ class MainView:
             self._draw_dialogs(surface)
         else:
             layout.draw_over(surface)
-            banners.draw_hint(surface, screen, hint, layout.hint_line)
+            self.hint = hints.as_typed(self.groups) or hint
+            banners.draw_hint(surface, screen, self.hint, layout.hint_line)
             shell.focus.draw(surface)
         on_edge = not shell.dialogs and shell.pointer.on_edge(shell.pointed)
         screen.set_cursor(pygame.SYSTEM_CURSOR_SIZEWE if on_edge else pygame.SYSTEM_CURSOR_ARROW)

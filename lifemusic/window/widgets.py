@@ -217,6 +217,8 @@ class Entry(Widget):
         """With no `put`, the text stays as typed until `get` changes."""
         super().__init__(group, rect, tip)
         self._get, self._put, self._blank = get, put, blank
+        self.understood: Callable[[str], str] | None = None
+        """Says how its text would be read."""
         self.element = UITextEntryLine(self.rect, group.manager)
         self.element.set_text_length_limit(1000)
         self._given: str | None = None

@@ -1,11 +1,14 @@
 """A picture of notes as a piano roll. It needs no screen."""
 
 import io
-from itertools import chain
+from itertools import chain, islice
+from typing import BinaryIO
 
+from lifemusic.errors import InputError
 from lifemusic.formats.exports.format import Excerpt, Format
 from lifemusic.graphics import palette
 from lifemusic.music import timeline
+from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import Piece
 from lifemusic.piece.section import VoiceId
 from lifemusic.text import printable
@@ -40,6 +43,18 @@ class _Extent:
             self.end_tick = max([self.end_tick, clip.end_tick, *(n.end_tick for n in clip.notes)])
         first_bar = self.context.next_bar_line(self.start_tick)
         self.bars = self.bars or [(first_bar, self.end_tick, self.context.meter.bar_ticks)]
+
+
+def _fits(excerpt: Excerpt) -> bool:
+    """Return whether a song is within the limit. Each section is played once to find that out."""
+    counts, total = dict[Entry, int](), 0
+    for place in excerpt.placements():
+        if place.entry not in counts:
+            clips = islice(excerpt.song.section_clips(place), _LIMIT[0] + 1 - total)
+            counts[place.entry] = sum(1 for _ in clips)
+        if (total := total + counts[place.entry]) > _LIMIT[0]:
+            return False
+    return True
 
 
 def _png(excerpt: Excerpt, widest: int = 6000) -> bytes:
@@ -100,9 +115,16 @@ def _png(excerpt: Excerpt, widest: int = 6000) -> bytes:
     return data.getvalue()
 
 
-def for_notebook(piece: Piece) -> bytes:
-    """Return the picture of a song, or of the first eight generations."""
-    return _png(Excerpt(piece, timeline.initial_state(piece), 8), widest=1100)
+def for_notebook(piece: Piece) -> bytes | None:
+    """Return the picture of a song that is not too long, or of the first eight generations."""
+    excerpt = Excerpt(piece, timeline.initial_state(piece), 8)
+    return _png(excerpt, widest=1100) if _fits(excerpt) else None
 
 
-FORMAT = Format((".png",), "a piano roll", lambda excerpt, file: file.write(_png(excerpt)), _LIMIT)
+def _write(excerpt: Excerpt, file: BinaryIO) -> None:
+    if not _fits(excerpt):
+        raise InputError(f"{_LIMIT[1]}, and this song has more; shorten its form, or export a .mid")
+    file.write(_png(excerpt))
+
+
+FORMAT = Format((".png",), "a piano roll", _write, _LIMIT)

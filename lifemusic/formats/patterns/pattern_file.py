@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lifemusic.errors import InputError
 from lifemusic.formats import files
-from lifemusic.formats.patterns import macrocell, plaintext, rle
+from lifemusic.formats.patterns import apgcode, macrocell, plaintext, rle
 from lifemusic.formats.patterns.pattern import Pattern
 from lifemusic.life.universe import Universe
 
@@ -38,6 +38,10 @@ def read(text: bytes) -> Pattern:
         if life_105:
             return plaintext.read_life_105(text)
         raise InputError("there are no cells in it; give a pattern such as 3o$2bo$bo!")
+    if apgcode.is_apgcode(code := first[1].decode("latin-1")):
+        if _FIRST_DATA.search(text, first.end()):
+            raise InputError("there is more after the apgcode; give one pattern to a file")
+        return Pattern(apgcode.read(code))
     data = rle.COMMENT.sub(b"", text[first.start() :])
     drawn = re.fullmatch(rb"[.Oo* \t]+", first[1])
     if rle.is_bare(data) and (b"$" in data.partition(b"!")[0] or not drawn):

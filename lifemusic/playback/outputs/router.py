@@ -15,6 +15,7 @@ from lifemusic.midi.events import ChannelState
 from lifemusic.playback.outputs.output import Output
 from lifemusic.runtime import log
 from lifemusic.runtime.scheduler import Scheduler
+from lifemusic.text import name_key
 
 _SIXTEENTH = 6  # In pulses. Song Position can point to nothing finer.
 
@@ -79,7 +80,7 @@ class Lane:
 
 def names_voice(word: str, index: int, name: str) -> bool:
     """Return whether a route's word is a voice's name, in any case, or its number from 1."""
-    return word.casefold() in (name.casefold(), str(index + 1))
+    return name_key(word) in (name_key(name), str(index + 1))
 
 
 def routed(routes: Mapping[str, Output], index: int, name: str) -> Output | None:
