@@ -1,4 +1,4 @@
-"""Decoding, comparing and escaping of names from files and devices, which may hold any character."""
+"""Decoding, comparing and escaping names from files and devices, which may hold any character."""
 
 import re
 import unicodedata

@@ -18,9 +18,9 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.song import section_piece
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of
 from lifemusic.piece.section import Section
+from lifemusic.text import normalised
 
 _MOST_TRIES = 12
-from lifemusic.text import normalised
 
 
 def can_redo(song: Piece, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Opening a source (a library name, an apgcode, a file, typed notes or a random soup) as a piece."""
+"""Opening a source (a pattern's name or apgcode, a file, typed notes or a soup) as a piece."""
 
 import os
 import secrets

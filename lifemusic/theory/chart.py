@@ -36,7 +36,7 @@ def read_chart(text: str) -> Chart:
     symbols = Symbols(name for each in tokens for name in each.names if name != "%")
     has_repeat = any(each.kind == "close" for each in tokens)
     if has_repeat and symbols.names and symbols.of.keys() >= {"1", "2"}:
-        raise InputError("first and second endings cannot be read; write both times out")
+        raise InputError("first and second endings need a dot, as in |: C |1. F :|2. G |; add it")
     layout = Layout(tokens, symbols.of)
     plain, remarks = parse_progression(" ".join(layout.words)), symbols.remarks + layout.remarks
     typed = None if remarks or len(text.strip().splitlines()) > 1 else _as_held(text)
@@ -127,7 +127,7 @@ def _described(progression: Progression) -> str:
     for symbols, length in progression.spans[:_SHOWN_SPANS]:
         end, words = at + length, " ".join(symbols)
         while at < end and len(cells) < 2 * _SHOWN_SPANS:
-            share = min(end, at // 1 + 1) - at
+            share = min(end - at, 1 - at % 1)
             cells += ["|"] * (at % 1 == 0) + [words if share == 1 else f"{words}:{share}"]
             at, words = at + share, "%"
     return (

@@ -1,5 +1,6 @@
 """A chart's bars, beats and repeats, written out as chords with lengths."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
@@ -20,6 +21,7 @@ class Layout:
         self._last_bar = list[str]()
         self._opened: list[tuple[str, int]] = []
         self._line = self._strain = 0  # Where an x2, and a :| with no |:, go back to.
+        self._first_ending: int | None = None
         run, kinds = list[Token](), [*(each.kind for each in tokens), "line"]
         signs = iter(range(len(kinds)))
         for n in signs:
@@ -31,6 +33,8 @@ class Layout:
             is_inside, run = bool(run) and kinds[n + 1 : n + 2] == ["bar"], []
             if kinds[n] in ("open", "start"):
                 self._opened.append((kinds[n], len(self.words)))
+            elif kinds[n] == "ending":
+                self._ending(tokens[n].text)
             elif kinds[n] in ("close", "end"):
                 times = tokens[next(signs)].text if kinds[n + 1] == "times" else ""
                 self._close(kinds[n], times)
@@ -41,15 +45,25 @@ class Layout:
                 self._repeat_line(tokens[n].text, is_inside or kinds[n + 1] != "line")
             elif kinds[n] == "line" and kinds[n + 1 : n + 2] != ["times"]:
                 self._line = len(self.words)
-        if self._opened:
+        if self._opened or self._first_ending is not None:
             raise InputError("a repeat is never closed; write it like |: C | G :| or (C G) x2")
+
+    def _ending(self, number: str) -> None:
+        if self._first_ending is not None or (number == "2") != (self._strain == len(self.words)):
+            raise InputError("an ending is out of place; write them like |: C |1. F :|2. G |")
+        self._first_ending = len(self.words) if number == "1" else None
 
     def _close(self, kind: str, times: str) -> None:
         opener = "open" if kind == "close" else "start"
         found, start = self._opened.pop() if self._opened else ("open", self._strain)
         if found != opener or (kind == "end" and not times):
             raise InputError("round brackets are for a repeat, as in (C G) x2; [C G] shares a bar")
+        first = self._first_ending
+        left_out = len(self.words) - first if kind == "close" and first is not None else 0
         self._repeat(start, times or "2")
+        if left_out and first is not None and first > start:  # The last time skips that ending.
+            del self.words[-left_out:]
+            self._first_ending, self._line, self._strain = None, len(self.words), len(self.words)
 
     def _repeat_line(self, times: str, goes_on: bool) -> None:
         start = max(self._line, self._opened[-1][1] if self._opened else 0)
@@ -69,11 +83,7 @@ class Layout:
 
     def _add(self, run: list[Token], is_repeated: bool) -> None:
         """Add what stands between two bar lines or other signs."""
-        marks = {each.text for each in run[1::2] if each.kind == "beat"}
-        alternate = len(run) % 2 and all((e.kind == "beat") == n % 2 for n, e in enumerate(run))
-        if alternate and (marks == {"-"} or (marks == {"/"} and not self._has_bar_lines)):
-            run = run[::2]  # They only separate the chords.
-        if not run:
+        if not (run := self._without_separators(run)):
             return
         if self._has_bar_lines:
             self._last_bar = self._bar(run)
@@ -83,6 +93,18 @@ class Layout:
                 self.remarks.append("each has a whole bar; for chords that share one, write [C G]")
             self.words += map(_word, _without_beats(run))
         limits.CHORDS.check(len(self.words))
+
+    def _without_separators(self, run: list[Token]) -> list[Token]:
+        """Drop dashes or slashes that only stand between chords, and so count no beats."""
+        shape = "".join("c" if each.names else each.text for each in run)
+        if not re.fullmatch("c(-c)*+", shape):
+            if self._has_bar_lines or not re.fullmatch("c(-?c)*+|c(/c)*+", shape):
+                return run
+            if "/" in shape:
+                self.remarks.append("a / between spaces separates two; for a bass note, write C/E")
+            elif "-" in shape:
+                self.remarks.append("a dash separates two; to hold one for longer, write C:2")
+        return [each for each in run if each.names]
 
     def _bar(self, run: list[Token]) -> list[str]:
         if run == [Token("chord", ("%",))] and " " in " ".join(self._last_bar):
@@ -104,9 +126,10 @@ class Layout:
         words = [
             f"{names[n]}:{Fraction(k, len(names))}" for n, k in zip(starts, beats, strict=True)
         ]
-        if len(names) not in (3, 4, 8) and len({*beats}) > 1:
+        if len(names) not in (4, 8) and len({*beats}) > 1:
             self.remarks.append(
-                f"a bar is read as {' '.join(words[:4])}; a chord counts as a beat, as in | C / / G |"
+                f"a bar is read as {' '.join(words[:4])}; "
+                "a chord counts as a beat, as in | C / / G |"
             )
         return words
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from lifemusic.errors import InputError
 from lifemusic.theory import chords
 from lifemusic.theory.chords import NO_CHORD, NUMERALS, Parts
 from lifemusic.theory.qualities import quality_of, read_quality
 from lifemusic.theory.released_chords import as_released
+from lifemusic.theory.timing import METERS
 
 _NO_CHORD = re.compile(r"(?i)n\.?c\.?|n/c|tacet")
 _NUMBER = re.compile(r"([#b]?)([1-7])(.*?)(/[#b]?[1-7])?")
@@ -19,9 +21,12 @@ def is_symbol(word: str) -> bool:
     """Return whether a word is one chord, in any chart."""
     if len(word) > chords.LONGEST_SYMBOL:
         return False
+    return bool(_as_number(word) or _NO_CHORD.fullmatch(word) or chords.parts_of(word))
+
+
+def _as_number(word: str) -> re.Match[str] | None:
     number = _NUMBER.fullmatch(word)
-    is_number = number and read_quality(number[3])
-    return bool(is_number or _NO_CHORD.fullmatch(word) or chords.parts_of(word))
+    return number if number and read_quality(number[3]) else None
 
 
 class Symbols:
@@ -32,11 +37,14 @@ class Symbols:
         for word in words:
             if len(word) > chords.LONGEST_SYMBOL:
                 chords.checked_parts(word)
+            is_meter = word in METERS and word not in ("2/4", "3/4", "5/4")  # Or 5 over 4.
+            if is_meter or (word == words[0] in METERS and any(map(chords.parts_of, words))):
+                raise InputError(f"{word} is a time signature, not a chord; give it as the meter")
         names = [w for w in words if chords.parts_of(w) and not chords.is_roman(w)]
-        sure = [word for word in names if not _NUMBER.fullmatch(word)]
+        sure = [word for word in names if not _as_number(word)]
         others = [w for w in {*words} - {*names} if not _NO_CHORD.fullmatch(w)]
         self.names = {*(sure if others and not sure else names)}  # Among numbers, b7 is a number.
-        numbers = [m for w in words if w not in self.names and (m := _NUMBER.fullmatch(w))]
+        numbers = [m for w in words if w not in self.names and (m := _as_number(w))]
         lower = [word for word in self.names if word[0].islower()]
         self._has_capitals = len(lower) < len(self.names)
         self._case_counts = not any(map(_says_minor, lower))
@@ -60,13 +68,16 @@ class Symbols:
     def _symbol(self, word: str) -> str:
         if _NO_CHORD.fullmatch(word):
             return NO_CHORD
-        if word not in self.names and (number := _NUMBER.fullmatch(word)):
+        if word not in self.names and (number := _as_number(word)):
             return self._number(number)
         if figured := _FIGURES.fullmatch(word):
             return self._figured(figured)
         parts = chords.checked_parts(word)
         if word in self.names and word[0].islower() and self._has_capitals:
             return self._lower_case(word, parts)
+        if as_released(word) not in (word, None):
+            way_out = "a lower-case numeral is minor, so for a major chord write it in capitals"
+            return self._remark(word, _spelt(parts), way_out)
         return _usual(word, parts)
 
     def _lower_case(self, word: str, parts: Parts) -> str:
@@ -81,7 +92,7 @@ class Symbols:
         word, (sign, degree, suffix, slash) = number[0], number.groups("")
         if word == degree and not self._numbers_say_minor:
             return word
-        intervals = read_quality(suffix) or chords.checked_parts(word).intervals
+        intervals = read_quality(suffix) or ()
         if not (suffix or sign or self._numbers_say_minor) and degree in "236":
             intervals = 0, 3, 7  # A degree over a bass, which has the quality of a major key's.
         symbol = _spelt(Parts(sign + NUMERALS[int(degree) - 1], "", slash, intervals))

@@ -22,7 +22,8 @@ _ALTERATIONS = (
 _WORD = r"(?:(?![xX*][0-9]|->)[^\s,;|\[\]():>])++"
 _TOKEN = re.compile(
     rf"""(?P<close>:\|\|?(?!:)|:(?=\|\|?:))|(?P<open>\|\|?:)|(?P<bar>\|\]?)|(?P<line>\n)
-    |(?P<times>\({_COUNT}\)|{_COUNT}(?![^\s,|:]))|(?P<start>\()|(?P<end>\))
+    |(?P<ending>\[?[12]\.(?![0-9]))
+    |(?P<times>\({_COUNT}\)|{_COUNT}(?![^\s,;|:)]))|(?P<start>\()|(?P<end>\))
     |\[(?P<shared>[^\[\]]*+)\]|(?P<beat>-?>|[-/]|\.(?![^\s|]))
     |(?P<chord>{_WORD}(?:{_ALTERATIONS}|{_WORD})*+)(?::(?!\|)(?P<length>[^\s,|\[\]():]*+))?
     |(?P<other>[^\s,;])""".replace("\n    ", "")
@@ -37,11 +38,12 @@ class Token(NamedTuple):
     names: tuple[str, ...] = ()
     """The chord, or those in brackets."""
     text: str = ""
-    """A chord's length, a number of times, or the sign for a beat."""
+    """A chord's length, a number of times, an ending's number, or the sign for a beat."""
 
 
 def tokens_of(text: str) -> list[Token]:
     tidy = "".join(unicodedata.normalize("NFKC", each) for each in text).translate(_SIGNS)
+    tidy = tidy.replace("./.", "%")
     tokens, count = list[Token](), 0
     for match in _TOKEN.finditer(tidy):
         for token in _tokens(match):
@@ -54,8 +56,7 @@ def _tokens(match: re.Match[str]) -> Iterator[Token]:
     if word := match["chord"]:
         bare = word.rstrip("/")
         *others, last = _between_dashes(bare)
-        for name in others:
-            yield from (Token("chord", (name,)), Token("beat", text="-"))
+        yield from (Token("chord", (name,)) for name in others)
         if match["length"] == "":
             raise InputError(f"{word[:40]!r} has a colon but no length; give bars, as in C:2")
         yield Token("chord", (last,), match["length"] or "")
@@ -69,7 +70,7 @@ def _tokens(match: re.Match[str]) -> Iterator[Token]:
     elif match["other"]:
         raise InputError(f"the chords cannot hold {match[0]!r} there; write them like | C | Am G |")
     else:
-        text = re.sub("[^0-9]", "", match[0]) if match["times"] else match[0]
+        text = re.sub("[^0-9]", "", match[0]) if match["times"] or match["ending"] else match[0]
         yield Token(match.lastgroup or "", text="-" if ">" in text else text)
 
 
