@@ -39,6 +39,8 @@ def test_every_style_in_every_meter_is_valid_and_reads_back():
         for meter in ("4/4", "3/4", "6/8", "7/8")
     }
     pieces["song"] = lifemusic.compose(lifemusic.load("glider"), minutes=0.5, chords="Cadd9 G/B")
+    chart = "C13 N.C. | Db7#9 Gm11/D | F6/9 C9sus4 | E7(b9,#11) Am(maj7)"
+    pieces["chart"] = lifemusic.compose(lifemusic.load("glider"), minutes=0.5, chords=chart)
     for name, piece in pieces.items():
         lifemusic.export(piece, f"{name}.musicxml", generations=3)
 
