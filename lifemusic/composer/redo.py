@@ -18,6 +18,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.song import section_piece
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of
 from lifemusic.piece.section import Section
+from lifemusic.text import normalised
 
 _MOST_TRIES = 12
 
@@ -63,6 +64,7 @@ def redone(
 
 def _named(song: Piece, word: str) -> list[str]:
     """Return the sections that a word stands for: by name, by letter, or as in "chorus"."""
+    word = normalised(word)
     alias = {"a": "verse", "b": "chorus", "c": "bridge"}
     stems = {
         word.lower(),

@@ -19,6 +19,7 @@ from lifemusic.studio.notices import Notices
 from lifemusic.studio.outline import Outline, outline
 from lifemusic.studio.transport import Transport
 from lifemusic.studio.worker import Worker
+from lifemusic.text import normalised
 
 
 class SongEditor:
@@ -213,7 +214,7 @@ class SongEditor:
 
     def rename(self, name: str, place: int | None = None) -> None:
         old = self.entries[self._selected() if place is None else place].name
-        new = "-".join(name.split())
+        new = normalised(name).replace(" ", "-")
         song, shown = arrangement.renamed(self._document.song, old, new), self._document.section
         self._document.set_song(song, new if shown == old else shown)
         self._transport.revise()
