@@ -62,8 +62,6 @@ def for_tune(piece: Piece, choices: Mapping[str, Any]) -> Band:
         if STYLES[style].voices[1:]:
             number = len(piece.theme) + piece.seed
             line_up = line_ups.chosen(style, mood_of(choices).is_lively, number)
-            is_mixed = any(voice.level is not None for voice in voices)
-            voices[0] = voices[0] if is_mixed else mixing.mixed(voices[0], "melody")
             backing = line_ups.backing(line_up, {})
             voices = [*voices[: _MOST_VOICES - 3], *backing][:_MOST_VOICES]
         piece = replace(piece, voices=voices)

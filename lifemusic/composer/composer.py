@@ -103,9 +103,8 @@ class _Writer:
     def _read_tune(self, drawing: Piece) -> tuple[Band, Layout]:
         chosen, mood = band.for_tune(drawing, self._choices), mood_of(self._choices)
         tune = given_tune.theme_tune(chosen, mood)
-        bar_s = tune.meter.bar_ticks * timing.tick_seconds(tune.bpm)
         bars = given_tune.lengths(tune, may_be_shorter="seconds" in self._choices)
-        source = Source(bar_s, bars, forms.variation_names, False, True)
+        source = Source(tune.bar_seconds, bars, forms.variation_names, False, True)
         layout = forms.planned(source, self._choices, "bpm" in chosen.fixed)
         self._has_band = bool(given_tune.backing(chosen.piece))
         return chosen._replace(piece=given_tune.opening(chosen, tune, layout.bars, mood)), layout

@@ -21,14 +21,14 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.roles.slots import figure_steps, strong_tick
 from lifemusic.piece import tonality
 from lifemusic.piece.piece import Piece, chords_of, meter_of, theme_of, tune_voices, with_voice
-from lifemusic.piece.theme import Theme, ThemeNote
+from lifemusic.piece.theme import TEMPO, Theme, ThemeNote
 from lifemusic.piece.voice import Voice
 from lifemusic.theory import timing
 from lifemusic.theory.key import Key, key_on
 from lifemusic.tunes import grid, placing
 from lifemusic.tunes.chord_finding import found_chords, kept_in_key
 from lifemusic.tunes.key_finding import home_key
-from lifemusic.tunes.tune import Track, Tune, TuneNote, tune_of
+from lifemusic.tunes.tune import Tune, TuneNote, tune_of
 
 _MOST_BARS, _MOST_SECONDS, _OPENING_BARS = 32, 80, 16
 _MOST_TRACKS = 11  # The backing needs channels too.
@@ -47,7 +47,7 @@ def theme_tune(band: Band, mood: Mood) -> Tune:
     bar = tune.meter.bar_ticks
     silent = int((tune.notes[0].tick + _TOGETHER) // bar)  # Or each variation would wait as long.
     tune = _from_bar(tune, silent)
-    most = _MOST_SECONDS / (bar * timing.tick_seconds(tune.bpm))
+    most = _MOST_SECONDS / tune.bar_seconds
     ends = max(note.tick + max(0.85 * note.ticks, 1) for note in tune.notes)
     if ends > bar * max(min(most, _MOST_BARS), _OPENING_BARS / 2):
         bars = _OPENING_BARS if most >= _OPENING_BARS else _OPENING_BARS // 2
@@ -85,7 +85,8 @@ def opening(band: Band, tune: Tune, bars: int, mood: Mood) -> Piece:
             ticks=bars * tune.meter.bar_ticks
         )
     key = tune.key or Key(0, "major")
-    piece = _with_backing(_held_piece(tune, band.piece), tune, backing(band.piece))
+    piece = _held_piece(tune, band.piece)
+    piece = _with_backing(piece, tune, backing(band.piece))
     piece = replace(
         piece, chords=band.piece.chords or str(found_chords(tune, key)), swing=band.piece.swing
     )
@@ -106,7 +107,8 @@ def for_variation(
     if kind.tune in ("ornamented", "running"):
         gap = _usual_gap([note.x * step for note in theme_of(base).notes if note.track == 1])
         unit = step * figure_steps(round(gap / step), step, meter)
-        fastest = unit * timing.tick_seconds(1) / _SHORTEST_NOTE_S
+        most = max([1, *(each.value for each in theme_of(base).changes if each.kind == TEMPO)])
+        fastest = unit * timing.tick_seconds(most) / _SHORTEST_NOTE_S
         if kind.tempo > 1 and fastest < 1.1 * base.bpm:  # The tune is quick enough as it is.
             kind = kind._replace(tune="free")
         else:
@@ -125,6 +127,7 @@ def _with_backing(piece: Piece, tune: Tune, band: Sequence[Voice]) -> Piece:
     """Put a band under the tune, and as loud. With no band, a piano plays chords."""
     tonic, pitches = tonality.key_of(piece).tonic, _pitches(tune)
     level = median(note.velocity for note in tune.notes if note.track == 1) / 90
+    level *= 10 ** (tune.tracks[0].mix.get("level", 0) / 40)
     under = max(pitches[len(pitches) // 4] - 10, 53)
     tops = {"chords": under, "pad": under, "bass": 42}
     piano = mixing.unmixed(replace(styles.STYLES["nocturne"].voices[1], volume=54))
@@ -145,7 +148,7 @@ def _from_bar(tune: Tune, bar: int) -> Tune:
     start = bar * tune.meter.bar_ticks
     later = (note for note in tune.notes if note.tick + _TOGETHER >= start)
     notes = [note._replace(tick=max(note.tick - start, 0)) for note in later]
-    return tune._replace(notes=notes, ticks=tune.ticks - start)
+    return tune._replace(notes=notes, ticks=tune.ticks - start).with_changes(tune.changes, start)
 
 
 def _with_melody_apart(tune: Tune) -> Tune:
@@ -163,12 +166,18 @@ def _with_melody_apart(tune: Tune) -> Tune:
     used = sorted({note.track for note in tune.notes if note not in melody})
     numbers = {track: min(place, _MOST_TRACKS) for place, track in enumerate(used, 2)}
     first = tune.tracks[lead - 1]
-    tracks = [Track(first.name or "melody", first.instrument)] + [
-        Track("accompaniment", first.instrument) if each == lead else tune.tracks[each - 1]
+    tracks = [first._replace(name=first.name or "melody")] + [
+        first._replace(name="accompaniment") if each == lead else tune.tracks[each - 1]
         for each in used[: _MOST_TRACKS - 1]
     ]
     notes = [n._replace(track=1 if n in melody else numbers[n.track]) for n in tune.notes]
-    return tune._replace(notes=notes, tracks=tracks)
+    changes = [each for each in tune.changes if each.kind == TEMPO] + [
+        each._replace(track=number)
+        for number, track in enumerate([lead, *used[: _MOST_TRACKS - 1]], 1)
+        for each in tune.changes
+        if each.kind != TEMPO and each.track == track
+    ]
+    return tune._replace(notes=notes, tracks=tracks).with_changes(changes)
 
 
 def _lies_under(note: TuneNote, top: TuneNote) -> bool:
@@ -197,7 +206,8 @@ def _held_piece(tune: Tune, like: Piece) -> Piece:
         if timing.STEPS[step] < 120:
             break
         step = names[timing.STEPS[step] // 2]
-    piece = placing.placed(tune, step, margin=_SPARE_ROWS)
+    # The pedal lengthens the tune's own notes, and would blur those that the variations add.
+    piece = placing.placed(tune.with_pedal_as_lengths(), step, margin=_SPARE_ROWS)
     notes = theme_of(piece).notes or [ThemeNote(x, y) for x, y in piece.theme]
     strip, line = resolved_voices(piece)[0].strip, [note for note in notes if note.track == 1]
     rule = universe_of(like.world).rule.wrapped(None)
@@ -209,9 +219,8 @@ def _held_piece(tune: Tune, like: Piece) -> Piece:
     world = max(worlds, key=lambda each: _liveliness(each, strip, line))
     lead, *tracks = (replace(voice, chords="") for voice in piece.voices)
     voices = [replace(lead, role="tune"), *(replace(voice, stray=0) for voice in tracks)]
-    return replace(
-        piece, world=world_of(world), voices=voices, theme=Theme(notes=notes), seed=like.seed
-    )
+    theme = Theme(notes=notes, changes=theme_of(piece).changes)
+    return replace(piece, world=world_of(world), voices=voices, theme=theme, seed=like.seed)
 
 
 def _drawn(line: list[ThemeNote], shortest: int) -> list[Cell]:

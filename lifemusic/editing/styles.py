@@ -248,7 +248,9 @@ def _voices(piece: Piece, chosen: Style) -> tuple[Voice, ...]:
         fitted = (in_whole_bars(each, meter) if each.role else each for each in others)
         return in_whole_bars(first, meter), *fitted
     lead, *tracks = (piece.voices[index] for index in tune_voices(piece))
-    sound = {key: getattr(first, key) for key in ("instrument", "dynamics", *mixing.MIX_KEYS)}
+    is_mixed = any(each != mixing.unmixed(each) for each in tracks)  # Then its balance stays.
+    keys = "instrument", "dynamics", *(() if is_mixed else mixing.MIX_KEYS)
+    sound = {key: getattr(first, key) for key in keys}
     lead = replace(lead, **sound)
     backing = [
         in_whole_bars(voice, meter) if voice.role else replace(voice, chords=None, swing=0.0)

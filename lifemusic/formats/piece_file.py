@@ -148,7 +148,7 @@ def _version(piece: Piece) -> int:
     needs_2 = piece.sections or len(piece.voices) > 8 or theme_of(piece).notes
     has_tunes = any(section.tune is not None for section in piece.sections.values())
     return max(
-        3 if piece.title or piece.drawing or has_tunes else 1,
+        3 if piece.title or piece.drawing or has_tunes or theme_of(piece).changes else 1,
         2 if needs_2 or not universe_of(piece.world).rule.is_life_like else 1,
         *(settings.version_needed(Voice, each) for each in voices),
         *(

@@ -1,4 +1,4 @@
-"""Reading the notes, programs, names, tempos and signatures of a standard MIDI file.
+"""Reading the messages, names, tempos and signatures of a standard MIDI file.
 
 mido refuses a whole file for a fault in an event that we never use, such as a key of eight sharps,
 or for a chunk of an unknown kind. Real files have both, so this steps over them.
@@ -11,12 +11,13 @@ from lifemusic.errors import InputError
 from lifemusic.midi import messages
 
 NAME, TEMPO, TIME_SIGNATURE, KEY, END = 0x03, 0x51, 0x58, 0x59, 0x2F
-META = 0xFF
-_SYSTEM_EXCLUSIVE = (0xF0, 0xF7)
+META, SYSTEM_EXCLUSIVE, _ESCAPE = 0xFF, 0xF0, 0xF7
 _ONE_DATA_BYTE = (0xC0, 0xD0)
 
 Event = tuple[int, int, bytes]
-"""A time in the file's ticks, and a meta event's kind and data, or 0 and a channel's message."""
+"""A time in the file's ticks, and a meta event's kind and data, or 0 and a channel's message.
+
+`SYSTEM_EXCLUSIVE` counts as a kind."""
 
 
 def is_midi(data: bytes) -> bool:
@@ -64,11 +65,11 @@ def _events(track: bytes) -> Iterator[Event]:
             time += number()
             first = track[at]
             at += first >= 0x80
-            if first == META or first in _SYSTEM_EXCLUSIVE:
-                kind = track[at] if first == META else None
+            if first in (META, SYSTEM_EXCLUSIVE, _ESCAPE):
+                kind = track[at] if first == META else first
                 at += first == META
                 size = number()
-                if kind in (NAME, TEMPO, TIME_SIGNATURE, KEY, END):
+                if kind in (NAME, TEMPO, TIME_SIGNATURE, KEY, END, SYSTEM_EXCLUSIVE):
                     yield time, kind, track[at : at + size]
                 if kind == END:
                     return

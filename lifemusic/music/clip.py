@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lifemusic.music import articulation, clip_size, mapping, playhead
+from lifemusic.music import articulation, clip_size, mapping, playhead, theme_changes
 from lifemusic.music.controls import controls_of, with_unset
 from lifemusic.music.note import Chord, ControlChange, Note
 from lifemusic.music.part import Part, Placement, Reading
@@ -17,6 +17,7 @@ from lifemusic.music.roles.table import player
 from lifemusic.music.step import Playhead
 from lifemusic.piece.piece import Piece
 from lifemusic.piece.section import VoiceId
+from lifemusic.piece.theme import PEDAL
 from lifemusic.theory.timing import Context, TempoMap
 
 VoiceKey = tuple[VoiceId, bool]
@@ -88,15 +89,35 @@ def make_clip(
         note
         for part in parts
         if part.voice.settings.volume and not part.voice.settings.mute
-        for note in articulation.articulated(
-            part.voice, part.strip, part.steps, part.born, context, part.end_tick
-        )
+        for note in theme_changes.pedalled(struck(part, context), part, context)
     ]
     if end_tick is not None:
         notes = [note._replace(end_tick=min(note.end_tick, end_tick)) for note in notes]
     notes_in_order = articulation.without_overlaps(notes, state.ringing)
     controls = controls_of(parts, (*state.ringing, *notes_in_order), context)
-    return Clip(state, context, lead.end_tick, parts, notes_in_order, placement, controls=controls)
+    (_, bpm), *ramp = theme_changes.tempos(lead, context)
+    context = context._replace(bpm=bpm)
+    return Clip(state, context, lead.end_tick, parts, notes_in_order, placement, (*ramp,), controls)
+
+
+def struck(part: Part, context: Context) -> Iterator[Note]:
+    """Yield a part's notes for as long as their keys are down, whatever the pedal does."""
+    voice, steps = part.voice, part.steps
+    return articulation.articulated(voice, part.strip, steps, part.born, context, part.end_tick)
+
+
+def without_pedal(clip: Clip) -> list[Note]:
+    """Return a clip's notes, each ending when its key comes up."""
+    pedalled = (p for p in clip.parts if any(each.kind == PEDAL for each in p.voice.changes))
+    ends = {
+        (n.voice, n.tick, n.pitch): n.end_tick for p in pedalled for n in struck(p, clip.context)
+    }
+    return [
+        n._replace(end_tick=min(n.end_tick, end))
+        if (end := ends.get((n.voice, n.tick, n.pitch)))
+        else n
+        for n in clip.notes
+    ]
 
 
 def lead_part(piece: Piece, state: PlayState, placement: Placement | None = None) -> Part:

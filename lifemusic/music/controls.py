@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from lifemusic.music import theme_changes
 from lifemusic.music.mix import DEFAULTS, EXPRESSION
 from lifemusic.music.note import UNSET, ControlChange, Note
 from lifemusic.music.part import Part
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.piece.theme import SWELL
 from lifemusic.theory.timing import Context
 
 
@@ -30,6 +32,8 @@ def controls_of(
 
 
 def _swells(part: Part, context: Context) -> list[tuple[int, int, int]]:
+    if played := dict(theme_changes.passed(part, SWELL, context)):
+        return [(tick, EXPRESSION, int(value)) for tick, value in played.items()]
     voice = part.voice
     values = {  # Where one swell ends as the next begins, the later counts.
         max(voice.onset(context, step.tick) + round(offset * voice.step_ticks), part.tick): value

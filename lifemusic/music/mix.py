@@ -1,7 +1,9 @@
 """The mix as MIDI controllers: each channel's level, pan and reverb, and the swells of its part."""
 
+import math
 from collections.abc import Iterable, Mapping
 
+from lifemusic import limits
 from lifemusic.piece.voice import Voice
 
 LEVEL, PAN, EXPRESSION, REVERB = 7, 10, 11, 91
@@ -27,6 +29,19 @@ def _own_mix(voice: Voice) -> Mix:
         REVERB: None if voice.reverb is None else 127 * voice.reverb,
     }
     return {number: min(round(value), 127) for number, value in values.items() if value is not None}
+
+
+def settings_for(mix: Mix) -> dict[str, float]:
+    """Return the settings of a voice that give a mix."""
+    settings = {}
+    if LEVEL in mix:
+        level = 40 * math.log10(mix[LEVEL] / DEFAULTS[LEVEL])
+        settings["level"] = limits.LEVEL.clamp(round(level, 1))
+    if PAN in mix:
+        settings["pan"] = round(mix[PAN] / DEFAULTS[PAN] - 1, 2)
+    if REVERB in mix:
+        settings["reverb"] = round(mix[REVERB] / 127, 3)
+    return settings
 
 
 def channel_mix(voices: Iterable[Voice]) -> Mix:

@@ -16,7 +16,14 @@ from lifemusic.music.tuning import Tuning, tuning
 from lifemusic.piece.piece import Piece, meter_of, named_key, theme_of, tune_voices
 from lifemusic.piece.piece_settings import USUAL_ENERGY
 from lifemusic.piece.settings import Effect, has
-from lifemusic.piece.theme import SHARED_SETTINGS, ThemeMap, ThemeNote, theme_map
+from lifemusic.piece.theme import (
+    SHARED_SETTINGS,
+    TEMPO,
+    ThemeChange,
+    ThemeMap,
+    ThemeNote,
+    theme_map,
+)
 from lifemusic.piece.voice import KITS, LEADING_ROLES, PATTERNS, PROGRAMS, Voice, voice_name
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import pitch, scales, timing
@@ -57,6 +64,8 @@ class ResolvedVoice:
     """The notes of the theme, if the voice plays any."""
     tracks: frozenset[int] = frozenset()
     """Which of the theme's tracks it plays."""
+    changes: tuple[ThemeChange, ...] = ()
+    """The pedal and swells of the first of those, and for the first voice the tempos."""
 
     @property
     def is_bass(self) -> bool:
@@ -179,6 +188,7 @@ def _resolve(piece: Piece) -> Iterator[ResolvedVoice]:
             audible=_audible(piece, voice, strip, notes, tracks.get(index, frozenset())),
             theme=notes,
             tracks=tracks.get(index, frozenset()),
+            changes=_changes(piece, index, min(tracks.get(index, ()), default=None)),
         )
 
 
@@ -196,6 +206,11 @@ def _tracks(piece: Piece) -> dict[int, frozenset[int]]:
     named = {index: piece.voices[index].track for index in tune_voices(piece)}
     left = frozenset(range(1, 17)).difference(named.values())
     return {index: frozenset([track]) if track else left for index, track in named.items()}
+
+
+def _changes(piece: Piece, index: int, track: int | None) -> tuple[ThemeChange, ...]:
+    changes = theme_of(piece).changes
+    return tuple(c for c in changes if (not index if c.kind == TEMPO else c.track == track))
 
 
 def _audible(

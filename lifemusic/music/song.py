@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lifemusic.errors import InputError, suggestion
 from lifemusic.life.universe import tiles_of
 from lifemusic.life.world import Progress, universe_of, with_cells, world_of
-from lifemusic.music import timeline
+from lifemusic.music import theme_changes, timeline
 from lifemusic.music.clip import Clip, lead_part, make_clip
 from lifemusic.music.ending import final_chord
 from lifemusic.music.part import Placement, Transition
@@ -22,9 +22,9 @@ from lifemusic.music.play_state import PlayState
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
-from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key
+from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key, theme_of
 from lifemusic.piece.section import Section, section_voices, voice_ids
-from lifemusic.piece.theme import Theme
+from lifemusic.piece.theme import TEMPO, Theme
 from lifemusic.piece.voice import Voice
 from lifemusic.theory import timing
 
@@ -51,7 +51,7 @@ def section_piece(piece: Piece, section: Section) -> Piece:
     world = world_of(universe_of(world)) if world.generation else world
     flat = replace(piece, world=world, sections={}, form=None, drawing=None, choices={})
     if section.tune is not None:
-        flat = replace(flat, theme=Theme(notes=section.tune))
+        flat = replace(flat, theme=Theme(notes=section.tune, changes=theme_of(piece).changes))
     if section.key is not None:
         flat = tonality.with_key(flat, named_key(section))
     own = {key: value for key in PIECE_SETTINGS if (value := getattr(section, key)) is not None}
@@ -94,6 +94,7 @@ class Song:
         self._pieces: dict[str, Piece] = {}
         self._cells: dict[Piece, dict[int, PlayState]] = {}
         self._ticks: dict[Entry, int] = {}
+        self._seconds: dict[Entry, float] = {}
 
     @property
     def tail_s(self) -> float | None:
@@ -184,7 +185,7 @@ class Song:
         section = self.piece.sections[place.entry.name]
         tempos = self.tempos(place)
         for plain in self._plain_clips(place, section):
-            clip = _ramped(plain, tempos)
+            clip = _ramped(plain, tempos, place.piece.bpm)
             yield _faded(clip, place, section.fade) if section.fade else clip
 
     def _plain_clips(self, place: Placement, section: Section) -> Iterator[Clip]:
@@ -226,12 +227,12 @@ class Song:
         return sum(map(self.seconds, self.placements(start)))
 
     def seconds(self, place: Placement) -> float:
-        changes = self.tempos(place)
-        ends = [*(tick for tick, _ in changes[1:]), place.end_tick]
-        return sum(
-            (end - tick) * timing.tick_seconds(bpm)
-            for (tick, bpm), end in zip(changes, ends, strict=True)
-        )
+        if place.entry not in self._seconds:
+            changes = self.tempos(place)
+            if any(each.kind == TEMPO for each in theme_of(place.piece).changes):
+                changes = [each for clip in self.section_clips(place) for each in clip.tempos]
+            self._seconds[place.entry] = theme_changes.seconds_of(changes, place.end_tick)
+        return self._seconds[place.entry]
 
 
 def _with_tune_alive(state: PlayState, piece: Piece) -> PlayState:
@@ -262,10 +263,19 @@ def _cut_at(clip: Clip, end_tick: int) -> Clip:
     return replace(clip, notes=tuple(notes))
 
 
-def _ramped(clip: Clip, tempos: list[tuple[int, float]]) -> Clip:
-    first = bisect_right(tempos, (clip.state.tick, math.inf))
-    ramp = tempos[first : bisect_right(tempos, (clip.end_tick, 0))]
-    return replace(clip, context=clip.context._replace(bpm=tempos[first - 1][1]), ramp=tuple(ramp))
+def _ramped(clip: Clip, tempos: list[tuple[int, float]], usual: float) -> Clip:
+    """Return a clip at its section's tempos. Those of its theme stay in proportion."""
+    own = clip.tempos
+
+    def bpm(tick: int) -> float:
+        section, theme = (
+            each[bisect_right(each, (tick, math.inf)) - 1][1] for each in (tempos, own)
+        )
+        return theme_changes.scaled_bpm(section, theme / usual)
+
+    ticks = sorted({tick for tick, _ in (*tempos, *own) if clip.state.tick < tick < clip.end_tick})
+    context = clip.context._replace(bpm=bpm(clip.state.tick))
+    return replace(clip, context=context, ramp=tuple((tick, bpm(tick)) for tick in ticks))
 
 
 def _faded(clip: Clip, place: Placement, way: str) -> Clip:

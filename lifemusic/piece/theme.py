@@ -37,13 +37,35 @@ class ThemeNote(NamedTuple):
     voice's scale."""
 
 
+PEDAL, SWELL, TEMPO = "pedal", "expression", "tempo"
+UNCHANGED = {PEDAL: 0.0, SWELL: 127.0, TEMPO: 1.0}
+"""The kinds of change, each with its value before the first."""
+
+
+class ThemeChange(NamedTuple):
+    """A value that holds from a place in a theme on, in every generation."""
+
+    x: float
+    """A column, and a part of its step."""
+    kind: str
+    track: int
+    value: float
+    """1 or 0 for the pedal, controller 11's value, or a factor of the piece's tempo."""
+
+
+CHANGE_LIMITS = {
+    PEDAL: Limit("the pedal", 0, 1),
+    SWELL: Limit("the expression", 0, 127),
+    TEMPO: Limit("the factor of the tempo", 0.01, 100),
+}
+TRACK = Limit("the track", 1, 16)
 _LIMITS = (
     limits.COORDINATE,
     limits.COORDINATE,
     Limit("the offset, in steps,", -1, 1),
     Limit("the length, in steps,", 0.0001, 10**6),
     Limit("the velocity", 1, 127),
-    Limit("the track", 1, 16),
+    TRACK,
     Limit("the accidental", -127, 127),
 )
 
@@ -77,11 +99,19 @@ class Theme(tuple[Cell, ...]):
     """A tune's cells and notes. With no `notes`, each cell is a plain note of one step."""
 
     notes: tuple[ThemeNote, ...]
+    changes: tuple[ThemeChange, ...]
+    """Its pedal, swells and tempos. Those at one place keep their order."""
 
-    def __new__(cls, cells: Iterable[Cell] = (), notes: Iterable[ThemeNote] = ()) -> Self:
+    def __new__(
+        cls,
+        cells: Iterable[Cell] = (),
+        notes: Iterable[ThemeNote] = (),
+        changes: Iterable[ThemeChange] = (),
+    ) -> Self:
         own = tuple(sorted(notes, key=lambda note: note[:-1]))
         self = super().__new__(cls, sorted({(note.x, note.y) for note in own} or cells))
         self.notes = own
+        self.changes = tuple(sorted(changes, key=lambda change: change[:-1])) if own else ()
         return self
 
     @cached_property
@@ -94,14 +124,17 @@ class Theme(tuple[Cell, ...]):
     def __eq__(self, other: object) -> bool:
         if self is other:
             return True
-        return super().__eq__(other) is True and self.notes == getattr(other, "notes", self.notes)
+        if isinstance(other, Theme) and (self.notes, self.changes) != (other.notes, other.changes):
+            return False
+        return super().__eq__(other) is True
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def moved(self, dx: int, dy: int) -> "Theme":
         notes = (note._replace(x=note.x + dx, y=note.y + dy) for note in self.notes)
-        return Theme(((x + dx, y + dy) for x, y in self), notes) if dx or dy else self
+        changes = (each._replace(x=round(each.x + dx, 4)) for each in self.changes)
+        return Theme(((x + dx, y + dy) for x, y in self), notes, changes) if dx or dy else self
 
 
 def checked_theme(cells: Iterable[Cell]) -> Theme:

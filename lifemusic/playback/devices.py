@@ -110,7 +110,8 @@ class Devices:
             before.close()
 
     def _release_keys(self) -> None:
-        """Pass on a note-off for each key that is down, as its keyboard has gone."""
+        """Pass on a note-off for each key that is down, and lift the pedal."""
+        self.player.pedal(False)
         down, self._keys_down = self._keys_down, set()
         for key in sorted(down):
             self.on_key(messages.note_off(*key))
@@ -119,9 +120,16 @@ class Devices:
         kind = messages.kind(message)
         if port is self._clock_input and kind >= messages.SONG_POSITION:
             self.player.receive(message, self.scheduler.now())
-        if port is not self.keyboard or kind >= 0xF0 or self.on_control(message):
+        if port is not self.keyboard or kind >= 0xF0:
             return
-        if kind in (messages.NOTE_ON, messages.NOTE_OFF):
+        is_knob, number = self.on_control(message), message[1] if kind == messages.CONTROL else None
+        if number == messages.SUSTAIN:  # It may have become a knob while it was down.
+            self.player.pedal(message[2] >= 64 and not is_knob)
+        elif number == messages.RESET_CONTROLLERS:
+            self.player.pedal(False)
+        elif number == messages.ALL_SOUND_OFF or messages.is_all_notes_off(message):
+            self._release_keys()
+        elif kind in (messages.NOTE_ON, messages.NOTE_OFF) and not is_knob:
             note = self._keys_down.add if kind == messages.NOTE_ON else self._keys_down.discard
             note((messages.channel(message), message[1]))
             self.on_key(message)

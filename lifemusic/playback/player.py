@@ -120,6 +120,9 @@ class Player:
     def release(self, channel: int, pitch: int) -> None:
         self._post(lambda now_s: self._sequencer.release((channel, pitch), now_s))
 
+    def pedal(self, is_down: bool) -> None:
+        self._post(lambda now_s: self._sequencer.pedal(is_down, now_s))
+
     def solo(self, voices: frozenset[int]) -> None:
         self._post(lambda now_s: self._sequencer.solo(voices, now_s))
 

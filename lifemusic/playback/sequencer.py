@@ -76,6 +76,7 @@ class Sequencer:
         self._controls: deque[tuple[ControlChange, Clip]] = deque()
         self._tempo_ticks: deque[int] = deque()  # Where the take must look at the tempo.
         self._auditions: dict[Key, _Audition] = {}
+        self._pedalled: set[Key] | None = None  # While the pedal is down, the auditions it holds.
         self._fed_to, self._final, self._revision = 0, False, 0
         self._swells_end_s = math.inf
         self._origin_tick: int | None = None
@@ -117,6 +118,7 @@ class Sequencer:
         self.capture.splice()
 
     def _release(self, now_s: float) -> None:
+        self._pedalled = None
         for key in list(self._auditions):
             self._end_audition(key, now_s)
         self._notes.end_all(self.cursor, self._soonest(now_s))
@@ -186,12 +188,27 @@ class Sequencer:
         self._auditions[key] = _Audition(now_s, end_s, context.bpm, taken)
 
     def release(self, key: Key, now_s: float) -> None:
-        """End a note that `audition` holds."""
+        """End a note that `audition` holds, or leave that to the pedal."""
+        if self._pedalled is not None and key in self._auditions:
+            self._pedalled.add(key)
+        else:
+            self._silence(key, now_s)
+
+    def pedal(self, is_down: bool, now_s: float) -> None:
+        """Move the keyboard's pedal. No output is told, as it would hold the music's notes too."""
+        held = self._pedalled or set()
+        self._pedalled = held if is_down else None
+        for key in () if is_down else sorted(held):
+            self._silence(key, now_s)
+
+    def _silence(self, key: Key, now_s: float) -> None:
         if self._end_audition(key, now_s):
             self._notes.end(key, self.cursor, self._soonest(now_s))
 
     def _end_audition(self, key: Key, now_s: float) -> bool:
         """Set an audition's real length in the take. Returns whether the key had one."""
+        if self._pedalled:
+            self._pedalled.discard(key)
         if audition := self._auditions.pop(key, None):
             seconds = min(now_s, audition.end_s) - audition.start_s
             ticks = round(seconds / timing.tick_seconds(audition.bpm))
@@ -293,7 +310,7 @@ class Sequencer:
             self.clock.time_out()
             self._interrupt(now_s)
         for key in [key for key, each in self._auditions.items() if each.end_s <= now_s]:
-            self.release(key, now_s)
+            self._silence(key, now_s)
         while self._clips and (tick := self._next_tick()) < _NEVER:
             due_s = self.clock.seconds(tick)
             if due_s is None or due_s > soonest:

@@ -1,7 +1,7 @@
 """Musical time, in whole ticks: note values, meters, and the tempo map from ticks to seconds."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -186,7 +186,7 @@ class TempoMap:
 
     def changed(self, tick: float, bpm: float) -> "TempoMap":
         """Return the map with one tempo from a tick on, in place of any later changes."""
-        earlier = tuple(point for point in self.points if point.tick < tick)
+        earlier = self.points[: bisect_left(self.points, tick, key=lambda point: point.tick)]
         if earlier and earlier[-1].bpm == bpm:
             return TempoMap(earlier)
         return TempoMap((*earlier, TempoPoint(tick, self.seconds(tick), bpm)))

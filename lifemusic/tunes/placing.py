@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.life.world import World
 from lifemusic.piece.piece import Piece
-from lifemusic.piece.theme import Theme, ThemeNote
+from lifemusic.piece.theme import Theme, ThemeChange, ThemeNote
 from lifemusic.piece.voice import KITS, Voice
 from lifemusic.theory import drums, pitch, scales, timing
 from lifemusic.theory.key import Key
 from lifemusic.tunes import grid
 from lifemusic.tunes.key_finding import found_key
-from lifemusic.tunes.tune import Tune, TuneNote, typed
+from lifemusic.tunes.tune import Track, Tune, TuneNote, typed
 
 _MOST_STEPS = int(limits.LAST_COLUMN.high) + 1
 _DEGREES = (0, 0, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)  # Where an accidental is written, by semitones.
@@ -81,15 +82,18 @@ def placed(tune: Tune, step: str, scale: Scale | None = None, margin: int = 0) -
         voice, rows = _pitched_rows(tune, scale, margin)
         key = key if key and voice.root == pitch.NAMES[key.tonic] else None
     notes = [_theme_note(note, ticks, width, *rows[note.pitch]) for note in tune.notes]
-    is_plain = all(note == ThemeNote(note.x, note.y) for note in notes)
-    theme = Theme({note[:2] for note in notes}, () if is_plain else notes)
+    changes = [ThemeChange(round(round(each.tick) / ticks, 4), *each[1:]) for each in tune.changes]
+    is_plain = not changes and all(note == ThemeNote(note.x, note.y) for note in notes)
+    theme = Theme({note[:2] for note in notes}, () if is_plain else notes, changes)
     voice = replace(voice, last_column=width - 1, step=step, trim=False)
-    voices = [
-        replace(voice, name=name, instrument=instrument, track=number if number > 1 else None)
-        for number, (name, instrument) in enumerate(tune.tracks, 1)
-    ]
+    voices = [_playing(voice, track, number) for number, track in enumerate(tune.tracks, 1)]
     meter = str(tune.meter)
     return Piece(World(theme), voices, bpm=tune.bpm, meter=meter, key=key and str(key), theme=theme)
+
+
+def _playing(voice: Voice, track: Track, number: int) -> Voice:
+    own: dict[str, Any] = {"name": track.name, "instrument": track.instrument, **track.mix}
+    return replace(voice, track=number if number > 1 else None, **own)
 
 
 def _theme_note(note: TuneNote, step: int, width: int, y: int, sign: int | None) -> ThemeNote:

@@ -6,8 +6,11 @@ from fractions import Fraction
 from lifemusic.life.world import universe_of
 from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.piece.piece import Piece, theme_of, tune_voices
+from lifemusic.piece.theme import PEDAL, SWELL, TEMPO
 from lifemusic.theory import timing
 from lifemusic.tunes.tune import tune_of
+
+_CHANGES = {PEDAL: "pedal", SWELL: "swells", TEMPO: "tempo changes"}
 
 
 def summary(piece: Piece, count: int) -> str:
@@ -34,6 +37,9 @@ def summary(piece: Piece, count: int) -> str:
     lines = [", ".join(facts)]
     if early := sum(abs(note.offset) * voice.step_ticks > 5 for note in notes):
         lines.append(f"{early:,} kept between the steps")
+    kinds = {each.kind for each in theme_of(piece).changes}
+    if kept := [words for kind, words in _CHANGES.items() if kind in kinds]:
+        lines.append(f"with its {', '.join(kept)}")
     cells = [note[:2] for note in notes] or piece.theme
     outside = sum(not voice.strip.holds(x, y) for x, y in cells)
     if outside:

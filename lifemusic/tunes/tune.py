@@ -1,18 +1,22 @@
 """A tune as plain notes, from text or from a piece."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from lifemusic.errors import InputError
-from lifemusic.music.clip import make_clip
+from lifemusic.music import theme_changes
+from lifemusic.music.clip import make_clip, without_pedal
+from lifemusic.music.mix import UNSET_VALUES
 from lifemusic.music.play_state import PlayState
 from lifemusic.piece.piece import Piece, named_key, tune_voices
-from lifemusic.piece.theme import AS_PLAYED
+from lifemusic.piece.theme import AS_PLAYED, PEDAL, TEMPO, UNCHANGED
+from lifemusic.piece.voice import Voice
 from lifemusic.theory import pitch, timing
 from lifemusic.theory.key import Key
 from lifemusic.theory.timing import Meter
+from lifemusic.values import FrozenMap
 
 _LENGTH = re.compile(r"[0-9]{1,3}(\.[0-9]{1,4}|/[1-9][0-9]?)?|\.[0-9]{1,4}")
 _RESTS = (".", "-", "r", "rest")
@@ -28,9 +32,20 @@ class TuneNote(NamedTuple):
     track: int = 1
 
 
+class TuneChange(NamedTuple):
+    """A `ThemeChange` that is timed in ticks."""
+
+    tick: float
+    kind: str
+    track: int
+    value: float
+
+
 class Track(NamedTuple):
     name: str | None = None
     instrument: str = "keys"
+    mix: Mapping[str, float] = FrozenMap()
+    """Its voice's level, pan and reverb, where they are set."""
 
 
 class Tune(NamedTuple):
@@ -46,11 +61,45 @@ class Tune(NamedTuple):
     """The melody's comes first."""
     first_bar: int = 1
     """Where it starts in its file."""
+    changes: Sequence[TuneChange] = ()
+    """Those of one kind and track are in order."""
+
+    def values(self, kind: str, track: int = 1) -> list[tuple[float, float]]:
+        return [(c.tick, c.value) for c in self.changes if (c.kind, c.track) == (kind, track)]
+
+    @property
+    def bar_seconds(self) -> float:
+        """How long a bar lasts on average."""
+        bpms = [(tick, self.bpm * factor) for tick, factor in [(0, 1), *self.values(TEMPO)]]
+        bar = self.meter.bar_ticks
+        if not bpms[1:]:
+            return bar * timing.tick_seconds(self.bpm)
+        return theme_changes.seconds_of(bpms, self.ticks) * bar / self.ticks
+
+    def with_changes(self, changes: Sequence[TuneChange], start: float = 0) -> "Tune":
+        """Return the tune with those of some changes that matter, counted from a tick."""
+        before = {(each.kind, each.track): each for each in changes if each.tick <= start}
+        opening = (c._replace(tick=0) for c in before.values() if c.value != UNCHANGED[c.kind])
+        later = (
+            c._replace(tick=c.tick - start) for c in changes if 0 < c.tick - start < self.ticks
+        )
+        return self._replace(changes=[*opening, *later])
+
+    def with_pedal_as_lengths(self) -> "Tune":
+        pedals = {track: self.values(PEDAL, track) for track in {n.track for n in self.notes}}
+
+        def rung(note: TuneNote) -> TuneNote:
+            release = note.tick + note.ticks
+            end = theme_changes.rings_until(release, pedals[note.track], self.ticks)
+            return note._replace(ticks=note.ticks + (end - release))
+
+        changes = [each for each in self.changes if each.kind != PEDAL]
+        return self._replace(notes=list(map(rung, self.notes)), changes=changes)
 
     def until(self, end: float) -> "Tune":
         kept = (note for note in self.notes if note.tick < end)
         notes = [note._replace(ticks=min(note.ticks, end - note.tick)) for note in kept]
-        return self._replace(notes=notes, ticks=min(self.ticks, end))
+        return self._replace(notes=notes, ticks=min(self.ticks, end)).with_changes(self.changes)
 
 
 def typed(text: str, step: str = "1/4") -> Tune:
@@ -82,9 +131,20 @@ def tune_of(piece: Piece) -> Tune:
     clip, indices = make_clip(piece, PlayState(piece.world)), tune_voices(piece)
     notes = [
         TuneNote(n.tick, n.end_tick - n.tick, n.pitch, n.velocity, indices.index(n.voice) + 1)
-        for n in clip.notes
+        for n in without_pedal(clip)
         if n.voice in indices
     ]
-    tracks = [Track(piece.voices[i].name, piece.voices[i].instrument) for i in indices]
-    key = named_key(piece)
-    return Tune(notes, clip.end_tick, piece.bpm, clip.context.meter, key, tracks)
+    tracks = [_track(piece.voices[index]) for index in indices]
+    changes = [
+        TuneChange(tick, kind, track, value)
+        for track, index in enumerate(indices, 1)
+        for kind in UNCHANGED
+        for tick, value in theme_changes.passed(clip.parts[index], kind, clip.context)
+    ]
+    tune = Tune(notes, clip.end_tick, piece.bpm, clip.context.meter, named_key(piece), tracks)
+    return tune.with_changes(changes)
+
+
+def _track(voice: Voice) -> Track:
+    mix = {key: value for key in UNSET_VALUES if (value := getattr(voice, key)) is not None}
+    return Track(voice.name, voice.instrument, mix)

@@ -1,24 +1,38 @@
-"""The tracks of a standard MIDI file: notes, tempos, meters, keys and programs, in our ticks."""
+"""The tracks of a standard MIDI file: notes, tempos, meters, keys, programs and controllers."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from lifemusic.errors import InputError
+from lifemusic.formats.tunes.drum_channels import DrumChannels
 from lifemusic.midi import messages, reader
 from lifemusic.text import decoded
 from lifemusic.theory import timing
-from lifemusic.theory.drums import DRUM_CHANNEL
 from lifemusic.theory.key import Key
 from lifemusic.tunes.tune import TuneNote
 
 _MOST_NOTES = 200_000
-_BEND, _PEDAL = 0xE0, 64
+_BANK = 0
+BEND, PRESSURE, _KEY_PRESSURE = 0xE0, 0xD0, 0xA0
+"""These kinds of message count as controllers, with their status as their number."""
 
 Value = TypeVar("Value")
 Changes = list[tuple[float, Value]]
 """Ticks in order, each with the value from there on."""
+Control = tuple[float, int, int]
+"""A tick, a controller and its value."""
+
+
+def spans(changes: Changes[Value], start: float, end: float) -> list[tuple[float, float, Value]]:
+    """Return where each value starts within a stretch, and for how many ticks it holds."""
+    starts = [start, *(max(tick, start) for tick, _ in changes[1:])]
+    return [
+        (tick, ticks, value)
+        for tick, stop, (_, value) in zip(starts, [*starts[1:], end], changes, strict=True)
+        if (ticks := min(stop, end) - tick) > 0
+    ]
 
 
 @dataclass
@@ -30,8 +44,7 @@ class Conductor:
     keys: Changes[Key | None] = field(default_factory=lambda: [(0, None)])
     programs: dict[int, Changes[int]] = field(default_factory=lambda: defaultdict(list))
     """The program changes of each channel."""
-    controllers: dict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """The controllers used on each channel, such as the pedal, which a tune leaves out."""
+    drum_channels: DrumChannels = field(default_factory=DrumChannels)
 
 
 @dataclass
@@ -44,10 +57,8 @@ class FileTrack:
     end_tick: float
     conductor: Conductor
     programs: Changes[int]
-
-    @property
-    def drums(self) -> bool:
-        return self.channel == DRUM_CHANNEL
+    controls: list[Control]
+    drums: bool = False
 
 
 def tracks_of(data: bytes) -> list[FileTrack]:
@@ -63,7 +74,32 @@ def tracks_of(data: bytes) -> list[FileTrack]:
         lists: list[Changes[Any]] = [each.tempos, each.meters, each.keys, *each.programs.values()]
         for changes in lists:
             changes.sort(key=lambda change: change[0])
-    return tracks
+    channels: dict[tuple[int, int], list[FileTrack]] = defaultdict(list)
+    for track in tracks:
+        channels[id(track.conductor), track.channel].append(track)
+    for sharing in channels.values():
+        _share_controls(sharing)
+    return [part for track in tracks for part in _pitched_and_drums(track)]
+
+
+def _share_controls(tracks: list[FileTrack]) -> None:
+    """Give the tracks of one channel its controllers.
+
+    One that sets a controller itself does not take it from another with notes: some programs put
+    every track on one channel.
+    """
+    sent = [(bool(track.notes), each) for track in tracks for each in track.controls]
+    for track in (track for track in tracks if track.notes):
+        own = {number for _, number, _ in track.controls}
+        shared = [each for has_notes, each in sent if not (has_notes and each[1] in own)]
+        track.controls = sorted([*shared, *track.controls], key=lambda control: control[0])
+
+
+def _pitched_and_drums(track: FileTrack) -> Iterator[FileTrack]:
+    kinds: dict[bool, list[TuneNote]] = defaultdict(list)
+    for note in track.notes:
+        kinds[track.conductor.drum_channels.plays_drums(note.tick, track.channel)].append(note)
+    return (replace(track, notes=notes, drums=drums) for drums, notes in kinds.items())
 
 
 def _chunk_tracks(
@@ -73,6 +109,7 @@ def _chunk_tracks(
     per_beat = -(division >> 8) * (division & 0xFF) / 2 if timecode else division
     notes: dict[int, list[TuneNote]] = defaultdict(list)
     programs: dict[int, Changes[int]] = defaultdict(list)
+    controls: dict[int, list[Control]] = defaultdict(list)
     down: dict[tuple[int, int], deque[int]] = defaultdict(deque)
     name, tick = "", 0.0
     for time, meta, body in events:
@@ -95,20 +132,25 @@ def _chunk_tracks(
         elif kind == messages.PROGRAM:
             for each in (programs, conductor.programs):
                 each[messages.channel(body)].append((tick, body[1]))
-        elif kind == messages.CONTROL and body[1] == _PEDAL and body[2] >= 64:
-            conductor.controllers[messages.channel(body)].add("the sustain pedal")
-        elif kind == _BEND and body[2] != 64:
-            conductor.controllers[messages.channel(body)].add("the pitch bends")
+        elif kind == messages.CONTROL and body[1] == _BANK:
+            conductor.drum_channels.select_bank(tick, messages.channel(body), body[2])
+        else:
+            number = {messages.CONTROL: body[1], _KEY_PRESSURE: PRESSURE}.get(kind, kind)
+            value = body[1] if kind == PRESSURE else min(body[2], 127)
+            controls[messages.channel(body)].append((tick, number, value))
     return [
-        FileTrack(name, n, notes[n], tick, conductor, programs[n] or conductor.programs[n])
-        for n in sorted(notes)
-        if notes[n]
+        FileTrack(
+            name, n, notes[n], tick, conductor, programs[n] or conductor.programs[n], controls[n]
+        )
+        for n in sorted({*notes, *controls})
     ]
 
 
 def _conduct(conductor: Conductor, tick: float, meta: int, body: bytes) -> None:
     if meta == reader.TEMPO and any(body[:3]):
         conductor.tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
+    elif meta == reader.SYSTEM_EXCLUSIVE:
+        conductor.drum_channels.system_exclusive(tick, body)
     elif meta == reader.TIME_SIGNATURE and len(body) > 1 and body[0] and body[1] <= 6:
         conductor.meters.append((tick, (body[0], 2 ** body[1])))
     elif meta == reader.KEY and len(body) > 1:

@@ -1,5 +1,6 @@
-"""A tune from a standard MIDI file: some of its bars, in the tempo, meter and key that prevail."""
+"""A tune from a standard MIDI file: some of its bars, in the meter and key that prevail."""
 
+import math
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -7,14 +8,15 @@ from dataclasses import replace
 
 from lifemusic import limits
 from lifemusic.errors import InputError
-from lifemusic.formats.tunes import contents, tracks
-from lifemusic.formats.tunes.contents import Changes, Conductor, FileTrack, Value
+from lifemusic.formats.tunes import contents, controllers, tracks
+from lifemusic.formats.tunes.contents import Changes, Conductor, FileTrack, Value, spans
+from lifemusic.piece.theme import TEMPO
 from lifemusic.piece.voice import KITS
 from lifemusic.theory import timing
 from lifemusic.theory.drums import DRUMS
 from lifemusic.theory.timing import Meter
 from lifemusic.tunes import grid, key_finding
-from lifemusic.tunes.tune import Track, Tune, TuneNote
+from lifemusic.tunes.tune import Track, Tune, TuneChange, TuneNote
 
 _EARLY = timing.QUARTER / 12  # A note this early still belongs to the next bar.
 _CUT = 0.85  # A bar is added for a note that would keep less of its length than this.
@@ -44,7 +46,7 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
     )
     chosen = tracks.as_voices([each for each in inside if each.notes])
 
-    meters = _spans(conductor.meters, start, end)
+    meters = spans(conductor.meters, start, end)
     if meters[1:] and meters[0][1] < lines.tick(first + 2) - lines.tick(first + 1):
         del meters[0]  # It is a pickup.
     signature = _prevailing("meter", meters, remarks)
@@ -57,18 +59,27 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
         for n in each.notes
     )
     heard = zero + notes[0].tick, zero + max(note.tick + max(note.ticks, 1) for note in notes)
-    bpm = limits.BPM.clamp(_prevailing("tempo", _spans(conductor.tempos, *heard), remarks))
-    key = _prevailing("key", _spans(conductor.keys, *heard), remarks)
+    bpm = limits.BPM.clamp(_prevailing("tempo", spans(conductor.tempos, *heard), []))
+    key = _prevailing("key", spans(conductor.keys, *heard), remarks)
     if key and not chosen[0].drums and not key_finding.suits(key, notes):
         written, key = key, key_finding.found_key(notes)
         remarks.append(f"the file says {written}, but its notes are in {key}")
     voices = [_track(each, remarks) for each in chosen]
-    if controllers := sorted(
-        {name for each in chosen for name in conductor.controllers[each.channel]}
-    ):
-        remarks.append(f"left out {' and '.join(controllers)}")
+    remarks += controllers.left_out(chosen)
+    changes = _tempo_changes(conductor.tempos, bpm)
+    for number, each in enumerate(chosen, 1):
+        changes += controllers.changes_of(each, number)
     ticks = timing.rounded_up(round(end - zero), meter.bar_ticks)
-    return Tune(notes, ticks, bpm, meter, key, voices, first), list(dict.fromkeys(remarks))
+    tune = Tune(notes, ticks, bpm, meter, key, voices, first).with_changes(changes, zero)
+    return tune, list(dict.fromkeys(remarks))
+
+
+def _tempo_changes(tempos: Changes[float], usual: float) -> list[TuneChange]:
+    changes = [TuneChange(-math.inf, TEMPO, 1, 1)]
+    for tick, bpm in dict(tempos).items():
+        if (factor := round(limits.BPM.clamp(bpm) / usual, 6)) != changes[-1].value:
+            changes.append(TuneChange(tick, TEMPO, 1, factor))
+    return changes
 
 
 def _on_the_beat(chosen: list[FileTrack], pulse_tick: float, factor: float) -> list[FileTrack]:
@@ -81,7 +92,6 @@ def _on_the_beat(chosen: list[FileTrack], pulse_tick: float, factor: float) -> l
         [(0, old.meters[bisect_right([t for t, _ in old.meters], pulse_tick + _EARLY) - 1][1])],
         [((tick - pulse_tick) * factor, key) for tick, key in old.keys],
         old.programs,
-        old.controllers,
     )
 
     def moved(note: TuneNote) -> TuneNote:
@@ -94,6 +104,7 @@ def _on_the_beat(chosen: list[FileTrack], pulse_tick: float, factor: float) -> l
             notes=list(map(moved, each.notes)),
             end_tick=(each.end_tick - pulse_tick) * factor,
             conductor=conductor,
+            controls=[((t - pulse_tick) * factor, n, value) for t, n, value in each.controls],
         )
         for each in chosen
     ]
@@ -142,20 +153,10 @@ def _bars(
     return first if first > 2 else 1, end if 0 < end - last <= _MOST_SILENT_BARS else last
 
 
-def _spans(changes: Changes[Value], start: float, end: float) -> list[tuple[float, float, Value]]:
-    """Return where each value starts within a stretch, and for how many ticks it holds."""
-    starts = [start, *(max(tick, start) for tick, _ in changes[1:])]
-    return [
-        (tick, ticks, value)
-        for tick, stop, (_, value) in zip(starts, [*starts[1:], end], changes, strict=True)
-        if (ticks := min(stop, end) - tick) > 0
-    ]
-
-
-def _prevailing(what: str, spans: list[tuple[float, float, Value]], remarks: list[str]) -> Value:
+def _prevailing(what: str, held: list[tuple[float, float, Value]], remarks: list[str]) -> Value:
     """Return the value that holds for longest, with a remark if there are others."""
     ticks = Counter[Value]()
-    for _, length, value in spans:
+    for _, length, value in held:
         ticks[value] += round(length) + 1
     if len(ticks.keys() - {None}) > 1:
         remarks.append(f"kept the {what} that holds for longest, and left out its changes")
@@ -172,9 +173,10 @@ def _meter(beats: int, unit: int, remarks: list[str]) -> Meter:
 
 def _track(track: FileTrack, remarks: list[str]) -> Track:
     onsets = [note.tick for note in track.notes]
-    spans = _spans([(0, 0), *track.programs], min(onsets), max(onsets) + 1)
+    programs = spans([(0, 0), *track.programs], min(onsets), max(onsets) + 1)
+    name, mix = track.name[:40] or None, controllers.mix_of(track)
     if track.drums:
-        kits = {program: name for name, program in KITS.items()}
-        return Track(track.name[:40] or None, kits.get(_prevailing("kit", spans, []), DRUMS))
-    program = _prevailing("instrument", spans, remarks)
-    return Track(track.name[:40] or None, str(program) if program else "keys")
+        kits = {program: kit for kit, program in KITS.items()}
+        return Track(name, kits.get(_prevailing("kit", programs, []), DRUMS), mix)
+    program = _prevailing("instrument", programs, remarks)
+    return Track(name, str(program) if program else "keys", mix)
