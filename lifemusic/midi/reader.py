@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from lifemusic.errors import InputError
 from lifemusic.midi import messages
 
-NAME, TEMPO, TIME_SIGNATURE, KEY, END = 0x03, 0x51, 0x58, 0x59, 0x2F
+NAME, PORT, TEMPO, TIME_SIGNATURE, KEY, END = 0x03, 0x21, 0x51, 0x58, 0x59, 0x2F
 META, SYSTEM_EXCLUSIVE, _ESCAPE = 0xFF, 0xF0, 0xF7
 _ONE_DATA_BYTE = (0xC0, 0xD0)
 
@@ -69,7 +69,7 @@ def _events(track: bytes) -> Iterator[Event]:
                 kind = track[at] if first == META else first
                 at += first == META
                 size = number()
-                if kind in (NAME, TEMPO, TIME_SIGNATURE, KEY, END, SYSTEM_EXCLUSIVE):
+                if kind in (NAME, PORT, TEMPO, TIME_SIGNATURE, KEY, END, SYSTEM_EXCLUSIVE):
                     yield time, kind, track[at : at + size]
                 if kind == END:
                     return

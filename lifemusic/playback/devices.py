@@ -46,10 +46,11 @@ class Devices:
         """
         self.config, self.scheduler = config, scheduler
         self.on_key: Callable[[bytes], object] = lambda message: None
-        """Given each note-on and note-off that comes in, on the input's thread."""
+        """Given each note-on, note-off and move of the pedal, on the input's thread."""
         self.on_control: Callable[[bytes], bool] = lambda message: False
         """Given each channel message first, on the same thread. One that it takes is no key."""
         self._keys_down: set[tuple[int, int]] = set()
+        self._is_pedal_down = False
         self.router = Router(output, scheduler)
         self.keyboard: ports.Input | None = None
         self._clock_input: ports.Input | None = None
@@ -111,10 +112,15 @@ class Devices:
 
     def _release_keys(self) -> None:
         """Pass on a note-off for each key that is down, and lift the pedal."""
-        self.player.pedal(False)
+        self._pedal(False)
         down, self._keys_down = self._keys_down, set()
         for key in sorted(down):
             self.on_key(messages.note_off(*key))
+
+    def _pedal(self, is_down: bool) -> None:
+        if is_down != self._is_pedal_down:
+            self._is_pedal_down = is_down
+            self.on_key(messages.control_change(1, messages.SUSTAIN, 127 * is_down))
 
     def _receive(self, port: ports.Input, message: bytes) -> None:
         kind = messages.kind(message)
@@ -124,9 +130,9 @@ class Devices:
             return
         is_knob, number = self.on_control(message), message[1] if kind == messages.CONTROL else None
         if number == messages.SUSTAIN:  # It may have become a knob while it was down.
-            self.player.pedal(message[2] >= 64 and not is_knob)
+            self._pedal(message[2] >= 64 and not is_knob)
         elif number == messages.RESET_CONTROLLERS:
-            self.player.pedal(False)
+            self._pedal(False)
         elif number == messages.ALL_SOUND_OFF or messages.is_all_notes_off(message):
             self._release_keys()
         elif kind in (messages.NOTE_ON, messages.NOTE_OFF) and not is_knob:

@@ -120,6 +120,11 @@ class Player:
     def release(self, channel: int, pitch: int) -> None:
         self._post(lambda now_s: self._sequencer.release((channel, pitch), now_s))
 
+    @property
+    def is_pedal_down(self) -> bool:
+        """Whether the keyboard's pedal holds notes. A stop lifts it."""
+        return self._sequencer.is_pedal_down
+
     def pedal(self, is_down: bool) -> None:
         self._post(lambda now_s: self._sequencer.pedal(is_down, now_s))
 

@@ -194,6 +194,10 @@ class Sequencer:
         else:
             self._silence(key, now_s)
 
+    @property
+    def is_pedal_down(self) -> bool:
+        return self._pedalled is not None
+
     def pedal(self, is_down: bool, now_s: float) -> None:
         """Move the keyboard's pedal. No output is told, as it would hold the music's notes too."""
         held = self._pedalled or set()

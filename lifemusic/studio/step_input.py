@@ -63,6 +63,7 @@ class StepInput:
         self._column = 0
         self._cells: deque[Cell] = deque(maxlen=1 << 15)
         self._held: dict[Key, _Held] = {}
+        self._pedalled: dict[Key, _Held] | None = None  # By what they sound as.
         self._posted = False
         self._recording: object = None  # Another each time that it is turned on.
 
@@ -74,13 +75,27 @@ class StepInput:
         self._recording, self._column = object() if on else None, 0
 
     def receive(self, message: bytes) -> None:
-        """Take a note-on or a note-off, on the input's thread."""
+        """Take a note-on, a note-off or a move of the pedal, on the input's thread."""
+        if messages.kind(message) == messages.CONTROL:
+            self._pedal(bool(message[2]))
+            return
         key, was_down = (messages.channel(message), message[1]), bool(self._down)
         self._lift(key)
         if messages.kind(message) == messages.NOTE_ON:
             self._press(key, message[2])
         elif was_down and not (self._down or self._transport.playing or self._transport.armed):
             self._column += 1
+
+    def _pedal(self, is_down: bool) -> None:
+        for sounded in list(self._pedalled or ()):
+            self._damp(sounded)
+        self._pedalled = {} if is_down else None
+        self._player.pedal(is_down)
+
+    def _damp(self, sounded: Key) -> None:
+        """Write a note again, as long as the pedal has made it."""
+        if (held := (self._pedalled or {}).pop(sounded, None)) and self._player.is_pedal_down:
+            self._write(held)
 
     def _press(self, key: Key, velocity: int) -> None:
         snapshot, voice = self._document.snapshot, self._document.voice
@@ -92,6 +107,7 @@ class StepInput:
         pitches = voice.row_pitches(context, int(heard.tick) if heard else state.tick)
         row = _nearest_row(pitches, key[1], any_octave=not voice.drums)
         self._down[key] = voice.channel, pitches[row]
+        self._damp(self._down[key])
         if voice.settings.volume:
             note = Note(0, 0, voice.channel, pitches[row], velocity, voice.program, voice.index)
             self._player.audition(note, voice, context, held=True)
@@ -130,10 +146,15 @@ class StepInput:
         if (sounded := self._down.pop(key, None)) and sounded not in self._down.values():
             self._player.release(*sounded)
         if held := self._held.pop(key, None):
-            heard = self._player.position()
-            ticks = heard.tick - held.tick if heard and held.tick is not None else 0
-            note = held.note._replace(length=float(max(round(ticks / held.step_ticks), 1)))
-            self._inbox.post(partial(self._notes.record, held.section, note, held.gesture))
+            self._write(held)
+            if sounded and held.tick is not None and self._pedalled is not None:
+                self._pedalled[sounded] = held
+
+    def _write(self, held: _Held) -> None:
+        heard = self._player.position()
+        ticks = heard.tick - held.tick if heard and held.tick is not None else 0
+        note = held.note._replace(length=float(max(round(ticks / held.step_ticks), 1)))
+        self._inbox.post(partial(self._notes.record, held.section, note, held.gesture))
 
     def _post(self, gesture: object) -> None:
         """Queue one edit for all the keys that arrive before its turn."""

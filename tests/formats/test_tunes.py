@@ -226,12 +226,12 @@ def test_key_meter_pickup_and_instrument_are_kept():
         (480, signature(numerator=3)),
         (0, mido.MetaMessage("key_signature", key="Dm")),
         (0, mido.Message("program_change", program=40)),
-        (0, mido.Message("control_change", control=64, value=127)),
+        (0, mido.Message("control_change", control=67, value=127)),
         *((n * 480, pitch, 400, 70) for n, pitch in enumerate([57, 62, 64, 65, 61, 64, 57, 62])),
     )
     opened = open_source(path)
     assert "a pickup of 1 beat" in opened.remarks[0]
-    assert opened.remarks[1:] == ("left out the sustain pedal",)
+    assert opened.remarks[1:] == ("left out the soft pedal",)
     assert source_notes(back(path))[1][:2] == (3, 62)
     assert first("back.mid", "key_signature").key == "Dm"
     assert first("back.mid", "time_signature").numerator == 3

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from lifemusic.formats.scores.written import Written, named, one_at_a_time, swings, written_notes
@@ -99,9 +100,12 @@ class _Marker:
             name = str(place.entry) if place else f"Gen {clip.state.world.generation}"
             yield Mark(tick, rehearsal=name)
             self._chord = None if place else self._chord
-        if opens and clip.context.bpm != self._bpm:
-            self._bpm = clip.context.bpm
-            yield Mark(tick, bpm=self._bpm)
+        is_steady = not (section and section.end_bpm)
+        for (at, bpm), (end, _) in pairwise([*clip.tempos, (clip.end_tick, 0)]):
+            holds = is_steady and end - at >= clip.context.meter.bar_ticks
+            if (holds or (opens and at == tick)) and bpm != self._bpm:
+                self._bpm = bpm
+                yield Mark(at, bpm=bpm)
         if opens and section and section.end_bpm not in (None, clip.context.bpm):
             self._bpm = None  # The tempos on the way are left out, as MuseScore prints them all.
             yield Mark(

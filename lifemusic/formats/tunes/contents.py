@@ -1,6 +1,6 @@
 """The tracks of a standard MIDI file: notes, tempos, meters, keys, programs and controllers."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -8,13 +8,15 @@ from typing import Any, TypeVar
 from lifemusic.errors import InputError
 from lifemusic.formats.tunes.drum_channels import DrumChannels
 from lifemusic.midi import messages, reader
+from lifemusic.midi.messages import RESET_CONTROLLERS, SUSTAIN
 from lifemusic.text import decoded
 from lifemusic.theory import timing
 from lifemusic.theory.key import Key
 from lifemusic.tunes.tune import TuneNote
 
 _MOST_NOTES = 200_000
-_BANK = 0
+_FRAMES = {29: 30 / 1.001}  # A second, in drop-frame time code.
+BANK = 0
 BEND, PRESSURE, _KEY_PRESSURE = 0xE0, 0xD0, 0xA0
 """These kinds of message count as controllers, with their status as their number."""
 
@@ -45,6 +47,8 @@ class Conductor:
     programs: dict[int, Changes[int]] = field(default_factory=lambda: defaultdict(list))
     """The program changes of each channel."""
     drum_channels: DrumChannels = field(default_factory=DrumChannels)
+    sets_up_synth: bool = False
+    """Whether it has system exclusive messages, other than resets and the choice of drums."""
 
 
 @dataclass
@@ -58,6 +62,8 @@ class FileTrack:
     conductor: Conductor
     programs: Changes[int]
     controls: list[Control]
+    port: bytes
+    """Each port has its own 16 channels."""
     drums: bool = False
 
 
@@ -74,9 +80,9 @@ def tracks_of(data: bytes) -> list[FileTrack]:
         lists: list[Changes[Any]] = [each.tempos, each.meters, each.keys, *each.programs.values()]
         for changes in lists:
             changes.sort(key=lambda change: change[0])
-    channels: dict[tuple[int, int], list[FileTrack]] = defaultdict(list)
+    channels: dict[tuple[int, bytes, int], list[FileTrack]] = defaultdict(list)
     for track in tracks:
-        channels[id(track.conductor), track.channel].append(track)
+        channels[id(track.conductor), track.port, track.channel].append(track)
     for sharing in channels.values():
         _share_controls(sharing)
     return [part for track in tracks for part in _pitched_and_drums(track)]
@@ -85,14 +91,26 @@ def tracks_of(data: bytes) -> list[FileTrack]:
 def _share_controls(tracks: list[FileTrack]) -> None:
     """Give the tracks of one channel its controllers.
 
-    One that sets a controller itself does not take it from another with notes: some programs put
-    every track on one channel.
+    Some programs put every track on one channel. So, but for the pedal, what a track sets gives
+    way to another with notes only if that one moves it, and it does not.
     """
-    sent = [(bool(track.notes), each) for track in tracks for each in track.controls]
+    sent = [(each.controls, bool(each.notes), _activity(each.controls)) for each in tracks]
     for track in (track for track in tracks if track.notes):
-        own = {number for _, number, _ in track.controls}
-        shared = [each for has_notes, each in sent if not (has_notes and each[1] in own)]
-        track.controls = sorted([*shared, *track.controls], key=lambda control: control[0])
+        mine, own = track.controls, _activity(track.controls)
+        heard = [
+            (tick, n, value)
+            for controls, has_notes, theirs in sent
+            for tick, n, value in controls
+            if controls is mine or not has_notes or n == SUSTAIN or theirs[n] > own[n]
+        ]
+        track.controls = sorted(heard, key=lambda each: (each[0], each[1] != RESET_CONTROLLERS))
+        track.end_tick = max([track.end_tick, *(tick for tick, n, _ in heard if n == SUSTAIN)])
+
+
+def _activity(controls: list[Control]) -> Counter[int]:
+    """Count a controller once if it is set, and twice if it moves."""
+    values = Counter(number for number, _ in {control[1:] for control in controls})
+    return Counter({number: min(count, 2) for number, count in values.items()})
 
 
 def _pitched_and_drums(track: FileTrack) -> Iterator[FileTrack]:
@@ -106,16 +124,19 @@ def _chunk_tracks(
     events: Iterable[reader.Event], division: int, conductor: Conductor, room: int
 ) -> list[FileTrack]:
     timecode = division < 0  # Then ticks count frames of a second, and we hear them at 120 bpm.
-    per_beat = -(division >> 8) * (division & 0xFF) / 2 if timecode else division
+    frames = -(division >> 8)
+    per_beat = _FRAMES.get(frames, frames) * (division & 0xFF) / 2 if timecode else division
     notes: dict[int, list[TuneNote]] = defaultdict(list)
     programs: dict[int, Changes[int]] = defaultdict(list)
     controls: dict[int, list[Control]] = defaultdict(list)
     down: dict[tuple[int, int], deque[int]] = defaultdict(deque)
-    name, tick = "", 0.0
+    name, port, tick = "", b"", 0.0
     for time, meta, body in events:
         tick = time * timing.QUARTER / per_beat
         if meta == reader.NAME:
             name = name or decoded(body)[:1000].strip("\0 \t\r\n\ufeff")
+        elif meta == reader.PORT:
+            port = body.lstrip(b"\0")
         elif meta:
             if not (timecode and meta == reader.TEMPO):
                 _conduct(conductor, tick, meta, body)
@@ -132,17 +153,16 @@ def _chunk_tracks(
         elif kind == messages.PROGRAM:
             for each in (programs, conductor.programs):
                 each[messages.channel(body)].append((tick, body[1]))
-        elif kind == messages.CONTROL and body[1] == _BANK:
-            conductor.drum_channels.select_bank(tick, messages.channel(body), body[2])
         else:
             number = {messages.CONTROL: body[1], _KEY_PRESSURE: PRESSURE}.get(kind, kind)
             value = body[1] if kind == PRESSURE else min(body[2], 127)
             controls[messages.channel(body)].append((tick, number, value))
+            if number == BANK:
+                conductor.drum_channels.select_bank(tick, messages.channel(body), value)
+    programs = {n: programs[n] or conductor.programs[n] for n in sorted({*notes, *controls})}
     return [
-        FileTrack(
-            name, n, notes[n], tick, conductor, programs[n] or conductor.programs[n], controls[n]
-        )
-        for n in sorted({*notes, *controls})
+        FileTrack(name, n, notes[n], tick, conductor, programs[n], controls[n], port)
+        for n in programs
     ]
 
 
@@ -150,7 +170,7 @@ def _conduct(conductor: Conductor, tick: float, meta: int, body: bytes) -> None:
     if meta == reader.TEMPO and any(body[:3]):
         conductor.tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
     elif meta == reader.SYSTEM_EXCLUSIVE:
-        conductor.drum_channels.system_exclusive(tick, body)
+        conductor.sets_up_synth |= not conductor.drum_channels.understands(tick, body)
     elif meta == reader.TIME_SIGNATURE and len(body) > 1 and body[0] and body[1] <= 6:
         conductor.meters.append((tick, (body[0], 2 ** body[1])))
     elif meta == reader.KEY and len(body) > 1:

@@ -1,10 +1,11 @@
-"""A track's controllers, as its voice's mix and its pedal and swells, and those that are left out."""
+"""A track's controllers: its voice's mix, its pedal and swells, and those that are left out."""
 
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
-from lifemusic.formats.tunes.contents import BEND, PRESSURE, Changes, FileTrack, spans
+from lifemusic.formats.tunes.contents import BANK, BEND, PRESSURE, Changes, FileTrack, spans
+from lifemusic.formats.tunes.drum_channels import GM2_PITCHED
 from lifemusic.midi.messages import RESET_CONTROLLERS, SUSTAIN
 from lifemusic.music import mix
 from lifemusic.music.mix import DEFAULTS, EXPRESSION, LEVEL, PAN, REVERB
@@ -25,7 +26,7 @@ _QUIETEST = 3  # The level at the bottom of a voice's fader.
 
 def _values(track: FileTrack, number: int) -> Changes[int]:
     start = _STARTS.get(number, 0)
-    is_reset = number not in (LEVEL, PAN, REVERB)
+    is_reset = number not in (BANK, LEVEL, PAN, REVERB)
     return [(-math.inf, start)] + [
         (tick, value if each == number else start)
         for tick, each, value in track.controls
@@ -78,11 +79,17 @@ def left_out(tracks: Iterable[FileTrack]) -> list[str]:
             if number in (PAN, REVERB):
                 if len({value for *_, value in _heard(track, number)}) > 1:
                     names.add(f"the changes of {'pan' if number == PAN else 'reverb'}")
+            elif number == BANK:
+                banks = {value for *_, value in _heard(track, BANK)}
+                if banks - {0, GM2_PITCHED} and not track.drums:
+                    names.add("the banks of sounds")
             elif not any(number in each for each in (_KEPT, _FINE, _PARAMETERS, _MODES)) and any(
                 value != _STARTS.get(number, 0) for *_, value in _heard(track, number)
             ):
                 numbers.add(number)
         names.update(_parameters(track))
+        if track.conductor.sets_up_synth:
+            names.add("the synth's own settings (SysEx)")
     listed = sorted(names | {_NAMES[number] for number in numbers & _NAMES.keys()})
     if others := sorted(numbers - _NAMES.keys()):
         listed.append(f"controller{'s' * (len(others) > 1)} {', '.join(map(str, others))}")

@@ -6,13 +6,14 @@ from collections import defaultdict
 
 from lifemusic.theory.drums import DRUM_CHANNEL
 
+_GM_RESET = re.compile(rb"\x7e.\x09", re.DOTALL)
 _GS_RESET = re.compile(rb"\x41.\x42\x12(\x40\x00\x7f|\x00\x00\x7f)", re.DOTALL)
 _GS_PART = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
 _GS_CHANNELS = (DRUM_CHANNEL, *range(1, 10), *range(11, 17))  # By the number of a part.
 _XG_ON = re.compile(rb"\x43[\x10-\x1f]\x4c\x00\x00\x7e")
 _XG_PART = re.compile(rb"\x43[\x10-\x1f]\x4c\x08([\x00-\x0f])([\x01\x07])(.)", re.DOTALL)
 _XG_BANK = b"\x01"
-_GM2_DRUMS, _GM2_PITCHED, _XG_KITS = 120, 121, (126, 127)
+_GM2_DRUMS, GM2_PITCHED, _XG_KITS = 120, 121, (126, 127)
 
 _ByChannel = dict[int, list[tuple[float, int]]]
 
@@ -28,7 +29,8 @@ class DrumChannels:
     def select_bank(self, tick: float, channel: int, bank: int) -> None:
         insort(self._banks[channel], (tick, bank), key=_tick)
 
-    def system_exclusive(self, tick: float, body: bytes) -> None:
+    def understands(self, tick: float, body: bytes) -> bool:
+        """Take a system exclusive message. Returns whether it is a reset, or chooses drums."""
         self._is_gs |= bool(_GS_RESET.match(body))
         self._is_xg |= bool(_XG_ON.match(body))
         if part := _GS_PART.match(body):
@@ -36,14 +38,14 @@ class DrumChannels:
         elif part := _XG_PART.match(body):
             table = self._banks if part[2] == _XG_BANK else self._modes
             insort(table[part[1][0] + 1], (tick, part[3][0]), key=_tick)
+        return bool(part) or any(reset.match(body) for reset in (_GM_RESET, _GS_RESET, _XG_ON))
 
     def plays_drums(self, tick: float, channel: int) -> bool:
         bank = _at(self._banks[channel], tick, 0)
-        if bank in (_GM2_DRUMS, _GM2_PITCHED):
+        if bank in (_GM2_DRUMS, GM2_PITCHED):
             return bank == _GM2_DRUMS
-        if bank in _XG_KITS and (
-            self._is_xg or not self._is_gs
-        ):  # GS has the MT-32's sounds there.
+        has_kits = self._is_xg or not self._is_gs  # GS has the MT-32's sounds in those banks.
+        if bank in _XG_KITS and has_kits:
             return True
         return bool(_at(self._modes[channel], tick, channel == DRUM_CHANNEL))
 

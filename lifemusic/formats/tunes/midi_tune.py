@@ -9,7 +9,7 @@ from dataclasses import replace
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.formats.tunes import contents, controllers, tracks
-from lifemusic.formats.tunes.contents import Changes, Conductor, FileTrack, Value, spans
+from lifemusic.formats.tunes.contents import Changes, FileTrack, Value, spans
 from lifemusic.piece.theme import TEMPO
 from lifemusic.piece.voice import KITS
 from lifemusic.theory import timing
@@ -59,7 +59,10 @@ def read(data: bytes, track: str | None, bars: tuple[int, int] | None) -> tuple[
         for n in each.notes
     )
     heard = zero + notes[0].tick, zero + max(note.tick + max(note.ticks, 1) for note in notes)
-    bpm = limits.BPM.clamp(_prevailing("tempo", spans(conductor.tempos, *heard), []))
+    tempos = spans(conductor.tempos, *heard)
+    bpm = limits.BPM.clamp(_prevailing("tempo", tempos, []))
+    if any(limits.BPM.clamp(each) != each for *_, each in tempos):
+        remarks.append(f"kept the tempo between {limits.BPM.low:g} and {limits.BPM.high:g} bpm")
     key = _prevailing("key", spans(conductor.keys, *heard), remarks)
     if key and not chosen[0].drums and not key_finding.suits(key, notes):
         written, key = key, key_finding.found_key(notes)
@@ -87,11 +90,12 @@ def _on_the_beat(chosen: list[FileTrack], pulse_tick: float, factor: float) -> l
     old = chosen[0].conductor
     last_bpm = old.tempos[-1][1]
     factor = max(round(last_bpm * factor, 2), 0.01) / last_bpm  # So the tempo is a plain number.
-    conductor = Conductor(
-        [((tick - pulse_tick) * factor, round(bpm * factor, 3)) for tick, bpm in old.tempos],
-        [(0, old.meters[bisect_right([t for t, _ in old.meters], pulse_tick + _EARLY) - 1][1])],
-        [((tick - pulse_tick) * factor, key) for tick, key in old.keys],
-        old.programs,
+    meter = old.meters[bisect_right([t for t, _ in old.meters], pulse_tick + _EARLY) - 1][1]
+    conductor = replace(
+        old,
+        tempos=[((t - pulse_tick) * factor, round(bpm * factor, 3)) for t, bpm in old.tempos],
+        meters=[(0, meter)],
+        keys=[((tick - pulse_tick) * factor, key) for tick, key in old.keys],
     )
 
     def moved(note: TuneNote) -> TuneNote:
