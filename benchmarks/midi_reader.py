@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+from bisect import bisect_left
 from collections import defaultdict, deque
 from pathlib import Path
 from typing import NamedTuple
@@ -37,12 +38,14 @@ class Score(NamedTuple):
 def read(path) -> Score:
     """Read a file, or the first sequence with notes of a type 2 file.
 
-    A note-off ends the oldest note of its key, and the end of a track ends the rest.
+    A note-off ends the oldest note of its key, and the end of a track ends the rest. A length
+    includes the time for which the sustain pedal holds the note.
     """
     # Some real files give a key signature's mode as 255, which mido refuses.
     data = re.sub(rb"(?s)(\xff\x59\x02.)\xff", rb"\1\0", Path(path).read_bytes())
     file = mido.MidiFile(file=io.BytesIO(data), clip=True)
     notes, tempos, meters, keys, markers = [], [], [], [], []
+    pedals = defaultdict(list)
     for number, track in enumerate(file.tracks):
         tick, down = 0, defaultdict(deque)
         for message in track:
@@ -54,6 +57,8 @@ def read(path) -> Score:
                 if held := down[message.channel, message.note]:
                     note = held.popleft()
                     notes.append(note._replace(length=tick - note.tick))
+            elif message.is_cc(64) or message.is_cc(121):
+                pedals[message.channel].append((tick, message.is_cc(64) and message.value >= 64))
             elif message.type == "set_tempo":
                 tempos.append((tick, message.tempo))
             elif message.type == "time_signature":
@@ -67,7 +72,22 @@ def read(path) -> Score:
             break
     changes = [(0, 500_000), *tempos], [(0, (4, 4)), *meters], [(0, "C"), *keys], markers
     in_order = (sorted(each, key=lambda change: change[0]) for each in changes)
-    return Score(file.ticks_per_beat, sorted(notes), *in_order)
+    return Score(file.ticks_per_beat, sorted(pedalled(notes, pedals)), *in_order)
+
+
+def pedalled(notes, pedals):
+    """Yield notes that last until their channel's pedal lifts, or their key is struck again."""
+    end, again = max((note.tick + note.length for note in notes), default=0), {}
+    for moves in pedals.values():
+        moves.sort(key=lambda move: move[0])
+    for note in sorted(notes, reverse=True):
+        moves, key, up = pedals[note.channel], (note.channel, note.pitch), note.tick + note.length
+        at = bisect_left(moves, up, key=lambda move: move[0])
+        if at and moves[at - 1][1] and note.channel != DRUM_CHANNEL:
+            lift = next((tick for tick, is_down in moves[at:] if not is_down), end)
+            up = max(up, min(lift, again.get(key, lift)))
+        again[key] = note.tick
+        yield note._replace(length=up - note.tick)
 
 
 def in_force(changes, tick):
