@@ -45,6 +45,8 @@ class _Audition(NamedTuple):
     bpm: float
     taken: SoundingNote
     """Its record in the take."""
+    written_end_tick: int = 0
+    """Where the music ends it, if the music has struck it again."""
 
 
 def _with_held_notes(clip: Clip, tick: int) -> Clip:
@@ -206,18 +208,22 @@ class Sequencer:
             self._silence(key, now_s)
 
     def _silence(self, key: Key, now_s: float) -> None:
-        if self._end_audition(key, now_s):
-            self._notes.end(key, self.cursor, self._soonest(now_s))
+        if audition := self._auditions.get(key):
+            self._end_audition(key, now_s)
+            if audition.written_end_tick > self.cursor and key in self._notes.sounding:
+                audition.taken.end_tick = audition.written_end_tick
+                self._notes.reschedule(key, audition.written_end_tick)
+            else:
+                self._notes.end(key, self.cursor, self._soonest(now_s))
 
-    def _end_audition(self, key: Key, now_s: float) -> bool:
-        """Set an audition's real length in the take. Returns whether the key had one."""
+    def _end_audition(self, key: Key, now_s: float) -> None:
+        """Set an audition's real length in the take."""
         if self._pedalled:
             self._pedalled.discard(key)
         if audition := self._auditions.pop(key, None):
             seconds = min(now_s, audition.end_s) - audition.start_s
             ticks = round(seconds / timing.tick_seconds(audition.bpm))
             audition.taken.end_tick = audition.taken.note.tick + ticks
-        return audition is not None
 
     def feed(self, clip: Clip, revision: int, final: bool, now_s: float, since: int = 0) -> None:
         """Add a clip. A new revision replaces all that has not been sent, once it has caught up.
@@ -361,12 +367,25 @@ class Sequencer:
             note, clip = self._pending.popleft()
             voice = clip.parts[note.voice].voice
             if not late and (note.voice in self._solo or not self._solo):
-                self._end_audition((note.channel, note.pitch), due_s - self.output.lead_s)
-                sent.append((self._start_note(note, voice, due_s), voice, clip))
+                sent.append((self._strike(note, voice, due_s), voice, clip))
         for event, voice, clip in sent:  # Only now, so that a chord's notes leave together.
             context = clip.context._replace(bpm=self.clock.bpm(tick))
             self.capture.record(event, voice, due_s, context, self.clock.leader, clip.placement)
         self.cursor = max(self.cursor, min(tick + 1, self._fed_to))
+
+    def _strike(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:
+        """Start a note of the music. If the pedal holds its key, it rings until that lifts."""
+        key, now_s = (note.channel, note.pitch), due_s - self.output.lead_s
+        held, is_up = self._auditions.get(key), key in (self._pedalled or ())
+        self._end_audition(key, now_s)
+        if not (held and held.end_s == math.inf and self.is_pedal_down):
+            return self._start_note(note, voice, due_s)
+        self._start_note(note._replace(end_tick=_NEVER), voice, due_s)
+        taken, bpm = SoundingNote(note, note.end_tick), self.clock.bpm(note.tick)
+        self._auditions[key] = _Audition(now_s, math.inf, bpm, taken, note.end_tick)
+        if is_up:
+            self.release(key, now_s)
+        return taken
 
     def _start_note(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:
         """Send a note-on, scaled by the master volume. A take gets the unscaled note."""

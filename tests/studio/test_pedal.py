@@ -4,11 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from lifemusic import Piece, Voice, World
 from lifemusic.midi import messages
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.actions import perform
 from tests.helpers import left_on, midi_notes, pitches, run_for, run_until
-from tests.studio.stage import composed
+from tests.studio.stage import SONG, begin, composed
 from tests.studio.test_step_input import TICKS_A_SECOND
 
 
@@ -53,12 +54,28 @@ def test_keys_ring_until_the_pedal_lifts_in_the_output_and_the_take(studio, outp
     play(studio, *tap(95), pedal(100), messages.note_on(3, 93, 90), seconds=0.5)
     assert left_on(output.messages) >= {(1, 96), (1, 95), (1, 93)}
     play(studio, pedal(up), seconds=0.5)
-    assert (1, 93) in left_on(output.messages)
+    assert mode or left_on(output.messages) == {(1, 93)}
     play(studio, messages.note_off(3, 93))
-    taken = {n[3]: n[1] - n[0] for n in reversed(midi_notes(studio.player.capture.midi()))}
-    assert [taken[pitch] / TICKS_A_SECOND for pitch in (96, 95, 93)] == pytest.approx(
-        [1, 0.5, 1], abs=0.03
-    )
+    taken = midi_notes(studio.player.capture.midi())
+    for pitch, seconds in (96, 1), (95, 0.5), (93, 0.5 if mode else 1):
+        own = [note for note in taken if note[3] == pitch]
+        end = own[0][0]
+        for tick, end_tick, *_ in own:  # Its new cell strikes it again.
+            end = end_tick if tick - end <= 1 else end
+        assert (end - own[0][0]) / TICKS_A_SECOND >= seconds - 0.03
+        assert mode or (end - own[0][0]) / TICKS_A_SECOND == pytest.approx(seconds, abs=0.03)
+
+
+def test_a_note_of_the_music_keeps_its_length_when_the_pedal_lifts(stage, output):
+    voice = Voice(step="1/4", trim=False, last_column=3, gate=1)
+    studio = stage(Piece(World([(1, 7)]), [voice], bpm=60))
+    begin(studio, "loop")
+    play(studio, pedal(127), *tap(84), seconds=1.2)
+    play(studio, pedal(0), seconds=0.5)
+    assert left_on(output.messages) == {(1, 84)}
+    play(studio, seconds=0.5)
+    assert not left_on(output.messages)
+    assert midi_notes(studio.player.capture.midi())[-1][1] == 960
 
 
 def test_a_key_that_is_struck_again_sounds_again_and_outlasts_the_pedal(studio, output):
@@ -68,12 +85,12 @@ def test_a_key_that_is_struck_again_sounds_again_and_outlasts_the_pedal(studio, 
     assert not left_on(output.messages)
 
 
-@pytest.mark.parametrize("mode", [None, Mode.LOOP])
+@pytest.mark.parametrize("mode", [None, Mode.SONG])
 @pytest.mark.parametrize("way", ["stop", "unplug", 120, 121, 123])
-def test_stopping_releases_the_pedal_until_it_is_pressed_again(studio, output, mode, way):
-    studio.cells.clear()
+def test_stopping_releases_the_pedal_until_it_is_pressed_again(stage, output, mode, way):
+    studio = stage(SONG)
     if mode:
-        studio.play(mode)
+        begin(studio)
     play(studio, pedal(127), *tap(96))
     assert (1, 96) in left_on(output.messages)
     if way == "stop":
