@@ -110,7 +110,7 @@ def _chords(voice: Voice, kind: Kind, has_band: bool) -> dict[str, Any]:
         if not (kind.is_bare and kind.tune != "theme"):
             return {}
         other = "strummed" if voice.pattern == "broken" else "broken"
-        changed = line_ups.played_by(voice, f"{voice.instrument}:{other}")
+        changed = line_ups.played_by(replace(voice, name="chords"), f"{voice.instrument}:{other}")
         return {"pattern": other, "gate": changed.gate}
     if kind.chords and (kind.is_bare or not has_band):
         return {"pattern": kind.chords, "gate": {"arpeggio": 2, "held": 1}.get(kind.chords, 0.8)}

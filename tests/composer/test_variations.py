@@ -80,6 +80,11 @@ def test_a_style_adds_a_backing_that_follows_the_tune():
     assert "Theme" in by_section(song, "drums")
 
 
+def test_a_track_may_have_the_name_of_a_part_of_the_backing():
+    song = lifemusic.compose(lifemusic.load_piece(CHORDS.with_name("band-v3.mid")), style="pop")
+    assert {"chords", "backing chords"} <= {voice.name for voice in song.voices}
+
+
 def test_steering():
     song = lifemusic.compose(tune(), key="G", chords="G C", minutes=4, bpm=100)
     theme = by_section(song)["Theme"]
