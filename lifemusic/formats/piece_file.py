@@ -176,7 +176,9 @@ def _version(piece: Piece) -> int:
     has_tunes = any(section.tune is not None for section in piece.sections.values())
     has_marks = any(re.search(r"[^\w. -]", name) for name in piece.sections)
     return max(
-        3 if piece.title or piece.drawing or has_tunes or has_marks else 1,
+        3
+        if piece.title or piece.drawing or has_tunes or has_marks or theme_of(piece).changes
+        else 1,
         2 if needs_2 or not universe_of(piece.world).rule.is_life_like else 1,
         *(settings.version_needed(Voice, each) for each in voices),
         *(

@@ -46,10 +46,11 @@ class Devices:
         """
         self.config, self.scheduler = config, scheduler
         self.on_key: Callable[[bytes], object] = lambda message: None
-        """Given each note-on and note-off that comes in, on the input's thread."""
+        """Given each note-on, note-off and move of the pedal, on the input's thread."""
         self.on_control: Callable[[bytes], bool] = lambda message: False
         """Given each channel message first, on the same thread. One that it takes is no key."""
         self._keys_down: set[tuple[int, int]] = set()
+        self._is_pedal_down = False
         self.router = Router(output, scheduler)
         self.keyboard: ports.Input | None = None
         self._clock_input: ports.Input | None = None
@@ -110,18 +111,31 @@ class Devices:
             before.close()
 
     def _release_keys(self) -> None:
-        """Pass on a note-off for each key that is down, as its keyboard has gone."""
+        """Pass on a note-off for each key that is down, and lift the pedal."""
+        self._pedal(False)
         down, self._keys_down = self._keys_down, set()
         for key in sorted(down):
             self.on_key(messages.note_off(*key))
+
+    def _pedal(self, is_down: bool) -> None:
+        if is_down != self._is_pedal_down:
+            self._is_pedal_down = is_down
+            self.on_key(messages.control_change(1, messages.SUSTAIN, 127 * is_down))
 
     def _receive(self, port: ports.Input, message: bytes) -> None:
         kind = messages.kind(message)
         if port is self._clock_input and kind >= messages.SONG_POSITION:
             self.player.receive(message, self.scheduler.now())
-        if port is not self.keyboard or kind >= 0xF0 or self.on_control(message):
+        if port is not self.keyboard or kind >= 0xF0:
             return
-        if kind in (messages.NOTE_ON, messages.NOTE_OFF):
+        is_knob, number = self.on_control(message), message[1] if kind == messages.CONTROL else None
+        if number == messages.SUSTAIN:  # It may have become a knob while it was down.
+            self._pedal(message[2] >= 64 and not is_knob)
+        elif number == messages.RESET_CONTROLLERS:
+            self._pedal(False)
+        elif number == messages.ALL_SOUND_OFF or messages.is_all_notes_off(message):
+            self._release_keys()
+        elif kind in (messages.NOTE_ON, messages.NOTE_OFF) and not is_knob:
             note = self._keys_down.add if kind == messages.NOTE_ON else self._keys_down.discard
             note((messages.channel(message), message[1]))
             self.on_key(message)
