@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from itertools import cycle
 from pathlib import Path
 from tempfile import gettempdir
@@ -14,6 +14,7 @@ import pytest
 from filelock import FileLock
 
 from lifemusic.midi.client import Binding
+from lifemusic.midi.jack import Server, library
 
 ROOT = Path(__file__).parent.parent
 LIFEMUSIC = [sys.executable, "-m", "lifemusic"]
@@ -192,8 +193,10 @@ def sender(name="daw"):
     try:
         yield client
     finally:
-        client.close_port()
-        client.delete()
+        with closing(Server(library(), f"{name}-watch")) as server:
+            client.close_port()
+            server.wait_for_callbacks()
+            client.delete()
 
 
 @pytest.fixture

@@ -186,6 +186,8 @@ class Client:
         if was_open and not self.dead:
             with silence_native_stderr():
                 self._rtmidi.close_port()
+            if self._server and not self.dead:
+                self._server.wait_for_callbacks()
 
     def close(self) -> None:
         _clear_dead()
