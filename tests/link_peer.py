@@ -35,6 +35,7 @@ class Status(NamedTuple):
 class LinkHut:
     def __init__(self, terminal):
         self._terminal, self.status = terminal, None
+        self.seen = []
 
     def press(self, keys):
         """Space plays and stops, and w and e lower and raise the tempo by 1."""
@@ -48,6 +49,7 @@ class LinkHut:
                 for line in lines:
                     if len(cells := line.split("|")) > 5 and cells[1].strip().isdigit():
                         self.status = Status(int(cells[1]), float(cells[4]), "playing" in cells[3])
+                        self.seen.append(self.status)
 
 
 @contextmanager

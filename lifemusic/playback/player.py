@@ -55,7 +55,7 @@ class Player:
         halting.pauses[self] = self.paused
 
     def _new_lookahead(self) -> Lookahead:
-        sequencer, seekable = self._sequencer, self.clock.leader is not None
+        sequencer, seekable = self._sequencer, self.clock.input_port is not None
         return Lookahead(
             self._scheduler, lambda: sequencer.cursor, self._feed, self._lookahead_failed, seekable
         )
@@ -131,28 +131,37 @@ class Player:
     def set_volume(self, volume: float) -> None:
         self._sequencer.volume = min(max(volume, 0), 1)
 
-    def set_clock(self, clock: Clock, send_clock: bool) -> None:
-        """Stop playing, and keep time by a clock from now on. The one before is closed."""
+    def set_clock(self, clock: Clock, send_clock: bool) -> bool:
+        """Keep time by a clock from now on, and close the one before.
+
+        Returns whether music plays on. To send or follow MIDI clock, it has to start again.
+        """
         clock.now = self._now
         clock.open()
-        self.stop()
         old, old_lookahead = self.clock, self.lookahead
+        plays_on = not (send_clock or clock.input_port or old.input_port or clock is old)
         self.clock, self.send_clock = clock, send_clock
-        self.lookahead = self._new_lookahead()
-        self.lookahead.on_clip = old_lookahead.on_clip
+        if not plays_on:
+            self.stop()
+            self.lookahead = self._new_lookahead()
+            self.lookahead.on_clip = old_lookahead.on_clip
 
         released = threading.Event()
 
         def switch(now_s: float) -> None:
             try:
-                self._sequencer.set_clock(clock, send_clock, now_s)
+                if plays_on:
+                    self._sequencer.hand_over(clock, now_s)
+                else:
+                    self._sequencer.set_clock(clock, send_clock, now_s)
             finally:
                 released.set()
 
         def close_old() -> None:
             released.wait()
             try:
-                old_lookahead.close()
+                if not plays_on:
+                    old_lookahead.close()
                 if old is not self.clock:
                     old.close()
             except Exception as error:
@@ -160,12 +169,13 @@ class Player:
 
         self._post(switch)
         self._closer.submit(close_old)
+        return plays_on
 
     def offer_tempo(self, bpm: float, insist: bool) -> None:
         self._post(lambda _: self._sequencer.clock.offer_tempo(bpm, insist))
 
-    def share_stop(self, insist: bool) -> None:
-        self._post(lambda _: self._sequencer.clock.share_stop(insist))
+    def share_stop(self) -> None:
+        self._post(lambda _: self._sequencer.clock.share_stop())
 
     def receive(self, message: bytes, time_s: float) -> None:
         """Take a message for the clock, with the time that it came."""

@@ -76,7 +76,7 @@ class Sequencer:
         self._controls: deque[tuple[ControlChange, Clip]] = deque()
         self._tempo_ticks: deque[int] = deque()  # Where the take must look at the tempo.
         self._auditions: dict[Key, _Audition] = {}
-        self._fed_to, self._final, self._revision = 0, False, 0
+        self._fed_to, self._final, self._revision, self._quantised = 0, False, 0, False
         self._swells_end_s = math.inf
         self._origin_tick: int | None = None
 
@@ -100,6 +100,7 @@ class Sequencer:
         """
         self.stop(now_s)
         self.active, self._final, self._origin_tick = True, False, origin_tick
+        self._quantised = quantised
         self.cursor = self._fed_to = self.clock.start(tick, quantised)
 
     def stop(self, now_s: float) -> None:
@@ -136,6 +137,23 @@ class Sequencer:
             self.stop(now_s)
         finally:
             self.clock, self._send_clock, self._revision = clock, send_clock, 0
+
+    def hand_over(self, clock: Clock, now_s: float) -> None:
+        """Play on by another clock, and send no MIDI clock. Neither clock is one that jumps."""
+        old, soonest_s, heard = self.clock, self._soonest(now_s), self.position(now_s)
+        tick = int(heard.tick) if heard and not old.waiting else self.cursor
+        if self.active:
+            clock.start(tick, self._quantised)
+        for clip, _ in self._clips:
+            for since, bpm in clip.tempos:
+                clock.set_tempo(bpm, since, soonest_s)
+        if heard and not old.waiting and (time_s := old.seconds(tick)) is not None:
+            clock.take_over(tick, heard.clip.context._replace(bpm=old.bpm(tick)), time_s)
+        elif heard:
+            clock.begin(tick, heard.clip.context, soonest_s + _COUNT_IN_S)
+        self.clock, self._send_clock = clock, False
+        self._tempo_ticks.clear()
+        self._clock_sender.stop(soonest_s)
 
     def pause(self, now_s: float) -> None:
         """Release all notes, and send Stop. Nothing else may be called until `resume`."""

@@ -11,7 +11,7 @@ from lifemusic.studio.transport import Transport
 
 
 class ClockSync:
-    """Passes on start, stop and the tempo while stopped. While playing, clips carry the tempo."""
+    """Passes on start, stop and the user's tempo. While playing, clips carry the written one."""
 
     def __init__(
         self,
@@ -55,7 +55,10 @@ class ClockSync:
         if clock is not self._clock:
             self._clock, self._was_playing, self.standing_by = clock, False, False
         if self._was_playing and not self._playing:
-            self._player.share_stop(insist=self._transport.stopped_by_user)
+            if self._transport.stopped_by_user:
+                self._player.share_stop()
+            if clock.peers is not None:  # Or a slowing ending that was sent would stay.
+                self._player.offer_tempo(self._transport.heard_piece().bpm, insist=False)
         request = clock.take_request()
         if request and not self._playing:
             self._play()
@@ -74,8 +77,9 @@ class ClockSync:
         """Send a new tempo to the clock. Peers take an edit, but not another card's or file's."""
         before, now = self._snapshot, self._document.snapshot
         self._snapshot = now
-        if is_new or (now.piece.bpm != before.piece.bpm and self._transport.position is None):
-            is_same = now.section == before.section and now.piece.world is before.piece.world
+        is_same = now.section == before.section and now.piece.world is before.piece.world
+        changed = now.piece.bpm != before.piece.bpm
+        if is_new or (changed and (is_same or self._transport.position is None)):
             self._player.offer_tempo(
                 self._transport.heard_piece().bpm, insist=is_same and not is_new
             )

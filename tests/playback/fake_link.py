@@ -45,6 +45,7 @@ class FakeLink:
     def __init__(self, now, bpm, peers):
         """A bar of the session starts at time 0."""
         self._now, self.peers, self.enabled = now, peers, False
+        self.startStopSyncEnabled = self.peer_playing = False
         self.state = State(self, bpm)
         self.state._micros = round(AHEAD_S * 1e6)
 
@@ -61,10 +62,14 @@ class FakeLink:
         return copy(self.state)
 
     def commitSessionState(self, state):
+        if self.startStopSyncEnabled and state._playing != self.state._playing:
+            self.peer_playing = state.isPlaying()
         self.state = state
 
     def peer_plays(self, playing):
-        self.state.setIsPlaying(playing, self.micros())
+        self.peer_playing = playing
+        if self.startStopSyncEnabled:
+            self.state.setIsPlaying(playing, self.micros())
 
     def peer_sets(self, bpm):
         self.state.setTempo(bpm, self.micros())

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from itertools import groupby, pairwise
 
 import pytest
 
@@ -9,10 +10,10 @@ from lifemusic import Piece, Section, World
 from lifemusic.cli.dispatch import main
 from lifemusic.midi import messages
 from lifemusic.playback.clocks import link as link_clock
-from lifemusic.playback.clocks.clock import InternalClock
+from lifemusic.playback.clocks.clock import ClockSpec, InternalClock
 from lifemusic.playback.lookahead import Mode
 from lifemusic.studio.actions import perform
-from tests.helpers import Recorder, finish, left_on, make_studio, run_for
+from tests.helpers import Recorder, finish, left_on, make_studio, run_for, run_until
 from tests.playback.fake_link import FakeLink
 from tests.scheduler import ManualScheduler
 
@@ -20,16 +21,21 @@ BLOCK = Piece(World([(0, 0), (1, 0), (0, 1), (1, 1)]), bpm=100)
 """It sounds on every beat."""
 
 
+SONG = replace(
+    BLOCK, sections={"A": Section(bars=1), "B": Section(bars=1, bpm=120, end_bpm=90)}, form="A B"
+)
+
+
 @pytest.fixture
 def join(monkeypatch):
     studios = []
 
-    def join(peers=1, piece=BLOCK, lead_s=0.0):
+    def join(peers=1, piece=BLOCK, lead_s=0.0, options=(), clock=link_clock.LinkClock):
         scheduler = ManualScheduler()
         link = FakeLink(scheduler.now, 60, peers)
         monkeypatch.setattr(link_clock, "_new_link", lambda bpm: link)
         monkeypatch.setattr(link_clock, "_DELIVERY_S", 0)
-        clock = link_clock.LinkClock()
+        clock = clock(None, options)
         assert not link.enabled
         studios.append(make_studio(piece, Recorder(lead_s=lead_s), scheduler, clock=clock))
         return studios[-1], link
@@ -117,7 +123,7 @@ def test_one_generation_starts_on_a_beat_and_leaves_the_peers_alone(join):
 
 @pytest.mark.parametrize("theirs", [False, True])
 @pytest.mark.parametrize("ending", ["runs out", "quits", "leaves Link"])
-def test_an_ending_stops_the_peers_only_if_we_started_them(join, theirs, ending):
+def test_an_ending_leaves_the_peers_playing(join, theirs, ending):
     studio, link = join()
     link.peer_plays(theirs)
     studio.transport.last_generation = 0
@@ -130,7 +136,94 @@ def test_an_ending_stops_the_peers_only_if_we_started_them(join, theirs, ending)
     else:
         studio.player.set_clock(InternalClock(), False)
     run_for(studio, 0.1)
-    assert (link.state.isPlaying(), link.enabled) == (theirs, ending == "runs out")
+    assert (link.peer_playing, link.enabled) == (True, ending == "runs out")
+
+
+def test_with_tempo_only_no_start_or_stop_goes_either_way(join):
+    studio, link = join(options=["tempo-only"])
+    studio.play(Mode.ON)
+    run_to(studio, 4.5)
+    assert not link.peer_playing
+    link.peer_plays(True)
+    link.peer_plays(False)
+    run_to(studio, 5.5)
+    link.peer_plays(True)
+    studio.transport.stop()
+    run_to(studio, 9)
+    assert (beats(studio), link.peer_playing) == ([4, 5], True)
+
+
+@pytest.mark.parametrize(("peers", "options"), [(1, []), (1, ["send-tempo"]), (0, [])])
+def test_peers_get_a_songs_tempos_only_if_asked_and_none_is_left_slow(join, peers, options):
+    studio, link = join(peers, SONG, options=options)
+    studio.play_song(0)
+    run_to(studio, 1.1)
+    tempos = []
+    run_until(studio, lambda: tempos.append(link.state.tempo()) or not studio.mode)
+    run_for(studio, 0.1)
+    changes = [bpm for bpm, _ in groupby([*tempos, link.state.tempo()])]
+    assert changes == ([60] if peers and not options else [100, 120, 110, 100, 90, 120])
+    assert len(beats(studio)) == 8
+
+
+def test_undoing_a_tempo_while_playing_reaches_the_peers(join):
+    studio, link = join()
+    studio.play(Mode.ON)
+    run_to(studio, 4.5)
+    studio.settings.set_piece(bpm=150)
+    run_for(studio, 3)
+    studio.undo()
+    run_for(studio, 0.5)
+    assert link.state.tempo() == 100
+
+
+def switch(studio, kind, *options):
+    studio.connections.choose_clock(ClockSpec(kind, None, options), lambda: pytest.fail("stopped"))
+
+
+def gaps(times):
+    return [later - earlier for earlier, later in pairwise(times)]
+
+
+@pytest.mark.parametrize("mode", [Mode.ON, Mode.ONCE, Mode.SONG])
+def test_with_no_peers_turning_link_on_and_off_moves_no_note(join, mode):
+    piece = replace(SONG, form="A A A B") if mode is Mode.SONG else replace(BLOCK, bpm=20)
+    heard = []
+    for kinds in (("link", "internal"), ()):
+        studio, _ = join(0, piece, lead_s=0.05, clock=InternalClock)
+        studio.play(mode)
+        for time_s, kind in zip((0.4, 2.7), kinds, strict=False):
+            run_to(studio, time_s)
+            switch(studio, kind)
+        run_to(studio, 12)
+        heard.append(studio.player.output.main.timed)
+    assert [message for _, message in heard[0]] == [message for _, message in heard[1]]
+    assert [t for t, _ in heard[0]] == pytest.approx([t for t, _ in heard[1]], abs=0.002)
+
+
+@pytest.mark.parametrize("on_s", [0.3, 1.4, 2.2, 3.1, 4.9])
+def test_music_that_is_playing_drifts_onto_the_peers_bar_and_plays_on_without_them(join, on_s):
+    studio, link = join(clock=InternalClock, lead_s=0.05)
+    studio.play(Mode.ON)
+    run_to(studio, on_s)
+    switch(studio, "link")
+    run_to(studio, 20.5)
+    joined = beats(studio)
+    assert joined[-4:] == [17, 18, 19, 20] and (len(joined) - 1) % 4 == 0
+    assert all(0.59 < gap < 1.34 for gap in gaps(joined))
+    assert (link.state.tempo(), link.peer_playing) == (60, False)
+    switch(studio, "internal")
+    run_to(studio, 22)
+    assert beats(studio)[len(joined) :] == pytest.approx([20.8, 21.4, 22], abs=0.02)
+
+
+def test_a_start_that_waits_for_links_bar_plays_at_once_without_link(join):
+    studio, _ = join()
+    studio.play(Mode.ON)
+    run_to(studio, 2)
+    switch(studio, "internal")
+    run_to(studio, 3)
+    assert beats(studio) == pytest.approx([2.02, 2.62], abs=0.03)
 
 
 def test_without_the_extra_one_line_says_what_to_install(monkeypatch, capsys):

@@ -129,6 +129,10 @@ class Clock(ABC):
         """Start time at `time_s` or later, now that the first clip is ready."""
         self.wait_for(tick, time_s)
 
+    def take_over(self, tick: int, context: Context, time_s: float) -> None:
+        """In place of `begin`, go on from another clock, which had a tick at a time."""
+        self.wait_for(tick, time_s)
+
     def stop(self, tick: int) -> None:
         """Called when the music has ended at a tick, or is about to start again."""
 
@@ -143,8 +147,8 @@ class Clock(ABC):
     def offer_tempo(self, bpm: float, insist: bool) -> None:
         """Take the piece's tempo while stopped. Peers keep theirs, unless we `insist`."""
 
-    def share_stop(self, insist: bool) -> None:
-        """Stop the peers if it was we who started them, or if we `insist`."""
+    def share_stop(self) -> None:
+        """Stop the peers, as the user has stopped."""
 
     def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
         """Take a tempo from a tick on, or from a time if that is later. A follower ignores it."""

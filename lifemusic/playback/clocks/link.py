@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from lifemusic.errors import InputError
-from lifemusic.playback.clocks.clock import Clock
+from lifemusic.playback.clocks.clock import Clock, Option
 from lifemusic.theory.timing import QUARTER, Context, TempoMap
 
 _POLL_S = 0.01
@@ -20,6 +20,12 @@ _JOINING_S = 1.0  # To find the peers. Until then, we cannot tell whether the te
 _JUST_STARTED_S = 0.25  # A peer that started this recently is met at its own bar line.
 _STEADY_S = 0.0002  # Reading both clocks takes longer only if the thread was interrupted.
 _DELIVERY_S = 0.05
+_DRIFT_BARS = 2  # Music that was playing already has this long to reach the peers' bar line.
+
+TEMPO_ONLY = Option("tempo-only", "Tempo only", "with --link, share no start and stop")
+SEND_TEMPO = Option(
+    "send-tempo", "Send written tempo", "with --link, let the piece's tempos change the peers'"
+)
 
 
 def _new_link(bpm: float) -> Any:
@@ -33,7 +39,7 @@ def _new_link(bpm: float) -> Any:
 
 
 class LinkClock(Clock):
-    kind, label = "link", "Ableton Link"
+    kind, label, offers = "link", "Ableton Link", (TEMPO_ONLY, SEND_TEMPO)
     leader = label
     flag = "--link"
     help = "share tempo, bars, start and stop by Ableton Link"
@@ -43,20 +49,24 @@ class LinkClock(Clock):
         self._bpm = self._written_bpm = Context().bpm  # The session's, and the music's own.
         self._link = _new_link(self._bpm)
         self._offset_s, self._joined_s, self._polled_s = 0.0, math.inf, 0.0
-        self._playing = self._started_by_us = False
+        self._playing = False
         self._requests: deque[bool] = deque(maxlen=1)
         self._offer: tuple[float, bool] | None = None
         self._written: TempoMap | None = None
         self._start_tick, self._once = 0, False
-        self._launch: tuple[Context, float] | None = None  # Waiting for `_joined_s`.
+        self._launch: tuple[Context, float] | None = None  # A start, and how much notice it needs.
         self._origin_tick, self._quantum = 0.0, 4.0  # The tick at beat 0, and a bar in beats.
         self._map: TempoMap | None = None  # From the latest poll. None until a start is placed.
+        self._drift, self._in_step_tick = 0.0, 0.0  # Slower than the peers by a share, to a tick.
 
     def open(self) -> None:
-        self._link.startStopSyncEnabled = self._link.enabled = True
+        self._share_start_and_stop()
+        self._link.enabled = True
+
+    def _share_start_and_stop(self) -> None:
+        self._link.startStopSyncEnabled = TEMPO_ONLY.name not in self.options
 
     def close(self) -> None:
-        self.share_stop(insist=False)
         if self._link.numPeers():
             time.sleep(_DELIVERY_S)
         self._link.enabled = False
@@ -91,10 +101,18 @@ class LinkClock(Clock):
     def start(self, tick: int, quantised: bool) -> int:
         self._start_tick, self._once = tick, quantised
         self._map = self._written = self._launch = None
+        self._drift = 0.0
         return tick
 
     def begin(self, tick: int, context: Context, time_s: float) -> None:
-        self._launch = context, time_s
+        self._launch = context, time_s - self.now()
+
+    def take_over(self, tick: int, context: Context, time_s: float) -> None:
+        self._launch, self._bpm = (context, 0), context.bpm
+        self._map = TempoMap.starting(tick, time_s, context.bpm)
+        # Link must know that we play, to report a peer's stop. Joining is not to start the peers.
+        self._link.startStopSyncEnabled = False
+        self._set_playing(not self._once)
 
     def set_tempo(self, bpm: float, tick: int, time_s: float) -> None:
         written = self._written or TempoMap.starting(tick, 0, bpm)
@@ -103,12 +121,13 @@ class LinkClock(Clock):
     def offer_tempo(self, bpm: float, insist: bool) -> None:
         self._offer = bpm, insist
 
-    def share_stop(self, insist: bool) -> None:
-        if insist or self._started_by_us:
-            state = self._link.captureSessionState()
-            state.setIsPlaying(False, self._micros(self.now()))
-            self._link.commitSessionState(state)
-            self._playing = self._started_by_us = False
+    def share_stop(self) -> None:
+        self._set_playing(False)
+
+    def _set_playing(self, playing: bool) -> None:
+        state, self._playing = self._link.captureSessionState(), playing
+        state.setIsPlaying(playing, self._link.clock().micros())
+        self._link.commitSessionState(state)
 
     def stop(self, tick: int) -> None:
         self._written = self._launch = None
@@ -120,45 +139,72 @@ class LinkClock(Clock):
         self._joined_s = min(self._joined_s, now_s + _JOINING_S)
         self._polled_s = now_s
         if (playing := self._link.captureSessionState().isPlaying()) != self._playing:
-            self._playing, self._started_by_us = playing, False
+            self._playing = playing
             self._requests.append(playing)
         if now_s >= self._joined_s:
-            self.peers = self._link.numPeers()
-            self._lead(now_s)
-        state = self._link.captureSessionState()
-        self._bpm = state.tempo()
-        if self._written and not self._launch:
-            beat = state.beatAtTime(self._micros(now_s), self._quantum)
-            self._map = TempoMap.starting(self._origin_tick + beat * QUARTER, now_s, self._bpm)
+            self._share_start_and_stop()
+            peers = self._link.numPeers()
+            self._lead(now_s, peers)
+            self._follow(now_s)
+            self.peers = peers
         return now_s + _POLL_S
 
-    def _lead(self, now_s: float) -> None:
-        """Send our start and tempo changes to the session, and the first tempo if it is empty."""
+    def _session_tick(self, time_s: float) -> float:
+        state = self._link.captureSessionState()
+        beat: float = state.beatAtTime(self._micros(time_s), self._quantum)
+        return self._origin_tick + beat * QUARTER
+
+    def _follow(self, now_s: float) -> None:
+        self._bpm = bpm = self._link.captureSessionState().tempo()
+        if self._written:
+            tick = self._session_tick(now_s)
+            if ahead := self._drift * max(self._in_step_tick - tick, 0):
+                drifting = TempoMap.starting(tick + ahead, now_s, bpm * (1 - self._drift))
+                self._map = drifting.changed(self._in_step_tick, bpm)
+            else:
+                self._map = TempoMap.starting(tick, now_s, bpm)
+
+    def _lead(self, now_s: float, peers: int) -> None:
+        """Send our start and the user's tempo. Peers get a written tempo only if that was asked."""
+        sends_written = not peers or SEND_TEMPO.name in self.options
         if self._offer:
             (bpm, insist), self._offer = self._offer, None
-            if insist or not self.peers:
+            if insist or sends_written:
                 self._share_tempo(bpm, now_s)
         if self._written is None:
             return
-        if self._launch:
-            (context, soonest_s), self._launch = self._launch, None
-            self._written_bpm = self._written.bpm(self._start_tick)
-            if not self.peers:
-                self._share_tempo(self._written_bpm, now_s)
-            self._place_start(context, max(soonest_s, now_s + _POLL_S))
-        elif (bpm := self._written.bpm(self.tick(now_s))) != self._written_bpm:
-            self._written_bpm = bpm
+        bpm = self._written.bpm(max(self.tick(now_s), self._start_tick))
+        if sends_written and (self._launch or bpm != self._written_bpm):
             self._share_tempo(bpm, now_s)
+        self._written_bpm = bpm
+        if self._launch:
+            (context, notice_s), self._launch = self._launch, None
+            unit = QUARTER if self._once else context.meter.bar_ticks
+            self._origin_tick = self._start_tick - context.ticks_into_bar(self._start_tick) % unit
+            self._quantum = unit / QUARTER
+            if self._map:
+                self._fall_in_step(now_s, peers)
+            else:
+                self._place_start(now_s + max(notice_s, _POLL_S))
 
-    def _place_start(self, context: Context, time_s: float) -> None:
+    def _fall_in_step(self, now_s: float, peers: int) -> None:
+        """Let music that is playing drift to the peers' nearest bar line, with no gap or jump."""
+        tick, unit = self.tick(now_s), self._quantum * QUARTER
+        if not peers:
+            state, beat = self._link.captureSessionState(), (tick - self._origin_tick) / QUARTER
+            state.requestBeatAtTime(beat, self._micros(now_s), self._quantum)
+            self._link.commitSessionState(state)
+        self._origin_tick += round((tick - self._session_tick(now_s)) / unit) * unit
+        theirs, span = self._session_tick(now_s), _DRIFT_BARS * unit
+        self._drift, self._in_step_tick = (tick - theirs) / span, theirs + span
+
+    def _place_start(self, time_s: float) -> None:
         """Start where our bar and the session's agree. One generation waits only for a beat."""
-        unit = QUARTER if self._once else context.meter.bar_ticks
-        into = context.ticks_into_bar(self._start_tick) % unit
-        self._origin_tick, self._quantum = self._start_tick - into, unit / QUARTER
+        into = self._start_tick - self._origin_tick
         state, micros = self._link.captureSessionState(), self._micros(time_s)
         if not self._once and not self._playing:
             state.setIsPlaying(True, micros)
-            self._playing = self._started_by_us = True
+            self._playing = True
         elif not self._once and state.timeForIsPlaying() > micros - _JUST_STARTED_S * 1e6:
             micros = state.timeForIsPlaying()
         state.requestBeatAtTime(into / QUARTER, micros, self._quantum)

@@ -157,7 +157,7 @@ class Connections:
         self._submit(work)
 
     def choose_clock(self, spec: ClockSpec, then: Callable[[], object]) -> None:
-        """Switch to another clock. That stops the player, and then calls `then`."""
+        """Switch to another clock, and call `then` if that has stopped the player."""
         clock = self._player.clock if spec == self._player.clock.spec else clock_from(spec)
         send = self._player.send_clock and not (self._clock_is_flagged or clock.leader)
         self._clock_is_flagged = False
@@ -177,8 +177,8 @@ class Connections:
             self._devices.set_clock_input(clock.input_port)
 
         def use(_: None) -> None:
-            if (clock, send) != (self._player.clock, self._player.send_clock):
-                self._player.set_clock(clock, send)
+            is_new = (clock, send) != (self._player.clock, self._player.send_clock)
+            if is_new and not self._player.set_clock(clock, send):
                 then()
             if not self._clock_is_flagged:
                 keys = {"clock": kind, "clock_in": source, "clock_options": options}
