@@ -69,6 +69,7 @@ TAIL = Limit("the tail, in seconds,", 0, 60)
 MINUTES = Limit("the length in minutes", 0.25, 60)
 TRIES = Limit("the number of tries", 1, 10**9)
 TOP = Limit("the number of pieces to keep", 1, 1000)
+LATENCY_MS = Limit("the latency, in milliseconds,", 0, 1000)
 MEMORY_MB = Limit("the memory limit in MB", 1, 65536)
 
 

@@ -53,10 +53,20 @@ class Device:
                 if lib.ma_context_init(choice, 1, ffi.addressof(context), self._context):
                     continue
                 config.sampleRate = 0  # The device's own.
+                self.name = self._default_name()
                 if self._start():
                     return
                 lib.ma_context_uninit(self._context)
         raise NoAudioError("no audio device was found; play to a synth with --port, or use export")
+
+    def _default_name(self) -> str:
+        """Return what the sound system calls its default playback device."""
+        from miniaudio import ffi
+
+        infos, count = ffi.new("ma_device_info **"), ffi.new("ma_uint32 *")
+        self._lib.ma_context_get_devices(self._context, infos, count, ffi.NULL, ffi.NULL)
+        names = (ffi.string(infos[0][i].name) for i in range(count[0]) if infos[0][i].isDefault)
+        return next(names, b"").decode(errors="replace").strip() or "Default Playback Device"
 
     def _start(self) -> bool:
         self._block[dk.PERIOD] = self._clock[dk.STRETCH_END] = 0  # The next callback sets both.

@@ -186,6 +186,8 @@ def _output(parser: _Parser) -> None:
             group.add_argument(f"--{name}", action="store_true", help=text, dest=name)
     _option(group, "--midi-in PORT", str, "plant the keys of a keyboard at the playhead")
     _option(group, "--route VOICE=PORT", str, "send a voice to its own output", action="append")
+    text = "how many milliseconds late the main output sounds, or the one named"
+    _option(group, "--latency [OUTPUT=]MS", str, text, action="append")
     _option(group, "--map FILE", expanded, "the knobs and pads to use, in place of those learnt")
     _option(
         group, "--osc [HOST:]PORT", str, "take OSC messages, on loopback unless a host is given"

@@ -20,6 +20,7 @@ from lifemusic.playback import warmup
 from lifemusic.playback.clocks.clock import Clock, InternalClock
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.devices import DeviceConfig, Devices
+from lifemusic.playback.outputs.latency import Latencies, parse_latency
 from lifemusic.playback.outputs.output import Output, OutputSpec, Silent
 from lifemusic.playback.outputs.table import OUTPUTS, chosen_output, output_named
 from lifemusic.runtime import compiling
@@ -154,8 +155,8 @@ def device_config(args: Namespace) -> DeviceConfig:
     routes = _routes(args.route or [], args.midi_api)
     if routes and output.kind is Silent and not in_window:
         raise InputError("--silent only animates; to silence one voice, use --route VOICE=silent")
-    clock = chosen_clock(args)
-    return DeviceConfig(output, clock, args.send_clock, args.midi_in, routes, remembers=in_window)
+    clock, latencies = chosen_clock(args), _latencies(args.latency or [], args.midi_api)
+    return DeviceConfig(output, clock, args.send_clock, args.midi_in, routes, in_window, latencies)
 
 
 def chosen_clock(args: Namespace) -> Clock:
@@ -171,6 +172,15 @@ def chosen_clock(args: Namespace) -> Clock:
             raise InputError(f"--{option.name} goes with {needed}; add that, or leave it out")
     source = given.get(kind.__name__)
     return kind(source if isinstance(source, str) else None, [each.name for _, each in options])
+
+
+def _latencies(texts: list[str], midi_api: str | None) -> Latencies:
+    latencies: dict[OutputSpec | None, int] = {}
+    for text in texts:
+        name, _, number = (part.strip() for part in text.rpartition("="))
+        with within("--latency"):
+            latencies[output_named(name, midi_api) if name else None] = parse_latency(number)
+    return latencies
 
 
 def _routes(texts: list[str], midi_api: str | None) -> dict[str, OutputSpec]:

@@ -42,9 +42,14 @@ def namesakes(name: str, known: Collection[str], system: str) -> list[str]:
     return [each for each in known if changing.sub("", each) == changing.sub("", name)]
 
 
+def lasting(name: str) -> str:
+    """Return a port's name without what changes between runs."""
+    return re.sub(_CHANGING["winmm" if sys.platform == "win32" else "alsa"], "", name)
+
+
 def found_again(name: str, known: Collection[str]) -> str | None:
     """Return the port that had this name in an earlier run, or the only one that it is part of."""
-    same = namesakes(name, known, "winmm" if sys.platform == "win32" else "alsa")
+    same = [each for each in known if lasting(each) == lasting(name)]
     found = [name] if name in known else same or [n for n in known if name.lower() in n.lower()]
     return found[0] if len(found) == 1 else None
 

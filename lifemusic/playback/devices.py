@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from lifemusic.errors import InputError, within
 from lifemusic.midi import messages, port_names, ports
 from lifemusic.playback.clocks.clock import Clock, InternalClock
+from lifemusic.playback.outputs.latency import FlaggedLatencies, Latencies
 from lifemusic.playback.outputs.output import Output, OutputSpec
 from lifemusic.playback.outputs.router import Router
 from lifemusic.playback.player import Player
@@ -24,6 +25,7 @@ class DeviceConfig:
     """By a voice's name or number."""
     remembers: bool = False
     """Whether a window adds what was chosen in it before, and keeps what is chosen now."""
+    latencies: Latencies = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.send_clock and self.clock.leader:
@@ -55,6 +57,9 @@ class Devices:
         self._clock_input: ports.Input | None = None
         self.player = Player(self.router, config.clock, scheduler, config.send_clock)
         try:
+            outputs = config.output, *config.routes.values()
+            self._latencies = FlaggedLatencies(config.latencies, outputs)
+            self._latencies.apply(self.router)
             for voice, spec in config.routes.items():
                 if spec.kind.is_port:
                     with within(f"--route {voice}"):
@@ -70,12 +75,14 @@ class Devices:
         output, routes = self._opened(spec), self.router.routes
         same = {voice: output for voice, each in routes.items() if each.is_for(output.spec)}
         self.router.assign(output, {**routes, **same})
+        self._latencies.apply(self.router)
 
     def change_routes(self, added: Mapping[str, OutputSpec], removed: Collection[str] = ()) -> None:
         """Add routes, which count before all earlier ones, and remove others."""
         gone = {*added, *removed}
         kept = {voice: each for voice, each in self.router.routes.items() if voice not in gone}
         self.router.assign(self.router.main, kept | {v: self._opened(added[v]) for v in added})
+        self._latencies.apply(self.router)
 
     def _opened(self, spec: OutputSpec) -> Output:
         """Return the open output for a spec, or else open it. A failed synth is opened anew."""

@@ -1,4 +1,4 @@
-"""The dialog that chooses the output, the MIDI input, the clock and each voice's route."""
+"""The dialog that chooses the output, its latency, the MIDI input, the clock and the routes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +12,7 @@ from lifemusic.music.resolved_voice import ResolvedVoice, resolved_voices
 from lifemusic.playback.clocks.clock import ClockSpec, Option
 from lifemusic.playback.clocks.table import CLOCKS
 from lifemusic.playback.lookahead import Mode
+from lifemusic.playback.outputs.latency import parse_latency
 from lifemusic.playback.outputs.output import OutputSpec
 from lifemusic.studio.devices.connections import unmatched_routes
 from lifemusic.window import dialogs
@@ -22,7 +23,7 @@ from lifemusic.window.shell import Shell
 from lifemusic.window.widgets import Button, Face, Readout
 
 TIP = "Choose the MIDI input, the clock, and an output for each voice"
-_ROW, _LABEL, _COLUMN, _MOST_ROWS = 35, 110, 420, 8
+_ROW, _LABEL, _COLUMN, _MOST_ROWS, _LATENCY = 35, 110, 420, 8, 160
 _NO_INPUT, _MAIN = "none", "main output"
 
 
@@ -76,10 +77,17 @@ class ConnectionsDialog(Dialog):
         connections, player = self._connections, self._studio.player
         self._menu(
             "Main output",
-            (MARGIN, y, self._span),
+            (MARGIN, y, self._span - _LATENCY - 5),
             lambda: connections.output_name,
             partial(dialogs.choose_output, self.shell),
             "Where the voices with no route of their own play",
+        )
+        Button(
+            self,
+            (MARGIN + self._span - _LATENCY, y, _LATENCY, TALL),
+            self._latency_face,
+            self._choose_latency,
+            "How late each device sounds, so that the picture and the other outputs wait for it",
         )
         self._menu(
             "MIDI input",
@@ -109,6 +117,25 @@ class ConnectionsDialog(Dialog):
                 rect = x + 105 + i * width, y, width - 5, TALL
                 face = partial(self._option_face, kind.kind, option)
                 Button(self, rect, face, partial(self._toggle, option), option.label)
+
+    def _latency_face(self) -> Face:
+        values = ", ".join(map(str, self._connections.latencies_ms.values()))
+        return Face(f"Latency: {values or 0} ms", enabled=bool(values), menu=True)
+
+    def _choose_latency(self) -> None:
+        def ask(device: str, milliseconds: int) -> None:
+            def use(text: str) -> None:
+                self._connections.set_latency(device, parse_latency(text.strip() or "0"))
+
+            hint = "How many milliseconds late it sounds, from 0 to 1000"
+            dialogs.prompt(self.shell, f"Latency of {device}", hint, str(milliseconds), use)
+
+        latencies = self._connections.latencies_ms.items()
+        items: list[MenuItem] = [(f"{d}: {ms} ms", partial(ask, d, ms)) for d, ms in latencies]
+        if len(items) == 1:
+            items[0][1]()
+        elif items:
+            dialogs.menu(self.shell, items, "")
 
     def _choose_input(self) -> None:
         connections, api = self._connections, self._connections.output.midi_api

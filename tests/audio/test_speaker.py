@@ -19,7 +19,7 @@ class Card:
     """Stands for a sound card, for the devices opened on it, and for their renderers."""
 
     rate, period, backend, running, silent = 48000, 480, "alsa", True, True
-    latency_s, dropouts = 0.01, 0
+    name, latency_s, dropouts = "Card", 0.01, 0
 
     def __init__(self):
         self.plugged, self.asked, self.heard = True, [], []

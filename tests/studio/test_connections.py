@@ -39,13 +39,13 @@ def system(monkeypatch):
     """ALSA with two devices, and a recorder in place of the built-in synth."""
     system, real = System("alsa", is_supriya=False), OutputSpec.open
     system.box, system.keys = system.plug("Drum Box", "20:0"), system.plug("Keys", "24:0")
-    system.synths = []
+    system.synths, system.sound_card = [], "Speakers"
 
     def open_output(spec):
         if spec.kind is not Speaker:
             return real(spec)
         system.synths.append(synth := Recorder(spec))
-        synth.name = Speaker.label
+        synth.name, synth.device = Speaker.label, system.sound_card
         return synth
 
     monkeypatch.setitem(sys.modules, "rtmidi", system.module())

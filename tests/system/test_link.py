@@ -15,7 +15,6 @@ from tests.helpers import GLIDER, Recorder, left_on, make_studio, pitches, run_f
 from tests.link_peer import link_hut, private_network
 from tests.parts import ROOT, until
 
-
 SONG = Piece(
     World([(0, 0), (1, 0), (0, 1), (1, 1)]),
     bpm=200,

@@ -21,6 +21,8 @@ class Output(ABC):
 
     def __init__(self, spec: "OutputSpec") -> None:
         self.spec, self.name = spec, self.label
+        self.device: str | None = None
+        """What makes its sound, named alike in every run. Each device has its own latency."""
 
     @classmethod
     def targets(cls, midi_api: str | None) -> list[str | None]:

@@ -19,6 +19,7 @@ class Port(Output):
         super().__init__(spec)
         self._connection = ports.Output(spec.target, spec.midi_api)
         self.name = self._connection.name
+        self.device = port_names.lasting(self.name)
         self.spec = spec if spec.target is None else replace(spec, target=self.name)
 
     @classmethod

@@ -7,7 +7,7 @@ a thread of the router's passes it on when its time comes.
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 
 from lifemusic.midi import messages
@@ -22,8 +22,8 @@ _SIXTEENTH = 6  # In pulses. Song Position can point to nothing finer.
 class Lane:
     """An output with its delayed messages and its MIDI state. The router's lock guards it."""
 
-    def __init__(self, output: Output) -> None:
-        self.output = output
+    def __init__(self, output: Output, latency_ms: Callable[[Output], int]) -> None:
+        self.output, self._latency_ms = output, latency_ms
         self.waiting: deque[tuple[bytes, float]] = deque()
         self.keys: set[tuple[int, int]] = set()
         """The channel and pitch of each note that is on, or will be once nothing waits."""
@@ -32,6 +32,13 @@ class Lane:
         self.state = ChannelState()
         self.started = False
         """Whether it has been sent Start or Continue, and no Stop since."""
+
+    @property
+    def lead_s(self) -> float:
+        return self.output.lead_s + self._latency_ms(self.output) / 1000
+
+    def _deliver(self, message: bytes, due_s: float) -> None:
+        self.output.send(message, due_s - self._latency_ms(self.output) / 1000)
 
     def send(self, message: bytes, due_s: float, hold: bool) -> None:
         """Send a message, or with `hold` queue it for `send_due`. Messages keep their order."""
@@ -43,7 +50,7 @@ class Lane:
         if hold or self.waiting:
             self.waiting.append((message, due_s))
         else:
-            self.output.send(message, due_s)
+            self._deliver(message, due_s)
         self.state.update(message)
         if kind == messages.NOTE_OFF:
             self.keys.discard((channel, message[1]))
@@ -57,9 +64,9 @@ class Lane:
     def send_due(self, now_s: float) -> float:
         """Send the queued messages that are due. Returns when the next one is."""
         while self.waiting:
-            if (send_s := self.waiting[0][1] - self.output.lead_s) > now_s:
+            if (send_s := self.waiting[0][1] - self.lead_s) > now_s:
                 return send_s
-            self.output.send(*self.waiting.popleft())
+            self._deliver(*self.waiting.popleft())
         return float("inf")
 
     def release(self, due_s: float) -> None:
@@ -74,7 +81,7 @@ class Lane:
         self.keys, self.channels, self.state, self.started = set(), set(), ChannelState(), False
         for message in last:
             with suppress(Exception):
-                self.output.send(message, due_s)
+                self._deliver(message, due_s)
 
 
 def names_voice(word: str, index: int, name: str) -> bool:
@@ -95,7 +102,10 @@ class Router(Output):
         self.main, self.name = main, main.name
         self.routes: Mapping[str, Output] = {}
         """By a voice's name or number. All other voices go to `main`."""
-        self._lanes = {main: Lane(main)}  # Replaced and never changed, so any thread may read it.
+        self.latencies_ms: Mapping[str, int] = {}
+        """By device: how much later it sounds than its output knows. Any thread may replace it."""
+        # Replaced and never changed, so any thread may read it.
+        self._lanes = {main: Lane(main, self.latency_ms)}
         self._voice = 0, ""
         self._state = ChannelState()
         self._pulses, self._running = 0, False  # Of the clock that is being sent.
@@ -109,7 +119,10 @@ class Router(Output):
 
     @property
     def lead_s(self) -> float:
-        return max(output.lead_s for output in self._lanes)
+        return max(lane.lead_s for lane in self._lanes.values())
+
+    def latency_ms(self, output: Output) -> int:
+        return self.latencies_ms.get(output.device or "", 0)
 
     def assign(self, main: Output, routes: Mapping[str, Output]) -> None:
         """Use these outputs from the next note on. Any one thread may call this, and it may block.
@@ -124,7 +137,9 @@ class Router(Output):
                 unused = [output for output in self._lanes if output not in used]
                 for output in unused:
                     self._lanes[output].release(self._now() + self.lead_s)
-                self._lanes = {each: self._lanes.get(each) or Lane(each) for each in used}
+                self._lanes = {
+                    each: self._lanes.get(each) or Lane(each, self.latency_ms) for each in used
+                }
                 self.main, self.routes = main, dict(routes)
                 self.spec, self.name = main.spec, main.name
         _close_all(unused, linger=False)
@@ -140,7 +155,7 @@ class Router(Output):
             for lane, each in self._deliveries(message):
                 try:
                     idle = not lane.waiting
-                    lane.send(each, due_s, hold=lane.output.lead_s < lead_s)
+                    lane.send(each, due_s, hold=lane.lead_s < lead_s)
                     if idle and lane.waiting:
                         self._loop.wake()
                 except Exception as error:

@@ -42,6 +42,7 @@ class Speaker(Output):
         from lifemusic.audio.device import Device
 
         device = Device(backend)
+        self.device = device.name
         try:
             compiling.wait_for_synth()  # Or these imports would compile it a second time.
             from lifemusic.audio.ring_stream import RingStream

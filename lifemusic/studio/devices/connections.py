@@ -60,6 +60,24 @@ class Connections:
         """The name or number in each route."""
         return [*self._router.routes]
 
+    @property
+    def latencies_ms(self) -> dict[str, int]:
+        """The latency of each device in use, the main output's first."""
+        outputs = self._router.outputs
+        return {each.device: self._router.latency_ms(each) for each in outputs if each.device}
+
+    def set_latency(self, device: str, milliseconds: int) -> None:
+        def change(before: Remembered) -> Remembered:
+            latencies = {**before.latency_ms, device: milliseconds}
+            return replace(before, latency_ms={name: ms for name, ms in latencies.items() if ms})
+
+        def work() -> None:
+            self._router.latencies_ms = {**self._router.latencies_ms, device: milliseconds}
+            if self._devices.config.remembers:
+                remembered.update(change)
+
+        self._submit(work)
+
     def route_name(self, voice: ResolvedVoice) -> str | None:
         """Return the name of a voice's own output, if it has one."""
         output = routed(self._router.routes, voice.index, voice.name)

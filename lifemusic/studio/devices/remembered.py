@@ -10,6 +10,7 @@ import platformdirs
 
 from lifemusic.errors import InputError, LifeMusicError, check_keys
 from lifemusic.formats import files, toml_text
+from lifemusic.limits import LATENCY_MS
 from lifemusic.midi import port_names, ports
 from lifemusic.playback.clocks.clock import Clock, ClockSpec
 from lifemusic.playback.clocks.table import clock_from
@@ -34,6 +35,7 @@ class Remembered:
     clock_options: tuple[str, ...] = ()
     send_clock: bool = False
     routes: Mapping[str, str] = field(default_factory=dict)
+    latency_ms: Mapping[str, int] = field(default_factory=dict)
 
 
 def path() -> Path:
@@ -48,6 +50,9 @@ def _check(key: str, value: Any) -> None:
     elif key == "routes":
         fits = isinstance(value, dict) and all(map(_is_name, [*value, *value.values()]))
         wanted = "a table of voices and outputs"
+    elif key == "latency_ms":
+        fits = isinstance(value, dict) and all(map(_is_latency, value.values()))
+        wanted = f"a table of devices and whole numbers from 0 to {LATENCY_MS.high}"
     else:
         fits, wanted = _is_name(value), "a name in quotes"
     if not fits:
@@ -56,6 +61,10 @@ def _check(key: str, value: Any) -> None:
 
 def _is_name(value: object) -> bool:
     return isinstance(value, str) and bool(value.strip())
+
+
+def _is_latency(value: object) -> bool:
+    return type(value) is int and LATENCY_MS.clamp(value) == value
 
 
 def load() -> Remembered:
@@ -82,11 +91,12 @@ def update(change: Callable[[Remembered], Remembered]) -> None:
     except InputError:
         before = Remembered()
     table = {key: value or None for key, value in vars(change(before)).items()}
-    routes = table.pop("routes")
+    inner = {key: table.pop(key) for key in ("routes", "latency_ms")}
     text = toml_text.table_text(_HEADING, table)
-    if routes:
-        spelled = {toml_text.key_text(voice): output for voice, output in routes.items()}
-        text += toml_text.table_text("\n[routes]", spelled)
+    for key, entries in inner.items():
+        if entries:
+            spelled = {toml_text.key_text(name): value for name, value in entries.items()}
+            text += toml_text.table_text(f"\n[{key}]", spelled)
     try:
         files.write_bytes(path(), text.encode(errors="replace"))
     except LifeMusicError as error:
@@ -121,6 +131,7 @@ class Recall:
 
     def _connect(self, before: Remembered, flags: DeviceConfig) -> None:
         devices, router = self._devices, self._devices.router
+        router.latencies_ms = {**before.latency_ms, **router.latencies_ms}
         if before.output and flags.output.kind is OUTPUTS[0]:
             with self._or_else(before.output, "the built-in synth plays"):
                 devices.set_output(self._output(before.output))
