@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from itertools import cycle
 from pathlib import Path
 from tempfile import gettempdir
@@ -14,7 +14,6 @@ import pytest
 from filelock import FileLock
 
 from lifemusic.midi.client import Binding
-from lifemusic.midi.jack import Server, library
 
 ROOT = Path(__file__).parent.parent
 LIFEMUSIC = [sys.executable, "-m", "lifemusic"]
@@ -152,16 +151,13 @@ def display(_x_server, monkeypatch):
     monkeypatch.setenv("DISPLAY", _x_server)
 
 
-def _jack_client(name, inputs):
-    return Binding().client("jack", name, inputs)
-
-
 class Listener:
     """A JACK port that keeps what it is sent."""
 
     def __init__(self, name="ear"):
         self._messages = []
-        self._client = _jack_client(name, inputs=True)
+        self._binding = Binding()
+        self._client = self._binding.client("jack", name, inputs=True)
         self._client.open_virtual_port("in")
 
     @property
@@ -174,7 +170,7 @@ class Listener:
         if self._client:
             self._messages = self.messages
             self._client.close_port()
-            self._client.delete()
+            self._binding.delete(self._client)
         self._client = None
 
 
@@ -188,15 +184,14 @@ def ear(jack):
 @contextmanager
 def sender(name="daw"):
     """Lend a JACK port to send from."""
-    client = _jack_client(name, inputs=False)
+    binding = Binding()
+    client = binding.client("jack", name, inputs=False)
     client.open_virtual_port("out")
     try:
         yield client
     finally:
-        with closing(Server(library(), f"{name}-watch")) as server:
-            client.close_port()
-            server.wait_for_callbacks()
-            client.delete()
+        client.close_port()
+        binding.delete(client)
 
 
 @pytest.fixture

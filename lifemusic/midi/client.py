@@ -10,6 +10,7 @@ from typing import Any
 from lifemusic.errors import LifeMusicError
 from lifemusic.midi import jack, wiring
 from lifemusic.midi.port_names import CLIENT, INPUT_LABEL
+from lifemusic.runtime import priority
 from lifemusic.runtime.native_stderr import silence_native_stderr
 
 _QUEUE = 8192  # Messages that an input keeps until they are read.
@@ -55,18 +56,33 @@ class Binding:
         else:
             self.is_supriya, numbers = False, module.get_compiled_api()
         self._module = module
+        self._threads: dict[int, set[int]] = {}  # libjack's, by the id of a client.
         self.systems: dict[str, Any] = {module.get_api_name(each): each for each in numbers}
 
     def client(self, system: str, name: str, inputs: bool) -> Any:
         module, number = self._module, self.systems[system]
+        others = priority.native_threads()
         try:
             client = module.MidiIn(number, name, _QUEUE) if inputs else module.MidiOut(number, name)
         except (module.RtMidiError, RuntimeError) as error:
             raise DriverError(str(error)) from None
+        if system == "jack":
+            self._threads[id(client)] = priority.native_threads() - others
         client.set_error_callback(_note_error)
         if inputs:
             client.ignore_types(timing=False)
         return client
+
+    def delete(self, client: Any) -> None:
+        """Delete a client whose port has been closed.
+
+        On JACK, RtMidi frees an output's ring buffer before it stops the process callback. One that
+        began before the port was closed, and then lost its core, would read freed memory. The
+        callback never sleeps, so it is over once its thread does, and later ones return at once.
+        """
+        priority.wait_until_asleep(self._threads.pop(id(client), set()), _ENDING_S)
+        with silence_native_stderr():
+            client.delete()
 
     def port_name(self, client: Any, number: int) -> str:
         """Return a port's name, or '' if the port has just left or its name is not text."""
@@ -186,8 +202,6 @@ class Client:
         if was_open and not self.dead:
             with silence_native_stderr():
                 self._rtmidi.close_port()
-            if self._server and not self.dead:
-                self._server.wait_for_callbacks()
 
     def close(self) -> None:
         _clear_dead()
@@ -201,8 +215,7 @@ class Client:
             if dead and not self._binding.is_supriya:
                 _abandoned.append(rtmidi)  # Deleting it would hold the GIL for a second.
             else:
-                with silence_native_stderr():
-                    rtmidi.delete()
+                self._binding.delete(rtmidi)
         if self._server:
             self._server.close()
         self._server = self._wiring = None

@@ -16,7 +16,6 @@ _MIDI = b"8 bit raw midi"
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "jack_client_open": (c_void_p, c_char_p, c_int, c_void_p),
     "jack_activate": (c_int, c_void_p),
-    "jack_deactivate": (c_int, c_void_p),
     "jack_client_close": (c_int, c_void_p),
     "jack_on_shutdown": (None, c_void_p, c_void_p, c_void_p),
     "jack_get_ports": (POINTER(c_char_p), c_void_p, c_char_p, c_char_p, c_ulong),
@@ -114,17 +113,6 @@ class Server:
         names = [name.decode(errors="replace") for name in takewhile(bool, array)]
         self._jack.jack_free(array)
         return names
-
-    def wait_for_callbacks(self) -> None:
-        """Wait until the process callbacks that are running now have returned.
-
-        Call this between closing an RtMidi output's port and deleting it. RtMidi frees the ring
-        buffer before it closes its client, so a callback that was preempted reads freed memory.
-        The server answers each of these requests only once every client has ended a period, or
-        has overrun the server's timeout.
-        """
-        self._jack.jack_activate(self._client)
-        self._jack.jack_deactivate(self._client)
 
     def close(self) -> None:
         if self.gone:

@@ -11,7 +11,9 @@ import platform
 import struct
 import sys
 import threading
+import time
 from contextlib import suppress
+from pathlib import Path
 from weakref import WeakSet
 
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
@@ -60,6 +62,18 @@ def native_threads() -> set[int]:
         every = set(map(int, os.listdir("/proc/self/task")))
         return every - {thread.native_id for thread in threading.enumerate()}
     return set()
+
+
+def wait_until_asleep(thread_ids: set[int], timeout_s: float) -> None:
+    """Wait until each of these threads has been seen asleep, and not just waiting for a core."""
+    deadline_s = time.monotonic() + timeout_s
+    for thread_id in thread_ids:
+        stat = Path(f"/proc/self/task/{thread_id}/stat")
+        with suppress(OSError):  # It has ended.
+            while stat.read_bytes().rpartition(b") ")[2][:1] != b"S":
+                if time.monotonic() > deadline_s:
+                    return
+                time.sleep(0.0005)
 
 
 def shorten_slice(thread_id: int) -> None:

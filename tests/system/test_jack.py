@@ -17,7 +17,8 @@ from lifemusic.midi import messages
 from lifemusic.playback.clocks.midi_follower import MidiClockFollower
 from lifemusic.playback.lookahead import Mode
 from lifemusic.playback.outputs.output import OutputSpec
-from lifemusic.playback.outputs.port import Port
+from lifemusic.playback.outputs.port import Port, VirtualPort
+from lifemusic.runtime import priority
 from lifemusic.runtime.scheduler import Scheduler
 from tests.helpers import (
     Recorder,
@@ -267,3 +268,14 @@ def test_a_port_gets_the_mix_before_its_notes_and_the_defaults_at_the_end(ear):
     assert (played.returncode, played.stderr) == (0, "")
     until(lambda: mixes(ear.messages)[-1] == PLAIN)
     assert set(mixes(ear.messages)[:-1]) == {(71, 127, 0, 127)}
+
+
+def test_a_port_is_deleted_only_after_its_jack_threads_have_been_waited_for(jack, monkeypatch):
+    waited, wait = set(), priority.wait_until_asleep
+    monkeypatch.setattr(
+        priority, "wait_until_asleep", lambda ids, s: (waited.update(ids), wait(ids, s))
+    )
+    port = OutputSpec(VirtualPort, None, "jack").open()
+    port.close()
+    assert len(waited) >= 2  # One runs the process callback, and one takes notifications.
+    until(lambda: not waited & priority.native_threads())
