@@ -64,9 +64,11 @@ def link_hut():
             until(lambda: hut.status)
             hut.press("as")
             time.sleep(1)  # Of two sessions, the older keeps its tempo, if by half a second.
-            yield hut
-            hut.press("q")  # JACK waits for a client that is killed.
-            process.wait(30)
+            try:
+                yield hut
+            finally:
+                hut.press("q")  # JACK waits for a client that is killed.
+                process.wait(30)
     finally:
         os.close(its)
         os.close(ours)

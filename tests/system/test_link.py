@@ -54,12 +54,13 @@ def share_both_ways(hut, studio, output):
 
 
 def play_whole_songs(hut, studio, output):
+    studio.player.set_clock(LinkClock(), False)
     for options, playing in ((("tempo-only",), False), ((), True)):
         hut.press(" " * playing)
         until(lambda playing=playing: hut.status.playing == playing)
         hut.seen.clear()
         before = hut.status.bpm, playing
-        studio.player.set_clock(LinkClock(None, options), False)
+        studio.connections.adjust_clock(options, False, lambda: None)
         studio.play_song(0)
         run_until(studio, lambda: studio.mode is None)
         run_for(studio, 0.5)

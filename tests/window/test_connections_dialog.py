@@ -46,5 +46,6 @@ def test_links_options_are_chosen_while_playing_and_all_fits(system, user, monke
     user.click("Loop", "Mix", "Input, clock and routes…", "Internal", "Ableton Link")
     user.click("Tempo only", "Send written tempo")
     assert studio.player.clock.spec == ClockSpec("link", None, ("send-tempo", "tempo-only"))
+    user.wait(lambda: studio.sync.shared_bpm == studio.document.piece.bpm)
     assert studio.mode is Mode.LOOP
     check_fit(user)

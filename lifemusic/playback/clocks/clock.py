@@ -79,6 +79,10 @@ class Clock(ABC):
     def spec(self) -> ClockSpec:
         return ClockSpec(self.kind, self.source, self.options)
 
+    def with_options(self, options: Iterable[str]) -> "Clock":
+        """Return a clock like this with other options. One that can, changes and returns itself."""
+        return type(self)(self.source, options)
+
     def open(self) -> None:
         """Connect to whatever keeps the time. Any thread may call this and `close`."""
 

@@ -59,6 +59,13 @@ class LinkClock(Clock):
         self._map: TempoMap | None = None  # From the latest poll. None until a start is placed.
         self._drift, self._in_step_tick = 0.0, 0.0  # Slower than the peers by a share, to a tick.
 
+    def with_options(self, options: Iterable[str]) -> Clock:
+        """Stay in the session. A new Link could count this one as a peer for some seconds."""
+        before, self.options = self.options, tuple(sorted(options))
+        if SEND_TEMPO.name not in before and SEND_TEMPO.name in self.options:
+            self._written_bpm = 0  # So that it is sent now.
+        return self
+
     def open(self) -> None:
         self._share_start_and_stop()
         self._link.enabled = True

@@ -185,8 +185,7 @@ class Connections:
         self, options: Collection[str], send_clock: bool, then: Callable[[], object]
     ) -> None:
         """Change the clock's options, as `choose_clock` does. They are saved if the clock is."""
-        spec = self._player.clock.spec._replace(options=tuple(options))
-        self._set_clock(clock_from(spec), send_clock, then)
+        self._set_clock(self._player.clock.with_options(options), send_clock, then)
 
     def _set_clock(self, clock: Clock, send: bool, then: Callable[[], object]) -> None:
         kind, source, options = clock.spec
