@@ -31,6 +31,8 @@ from lifemusic.studio.studio import Studio
 
 CELL = "/cell"
 """The address that draws a cell. It takes three values, so it is not a `Control`."""
+FADER = "/fader"
+"""What comes before an address, for a value from 0 to 1 that spans its control."""
 
 _ON_OFF = Switch("")
 _SOLO = Switch("Hear only this voice", default=False)
@@ -159,6 +161,12 @@ def _composing() -> Iterator[Control]:
         convert=_length,
         is_action=False,
         help="How long a composed song lasts: from 5 seconds, or 0 for any length",
+    )
+    yield _action(
+        "as_loop",
+        _ON_OFF,
+        lambda s: s.compose.loop,
+        put=lambda studio, on, _: perform(studio, "as_loop", on),
     )
     yield _action(
         "take",
@@ -318,8 +326,15 @@ def find(address: object) -> Control:
     if isinstance(address, str) and address in CONTROLS:
         return CONTROLS[address]
     text = str(address)[:40]
-    near = suggestion(text, (name for name, each in CONTROLS.items() if not each.voice))
+    before = FADER if text.startswith(f"{FADER}/") else ""
+    near = suggestion(text, (before + name for name, each in CONTROLS.items() if not each.voice))
     raise InputError(f"there is no address {text!r}{near}; `lifemusic controls` lists them")
+
+
+def of_fader(address: object) -> Control | None:
+    """Return the control that an address such as /fader/bpm spans."""
+    is_fader = isinstance(address, str) and address.startswith(f"{FADER}/")
+    return CONTROLS.get(str(address).removeprefix(FADER)) if is_fader else None
 
 
 def check_voice(control: Control, piece: Piece) -> None:
@@ -333,3 +348,4 @@ def listing() -> Iterator[tuple[str, str, str]]:
         if not control.voice:
             yield address.replace("/1/", "/N/"), control.range_text, control.help
     yield CELL, "X Y, then 0 or 1", "Draw or erase a cell, or a note of a composed section"
+    yield f"{FADER}/ADDRESS", "0 to 1", "Span any address above, as a knob does: /fader/bpm 0.5"
