@@ -151,16 +151,13 @@ def display(_x_server, monkeypatch):
     monkeypatch.setenv("DISPLAY", _x_server)
 
 
-def _jack_client(name, inputs):
-    return Binding().client("jack", name, inputs)
-
-
 class Listener:
     """A JACK port that keeps what it is sent."""
 
     def __init__(self, name="ear"):
         self._messages = []
-        self._client = _jack_client(name, inputs=True)
+        self._binding = Binding()
+        self._client = self._binding.client("jack", name, inputs=True)
         self._client.open_virtual_port("in")
 
     @property
@@ -173,7 +170,7 @@ class Listener:
         if self._client:
             self._messages = self.messages
             self._client.close_port()
-            self._client.delete()
+            self._binding.delete(self._client)
         self._client = None
 
 
@@ -187,13 +184,14 @@ def ear(jack):
 @contextmanager
 def sender(name="daw"):
     """Lend a JACK port to send from."""
-    client = _jack_client(name, inputs=False)
+    binding = Binding()
+    client = binding.client("jack", name, inputs=False)
     client.open_virtual_port("out")
     try:
         yield client
     finally:
         client.close_port()
-        client.delete()
+        binding.delete(client)
 
 
 @pytest.fixture

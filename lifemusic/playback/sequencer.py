@@ -11,6 +11,7 @@ from lifemusic.music.clip import Clip
 from lifemusic.music.controls import plain_mix
 from lifemusic.music.note import ControlChange, Note
 from lifemusic.music.resolved_voice import ResolvedVoice
+from lifemusic.playback.auditions import Audition, Auditions
 from lifemusic.playback.capture import MidiCapture
 from lifemusic.playback.clock_sender import ClockSender
 from lifemusic.playback.clocks.clock import Clock
@@ -35,18 +36,6 @@ class Position(NamedTuple):
     revision: int
     """Which of the player's requests the clip came from."""
     tick: float
-
-
-class _Audition(NamedTuple):
-    """A note that is played by a click or a key, and not from a clip."""
-
-    start_s: float
-    end_s: float
-    bpm: float
-    taken: SoundingNote
-    """Its record in the take."""
-    written_end_tick: int = 0
-    """Where the music ends it, if the music has struck it again."""
 
 
 def _with_held_notes(clip: Clip, tick: int) -> Clip:
@@ -77,9 +66,8 @@ class Sequencer:
         self._pending: deque[tuple[Note, Clip]] = deque()
         self._controls: deque[tuple[ControlChange, Clip]] = deque()
         self._tempo_ticks: deque[int] = deque()  # Where the take must look at the tempo.
-        self._auditions: dict[Key, _Audition] = {}
-        self._pedalled: set[Key] | None = None  # While the pedal is down, the auditions it holds.
-        self._fed_to, self._final, self._revision = 0, False, 0
+        self.auditions = Auditions()
+        self._fed_to, self._final, self._revision, self._quantised = 0, False, 0, False
         self._swells_end_s = math.inf
         self._origin_tick: int | None = None
 
@@ -103,6 +91,7 @@ class Sequencer:
         """
         self.stop(now_s)
         self.active, self._final, self._origin_tick = True, False, origin_tick
+        self._quantised = quantised
         self.cursor = self._fed_to = self.clock.start(tick, quantised)
 
     def stop(self, now_s: float) -> None:
@@ -120,9 +109,7 @@ class Sequencer:
         self.capture.splice()
 
     def _release(self, now_s: float) -> None:
-        self._pedalled = None
-        for key in list(self._auditions):
-            self._end_audition(key, now_s)
+        self.auditions.end_all(now_s)
         self._notes.end_all(self.cursor, self._soonest(now_s))
         self._controls.clear()
         for clip, _ in self._clips:
@@ -141,6 +128,23 @@ class Sequencer:
         finally:
             self.clock, self._send_clock, self._revision = clock, send_clock, 0
 
+    def hand_over(self, clock: Clock, now_s: float) -> None:
+        """Play on by another clock, and send no MIDI clock. Neither clock is one that jumps."""
+        old, soonest_s, heard = self.clock, self._soonest(now_s), self.position(now_s)
+        tick = int(heard.tick) if heard and not old.waiting else self.cursor
+        if self.active:
+            clock.start(tick, self._quantised)
+        for clip, _ in self._clips:
+            for since, bpm in clip.tempos:
+                clock.set_tempo(bpm, since, soonest_s)
+        if heard and not old.waiting and (time_s := old.seconds(tick)) is not None:
+            clock.take_over(tick, heard.clip.context._replace(bpm=old.bpm(tick)), time_s)
+        elif heard:
+            clock.begin(tick, heard.clip.context, soonest_s + _COUNT_IN_S)
+        self.clock, self._send_clock = clock, False
+        self._tempo_ticks.clear()
+        self._clock_sender.stop(soonest_s)
+
     def pause(self, now_s: float) -> None:
         """Release all notes, and send Stop. Nothing else may be called until `resume`."""
         self._release(now_s)
@@ -156,7 +160,7 @@ class Sequencer:
         """Play only the voices with these indices, or all if there is none."""
         self._solo = voices
         for key, sounding in list(self._notes.sounding.items()):
-            if voices and sounding.note.voice not in voices and key not in self._auditions:
+            if voices and sounding.note.voice not in voices and key not in self.auditions.sounding:
                 self._notes.end(key, self.cursor, self._soonest(now_s))
 
     def audition(
@@ -168,9 +172,9 @@ class Sequencer:
         """
         self.run(now_s)
         key, due_s = (note.channel, note.pitch), self._soonest(now_s)
-        if key in self._notes.sounding and key not in self._auditions:
+        if key in self._notes.sounding and key not in self.auditions.sounding:
             return
-        self._end_audition(key, now_s)
+        self.auditions.end(key, now_s)
         heard = None if self.clock.waiting else self.position(due_s)
         mix = []
         if not (heard and any(each.channel == note.channel for each in heard.clip.control_changes)):
@@ -187,43 +191,24 @@ class Sequencer:
             self.capture.record(taken, voice, due_s, context, self.clock.leader)
         self.capture.record_before_last(mix)
         end_s = math.inf if held else now_s + _AUDITION_S
-        self._auditions[key] = _Audition(now_s, end_s, context.bpm, taken)
+        self.auditions.sounding[key] = Audition(now_s, end_s, context.bpm, taken)
 
     def release(self, key: Key, now_s: float) -> None:
         """End a note that `audition` holds, or leave that to the pedal."""
-        if self._pedalled is not None and key in self._auditions:
-            self._pedalled.add(key)
-        else:
-            self._silence(key, now_s)
-
-    @property
-    def is_pedal_down(self) -> bool:
-        return self._pedalled is not None
+        self._silence(self.auditions.release(key), now_s)
 
     def pedal(self, is_down: bool, now_s: float) -> None:
         """Move the keyboard's pedal. No output is told, as it would hold the music's notes too."""
-        held = self._pedalled or set()
-        self._pedalled = held if is_down else None
-        for key in () if is_down else sorted(held):
-            self._silence(key, now_s)
+        self._silence(self.auditions.pedal(is_down), now_s)
 
-    def _silence(self, key: Key, now_s: float) -> None:
-        if audition := self._auditions.get(key):
-            self._end_audition(key, now_s)
-            if audition.written_end_tick > self.cursor and key in self._notes.sounding:
+    def _silence(self, keys: list[Key], now_s: float) -> None:
+        for key in keys:
+            audition = self.auditions.end(key, now_s)
+            if audition and audition.written_end_tick > self.cursor and key in self._notes.sounding:
                 audition.taken.end_tick = audition.written_end_tick
                 self._notes.reschedule(key, audition.written_end_tick)
             else:
                 self._notes.end(key, self.cursor, self._soonest(now_s))
-
-    def _end_audition(self, key: Key, now_s: float) -> None:
-        """Set an audition's real length in the take."""
-        if self._pedalled:
-            self._pedalled.discard(key)
-        if audition := self._auditions.pop(key, None):
-            seconds = min(now_s, audition.end_s) - audition.start_s
-            ticks = round(seconds / timing.tick_seconds(audition.bpm))
-            audition.taken.end_tick = audition.taken.note.tick + ticks
 
     def feed(self, clip: Clip, revision: int, final: bool, now_s: float, since: int = 0) -> None:
         """Add a clip. A new revision replaces all that has not been sent, once it has caught up.
@@ -296,7 +281,7 @@ class Sequencer:
         ends = {(n.channel, n.pitch): n.end_tick for n in notes if n.tick < since < n.end_tick}
         soon = timing.rounded_up(since, _RELEASE_TICKS)
         for key, sounding in self._notes.sounding.items():
-            if key not in self._auditions:
+            if key not in self.auditions.sounding:
                 self._notes.reschedule(key, ends.get(key, min(sounding.end_tick, soon)))
 
     def receive(self, message: bytes, time_s: float) -> bool:
@@ -319,8 +304,7 @@ class Sequencer:
         if self.clock.deadline_s <= soonest:
             self.clock.time_out()
             self._interrupt(now_s)
-        for key in [key for key, each in self._auditions.items() if each.end_s <= now_s]:
-            self._silence(key, now_s)
+        self._silence(self.auditions.over(now_s), now_s)
         while self._clips and (tick := self._next_tick()) < _NEVER:
             due_s = self.clock.seconds(tick)
             if due_s is None or due_s > soonest:
@@ -330,14 +314,14 @@ class Sequencer:
                     wake_s = min(due_s - self.output.lead_s, now_s + _LONGEST_SLEEP_S)
                 break
             self._send(tick, due_s, late=now_s - due_s > _LATE_S)
-        ringing = self._notes.sounding.keys() - self._auditions.keys()
+        ringing = self._notes.sounding.keys() - self.auditions.sounding.keys()
         if self.active and self._final and self.cursor >= self._fed_to and not ringing:
             self.stop(now_s)
         if self._swells_end_s <= now_s:
             self._swells_end_s = math.inf
             if not self._clips or self.clock.waiting:
                 self._notes.end_swells(soonest)
-        ends = self._swells_end_s, *(each.end_s for each in self._auditions.values())
+        ends = self._swells_end_s, *(each.end_s for each in self.auditions.sounding.values())
         pulse_s = self._clock_sender.idle(
             self.clock.idle_pulse_s if self._send_clock else None, soonest
         )
@@ -376,13 +360,12 @@ class Sequencer:
     def _strike(self, note: Note, voice: ResolvedVoice, due_s: float) -> SoundingNote:
         """Start a note of the music. If the pedal holds its key, it rings until that lifts."""
         key, now_s = (note.channel, note.pitch), due_s - self.output.lead_s
-        held, is_up = self._auditions.get(key), key in (self._pedalled or ())
-        self._end_audition(key, now_s)
-        if not (held and held.end_s == math.inf and self.is_pedal_down):
+        is_up, held = self.auditions.is_pedalled(key), self.auditions.end(key, now_s)
+        if not (held and held.end_s == math.inf and self.auditions.is_pedal_down):
             return self._start_note(note, voice, due_s)
         self._start_note(note._replace(end_tick=_NEVER), voice, due_s)
         taken, bpm = SoundingNote(note, note.end_tick), self.clock.bpm(note.tick)
-        self._auditions[key] = _Audition(now_s, math.inf, bpm, taken, note.end_tick)
+        self.auditions.sounding[key] = Audition(now_s, math.inf, bpm, taken, note.end_tick)
         if is_up:
             self.release(key, now_s)
         return taken

@@ -60,6 +60,24 @@ class Connections:
         """The name or number in each route."""
         return [*self._router.routes]
 
+    @property
+    def latencies_ms(self) -> dict[str, int]:
+        """The latency of each device in use, the main output's first."""
+        outputs = self._router.outputs
+        return {each.device: self._router.latency_ms(each) for each in outputs if each.device}
+
+    def set_latency(self, device: str, milliseconds: int) -> None:
+        def change(before: Remembered) -> Remembered:
+            latencies = {**before.latency_ms, device: milliseconds}
+            return replace(before, latency_ms={name: ms for name, ms in latencies.items() if ms})
+
+        def work() -> None:
+            self._router.latencies_ms = {**self._router.latencies_ms, device: milliseconds}
+            if self._devices.config.remembers:
+                remembered.update(change)
+
+        self._submit(work)
+
     def route_name(self, voice: ResolvedVoice) -> str | None:
         """Return the name of a voice's own output, if it has one."""
         output = routed(self._router.routes, voice.index, voice.name)
@@ -157,7 +175,7 @@ class Connections:
         self._submit(work)
 
     def choose_clock(self, spec: ClockSpec, then: Callable[[], object]) -> None:
-        """Switch to another clock. That stops the player, and then calls `then`."""
+        """Switch to another clock, and call `then` if that has stopped the player."""
         clock = self._player.clock if spec == self._player.clock.spec else clock_from(spec)
         send = self._player.send_clock and not (self._clock_is_flagged or clock.leader)
         self._clock_is_flagged = False
@@ -167,8 +185,7 @@ class Connections:
         self, options: Collection[str], send_clock: bool, then: Callable[[], object]
     ) -> None:
         """Change the clock's options, as `choose_clock` does. They are saved if the clock is."""
-        spec = self._player.clock.spec._replace(options=tuple(options))
-        self._set_clock(clock_from(spec), send_clock, then)
+        self._set_clock(self._player.clock.with_options(options), send_clock, then)
 
     def _set_clock(self, clock: Clock, send: bool, then: Callable[[], object]) -> None:
         kind, source, options = clock.spec
@@ -177,8 +194,8 @@ class Connections:
             self._devices.set_clock_input(clock.input_port)
 
         def use(_: None) -> None:
-            if (clock, send) != (self._player.clock, self._player.send_clock):
-                self._player.set_clock(clock, send)
+            is_new = (clock, send) != (self._player.clock, self._player.send_clock)
+            if is_new and not self._player.set_clock(clock, send):
                 then()
             if not self._clock_is_flagged:
                 keys = {"clock": kind, "clock_in": source, "clock_options": options}
