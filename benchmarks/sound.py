@@ -5,13 +5,15 @@ hyperrogue-music, drascula-music, extremetuxracer-data, xmoto-data, frozen-bubbl
 freedink-data. The General MIDI synth is FluidR3, from Debian's fluid-soundfont-gm.
 """
 
+import subprocess
 import sys
+import tempfile
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
+import soundfile
 
 import lifemusic
 from benchmarks import meters
@@ -20,6 +22,7 @@ from benchmarks.strokes import stroke
 from benchmarks.tunes import WITH_TUNES
 from lifemusic.audio import offline, rendering
 from lifemusic.formats.exports.format import Excerpt
+from lifemusic.formats.exports.midi import encoded
 from lifemusic.music.play_state import PlayState
 
 TARGETS = {
@@ -39,11 +42,21 @@ FLUID_R3 = Path("/usr/share/sounds/sf2/FluidR3_GM.sf2")
 _LONGEST_S = 180
 
 
-def rendered(clips, soundfont=None):
+def rendered(clips):
     """Return the first three minutes of the sound of clips."""
-    with closing(rendering.renderer(soundfont, meters.RATE)) as source:
+    with closing(rendering.renderer(None, meters.RATE)) as source:
         blocks = [each.copy() for each in offline.blocks(source, clips, meters.RATE)]
     return np.concatenate(blocks)[: _LONGEST_S * meters.RATE]
+
+
+def through_fluidsynth(clips):
+    """Return the same of their .mid, as the fluidsynth program plays it with its own settings."""
+    with tempfile.TemporaryDirectory() as scratch:
+        notes, sound = Path(scratch, "a.mid"), Path(scratch, "a.wav")
+        notes.write_bytes(encoded(clips))
+        options = "-niq", "-r", str(meters.RATE), "-O", "float", "-F", sound
+        subprocess.run(["fluidsynth", *options, FLUID_R3, notes], check=True)
+        return soundfile.read(sound, _LONGEST_S * meters.RATE)[0]
 
 
 def only(clip, tune):
@@ -52,9 +65,9 @@ def only(clip, tune):
     return replace(clip, notes=tuple(note for note in clip.notes if leads[note.voice] == tune))
 
 
-def balance(clips, soundfont):
+def balance(clips, render):
     """Measure the tune and the rest as each sounds with the other muted."""
-    sounds = [rendered([only(clip, tune) for clip in clips], soundfont) for tune in (True, False)]
+    sounds = [render([only(clip, tune) for clip in clips]) for tune in (True, False)]
     tune, rest = map(meters.lufs, sounds)
     mono_tune, mono_rest = (meters.lufs(meters.in_mono(each)) for each in sounds)
     return dict(zip(BALANCE, (tune - rest, mono_tune - mono_rest, tune - mono_tune), strict=True))
@@ -67,16 +80,11 @@ def song_clips(style, number):
 
 def report(style, count):
     songs = [song_clips(style, number) for number in range(count)]
-    found = [meters.figures(rendered(clips)) | balance(clips, None) for clips in songs]
+    found = [meters.figures(rendered(clips)) | balance(clips, rendered) for clips in songs]
     report_medians(style, found, TARGETS | BALANCE)
     if FLUID_R3.exists():
-        for chorus, words in enumerate(("", " and FluidSynth's chorus")):
-            with (
-                patch("lifemusic.audio.limiter.apply"),  # Another program's synth would have none.
-                patch.dict("lifemusic.audio.soundfont._SETTINGS", {"synth.chorus.active": chorus}),
-            ):
-                found = [balance(clips, FLUID_R3) for clips in songs]
-            report_medians(f"{style} through FluidR3{words}", found, BALANCE)
+        found = [balance(clips, through_fluidsynth) for clips in songs]
+        report_medians(f"{style} through FluidR3", found, BALANCE)
     else:
         print("Not measured through FluidR3: apt install fluid-soundfont-gm")
 

@@ -7,12 +7,15 @@ from functools import lru_cache
 from lifemusic.midi import messages
 from lifemusic.midi.events import ActiveNotes, ChannelState
 from lifemusic.midi.reader import END, KEY, META, NAME, TEMPO, TIME_SIGNATURE
-from lifemusic.music.mix import DEFAULTS
+from lifemusic.music.mix import DEFAULTS, LEVEL
 from lifemusic.music.note import UNSET, ControlChange, Note
 from lifemusic.theory import timing
 
 _LONGEST_DELTA = 0x0FFFFFFF
 _TEXT, _MARKER = 0x01, 0x06
+_SYNTH_LEADS = range(80, 88)
+_NO_CHORUS = (99, 120), (98, 15), (6, 56), (101, 127), (100, 127)
+"""SoundFont 2.01's NRPN for the chorus send, set to -102%, and then the null RPN."""
 
 
 def _meta(kind: int, data: bytes = b"") -> bytes:
@@ -86,9 +89,23 @@ class NoteTrack(Track):
     def play(self, event: Note | ControlChange) -> None:
         if isinstance(event, ControlChange) and event.tick > self._start_tick:
             self._open_with(event)
+        if isinstance(event, Note) and event.program in _SYNTH_LEADS:
+            self._turn_off_chorus(event)
         self._notes.play(event)
         end_tick = event.end_tick if isinstance(event, Note) else event.tick
         self.end_tick = max(self.end_tick, end_tick)
+
+    def _turn_off_chorus(self, note: Note) -> None:
+        """Cancel a SoundFont's own chorus on a synth lead that has been mixed.
+
+        In FluidSynth it makes FluidR3's leads 8 to 17 dB louder, with their sides out of phase.
+        """
+        changes = [messages.control_change(note.channel, *each) for each in _NO_CHORUS]
+        if self._state.has_set(note.channel, LEVEL) and changes[0] not in self._state:
+            self._notes.end_until(note.tick)
+            self._state.update(changes[0])
+            for change in changes:
+                self.add(change, note.tick)
 
     def _open_with(self, change: ControlChange) -> None:
         """Put a controller of the mix at the start too, with the value of the channel's first note.

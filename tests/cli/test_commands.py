@@ -123,7 +123,7 @@ def test_discover_saves_pieces(cli):
         ("show glider --rule B0/S", "B0"),
         ("show glider --style ensamble", "did you mean ensemble"),
         ("show glider --notes C5", "only one"),
-        ("show --notes H9", "not a note"),
+        ("show --notes X9", "not a note"),
         ("show glider --track 2", "only to a .mid"),
         ("show random --diameter 2001", "2,000"),
         ("export glider -o out -n 100001", "100,000"),

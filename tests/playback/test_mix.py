@@ -227,3 +227,12 @@ def test_the_mix_changes_no_note_and_sections_that_differ_only_in_it_share_their
     assert lifemusic.notes(plain) == lifemusic.notes(mixed)
     list((made := Song(mixed)).clips())
     assert len(made._cells) == 1
+
+
+def test_a_file_turns_off_a_soundfonts_chorus_once_for_a_synth_lead_that_is_mixed():
+    def parameters(**settings):
+        data = midi.encoded(clips(Piece(BLOCK, [Voice(**settings)]), 2))
+        return [(number, value) for _, number, value in written(data) if number in (99, 98, 6)]
+
+    assert parameters(instrument="saw", level=-3) == [(99, 120), (98, 15), (6, 56)]
+    assert parameters(instrument="lead") == parameters(instrument="keys", level=-3) == []

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from lifemusic.audio import offline, rendering, stems
+from lifemusic.audio import offline, rendering
 from lifemusic.errors import InputError
 from lifemusic.formats.exports import loop_points, tags
 from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, written_by_name
@@ -63,6 +63,8 @@ def _frames(
             return stack.enter_context(closing(source))
 
         if voices:
+            from lifemusic.audio import stems  # It imports numba.
+
             blocks = stems.blocks({voice: opened() for voice in voices}, clips, _RATE, tail_s)
         else:
             blocks = (each[None] for each in offline.blocks(opened(), clips, _RATE, tail_s))
