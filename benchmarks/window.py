@@ -23,13 +23,15 @@ from lifemusic import *
 from lifemusic.formats.sources import Opened
 from lifemusic.playback.devices import DeviceConfig, Devices
 from lifemusic.playback.lookahead import Mode
-from lifemusic.playback.outputs.output import OutputSpec, Silent
+from lifemusic.playback.outputs.output import OutputSpec
+from lifemusic.playback.outputs.table import OUTPUTS
 from lifemusic.runtime.scheduler import Scheduler
 from lifemusic.studio.studio import Studio
 from lifemusic.window.app import App
 from lifemusic.window.screen import Screen
 line = World((x, round(7 + 5 * math.sin(x / 4))) for x in range(40))
 soup = World(np.argwhere(np.random.default_rng(1).random((128, 128)) < 0.35) - 40)
+Silent = next(each for each in OUTPUTS if each.__name__ == "Silent")
 piece, spec = {piece}, OutputSpec(Silent)
 studio = Studio(piece, Devices(DeviceConfig(spec), Silent(spec), Scheduler()))
 app, times = App(Screen(), studio, Opened(piece, "benchmark")), []

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from lifemusic.life.geometry import Cell, Rect
 
@@ -12,6 +13,12 @@ _CLOSEST = 64
 _FARTHEST = Fraction(1, 2**56)
 _REACH = Fraction(2**61)
 _SQUARE_BELOW = 12  # Pixels to a column, when zooming.
+
+
+def _pixels(cell: int, origin: Fraction, scale: Fraction, way: int) -> int:
+    """Return way * (cell - origin) * scale, rounded down. Fractions are too slow for each frame."""
+    above = way * (int(cell) * origin.denominator - origin.numerator) * scale.numerator
+    return min(max(above // (origin.denominator * scale.denominator), -(10**6)), 10**6)
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Camera:
     stretch: Fraction = Fraction(1)
     """How much taller than wide a cell is. A row is a whole number of pixels too."""
 
-    @property
+    @cached_property
     def tall(self) -> Fraction:
         """Pixels to a row."""
         return self.scale * self.stretch
@@ -36,16 +43,19 @@ class Camera:
         """A pixel covers 2**level cells a side."""
         return self.scale.denominator.bit_length() - 1
 
-    @property
+    @cached_property
+    def cell_size(self) -> Pixel:
+        """A cell's width and height in whole pixels, which are 0 if cells share a pixel."""
+        return int(self.scale), int(self.tall)
+
+    @cached_property
     def view(self) -> Rect:
         (x, top), (right, y) = self.cell((0, 0)), self.cell(self.size)
         return Rect.spanning(x, y, right, top)
 
     def pixel(self, x: int, y: int) -> Pixel:
         """Return the pixel of a cell's lower-left corner, clamped to a million each way."""
-        across, down = (x - self.left) * self.scale, (self.top - y) * self.tall
-        x, y = (min(max(math.floor(each), -(10**6)), 10**6) for each in (across, down))
-        return x, y
+        return _pixels(x, self.left, self.scale, 1), _pixels(y, self.top, self.tall, -1)
 
     def box(self, rect: Rect) -> tuple[int, int, int, int]:
         x, y = self.pixel(rect.x, rect.top + 1)

@@ -80,7 +80,7 @@ class Picture(NamedTuple):
 
     def cell_box(self, row: int, column: int) -> pygame.Rect:
         """Return where a cell of `kinds` is in the image, without the gap around it."""
-        wide, tall = int(self.scene.camera.scale), int(self.scene.camera.tall)
+        wide, tall = self.scene.camera.cell_size
         gap = gap_between(self.scene.camera)
         return pygame.Rect(column * wide + gap, row * tall + gap, wide - gap, tall - gap)
 
@@ -99,7 +99,7 @@ class Change(NamedTuple):
 
 
 def gap_between(camera: Camera) -> int:
-    side = int(min(camera.scale, camera.tall))
+    side = min(camera.cell_size)
     return 1 + side // 26 if side >= _GAPS_FROM else 0
 
 
@@ -112,7 +112,7 @@ def picture(scene: Scene) -> Picture:
         pixels = np.full(counts.shape, _SHADES[0])
         pixels.ravel()[live] = _SHADES[1 + (np.sqrt(shares) * 254).astype(np.uint8)]
         return Picture(scene, _surface(pixels[::-1]), (covered.x, covered.top + 1))
-    view, gap, sides = camera.view, gap_between(camera), (int(camera.scale), int(camera.tall))
+    view, gap, sides = camera.view, gap_between(camera), camera.cell_size
     colours = _BEHIND_NOTES if scene.has_notes else _PALETTE if gap else _UNDIMMED
     kinds = _kinds(scene, view)[::-1]
     image = _surface(colours.take(kinds))
@@ -135,7 +135,7 @@ def _mark_deaths(made: Picture, kinds: Array) -> None:
         return
     before = universe_of(scene.state.previous).grid(scene.camera.view)[::-1]
     died = np.argwhere(before & (kinds & _LIFE == 0))
-    side = max(int(min(scene.camera.scale, scene.camera.tall)) // 6, 2)
+    side = max(min(scene.camera.cell_size) // 6, 2)
     for row, column in died.tolist() if len(died) <= _MOST_MARKED else ():
         dot = pygame.Rect(0, 0, side, side).move_to(center=made.cell_box(row, column).center)
         made.image.fill(palette.FAINT, dot)
@@ -222,6 +222,6 @@ def stamp_preview(
     if seen.width < 1 or seen.height < 1:
         return None
     image = thumbnail(pattern.grid(seen), seen[2:], palette.TEXT)
-    image = pygame.transform.scale_by(image, (int(camera.scale), int(camera.tall)))
+    image = pygame.transform.scale_by(image, camera.cell_size)
     image.set_alpha(150)
     return image, camera.pixel(seen.x, seen.top + 1)

@@ -17,6 +17,7 @@ class Performance:
     def __init__(self, document: Document, transport: Transport) -> None:
         self._document, self._transport = document, transport
         self._song: Piece | None = None
+        self._names: tuple[object, list[Name]] = None, []
 
     @property
     def tempo(self) -> float:
@@ -47,8 +48,11 @@ class Performance:
             self.set_tempo((round(bpm * self.tempo - bpm, 4) + change + bpm) / bpm)
 
     def _name(self, index: int) -> Name | None:
-        song = self._document.song
-        names = names_in(song, song.sections.get(self._document.section or ""))
+        snapshot = self._document.snapshot
+        if self._names[0] is not snapshot:  # Each fader asks in every frame.
+            song = snapshot.song
+            self._names = snapshot, names_in(song, song.sections.get(snapshot.section or ""))
+        names = self._names[1]
         return names[index] if index < len(names) else None
 
     def get(self, index: int, key: str) -> float | None:
