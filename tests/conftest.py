@@ -33,9 +33,13 @@ os.environ |= {
 
 
 def pytest_sessionstart(session):
-    """Fill the kernels' cache, so that no test depends on which ran before it."""
+    """Fill the kernels' cache, so that no test depends on which ran before it.
+
+    Where lifemusic is installed from a wheel, commands run that copy, and the tests this folder's.
+    """
     if not hasattr(session.config, "workerinput") and "NUMBA_BOUNDSCHECK" not in os.environ:
-        subprocess.run([sys.executable, "-m", "lifemusic.playback.warmup"], check=True)
+        for path in ([], ["-P"]):
+            subprocess.run([sys.executable, *path, "-m", "lifemusic.playback.warmup"], check=True)
 
 
 @pytest.fixture(autouse=True)
