@@ -1,6 +1,7 @@
 """Which part of the world is in view. It is exact, as floats cannot tell far cells apart."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,10 +16,11 @@ _REACH = Fraction(2**61)
 _SQUARE_BELOW = 12  # Pixels to a column, when zooming.
 
 
-def _pixels(cell: int, origin: Fraction, scale: Fraction, way: int) -> int:
-    """Return way * (cell - origin) * scale, rounded down. Fractions are too slow for each frame."""
-    above = way * (int(cell) * origin.denominator - origin.numerator) * scale.numerator
-    return min(max(above // (origin.denominator * scale.denominator), -(10**6)), 10**6)
+def _axis(origin: Fraction, scale: Fraction) -> Callable[[int], int]:
+    """Return cell -> (cell - origin) * scale, rounded down. Fractions are too slow for a frame."""
+    step, start = origin.denominator * scale.numerator, origin.numerator * scale.numerator
+    unit = origin.denominator * scale.denominator
+    return lambda cell: min(max((int(cell) * step - start) // unit, -(10**6)), 10**6)
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,14 @@ class Camera:
         (x, top), (right, y) = self.cell((0, 0)), self.cell(self.size)
         return Rect.spanning(x, y, right, top)
 
+    @cached_property
+    def _axes(self) -> tuple[Callable[[int], int], Callable[[int], int]]:
+        return _axis(self.left, self.scale), _axis(self.top, -self.tall)
+
     def pixel(self, x: int, y: int) -> Pixel:
         """Return the pixel of a cell's lower-left corner, clamped to a million each way."""
-        return _pixels(x, self.left, self.scale, 1), _pixels(y, self.top, self.tall, -1)
+        across, down = self._axes
+        return across(x), down(y)
 
     def box(self, rect: Rect) -> tuple[int, int, int, int]:
         x, y = self.pixel(rect.x, rect.top + 1)

@@ -78,24 +78,26 @@ class Picture(NamedTuple):
     kinds: Array | None = None
     """Each cell's kind, from the top row down, where cells are large enough to tell apart."""
 
-    def cell_box(self, row: int, column: int) -> pygame.Rect:
-        """Return where a cell of `kinds` is in the image, without the gap around it."""
+    def cell_boxes(self, rows: Array, columns: Array) -> list[pygame.Rect]:
+        """Return where cells of `kinds` are in the image, without the gaps around them."""
         wide, tall = self.scene.camera.cell_size
         gap = gap_between(self.scene.camera)
-        return pygame.Rect(column * wide + gap, row * tall + gap, wide - gap, tall - gap)
+        corners = zip((columns * wide + gap).tolist(), (rows * tall + gap).tolist(), strict=True)
+        return [pygame.Rect(corner, (wide - gap, tall - gap)) for corner in corners]
 
-    def colour(self, kind: int) -> pygame.Color:
-        word = (_BEHIND_NOTES if self.scene.has_notes else _PALETTE)[kind]
-        return pygame.Color(int(word) << 8 | 255)
+    def colours(self) -> list[pygame.Color]:
+        """Return the colour of each kind."""
+        words = _BEHIND_NOTES if self.scene.has_notes else _PALETTE
+        return [pygame.Color(word << 8 | 255) for word in words.tolist()]
 
 
 class Change(NamedTuple):
     """A birth or a death, at its place in a picture's image."""
 
     box: pygame.Rect
-    ground: pygame.Color
     ink: pygame.Color
-    is_birth: bool
+    ground: pygame.Color | None
+    """What hides a birth in the picture until it has grown. A death has none."""
 
 
 def gap_between(camera: Camera) -> int:
@@ -134,11 +136,10 @@ def _mark_deaths(made: Picture, kinds: Array) -> None:
     if scene.state.previous is None or scene.has_notes:
         return
     before = universe_of(scene.state.previous).grid(scene.camera.view)[::-1]
-    died = np.argwhere(before & (kinds & _LIFE == 0))
-    side = max(min(scene.camera.cell_size) // 6, 2)
-    for row, column in died.tolist() if len(died) <= _MOST_MARKED else ():
-        dot = pygame.Rect(0, 0, side, side).move_to(center=made.cell_box(row, column).center)
-        made.image.fill(palette.FAINT, dot)
+    died = np.nonzero(before & (kinds & _LIFE == 0))
+    dot = pygame.Rect(0, 0, side := max(min(scene.camera.cell_size) // 6, 2), side)
+    for box in made.cell_boxes(*died) if len(died[0]) <= _MOST_MARKED else ():
+        made.image.fill(palette.FAINT, dot.move_to(center=box.center))
 
 
 def changes(before: Picture, after: Picture) -> list[Change]:
@@ -146,18 +147,18 @@ def changes(before: Picture, after: Picture) -> list[Change]:
     old, new = before.scene, after.scene
     if before.kinds is None or after.kinds is None or old.camera != new.camera:
         return []
-    changed = np.argwhere((before.kinds & _LIFE > 0) != (after.kinds & _LIFE > 0))
-    if len(changed) > _MOST_MARKED or old.state.world.generation == new.state.world.generation:
+    changed = np.nonzero((before.kinds & _LIFE > 0) != (after.kinds & _LIFE > 0))
+    if len(changed[0]) > _MOST_MARKED or old.state.world.generation == new.state.world.generation:
         return []
+    old_inks, inks = before.colours(), after.colours()
 
-    def change(row: int, column: int, was: int, now: int) -> Change:
-        ink = after.colour(now) if now & _LIFE else before.colour(was)
-        return Change(after.cell_box(row, column), after.colour(now & ~_LIFE), ink, now & _LIFE > 0)
+    def change(box: pygame.Rect, was: int, now: int) -> Change:
+        if now & _LIFE:
+            return Change(box, inks[now], inks[now & ~_LIFE])
+        return Change(box, old_inks[was], None)
 
-    return [
-        change(row, column, int(before.kinds[row, column]), int(after.kinds[row, column]))
-        for row, column in changed.tolist()
-    ]
+    kinds = before.kinds[changed].tolist(), after.kinds[changed].tolist()
+    return list(map(change, after.cell_boxes(*changed), *kinds))
 
 
 def _kinds(scene: Scene, view: Rect) -> Array:

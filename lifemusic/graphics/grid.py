@@ -65,10 +65,11 @@ class GridPainter(NamedTuple):
     def changes(self, picture: Picture, changes: Iterable[Change], done: float) -> None:
         """Paint over a picture its births as they grow, and its deaths as they shrink."""
         corner, eased = self._placed(picture).topleft, 1 - (1 - done) ** 2
-        for box, ground, ink, is_birth in changes:
+        for box, ink, ground in changes:
             box = box.move(corner)
-            self.surface.fill(ground, box.clip(self.rect))
-            self.surface.fill(ink, box.scale_by(eased if is_birth else 1 - eased).clip(self.rect))
+            if ground:
+                self.surface.fill(ground, box.clip(self.rect))
+            self.surface.fill(ink, box.scale_by(eased if ground else 1 - eased).clip(self.rect))
         if picture.scene.has_notes:
             self.tune(picture.scene)
 

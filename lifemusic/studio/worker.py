@@ -99,4 +99,5 @@ class Workers:
     @property
     def shown(self) -> Job | None:
         """The job whose progress is shown, and which the user can cancel."""
-        return next((job for worker in self.all for job in worker.jobs if job.title), None)
+        busy = (worker for worker in self.all if worker._jobs)  # A frame asks a dozen times.
+        return next((job for worker in busy for job in worker.jobs if job.title), None)

@@ -81,7 +81,7 @@ def test_births_deaths_and_the_drawing_are_seen():
     drawn = colour(painter, 4, 5, "topleft")
     assert len({*map(tuple, (born, old, died, empty, drawn))}) == 5
     changes = cells.changes(first, second)
-    assert sorted(each.is_birth for each in changes) == [False, False, True, True]
+    assert sorted(bool(each.ground) for each in changes) == [False, False, True, True]
     painter.changes(second, changes, 0.3)
     assert colour(painter, 5, 6) == born != colour(painter, 5, 6, "topleft")
     assert colour(painter, 4, 5) == colour(painted(first), 4, 5)
