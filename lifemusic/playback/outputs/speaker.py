@@ -45,11 +45,12 @@ class Speaker(Output):
         self.device = device.name
         try:
             compiling.wait_for_synth()  # Or these imports would compile it a second time.
-            from lifemusic.audio.ring_stream import RingStream
+            if soundfont := self.spec.soundfont:
+                from lifemusic.audio.ring_stream import RingStream
+
+                return RingStream(device, soundfont, self._remarks.append, self._fail)
             from lifemusic.audio.stream import LiveStream
 
-            if soundfont := self.spec.soundfont:
-                return RingStream(device, soundfont, self._remarks.append, self._fail)
             return LiveStream(device)
         except BaseException:
             device.close()
