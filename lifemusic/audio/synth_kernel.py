@@ -53,6 +53,7 @@ STATE = np.dtype(
     [
         ("powers", np.float32, (_VOICES, MOST_MODES, 2, _HALF)),
         ("wave", np.float32, BLOCK),
+        ("pairs", np.float32, (BLOCK, 2)),  # The samples of a loop before and after each frame.
         ("bus", np.float32, (4, 2 * BLOCK)),  # Left and right, dry and then sent to the reverb.
         ("z", np.float32, (_VOICES, MOST_MODES, 2)),
         ("voices", _VOICE, _VOICES),
@@ -169,15 +170,19 @@ def _sum_modes(v: int, count: int, least: float, state: Any) -> float:
 
 @sound_inlined
 def _read_wave(voice: Any, layer: Any, step: int, state: Any) -> None:
-    """Fill `wave` from a loop. Positions in it have 32 bits of fraction."""
-    wave, waves, at = state.wave, state.waves, voice.at
+    """Fill `wave` from a loop. Positions in it have 32 bits of fraction.
+
+    Fetching samples does not vectorise, so it is kept apart from interpolating, which does.
+    """
+    wave, pairs, waves, at = state.wave, state.pairs, state.waves, voice.at
     first, last = layer.first, layer.frames - 1
     for t in range(BLOCK):
-        i, part = first + (at >> 32 & last), np.float32(at & 0xFFFFFFFF) * np.float32(2.0**-32)
-        before = waves[np.uint64(i)]
-        wave[t] = before + part * (waves[np.uint64(i + 1)] - before)
-        at += step
-    voice.at = at
+        i = first + (at + t * step >> 32 & last)
+        pairs[t, 0], pairs[t, 1] = waves[np.uint64(i)], waves[np.uint64(i + 1)]
+    for t in range(BLOCK):
+        part = np.float32(np.uint32(at + t * step)) * np.float32(2.0**-32)
+        wave[t] = pairs[t, 0] + part * (pairs[t, 1] - pairs[t, 0])
+    voice.at = at + BLOCK * step
 
 
 @sound_inlined
