@@ -13,17 +13,16 @@ from benchmarks.rendering import ROUNDS, song
 from tests.parts import FONT
 
 
-def processor_seconds(piece, path, **options):
-    start = time.process_time()
+def seconds(piece, path, **options):
+    start = time.perf_counter()
     lifemusic.export(piece, path, **options)
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def measure_speed(style, path, soundfont):
     piece, ways = song(style), ({}, {"stems": True}, {"loop": True})
     rounds = [
-        [processor_seconds(piece, path, soundfont=soundfont, **way) for way in ways]
-        for _ in range(ROUNDS)
+        [seconds(piece, path, soundfont=soundfont, **way) for way in ways] for _ in range(ROUNDS)
     ]
     mix, stems, loop = map(min, zip(*rounds, strict=True))
     what = f"{style} stems as {path.suffix} with {soundfont.name if soundfont else 'the synth'}"
@@ -43,8 +42,9 @@ if __name__ == "__main__":
     warnings.filterwarnings("ignore", ".* only roughly")
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or ("pop", "waltz"):
-            for suffix, font in ((".wav", None), (".wav", FONT), (".flac", None), (".ogg", None)):
-                measure_speed(name, Path(scratch, "a" + suffix), font)
+            measure_speed(name, Path(scratch, "a.wav"), FONT)
+            for suffix in (".wav", ".flac", ".ogg", ".mp3"):
+                measure_speed(name, Path(scratch, "a" + suffix), None)
         short, long = (in_fresh_process(peak_memory_mb, n, f"{scratch}/a.wav") for n in (1, 5))
     figure = f"{short:.0f} MB for one minute, {long:.0f} MB for five"
     verdict("memory of looped stems flat with length", figure, long <= 1.1 * short)

@@ -3,6 +3,7 @@
 import errno
 import wave
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
 from typing import BinaryIO
@@ -16,6 +17,7 @@ from lifemusic.formats.exports.format import WHOLE_JOB, Excerpt, Format, Share, 
 from lifemusic.formats.exports.loop import measured, repeated
 from lifemusic.music.clip import with_tempo
 from lifemusic.piece.section import VoiceId
+from lifemusic.runtime import cores
 from lifemusic.runtime.arrays import Array
 from lifemusic.theory import timing
 
@@ -83,15 +85,28 @@ def _write(
     stem_files: Mapping[VoiceId, BinaryIO] = {},
     share: Share = WHOLE_JOB,
 ) -> float:
-    """Write the mix and any stems, and return their length in seconds."""
-    frames = 0
+    """Write the mix and any stems, and return their length in seconds.
+
+    Other threads pack each block of the stems while the next is rendered.
+    """
+    frames, packing = 0, list[Future[object]]()
     with ExitStack() as stack:
-        outs = [stack.enter_context(encoder(excerpt, f)) for f in (file, *stem_files.values())]
+        files = file, *stem_files.values()
+        out, *outs = (stack.enter_context(encoder(excerpt, each)) for each in files)
+        pool = stack.enter_context(ThreadPoolExecutor(cores.usable(), "stems"))
         for block in stack.enter_context(closing(_frames(excerpt, stem_files, share))):
-            for write, each in zip(outs, block, strict=True):
-                write(np.rint(np.clip(each, -1, 1) * 32767).astype(np.int16))
-            frames += block.shape[1]
+            mix, *stems = (np.rint(np.clip(each, -1, 1) * 32767).astype(np.int16) for each in block)
+            out(mix)
+            _finish(packing)
+            packing = list(map(pool.submit, outs, stems))
+            frames += len(mix)
+        _finish(packing)
     return frames / _RATE
+
+
+def _finish(jobs: list[Future[object]]) -> None:
+    for job in jobs:
+        job.result()
 
 
 def write_wav(excerpt: Excerpt, file: BinaryIO, share: Share = WHOLE_JOB) -> float:
