@@ -7,6 +7,7 @@ from fractions import Fraction
 from lifemusic import limits
 from lifemusic.errors import InputError
 from lifemusic.theory.chart_tokens import Token
+from lifemusic.theory.chords import NO_CHORD
 from lifemusic.theory.harmony import length_in_bars
 
 _MOST_BEATS = 32
@@ -17,11 +18,13 @@ class Layout:
 
     def __init__(self, tokens: Sequence[Token], symbols: Mapping[str, str]) -> None:
         self.words, self.remarks = list[str](), list[str]()
-        self._has_bar_lines = any(each.kind == "bar" for each in tokens)
+        self._bar_lines = {each.text for each in tokens if each.kind == "bar"}
+        tokens = self._without_labels(tokens)
         self._last_bar = list[str]()
         self._opened: list[tuple[str, int]] = []
         self._line = self._strain = 0  # Where an x2, and a :| with no |:, go back to.
         self._first_ending: int | None = None
+        self._line_has_count = False
         run, kinds = list[Token](), [*(each.kind for each in tokens), "line"]
         signs = iter(range(len(kinds)))
         for n in signs:
@@ -31,7 +34,9 @@ class Layout:
                 continue
             self._add(run, is_repeated=kinds[n] == "close")
             is_inside, run = bool(run) and kinds[n + 1 : n + 2] == ["bar"], []
-            if kinds[n] in ("open", "start"):
+            if kinds[n] == "bar" and kinds[n + 1] in ("bar", "close"):
+                self._empty_bar()
+            elif kinds[n] in ("open", "start"):
                 self._opened.append((kinds[n], len(self.words)))
             elif kinds[n] == "ending":
                 self._ending(tokens[n].text)
@@ -42,11 +47,30 @@ class Layout:
                 next(signs)
                 self._close("close", tokens[n].text)
             elif kinds[n] == "times":
-                self._repeat_line(tokens[n].text, is_inside or kinds[n + 1] != "line")
+                is_plain = kinds[n + 1] == "line" and not (is_inside or tokens[n].is_joined)
+                self._repeat_line(tokens[n].text, is_plain)
             elif kinds[n] == "line" and kinds[n + 1 : n + 2] != ["times"]:
-                self._line = len(self.words)
+                self._line, self._line_has_count = len(self.words), False
         if self._opened or self._first_ending is not None:
             raise InputError("a repeat is never closed; write it like |: C | G :| or (C G) x2")
+
+    def _without_labels(self, tokens: Sequence[Token]) -> list[Token]:
+        """Leave out rehearsal marks: a letter in brackets, alone between bar lines or on a line."""
+        kinds, kept = ["line", *(each.kind for each in tokens), "line"], []
+        edges = {"line", "bar", "open", "close"} if "chord" in kinds else set()
+        for before, token, after in zip(kinds, tokens, kinds[2:], strict=False):
+            is_letter = token.kind == "shared" and re.fullmatch("[A-H]", " ".join(token.names))
+            if is_letter and {before, after} <= edges:
+                self.remarks.append("a letter in brackets is a label; for a chord, leave them off")
+                token = Token("line")
+            kept.append(token)
+        return kept
+
+    def _empty_bar(self) -> None:
+        self.remarks.append("an empty bar holds the chord before it; for a double bar, write ||")
+        self._last_bar = ["%" if self.words else NO_CHORD]
+        self.words += self._last_bar
+        limits.CHORDS.check(len(self.words))
 
     def _ending(self, number: str) -> None:
         if self._first_ending is not None or (number == "2") != (self._strain == len(self.words)):
@@ -65,14 +89,16 @@ class Layout:
             del self.words[-left_out:]
             self._first_ending, self._line, self._strain = None, len(self.words), len(self.words)
 
-    def _repeat_line(self, times: str, goes_on: bool) -> None:
+    def _repeat_line(self, times: str, is_plain: bool) -> None:
+        """A count is plain if it ends its line, and stands apart from the last chord."""
         start = max(self._line, self._opened[-1][1] if self._opened else 0)
-        if goes_on and len(self.words) - start > 1:
+        if (self._line_has_count or not is_plain) and len(self.words) - start > 1:
             self.remarks.append(
                 f"x{times} repeats all from {self.words[start]} on; "
                 f"to repeat less, put that in round brackets, as in C (F G) x{times}"
             )
         self._repeat(start, times)
+        self._line_has_count = True
 
     def _repeat(self, start: int, times: str) -> None:
         if start == len(self.words) or not int(times):
@@ -85,7 +111,9 @@ class Layout:
         """Add what stands between two bar lines or other signs."""
         if not (run := self._without_separators(run)):
             return
-        if self._has_bar_lines:
+        if self._bar_lines:
+            if "|" not in self._bar_lines and len(run) > 1 and not any(each.text for each in run):
+                self.remarks.append("those before a || share a bar; for one each, write C | G ||")
             self._last_bar = self._bar(run)
             self.words += self._last_bar
         else:
@@ -98,11 +126,12 @@ class Layout:
         """Drop dashes or slashes that only stand between chords, and so count no beats."""
         shape = "".join("c" if each.names else each.text for each in run)
         if not re.fullmatch("c(-c)*+", shape):
-            if self._has_bar_lines or not re.fullmatch("c(-?c)*+|c(/c)*+", shape):
+            is_even = re.fullmatch(r"c(-+)(c\1)*c?", shape) and shape.count("c") > 1
+            if self._bar_lines or not (is_even or re.fullmatch("c(-?c)*+|c(/c)*+", shape)):
                 return run
             if "/" in shape:
                 self.remarks.append("a / between spaces separates two; for a bass note, write C/E")
-            elif "-" in shape:
+            elif "-" in shape and not is_even:
                 self.remarks.append("a dash separates two; to hold one for longer, write C:2")
         return [each for each in run if each.names]
 

@@ -7,7 +7,7 @@ from lifemusic.errors import InputError
 from lifemusic.theory import chords
 from lifemusic.theory.chords import NO_CHORD, NUMERALS, Parts
 from lifemusic.theory.qualities import quality_of, read_quality
-from lifemusic.theory.released_chords import as_released
+from lifemusic.theory.released_chords import RAISED_LEADING_NOTE, as_released
 from lifemusic.theory.timing import METERS
 
 _NO_CHORD = re.compile(r"(?i)n\.?c\.?|n/c|tacet")
@@ -70,6 +70,12 @@ class Symbols:
             return NO_CHORD
         if word not in self.names and (number := _as_number(word)):
             return self._number(number)
+        if re.match(RAISED_LEADING_NOTE, word):
+            return self._symbol(word[1:])
+        if over := re.fullmatch("(IV?)(/[IViv]+)", word):
+            chords.checked_parts(word)
+            way_out = "that is in the second numeral's key, and for a bass note write IV/5"
+            return self._remark(word, f"{over[1]}maj{over[2]}", way_out)
         if figured := _FIGURES.fullmatch(word):
             return self._figured(figured)
         parts = chords.checked_parts(word)
@@ -106,8 +112,12 @@ class Symbols:
         word, (chord, figures, slash) = figured[0], figured.groups("")
         if figures != "6":
             symbol = chord + {"2": "42"}.get(figures, figures.replace("/", "")) + slash
+            way_out = "that is an inversion, and Iadd2 adds a second" if figures == "2" else ""
+            if re.fullmatch("(I|III|IV|VI)(65|4[23])", symbol):
+                symbol = f"{chord}maj{symbol[-2:]}"
+                way_out = way_out or "that has the key's seventh, and Idom42 has a dominant one"
             chords.checked_parts(symbol)
-            return symbol
+            return self._remark(word, symbol, way_out) if way_out else symbol
         if self._has_figures or not re.search("[IViv]$", chord):
             symbol, way_out = (
                 f"{chord}63{slash}",
@@ -139,4 +149,5 @@ def _spelt(parts: Parts) -> str:
     root = root.lower() if is_minor and (root != "VII" or not parts.suffix) else root
     root = root if is_minor else root.replace("i", "I").replace("v", "V")
     short = suffix[1:] if root.islower() and suffix in ("m", "m6", "m7", "m9") else suffix
-    return root + ("add6" if short == "6" else short) + parts.slash
+    symbol = root + ("add6" if short == "6" else short) + parts.slash
+    return symbol[1:] if re.match(RAISED_LEADING_NOTE, symbol) else symbol

@@ -13,7 +13,7 @@ _SIGNS = str.maketrans(
     {"♯": "#", "♭": "b", "×": "x", "𝄆": "|:", "𝄇": ":|", "𝄎": "%", "‖": "|", "│": "|", "→": " - "}
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u200b\ufeff", "")
-    | {"\r": "\n"}
+    | {"∅": "ø", "˚": "°", "\r": "\n"}
 )
 _COUNT = r"(?:[xX*] ?[0-9]{1,9}|[0-9]{1,9}[xX])"
 _ALTERATIONS = (
@@ -21,7 +21,7 @@ _ALTERATIONS = (
 )
 _WORD = r"(?:(?![xX*][0-9]|->)[^\s,;|\[\]():>])++"
 _TOKEN = re.compile(
-    rf"""(?P<close>:\|\|?(?!:)|:(?=\|\|?:))|(?P<open>\|\|?:)|(?P<bar>\|\]?)|(?P<line>\n)
+    rf"""(?P<close>:\|\|?(?!:)|:(?=\|\|?:))|(?P<open>\|\|?:)|(?P<bar>\|[|\]]?)|(?P<line>\n)
     |(?P<ending>\[?[12]\.(?![0-9]))
     |(?P<times>\({_COUNT}\)|{_COUNT}(?![^\s,;|:)]))|(?P<start>\()|(?P<end>\))
     |\[(?P<shared>[^\[\]]*+)\]|(?P<beat>-?>|[-/]|\.(?![^\s|]))
@@ -30,6 +30,8 @@ _TOKEN = re.compile(
 )
 _BEFORE_A_NAME = re.compile(r"-(?=[A-Ha-hN]|[#b]?[IViv])")
 _BEFORE_A_NUMBER = re.compile(r"-(?=[#b]?[1-7]|N)")
+_BEATS = re.compile(r"(//+|/$|\.\.+)")
+_BEATS_OR_DASHES = re.compile(r"(//+|/$|\.\.+|--+|-(?=[A-Ha-hNIViv]|$)|(?<=\b[1-7])-)")
 
 
 class Token(NamedTuple):
@@ -38,12 +40,15 @@ class Token(NamedTuple):
     names: tuple[str, ...] = ()
     """The chord, or those in brackets."""
     text: str = ""
-    """A chord's length, a number of times, an ending's number, or the sign for a beat."""
+    """A chord's length, a number of times, an ending's number, or the sign as it was typed."""
+    is_joined: bool = False
+    """Whether a number of times follows a chord with no space, as in C*2."""
 
 
 def tokens_of(text: str) -> list[Token]:
-    tidy = "".join(unicodedata.normalize("NFKC", each) for each in text).translate(_SIGNS)
-    tidy = tidy.replace("./.", "%")
+    tidy = "".join(unicodedata.normalize("NFKC", each) for each in text.translate(_SIGNS))
+    tidy = re.sub("(?<=[A-G])♮", "", tidy.translate(_SIGNS))
+    tidy = tidy.replace("./.", "%").replace("(N.C.)", "N.C.")
     tokens, count = list[Token](), 0
     for match in _TOKEN.finditer(tidy):
         for token in _tokens(match):
@@ -54,13 +59,13 @@ def tokens_of(text: str) -> list[Token]:
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
     if word := match["chord"]:
-        bare = word.rstrip("/")
-        *others, last = _between_dashes(bare)
-        yield from (Token("chord", (name,)) for name in others)
+        *others, last = _chords_and_beats(word)
         if match["length"] == "":
             raise InputError(f"{word[:40]!r} has a colon but no length; give bars, as in C:2")
-        yield Token("chord", (last,), match["length"] or "")
-        yield from [Token("beat", text="/")] * (len(word) - len(bare))
+        if match["length"] and not last.names:
+            raise InputError(f"{word[:40]!r} has both beats and a length; write it like C:2")
+        yield from others
+        yield last._replace(text=match["length"] or last.text)
     elif match["shared"] is not None or match[0] in ("[", "]"):
         inner = tokens_of(match["shared"] or "")
         names = tuple(name for each in inner for name in each.names)
@@ -71,7 +76,19 @@ def _tokens(match: re.Match[str]) -> Iterator[Token]:
         raise InputError(f"the chords cannot hold {match[0]!r} there; write them like | C | Am G |")
     else:
         text = re.sub("[^0-9]", "", match[0]) if match["times"] or match["ending"] else match[0]
-        yield Token(match.lastgroup or "", text="-" if ">" in text else text)
+        is_joined = bool(match["times"]) and match.string[match.start() - 1].isalnum()
+        yield Token(match.lastgroup or "", (), "-" if ">" in text else text, is_joined)
+
+
+def _chords_and_beats(word: str) -> Iterator[Token]:
+    """Split C//G or C-G-. A dash that is doubled or comes last does not make these minor."""
+    has_dashes = ("--" in word or word.endswith("-")) and _between_dashes(word) != [word]
+    has_dashes |= word.endswith("--")
+    for n, part in enumerate((_BEATS_OR_DASHES if has_dashes else _BEATS).split(word)):
+        if n % 2:
+            yield from (Token("beat", text=sign) for sign in part)
+        elif part:
+            yield from (Token("chord", (name,)) for name in _between_dashes(part))
 
 
 def _between_dashes(word: str) -> list[str]:

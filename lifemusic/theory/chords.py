@@ -93,6 +93,8 @@ def checked_parts(symbol: str) -> Parts:
     if match := re.fullmatch(f"({LETTER})([24])(/{LETTER})?", symbol):
         sus, added = (match[1] + each + match[4] for each in ("sus", "add"))
         raise InputError(f"the chord {symbol} has two readings; write {sus} or {added}")
+    if match := re.fullmatch(rf"({LETTER})\+9", symbol):
+        raise InputError(f"{symbol} has two readings; write {match[1]}aug9 or {match[1]}add9")
     raise InputError(
         f"unknown chord {symbol[:40]!r}; write it like C, Am, G7, Fmaj7, C/E, a numeral such as "
         "ii7 or bVII, or a degree 1 to 7"

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lifemusic.errors import InputError, LifeMusicWarning
+from lifemusic.text import normalised
 from lifemusic.theory.pitch import LETTER, check_not_h
 from lifemusic.theory.scales import SCALES, Scale, parse_scale
 
@@ -82,8 +83,9 @@ class Key(NamedTuple):
 @lru_cache(256)
 def parse_key(text: str) -> Key:
     """Read D minor, Dm, D-, Bb, F# dorian or E flat major."""
-    words = re.sub(r"(?i)[ -]?flat", "b", re.sub(r"(?i)[ -]?sharp", "#", text.strip()[:40]))
-    words = re.sub(f"^({LETTER}) ?[-\u2010-\u2014\u2212]$", r"\1m", words)
+    words = re.sub("[\u2010-\u2014\u2212]", "-", normalised(text)[:40])
+    words = re.sub(r"(?i)[ -]?flat", "b", re.sub(r"(?i)[ -]?sharp", "#", words))
+    words = re.sub(f"^({LETTER}) ?-$", r"\1m", words)
     match = re.fullmatch(f"{LETTER}[ _-]*([A-Za-z]*)", words)
     mode = match and ("major" if match[3] == "M" else match[3].lower())
     mode = _SHORT_MODES.get(mode or "", mode)

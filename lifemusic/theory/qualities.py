@@ -15,8 +15,14 @@ _CHANGE = re.compile(
 )
 _HEAD = re.compile(
     r"(?:(?P<minor>(?i:minor|min|mi)|m(?!(?i:aj)|a(?![dl]))|-)|(?P<dim>(?i:dim)|[°o](?!mit))"
-    r"|(?P<half>[øØ])|(?P<aug>(?i:aug)|\+(?!9|11))|(?P<dominant>dom))?"
+    r"|(?P<half>[øØ])|(?P<aug>(?i:aug)|\+(?!11))|(?P<dominant>dom))?"
     rf"(?:(?!Madd)(?P<major>{_MAJOR})|M)?(?P<top>6/?9|6|7(?P<late>M|maj(?!7))?|9|11|13)?"
+)
+_RESPELT = (
+    (r"^sus([24]?)(7|9|13)", r"\2sus\1"),
+    (r"^\+5", "+"),
+    (r"^h7", "ø7"),
+    (r"(?<=[(,/])(5|9|11|13)([-+])(?![0-9])", r"\2\1"),
 )
 _DEGREES = {"2": 2, "9": 2, "4": 5, "11": 5, "5": 7, "6": 9, "13": 9, "7": 10}
 _ABOVE_SEVENTH = {"7": (), "9": (2,), "11": (2, 5), "13": (2, 9)}
@@ -34,6 +40,10 @@ def read_quality(suffix: str, is_minor: bool = False) -> Intervals | None:
     """Return the semitones above the root, or None. `is_minor` holds unless a triad is named."""
     if suffix in ("5", "(5)"):
         return 0, 7
+    if suffix.startswith("+9"):  # It is aug9 to some, and add9 to others.
+        return None
+    for other, usual in _RESPELT:
+        suffix = re.sub(other, usual, suffix)
     head = _HEAD.match(suffix)
     assert head  # All of it is optional.
     notes, at = _unaltered(head, is_minor), head.end()

@@ -17,6 +17,8 @@ _SLASH = f"(?:/(?:{_NUMERAL}|[#♯b♭]?[1-7]|{LETTER}))?"
 _NAME = f"[1-7%]|{LETTER}(?:{_SUFFIX})(?:/{LETTER})?"
 _ROMAN = re.compile(f"({_NUMERAL})({_SUFFIX}|(?<=[iv])7b5)({_SLASH})")
 _SIXTH = "add6"
+RAISED_LEADING_NOTE = "[#♯]vii([°oø]|dim)"
+"""How some write a minor key's vii°."""
 
 NEWER = (
     rf"(?<![^\s,|\[\]])(?!(?:default|{_NAME}|{_NUMERAL}(?:{_SUFFIX}|{_SIXTH}|(?<=[iv])7b5){_SLASH})"
@@ -31,6 +33,8 @@ def as_released(symbol: str) -> str | None:
         numeral, suffix, slash = match[1], match[2], match[3]
         if suffix in ("7b9", "maj9"):  # These were major on a lower-case numeral too.
             numeral = numeral.replace("i", "I").replace("v", "V")
+        if re.match(RAISED_LEADING_NOTE, symbol):  # This was on the tonic.
+            numeral = "i"
         return numeral + (_SIXTH if suffix == "6" else suffix) + slash
     return symbol if re.fullmatch(_NAME, symbol) else None
 

@@ -1,11 +1,12 @@
 """A tune as plain notes, from text or from a piece."""
 
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from lifemusic.errors import InputError
+from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.music import theme_changes
 from lifemusic.music.clip import make_clip, without_pedal
 from lifemusic.music.mix import UNSET_VALUES
@@ -121,7 +122,15 @@ def typed(text: str, step: str = "1/4") -> Tune:
         tick += ticks
     if not notes:
         raise InputError('there are no notes in --notes; write them like "C5 E5 G5 ."')
+    if re.fullmatch("[^-]+( - [^-]+){2,}", text):
+        _remark("each dash is a rest; for notes in a row, leave them out")
+    if low := re.search(r"(?<![^\s,+|])[0-9](?![^\s,+|:])", text):
+        _remark(f"{low[0]} is a MIDI note too low to hear; write a note like C5, a length like 1.5")
     return Tune(notes, float(tick))
+
+
+def _remark(words: str) -> None:
+    warnings.warn(f"in the notes, {words}", LifeMusicWarning, 3)
 
 
 def _pitch(name: str, octave: int) -> tuple[int, int]:

@@ -53,6 +53,14 @@ def heard(progression):
         ("C-7-F7-Bb A- D-", "Cm7 F7 Bb Am Dm"),
         ("C / / / | G / / /", "C G"),
         ("C/// G///", "C G"),
+        ("C--G--F--C", "C G F C"),
+        ("C-G-\nAm-F-", "C G Am F"),
+        ("1-5-6-4-", "C G Am F"),
+        ("|C-G-|Am---|F//G|C...|", "C:0.5 G:0.5 Am F:0.75 G:0.25 C"),
+        ("| C | G || Am | F ||", "C G Am F"),
+        ("[C] [G]\n[A]", "C G A"),
+        ("B♮ (N.C.) C˚7", "B N.C. Cdim7"),
+        ("I #vii°7", "C Bdim7"),
         ("| C . . G | F - - - | / / Am / |", "C:0.75 G:0.25 F:1.5 Am:0.5"),
         ("| C | % | G % |", "C:2 G"),
         ("| C | ./. |", "C:2"),
@@ -87,6 +95,16 @@ def test_a_chart_with_one_reading_is_read_with_no_remark(text, expected):
         ("ii7b9", "Dm7b9", "lower-case numeral is minor"),
         ("C / E", "C E", "for a bass note, write C/E"),
         ("C G x2 F", "C G C G F", "repeats all from C on"),
+        ("C x2 G F x2", "C C G F G F", "repeats all from G on"),
+        ("Am C*2", "Am C Am C", "repeats all from Am on"),
+        ("| C | | G |  |", "C:2 G:2", "an empty bar holds"),
+        ("|: C | :|", "C:2 C:2", "an empty bar holds"),
+        ("[A]\n| C | G |\n[B] | F |", "C G F", "is a label"),
+        ("[A]\nC G\n[B]\nF", "C G F", "is a label"),
+        ("C G ||", "C:0.5 G:0.5", "share a bar"),
+        ("IV/V", "C", "for a bass note write IV/5"),
+        ("I42 IV65", "Cmaj7/B Fmaj7/A", "the key's seventh"),
+        ("V2", "G7/F", "Iadd2 adds a second"),
     ],
 )
 def test_of_two_readings_the_one_taken_is_named_once(cli, text, expected, remark):
@@ -99,15 +117,16 @@ def test_of_two_readings_the_one_taken_is_named_once(cli, text, expected, remark
 @pytest.mark.parametrize(
     ("spellings", "intervals"),
     [
-        ("Cm7♭5 Cm7(b5) C-7b5 Cmi7-5 Cø7", (0, 3, 6, 10)),
+        ("Cm7♭5 Cm7(b5) C-7b5 Cmi7-5 Cø7 C∅7 Ch7 Cm7(5-)", (0, 3, 6, 10)),
         ("CΔ7 CMaj7 C∆ Cma7 C^7 CM⁷", (0, 4, 7, 11)),
-        ("C7sus C7sus4 C7(sus4)", (0, 5, 7, 10)),
+        ("C7sus C7sus4 C7(sus4) Csus7", (0, 5, 7, 10)),
         ("C6/9 C69 C6add9 C6(9)", (0, 2, 4, 7, 9)),
         ("C11", (0, 2, 4, 5, 7, 10)),
         ("C13", (0, 2, 4, 7, 9, 10)),
         ("C7#9 C7(♯9) C7+9", (0, 3, 4, 7, 10)),
         ("Cm(maj7) C-Δ7 CminMaj7 Cm/maj7", (0, 3, 7, 11)),
         ("C7(b9,#11) C7b9#11", (0, 1, 4, 6, 7, 10)),
+        ("C+ C+5 C(#5)", (0, 4, 8)),
         ("C+7 Caug7 C7#5", (0, 4, 8, 10)),
     ],
 )
@@ -122,6 +141,7 @@ def test_a_symbol_is_a_root_a_quality_and_alterations(spellings, intervals):
     [
         ("Hm", "H is written B"),
         ("G/H", "H is written B"),
+        ("C+9", "Caug9 or Cadd9"),
         ("C2", "Csus2 or Cadd2"),
         ("3/4 | C | G |", "time signature"),
         ("4/4 1 5", "time signature"),
@@ -165,11 +185,21 @@ def test_every_style_composes_over_any_chord(style, text):
 
 
 def test_keys_and_meters(cli):
-    assert [piece(key=text).key for text in ("A-", "A –", "Ami")] == ["A minor"] * 3
+    minors = "A-", "A –", "Ami", "A\xa0minor", "A–minor"
+    assert [piece(key=text).key for text in minors] == ["A minor"] * 5
     assert cli("show glider --key a")[1].count("a is read as A major; for minor, write Am") == 1
     assert "H is written B" in cli("show glider --key Hm", code=2)[1]
     meters = [piece(meter=text).meter for text in ("C", "common time", "C|", "cut", "¢")]
     assert meters == ["4/4", "4/4", "2/2", "2/2", "2/2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"), [("C4 - E4 - G4", "each dash is a rest"), ("C4:1,5 D", "5 is a MIDI note")]
+)
+def test_notes_that_may_mean_something_else_get_a_remark(text, remark):
+    assert len(typed("C4:1.5 - - 60:2,62 C-1 D:1/2").notes) == 5
+    with pytest.warns(LifeMusicWarning, match=remark):
+        typed(text)
 
 
 def test_an_octave_goes_with_the_letter():
@@ -197,6 +227,8 @@ def saved(version, line):
         ("C G | %", "C:0.5 G:0.5 G"),
         ("ii7b9", "D7b9"),
         ("1 b7", "C B7"),
+        ("| C | | G |", "C G"),
+        ("#vii°7", "Cdim7"),
     ],
 )
 def test_a_file_of_version_2_keeps_its_meaning(text, before):
@@ -233,7 +265,7 @@ symbols = (
     | joined("1,2,5,6,b7", ",,m,7,-7", ",,/3")
     | st.just("N.C.")
 )
-signs = joined(" , , , | , | , - , / , % ,:2 ,:1/3 ,\n, x2 , :| ,| % |,| 1. ,:|2. ")
+signs = joined(" , , ,--,| | ,\n[A]\n, | , | , - , / , % ,:2 ,:1/3 ,\n, x2 , :| ,| % |,| 1. ,:|2. ")
 charts = st.lists(st.tuples(symbols, signs).map("".join), min_size=1, max_size=6).map("".join)
 scraps = st.lists(st.sampled_from([*"CbmI1267#/|:%-.()[]x ,\n", "sus", "N.C."])).map("".join)
 
@@ -272,6 +304,10 @@ def calls_to_read(text):
 UNITS = [
     "C ",
     "C-",
+    "C--",
+    "-",
+    "| ",
+    "[A]\n",
     "C(",
     "(",
     "[",
