@@ -318,6 +318,15 @@ def test_a_bank_or_a_system_message_says_which_channels_are_drums(channel, setup
     assert is_drums(drums_on(channel, *setup)) == drums
 
 
+def test_a_reset_takes_back_the_choice_of_drums_and_each_port_has_its_own_banks():
+    reset = [(10, message) for _, message in sysex(GS_RESET)]
+    chosen = sysex("41 10 42 12 40 1a 15 02 0f") + reset
+    assert not is_drums(saved(keys(SCALE), chosen + keys([36, 38], channel=10, start=480)))
+    other_port = [(0, mido.MetaMessage("midi_port", port=1)), *moves(0, {0: 120})]
+    path = saved(keys(SCALE), other_port + keys([36, 38]))
+    assert is_drums(path) and everywhere(path)[:, 1].tolist() == SCALE
+
+
 def test_a_channel_that_turns_to_drums_keeps_its_earlier_notes():
     path = saved(keys([72, 74, 36, 38]) + moves(0, {900: 127}))
     assert is_drums(path) and everywhere(path)[:, 1].tolist() == [72, 74]

@@ -115,8 +115,9 @@ def _activity(controls: list[Control]) -> Counter[int]:
 
 def _pitched_and_drums(track: FileTrack) -> Iterator[FileTrack]:
     kinds: dict[bool, list[TuneNote]] = defaultdict(list)
+    plays_drums = track.conductor.drum_channels.plays_drums
     for note in track.notes:
-        kinds[track.conductor.drum_channels.plays_drums(note.tick, track.channel)].append(note)
+        kinds[plays_drums(note.tick, track.port, track.channel)].append(note)
     return (replace(track, notes=notes, drums=drums) for drums, notes in kinds.items())
 
 
@@ -137,6 +138,8 @@ def _chunk_tracks(
             name = name or decoded(body)[:1000].strip("\0 \t\r\n\ufeff")
         elif meta == reader.PORT:
             port = body.lstrip(b"\0")
+        elif meta == reader.SYSTEM_EXCLUSIVE:
+            conductor.sets_up_synth |= not conductor.drum_channels.understands(tick, port, body)
         elif meta:
             if not (timecode and meta == reader.TEMPO):
                 _conduct(conductor, tick, meta, body)
@@ -158,7 +161,7 @@ def _chunk_tracks(
             value = body[1] if kind == PRESSURE else min(body[2], 127)
             controls[messages.channel(body)].append((tick, number, value))
             if number == BANK:
-                conductor.drum_channels.select_bank(tick, messages.channel(body), value)
+                conductor.drum_channels.select_bank(tick, port, messages.channel(body), value)
     programs = {n: programs[n] or conductor.programs[n] for n in sorted({*notes, *controls})}
     return [
         FileTrack(name, n, notes[n], tick, conductor, programs[n], controls[n], port)
@@ -169,8 +172,6 @@ def _chunk_tracks(
 def _conduct(conductor: Conductor, tick: float, meta: int, body: bytes) -> None:
     if meta == reader.TEMPO and any(body[:3]):
         conductor.tempos.append((tick, round(60e6 / int.from_bytes(body[:3]), 3)))
-    elif meta == reader.SYSTEM_EXCLUSIVE:
-        conductor.sets_up_synth |= not conductor.drum_channels.understands(tick, body)
     elif meta == reader.TIME_SIGNATURE and len(body) > 1 and body[0] and body[1] <= 6:
         conductor.meters.append((tick, (body[0], 2 ** body[1])))
     elif meta == reader.KEY and len(body) > 1:

@@ -1,7 +1,7 @@
 """Which channels play drums: channel 10, and those that a GS, XG or General MIDI 2 file names."""
 
 import re
-from bisect import bisect_right, insort
+from bisect import bisect_right, insort, insort_left
 from collections import defaultdict
 
 from lifemusic.theory.drums import DRUM_CHANNEL
@@ -15,33 +15,39 @@ _XG_PART = re.compile(rb"\x43[\x10-\x1f]\x4c\x08([\x00-\x0f])([\x01\x07])(.)", r
 _XG_BANK = b"\x01"
 _GM2_DRUMS, GM2_PITCHED, _XG_KITS = 120, 121, (126, 127)
 
-_ByChannel = dict[int, list[tuple[float, int]]]
+_Changes = list[tuple[float, int]]
 
 
 class DrumChannels:
     """Is told a file's banks and system messages, from any of its tracks."""
 
     def __init__(self) -> None:
-        self._banks: _ByChannel = defaultdict(list)
-        self._modes: _ByChannel = defaultdict(list)
+        self._banks = defaultdict[tuple[bytes, int], _Changes](list)  # By port and channel.
+        self._modes = defaultdict[int, _Changes](list)
         self._is_gs = self._is_xg = False
 
-    def select_bank(self, tick: float, channel: int, bank: int) -> None:
-        insort(self._banks[channel], (tick, bank), key=_tick)
+    def select_bank(self, tick: float, port: bytes, channel: int, bank: int) -> None:
+        insort(self._banks[port, channel], (tick, bank), key=_tick)
 
-    def understands(self, tick: float, body: bytes) -> bool:
+    def understands(self, tick: float, port: bytes, body: bytes) -> bool:
         """Take a system exclusive message. Returns whether it is a reset, or chooses drums."""
         self._is_gs |= bool(_GS_RESET.match(body))
         self._is_xg |= bool(_XG_ON.match(body))
         if part := _GS_PART.match(body):
             insort(self._modes[_GS_CHANNELS[part[1][0] % 16]], (tick, part[2][0]), key=_tick)
         elif part := _XG_PART.match(body):
-            table = self._banks if part[2] == _XG_BANK else self._modes
-            insort(table[part[1][0] + 1], (tick, part[3][0]), key=_tick)
-        return bool(part) or any(reset.match(body) for reset in (_GM_RESET, _GS_RESET, _XG_ON))
+            channel = part[1][0] + 1
+            changes = self._banks[port, channel] if part[2] == _XG_BANK else self._modes[channel]
+            insort(changes, (tick, part[3][0]), key=_tick)
+        elif any(reset.match(body) for reset in (_GM_RESET, _GS_RESET, _XG_ON)):
+            for channel in _GS_CHANNELS:  # What any track chooses at the same tick comes after it.
+                insort_left(self._modes[channel], (tick, channel == DRUM_CHANNEL), key=_tick)
+        else:
+            return False
+        return True
 
-    def plays_drums(self, tick: float, channel: int) -> bool:
-        bank = _at(self._banks[channel], tick, 0)
+    def plays_drums(self, tick: float, port: bytes, channel: int) -> bool:
+        bank = _at(self._banks[port, channel], tick, 0)
         if bank in (_GM2_DRUMS, GM2_PITCHED):
             return bank == _GM2_DRUMS
         has_kits = self._is_xg or not self._is_gs  # GS has the MT-32's sounds in those banks.
@@ -54,6 +60,6 @@ def _tick(change: tuple[float, int]) -> float:
     return change[0]
 
 
-def _at(changes: list[tuple[float, int]], tick: float, otherwise: int) -> int:
+def _at(changes: _Changes, tick: float, otherwise: int) -> int:
     index = bisect_right(changes, tick, key=_tick)
     return changes[index - 1][1] if index else otherwise
