@@ -55,14 +55,17 @@ def _without_rests(values: Sequence[float]) -> list[float]:
 
 
 def guessed(values: Sequence[float]) -> str | None:
-    """Return the kind of encoder, or None for a knob, which never repeats a value or leaps."""
+    """Return the kind of encoder, or None for a knob, which seldom repeats a value or leaps."""
     sent = _without_rests(values)
     if {*sent} == {0}:  # A knob at its end may send that again.
         return "127/0" if sent[2:] else None
     is_odd = any(a == b or abs(a - b) > 32 for a, b in pairwise(sent))
     # A knob that goes 63, 64, 65 has not come back to rest.
     is_both_ways = {*sent} in ({63, 65}, {15, 17}) and (sent == values or values[-1] in _RESTS)
-    return _kind_of(sent) if is_odd or is_both_ways else None
+    kind = _kind_of(sent) if is_odd or is_both_ways else None
+    # A fader's sweep may repeat a value. An encoder that speeds up starts with one click.
+    is_sweep = len({*sent}) > 3 and sorted(sent) in (sent, sent[::-1])
+    return None if kind and is_sweep and abs(clicks(kind, sent[:1])) > 1 else kind
 
 
 def is_ambiguous(values: Sequence[float]) -> bool:

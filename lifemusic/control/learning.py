@@ -8,6 +8,7 @@ from lifemusic.control.sources import DATA, LOW, PARAMETERS, SELECTS, Move, Sour
 from lifemusic.piece.settings import Number
 
 _FIRST_MODE_MESSAGE = 120  # Controllers from here on, such as All Notes Off, are no knobs.
+_FINE_VELOCITY = 88  # Some keyboards send this controller before each note.
 _QUIET_S, _ENOUGH = 0.6, 16  # Learning ends on a pause, or after so many values.
 _BURST_S = 0.03  # The messages of one move come within this time.
 
@@ -49,6 +50,8 @@ class Learning:
         beside = [each for each in self.heard if each.channel == channel and each != source]
         if number in (0, LOW) and any(each.kind == "program" for each in beside):
             return False  # It is a bank select.
+        if number == _FINE_VELOCITY and any(each.kind == "note" for each in beside):
+            return False
         if kind == "cc14":
             return self._has_halves(source) and (number > 0 or len({*values}) > 1)
         if number in SELECTS and source._replace(number=number ^ 1) in beside:
@@ -71,7 +74,8 @@ class Learning:
         paused = now_s > latest_s + _QUIET_S
         if source.kind == "nrpn_steps":
             return True
-        if source.kind == "cc" and (source.number in (0, *SELECTS) or source.number // LOW == 1):
+        is_part = source.kind == "cc" and (source.number in SELECTS or source.number // LOW == 1)
+        if is_part or (source.kind in ("cc", "cc14") and source.number == 0):
             # A program, a value or a high half may follow. That changes after 128 low halves.
             if not (paused or values[128 if source.number // LOW == 1 else _ENOUGH :]):
                 return False

@@ -118,13 +118,22 @@ def test_a_plain_knob_may_have_any_number(rig, number):
 
 @pytest.mark.parametrize("bank", [[(0, 0), (32, 0)], [(0, 121), (32, 3)], [(0, 1)], [(32, 5)]])
 @pytest.mark.parametrize("target", [BPM, MUTE], ids=str)
-def test_a_program_is_learnt_and_not_its_bank(rig, bank, target):
+@pytest.mark.parametrize("gap_s", [0, 0.2])
+def test_a_program_is_learnt_and_not_its_bank(rig, bank, target, gap_s):
     rig.knobs.learn(target)
     for pair in bank:
         rig.burst(pair)
+        rig.run(gap_s)
     rig.knobs.receive(bytes([0xC0, 5]))
     rig.run()
     assert learnt() == [("program 5 on channel 1", "absolute")]
+
+
+def test_a_pad_is_learnt_and_not_its_fine_velocity(rig):
+    rig.knobs.receive(bytes([0xB0, 88, 40]))
+    rig.knobs.receive(bytes([0x90, 36, 100]))
+    rig.run(1)
+    assert learnt() == [("note 36 on channel 1", "absolute")]
 
 
 ENCODERS = [
@@ -156,7 +165,16 @@ def test_an_endless_encoder_moves_one_step_a_click(rig, mode, rest, turns):
 
 
 @pytest.mark.parametrize(
-    "values", [(0, 1, 2, 3), (15, 16, 17, 16, 15), (63, 64, 65), (125, 126, 127), (3, 2, 1, 0)]
+    "values",
+    [
+        (0, 1, 2, 3),
+        (15, 16, 17, 16, 15),
+        (63, 64, 65),
+        (125, 126, 127),
+        (3, 2, 1, 0),
+        (120, 123, 126, 127, 127),
+        (2, 3, 3, 4, 5, 6),
+    ],
 )
 def test_an_ordinary_knob_is_not_taken_for_an_encoder(rig, values):
     rig.cc(16, *values)
