@@ -121,7 +121,8 @@ class _Writer:
         take = self._take(name, kind, piece)
         others = (note for note in theme_of(piece).notes if note.track > 1)
         notes = [note for note in (*take.notes, *others) if _is_played(piece, note[:2], note.track)]
-        if self._choices.get("loop") and name == self._names[-1] and "chords" not in self.fixed:
+        closes_loop = self._choices.get("loop") and name == self._names[-1]
+        if closes_loop and "chords" not in self.fixed:
             piece, notes = self._leading_back(piece, notes)
         section = Section(generations=[take.generation] * self.layout.rounds, tune=notes)
         if kinds.is_ending(name):
@@ -131,6 +132,9 @@ class _Writer:
             )
         elif not kinds.is_body(name):
             section = Section(bars=self.layout.intro_bars)
+        elif closes_loop and self.layout.cut_bars:
+            bars = self.layout.bars - self.layout.cut_bars
+            section = Section(start=take.generation, bars=bars, tune=notes)
         piece = arrange.with_soloist(piece, self._band, kind, take.notes)
         section = arrangement.sounding_like(self.base, section, piece)
         return replace(section, **arrange.shaping(name, self._names, self.kinds, self.base))
@@ -138,7 +142,8 @@ class _Writer:
     def _leading_back(self, piece: Piece, notes: list[ThemeNote]) -> tuple[Piece, list[ThemeNote]]:
         opening = self._with_chords(self._names[0], self.kinds[self._names[0]])
         first = chords_of(opening).chords_in(tonality.key_of(opening))[0]
-        return turnaround.leading_to(first, piece, notes, self._band.style, bool(self._line))
+        style, may_shorten = self._band.style, bool(self._line)
+        return turnaround.leading_to(first, piece, notes, style, may_shorten, self.layout.cut_bars)
 
     def _with_chords(self, name: str, kind: Kind) -> Piece:
         if "chords" in self.fixed or kind.tune not in ("chorus", "bridge"):

@@ -37,6 +37,8 @@ class Layout(NamedTuple):
     intro_bars: int
     ending_bars: int
     """Before the final chord, which has one more."""
+    cut_bars: int = 0
+    """Left off the last section of a loop, so that it fits a fixed tempo."""
 
 
 class Source(NamedTuple):
@@ -84,11 +86,10 @@ def planned(source: Source, choices: Mapping[str, Any], has_fixed_tempo: bool) -
         count = _USUAL_VARIATIONS + 1 if source.is_given_tune else count
         return min(layouts(usual, [count], [1]), key=partial(_oddness, source))
     is_strict = bool(seconds) and has_fixed_tempo
-    lengths = {
-        layout: source.bar_s * _bars(layout, source, is_strict)
-        for bars in source.bars
-        for layout in layouts(bars, *_repeats(source, text, wanted, bars))
-    }
+    tried = [each for n in source.bars for each in layouts(n, *_repeats(source, text, wanted, n))]
+    if is_strict and loops and not (text or source.is_given_tune):
+        tried += [each for layout in tried for each in _cut_short(layout)]
+    lengths = {layout: source.bar_s * _bars(layout, source, is_strict) for layout in tried}
 
     def fits(layout: Layout) -> bool:
         if is_strict and loops:
@@ -136,8 +137,19 @@ def _oddness(source: Source, layout: Layout) -> float:
 
 def _lopsidedness(layout: Layout, source: Source) -> float:
     """Return the cost of a loop that is not whole phrases of four bars, or changes every bar."""
-    bars = layout.bars * layout.rounds * len(layout.entries)
-    return 0 if source.is_given_tune else 2 * bool(bars % 4) + 4 * (layout.bars == 1)
+    bars = layout.bars * layout.rounds * len(layout.entries) - layout.cut_bars
+    cut = 0.5 + 0.2 * layout.cut_bars if layout.cut_bars else 0
+    return 0 if source.is_given_tune else 2 * bool(bars % 4) + 4 * (layout.bars == 1) + cut
+
+
+def _cut_short(layout: Layout) -> list[Layout]:
+    """Return a loop with each shorter last section. That gets a name of its own."""
+    *others, last = layout.entries
+    if not others or layout.rounds > 1:
+        return []
+    names = chain([last.name], (f"{last.name[0]}{n}" for n in range(2, 9)))
+    entries = (*others, next(each for each in map(Entry, names) if each not in others))
+    return [layout._replace(entries=entries, cut_bars=n) for n in range(1, layout.bars)]
 
 
 def _repeats(
@@ -193,4 +205,4 @@ def _bars(layout: Layout, source: Source, at_one_tempo: bool) -> float:
             return layout.intro_bars
         return layout.bars * layout.rounds / (1 if at_one_tempo else kinds[name].tempo)
 
-    return sum(bars(entry.name) for entry in layout.entries)
+    return sum(bars(entry.name) for entry in layout.entries) - layout.cut_bars

@@ -14,16 +14,24 @@ from lifemusic.tunes.chord_finding import chords_per_bar
 
 
 def leading_to(
-    first: ChordSymbol, piece: Piece, notes: list[ThemeNote], style: str, may_shorten: bool
+    first: ChordSymbol,
+    piece: Piece,
+    notes: list[ThemeNote],
+    style: str,
+    may_shorten: bool,
+    cut_bars: int,
 ) -> tuple[Piece, list[ThemeNote]]:
     """Return a section's piece and notes, with a chord in its last half bar that leads to `first`.
 
     In three time that is its last bar. It is the strongest chord that holds the notes there. If
-    the composer `may_shorten` the tune, a note that is only held on ends there instead.
+    the composer `may_shorten` the tune, a note that is only held on ends there instead. The
+    section stops `cut_bars` before its strip does.
     """
     voice, meter, key = resolved_voices(piece)[0], meter_of(piece), tonality.key_of(piece)
     per_bar, columns = chords_per_bar(meter), harmonise.column_chords(voice, meter)
     span = meter.bar_ticks // voice.step_ticks / per_bar
+    columns = columns[: len(columns) - round(cut_bars * per_bar * span)]
+    notes = [note for note in notes if note.x < len(columns)] if cut_bars else notes
     chords = [columns[int(n * span)] for n in range(round(len(columns) / span))]
     leading, start = harmonise.leading_chords(first, key, style), len(columns) - span
     if len(chords) < 2 or chords[-1].root in (each.root for each in leading):

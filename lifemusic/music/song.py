@@ -24,6 +24,7 @@ from lifemusic.piece import form, tonality
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of, named_key, theme_of
 from lifemusic.piece.section import Section, section_voices, voice_ids
+from lifemusic.piece.section_titles import section_title
 from lifemusic.piece.theme import TEMPO, Theme
 from lifemusic.piece.voice import Voice
 from lifemusic.text import normalised
@@ -71,14 +72,17 @@ def backing_for(piece: Piece, first: Voice) -> Sequence[Voice]:
 
 
 def place_of(piece: Piece, name: str) -> int:
-    """Return the first place in the form that has a name."""
-    names = list(map(str, form.entries(piece.form or "")))
-    if (name := normalised(name)) not in names:
-        raise InputError(
-            f"the song has no section {name[:40]!r}{suggestion(name, names)}; "
-            f"start from one of {', '.join(dict.fromkeys(names))}"
-        )
-    return names.index(name)
+    """Return the first place in the form that has a name, or a title such as Chorus."""
+    entries = form.entries(piece.form or "")
+    if (name := normalised(name)) in (names := list(map(str, entries))):
+        return names.index(name)
+    for place, entry in enumerate(entries if piece.drawing else ()):
+        if name.lower() in (title := section_title(piece, entry).lower(), title.split()[0]):
+            return place
+    raise InputError(
+        f"the song has no section {name[:40]!r}{suggestion(name, names)}; "
+        f"start from one of {', '.join(dict.fromkeys(names))}"
+    )
 
 
 def is_last(piece: Piece, clip: Clip) -> bool:
