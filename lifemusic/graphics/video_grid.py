@@ -13,7 +13,7 @@ from lifemusic.life.world import World
 from lifemusic.music.clip import Clip
 from lifemusic.music.note import Note
 
-_NARROWEST_CELL, _FEWEST_COLUMNS, _MORE_COLUMNS = 13, 12, 4
+_NARROWEST_CELL, _FEWEST_CELLS, _MORE_CELLS = 13, 6, 2
 _LANES = 0.2  # Their share of the picture.
 _MOST_STRETCH = 4
 
@@ -21,6 +21,18 @@ _MOST_STRETCH = 4
 def _has_notes(clip: Clip) -> bool:
     lead = clip.parts[0].voice.settings
     return lead.role == "tune" and not lead.mute
+
+
+def _widened(known: range, played: list[int], most: int) -> range:
+    """Take in some more columns or rows. The view never narrows, so that it stays calm."""
+    if not played or (min(played) in known and max(played) in known):
+        return known
+    played = [*played, *known]
+    span = max(played) - min(played) + 1
+    count = max(span + _MORE_CELLS, _FEWEST_CELLS)
+    count = count if count + _MORE_CELLS < most else most
+    first = min(max(min(played) - (count - span) // 2, 0), most - count)
+    return range(first, first + count)
 
 
 class VideoGrid:
@@ -36,7 +48,7 @@ class VideoGrid:
         strip = pygame.Rect(left, area.y, area.width - left, area.height - lanes)
         self._painter = GridPainter(surface, strip, Camera(strip.size), layout.density)
         self._drawing: World | None = None
-        self._columns: range | None = None  # Of the strip, that have sounded so far.
+        self._columns = self._rows = range(0)  # Of the strip, that have sounded so far.
         self._shown: tuple[Clip, Rect] | None = None
         self._picture: cells.Picture | None = None
         self._changes: list[cells.Change] = []
@@ -84,19 +96,14 @@ class VideoGrid:
         if clip.placement or clip.parts[1:]:
             return whole
         if not self._shown or self._shown[0] is not clip:
-            self._widen([step.playhead.column for step in lead.steps], lead.strip.width)
-        used = self._columns or range(lead.strip.width)
-        return lead.strip._replace(x=lead.strip.x + used.start, width=len(used))
-
-    def _widen(self, played: list[int], width: int) -> None:
-        """Take in some more columns. The view never narrows, so that it stays calm."""
-        known = self._columns
-        if played and not (known and min(played) in known and max(played) in known):
-            played = played + ([known[0], known[-1]] if known else [])
-            span = max(played) - min(played) + 1
-            count = min(max(span + _MORE_COLUMNS, _FEWEST_COLUMNS), width)
-            first = min(max(min(played) - (count - span) // 2, 0), width - count)
-            self._columns = range(first, first + count)
+            played = [step.playhead.column for step in lead.steps]
+            self._columns = _widened(self._columns, played, lead.strip.width)
+            played = [row for step in lead.steps for row in step.rows]
+            self._rows = _widened(self._rows, played, lead.strip.height)
+        if not (self._columns and self._rows):
+            return whole
+        x, y = lead.strip.x + self._columns.start, lead.strip.y + self._rows.start
+        return Rect(x, y, len(self._columns), len(self._rows))
 
     def _draw_background(self, clip: Clip, page: Rect) -> None:
         camera = Camera(self._painter.rect.size).filled(page, most=_MOST_STRETCH)

@@ -20,6 +20,8 @@ from lifemusic.piece.section_titles import section_title
 from lifemusic.piece.tonality import key_of
 from lifemusic.theory.chords import chord_name
 
+_FEWEST_CELLS = 5  # Along the shorter side of a cover, so that a small drawing's stay square.
+
 
 def _title(text: str, size: int, room: tuple[int, int]) -> pygame.Surface:
     """Return a title as large as fits, up to a size."""
@@ -42,7 +44,12 @@ def cover(layout: Layout, subject: Subject) -> pygame.Surface | None:
     area = pygame.Rect(0, top, image.width, image.height - top - safe.y // 2).inflate(-px(24), 0)
     universe = universe_of(piece.world)
     bounds = universe.bounds or resolved_voices(piece)[0].strip
-    camera = Camera(area.size).filled(bounds, most=4).centred(bounds)
+    fewest = (_FEWEST_CELLS * side // min(area.size) for side in area.size)
+    across, up = (
+        max(least - side + 1, 0) // 2 for least, side in zip(fewest, bounds[2:], strict=True)
+    )
+    view = Rect(bounds.x - across, bounds.y - up, bounds.width + 2 * across, bounds.height + 2 * up)
+    camera = Camera(area.size).filled(view, most=4).centred(bounds)
     if camera.level:
         state = PlayState(piece.world)
         scene = cells.Scene(state, state.context(piece), (), camera)

@@ -74,5 +74,12 @@ def test_the_heading_follows_the_title_the_section_the_chord_and_the_progress():
 @pytest.mark.parametrize("shape", SIZES)
 def test_a_small_pattern_is_shown_large(shape):
     (picture,) = pictures(Piece(lifemusic.load("r-pentomino").advance(8)), shape, (0,))
-    left, _, right, _ = extent(where(picture, palette.NEWBORN, palette.SOUNDING))
-    assert right - left > 0.35
+    left, top, right, bottom = extent(where(picture, palette.NEWBORN, palette.SOUNDING))
+    assert right - left > 0.5 and bottom - top > 0.4
+
+
+@pytest.mark.parametrize("shape", SIZES)
+def test_a_cover_keeps_a_small_drawing_square(shape):
+    (cover,) = pictures(Piece(lifemusic.load("glider"), title="Glider"), shape, (0,))
+    cells = where(cover, palette.NEWBORN)
+    assert 0.75 < np.ptp(cells.nonzero()[0]) / np.ptp(cells.nonzero()[1]) < 1.33
