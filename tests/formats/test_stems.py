@@ -52,7 +52,8 @@ def test_voices_that_share_a_channel_keep_their_own_notes():
 def test_a_muted_voice_is_in_neither_and_its_older_file_gets_a_remark():
     lifemusic.export(DUET, "x.wav", generations=1, stems=True)
     muted = replace(DUET, voices=[DUET.voices[0], replace(DUET.voices[1], mute=True)])
-    with pytest.warns(UserWarning, match="x-high.wav is left from an earlier export"):
+    Path("x-renamed.wav").touch()
+    with pytest.warns(UserWarning, match="earlier export.*: x-high.wav, x-renamed.wav$"):
         paths = lifemusic.export(muted, "x.wav", generations=1, stems=True)
     assert paths == [Path("x.wav"), Path("x-low.wav")]
     assert np.abs(np.subtract(*read(paths))).max() <= 1 / 32768

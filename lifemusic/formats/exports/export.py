@@ -1,5 +1,6 @@
 """An export job: the format and files that a path asks for, and writing them."""
 
+import glob
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from lifemusic.formats.exports.stems import Stem, stems_of
 from lifemusic.music import timeline
 from lifemusic.piece import form
 from lifemusic.piece.piece import Piece
+from lifemusic.text import name_key
 
 _OTHER_FORMATS = r"\.(aiff?|m4a|opus|abc|ly|mscz|mxl|xml|jpe?g|pdf|svg|mkv|mov|webm|rle)"
 
@@ -120,11 +122,13 @@ class Export:
                 files.check_replaceable(path)
             each = (midi.encoded(clips, excerpt.title) for clips in excerpt.groups())
             files.write_folder(self.path, zip((p.name for p in self.paths()), each, strict=True))
-        excerpt.notices += self._warnings()
+        excerpt.notices += self._warnings(excerpt.piece)
         return list(self.paths(excerpt.piece))
 
-    def _warnings(self) -> Iterator[str]:
+    def _warnings(self, piece: Piece) -> Iterator[str]:
         suffix = self.path.suffix.lower()
+        if piece.choices.get("loop") and self.format and self.format.has_stems and not self.loop:
+            yield "the song is a loop, but this file rings out; to close it, export it as a loop"
         if self.loop and suffix in (".mp3", ".mp4"):
             yield f"players may leave a gap where an {suffix} loops; an .ogg or a .wav has none"
         if self.stems and suffix in (".ogg", ".mp3"):
@@ -132,15 +136,14 @@ class Export:
 
     def _write_stems(self, excerpt: Excerpt) -> None:
         assert self.format and self.format.write_stems
-        stems = self._stems(excerpt.piece)
-        voices = [each.voice for each in stems if each.is_heard]
-        with files.replacing_all(list(self.paths(excerpt.piece))) as (mix, *others):
+        voices = [each.voice for each in self._stems(excerpt.piece) if each.is_heard]
+        with files.replacing_all(paths := list(self.paths(excerpt.piece))) as (mix, *others):
             self.format.write_stems(excerpt, mix, dict(zip(voices, others, strict=True)))
-        excerpt.notices += [
-            f"{each.path.name} is left from an earlier export; its voice is not in this mix"
-            for each in stems
-            if not each.is_heard and each.path.exists()
-        ]
+        alike = self.path.parent.glob(f"{glob.escape(self.path.stem)}-*{self.path.suffix}")
+        ours = {name_key(each.name) for each in paths}
+        if older := sorted(each.name for each in alike if name_key(each.name) not in ours):
+            names = ", ".join(older[:4]) + f" and {len(older) - 4} more" * bool(older[4:])
+            excerpt.notices.append(f"left from an earlier export, and not in this mix: {names}")
 
 
 def _check_folder_name(name: str) -> None:
