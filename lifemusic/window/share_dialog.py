@@ -1,6 +1,7 @@
 """The dialog that asks what an export is for, and then shows where it went."""
 
 import os
+import re
 import webbrowser
 from collections.abc import Callable
 from dataclasses import replace
@@ -203,6 +204,9 @@ class ShareDialog(Dialog):
             return self._typed_path
         title = self._title.text.strip()
         name = file_name(title) if title else self._document.origin.name
+        if self._only_section:
+            entry = self._studio.song.entries[self._place]
+            name += f"-{file_name(section_title(self._document.song, entry))}"
         if not self._of_song and self._count.text.strip() == "1" and self._first.text.isdigit():
             name += "" if self._each else f"-gen-{self._first.text:0>4}"
         return str(self._studio.files.folder / (name + ("" if self._each else self._suffix)))
@@ -216,7 +220,8 @@ class ShareDialog(Dialog):
 
     def _job(self) -> Export:
         target = str(self._studio.files.folder / os.path.expanduser(self._path.text.strip()))
-        target += "/" if self._each else "" if Path(target).suffix else self._suffix
+        has_suffix = re.fullmatch(r"\.[A-Za-z]\w*", Path(target).suffix)  # Not as in "take 2.5".
+        target += "/" if self._each else "" if has_suffix else self._suffix
         source, song = self._document.origin.source, self._document.song
         if self._of_song:
             job = Export.of_song(target, song, self._place * self._only_section, source)

@@ -56,8 +56,9 @@ def test_a_game_gets_a_loop_of_one_section_or_of_a_song_that_was_composed_as_one
     composer.click("The whole song, 0:08")
     composer.keys("Down Enter Enter Enter")
     seconds = 4 * card.bars * 60 / card.place.piece.bpm
-    assert soundfile.info("glider.ogg").duration == pytest.approx(seconds, abs=0.001)
-    assert b"LOOPSTART=0" in Path("glider.ogg").read_bytes()
+    (path,) = Path().glob("glider-*.ogg")
+    assert soundfile.info(path).duration == pytest.approx(seconds, abs=0.001)
+    assert b"LOOPSTART=0" in path.read_bytes()
     composer.click("Length: 8 seconds", "as a loop", "Share", "For a game")
     assert not any("has an ending" in text for text in texts(composer))
 
@@ -85,6 +86,14 @@ def test_a_title_that_is_not_touched_stays_as_it_is(newcomer, title):
     song = newcomer.studio.document.song
     newcomer.keys("E Enter")
     assert newcomer.studio.document.song is song and song.title == title and os.listdir()
+
+
+def test_a_typed_name_with_a_dot_gets_its_suffix(newcomer):
+    newcomer.keys("E")
+    [w for w in newcomer.app.shell.dialogs[-1].widgets if isinstance(w, Entry)][-1].select()
+    newcomer.type("take 2.5")
+    newcomer.keys("Enter")
+    assert os.listdir() == ["take 2.5.mid"]
 
 
 def test_a_typed_name_keeps_all_but_its_suffix(newcomer):
