@@ -39,7 +39,7 @@ def peak_memory_mb(minutes, path):
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("ignore", ".* only roughly")
+    warnings.filterwarnings("ignore", ".* (only roughly|leave a gap)")
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or ("pop", "waltz"):
             measure_speed(name, Path(scratch, "a.wav"), FONT)
