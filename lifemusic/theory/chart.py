@@ -13,12 +13,13 @@ from lifemusic.errors import InputError, LifeMusicWarning
 from lifemusic.theory import chords, harmony
 from lifemusic.theory.chart_bars import Layout
 from lifemusic.theory.chart_symbols import Symbols
-from lifemusic.theory.chart_tokens import tokens_of
+from lifemusic.theory.chart_tokens import tokens_of, without_labels
 from lifemusic.theory.harmony import WORD, Progression, parse_progression
 from lifemusic.theory.released_chords import as_released
 from lifemusic.theory.timing import COMMON_TIME
 
 _SHOWN_SPANS = 32
+_LABELS = "a letter in brackets is a label; for a chord, leave them off"
 
 
 class Chart(NamedTuple):
@@ -32,13 +33,14 @@ class Chart(NamedTuple):
 
 @lru_cache(256)
 def read_chart(text: str) -> Chart:
-    tokens = tokens_of(text)
+    tokens = without_labels(labelled := tokens_of(text))
     symbols = Symbols(name for each in tokens for name in each.names if name != "%")
     has_repeat = any(each.kind == "close" for each in tokens)
     if has_repeat and symbols.names and symbols.of.keys() >= {"1", "2"}:
         raise InputError("first and second endings need a dot, as in |: C |1. F :|2. G |; add it")
     layout = Layout(tokens, symbols.of)
-    plain, remarks = parse_progression(" ".join(layout.words)), symbols.remarks + layout.remarks
+    plain = parse_progression(" ".join(layout.words))
+    remarks = symbols.remarks + [_LABELS] * (tokens != labelled) + layout.remarks
     typed = None if remarks or len(text.strip().splitlines()) > 1 else _as_held(text)
     is_same = typed is not None and typed.spans == plain.spans
     return Chart(typed if typed and is_same else plain, tuple(dict.fromkeys(remarks))[:4])

@@ -19,7 +19,6 @@ class Layout:
     def __init__(self, tokens: Sequence[Token], symbols: Mapping[str, str]) -> None:
         self.words, self.remarks = list[str](), list[str]()
         self._bar_lines = {each.text for each in tokens if each.kind == "bar"}
-        tokens = self._without_labels(tokens)
         self._last_bar = list[str]()
         self._opened: list[tuple[str, int]] = []
         self._line = self._strain = 0  # Where an x2, and a :| with no |:, go back to.
@@ -53,18 +52,6 @@ class Layout:
                 self._line, self._line_has_count = len(self.words), False
         if self._opened or self._first_ending is not None:
             raise InputError("a repeat is never closed; write it like |: C | G :| or (C G) x2")
-
-    def _without_labels(self, tokens: Sequence[Token]) -> list[Token]:
-        """Leave out rehearsal marks: a letter in brackets, alone between bar lines or on a line."""
-        kinds, kept = ["line", *(each.kind for each in tokens), "line"], []
-        edges = {"line", "bar", "open", "close"} if "chord" in kinds else set()
-        for before, token, after in zip(kinds, tokens, kinds[2:], strict=False):
-            is_letter = token.kind == "shared" and re.fullmatch("[A-H]", " ".join(token.names))
-            if is_letter and {before, after} <= edges:
-                self.remarks.append("a letter in brackets is a label; for a chord, leave them off")
-                token = Token("line")
-            kept.append(token)
-        return kept
 
     def _empty_bar(self) -> None:
         self.remarks.append("an empty bar holds the chord before it; for a double bar, write ||")

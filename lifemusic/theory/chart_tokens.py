@@ -13,7 +13,7 @@ _SIGNS = str.maketrans(
     {"♯": "#", "♭": "b", "×": "x", "𝄆": "|:", "𝄇": ":|", "𝄎": "%", "‖": "|", "│": "|", "→": " - "}
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u200b\ufeff", "")
-    | {"∅": "ø", "˚": "°", "\r": "\n"}
+    | {"∅": "ø", "\r": "\n"}
 )
 _COUNT = r"(?:[xX*] ?[0-9]{1,9}|[0-9]{1,9}[xX])"
 _ALTERATIONS = (
@@ -46,7 +46,8 @@ class Token(NamedTuple):
 
 
 def tokens_of(text: str) -> list[Token]:
-    tidy = "".join(unicodedata.normalize("NFKC", each) for each in text.translate(_SIGNS))
+    text = text.replace("˚", "°")  # NFKC would make it a space and an accent.
+    tidy = "".join(unicodedata.normalize("NFKC", each) for each in text)
     tidy = re.sub("(?<=[A-G])♮", "", tidy.translate(_SIGNS))
     tidy = tidy.replace("./.", "%").replace("(N.C.)", "N.C.")
     tokens, count = list[Token](), 0
@@ -55,6 +56,16 @@ def tokens_of(text: str) -> list[Token]:
             tokens.append(token)
             count = limits.CHORDS.check(count + len(token.names))
     return tokens
+
+
+def without_labels(tokens: list[Token]) -> list[Token]:
+    """Leave out rehearsal marks: a letter in brackets, alone between bar lines or on a line."""
+    kinds, kept = ["line", *(each.kind for each in tokens), "line"], []
+    edges = {"line", "bar", "open", "close"} if "chord" in kinds else set()
+    for before, token, after in zip(kinds, tokens, kinds[2:], strict=False):
+        is_letter = token.kind == "shared" and re.fullmatch("[A-G]", " ".join(token.names))
+        kept.append(Token("line") if is_letter and {before, after} <= edges else token)
+    return kept
 
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
