@@ -12,10 +12,11 @@ from lifemusic.errors import InputError
 from lifemusic.formats import files
 from lifemusic.formats.exports import midi, table
 from lifemusic.formats.exports.format import Excerpt, Format
-from lifemusic.formats.exports.stems import Stem, stems_of
+from lifemusic.formats.exports.stems import stems_of
 from lifemusic.music import timeline
 from lifemusic.piece import form
 from lifemusic.piece.piece import Piece
+from lifemusic.piece.section import VoiceId
 from lifemusic.text import name_key
 
 _OTHER_FORMATS = r"\.(aiff?|m4a|opus|abc|ly|mscz|mxl|xml|jpe?g|pdf|svg|mkv|mov|webm|rle)"
@@ -94,14 +95,14 @@ class Export:
                 files.check_not_source(each, source)
         return export
 
-    def _stems(self, piece: Piece | None) -> list[Stem]:
+    def _stems(self, piece: Piece | None) -> dict[VoiceId, Path]:
         places = slice(self.first, self.first + 1 if self.only_section else None)
-        return stems_of(piece, places, self.path) if piece and self.stems else []
+        return stems_of(piece, places, self.path) if piece and self.stems else {}
 
     def paths(self, piece: Piece | None = None) -> Iterator[Path]:
         """Yield the files that it writes. The stems are among them only if given their piece."""
         if self.format:
-            return iter([self.path, *(each.path for each in self._stems(piece) if each.is_heard)])
+            return iter([self.path, *self._stems(piece).values()])
         if names := self.sections[: 1 if self.only_section else None]:
             digits = max(len(str(len(names))), 2)
             return (self.path / f"{n:0{digits}}-{name}.mid" for n, name in enumerate(names, 1))
@@ -136,11 +137,11 @@ class Export:
 
     def _write_stems(self, excerpt: Excerpt) -> None:
         assert self.format and self.format.write_stems
-        voices = [each.voice for each in self._stems(excerpt.piece) if each.is_heard]
-        with files.replacing_all(paths := list(self.paths(excerpt.piece))) as (mix, *others):
-            self.format.write_stems(excerpt, mix, dict(zip(voices, others, strict=True)))
+        stems = self._stems(excerpt.piece)
+        with files.replacing_all([self.path, *stems.values()]) as (mix, *others):
+            self.format.write_stems(excerpt, mix, dict(zip(stems, others, strict=True)))
         alike = self.path.parent.glob(f"{glob.escape(self.path.stem)}-*{self.path.suffix}")
-        ours = {name_key(each.name) for each in paths}
+        ours = {name_key(each.name) for each in stems.values()}
         if older := sorted(each.name for each in alike if name_key(each.name) not in ours):
             names = ", ".join(older[:4]) + f" and {len(older) - 4} more" * bool(older[4:])
             excerpt.notices.append(f"left from an earlier export, and not in this mix: {names}")

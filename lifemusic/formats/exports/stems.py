@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
-from typing import NamedTuple
 
 from lifemusic.piece import form
 from lifemusic.piece.piece import Piece
@@ -15,27 +14,24 @@ from lifemusic.piece.voice import Voice, voice_name
 _MOST_BYTES = 60  # Of a voice's part of a name. File systems allow 255 in all.
 
 
-class Stem(NamedTuple):
-    voice: VoiceId
-    path: Path
-    is_heard: bool
-    """A voice that is muted throughout gets no file, but keeps its name from the others."""
+def stems_of(piece: Piece, places: slice, mix: Path) -> dict[VoiceId, Path]:
+    """Return a file beside `mix` for each voice. Of a song, only some places in its form count.
 
-
-def stems_of(piece: Piece, places: slice, mix: Path) -> list[Stem]:
-    """Return a stem beside `mix` for each voice. Of a song, only some places in its form count."""
+    A voice that is muted throughout gets no file, but keeps its name from the others.
+    """
     names, heard = dict[VoiceId, str](), set[VoiceId]()
     for identity, voice in _voices(piece, places):
         names.setdefault(identity, _safe(voice_name(voice)))
         if voice.volume and not voice.mute:
             heard.add(identity)
-    stems, taken = [], set[str]()
+    stems, taken = {}, set[str]()
     for identity, name in names.items():
         numbered = chain([name], (f"{name}-{n}" for n in count(2)))
         free = next(each for each in numbered if _folded(each) not in taken)
         taken.add(_folded(free))
-        # After the mix's name and a hyphen, not even CON or NUL means anything to Windows.
-        stems.append(Stem(identity, mix.with_stem(f"{mix.stem}-{free}"), identity in heard))
+        if identity in heard:
+            # After the mix's name and a hyphen, not even CON or NUL means anything to Windows.
+            stems[identity] = mix.with_stem(f"{mix.stem}-{free}")
     return stems
 
 
