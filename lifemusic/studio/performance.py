@@ -23,6 +23,10 @@ class Performance:
     def tempo(self) -> float:
         return self._transport.layer.tempo
 
+    def as_played(self, bpm: float) -> float:
+        """Return a tempo of the piece on the grid. The master tempo acts only on a section."""
+        return bpm * self.tempo if self._document.section else bpm
+
     @property
     def neutral(self) -> bool:
         """Whether the song is heard as it is written."""

@@ -70,7 +70,7 @@ def _tempo(shell: Shell, bar: Toolbar) -> None:
     studio, document = shell.studio, shell.studio.document
 
     def get() -> float:
-        return round(document.piece.bpm * (studio.performance.tempo if document.section else 1))
+        return round(studio.performance.as_played(document.piece.bpm))
 
     def put(bpm: float, gesture: object) -> None:
         if document.section:

@@ -101,8 +101,8 @@ class Toolbar:
 def _tempo_and_position(studio: Studio) -> str:
     document, heard, clock = studio.document, studio.transport.position, studio.player.clock
     context = heard.clip.context if heard else document.state.context(document.piece)
-    master = studio.performance.tempo if document.section else 1
-    bpm = f"{round(clock.bpm(heard.tick) if heard else context.bpm * master, 1):g}"
+    tempo = clock.bpm(heard.tick) if heard else studio.performance.as_played(context.bpm)
+    bpm = f"{round(tempo, 1):g}"
     if clock.leader:
         bpm = f"ext. {clock.bpm(studio.transport.tick):.0f}"
     bar, beat = context.bar_and_beat(
