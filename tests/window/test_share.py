@@ -56,9 +56,8 @@ def test_a_game_gets_a_loop_of_one_section_or_of_a_song_that_was_composed_as_one
     composer.click("The whole song, 0:08")
     composer.keys("Down Enter Enter Enter")
     seconds = 4 * card.bars * 60 / card.place.piece.bpm
-    (path,) = Path().glob("glider-*.ogg")
-    assert soundfile.info(path).duration == pytest.approx(seconds, abs=0.001)
-    assert b"LOOPSTART=0" in path.read_bytes()
+    assert soundfile.info("glider-Verse.ogg").duration == pytest.approx(seconds, abs=0.001)
+    assert b"LOOPSTART=0" in Path("glider-Verse.ogg").read_bytes()
     composer.click("Length: 8 seconds", "as a loop", "Share", "For a game")
     assert not any("has an ending" in text for text in texts(composer))
 
