@@ -216,7 +216,8 @@ def test_a_keyboard_plants_a_cell_at_the_playhead(master):
         studio.play()
         run_until(studio, lambda: studio.transport.position)
         master.send_message(messages.note_on(1, 79, 90))
-        run_until(studio, lambda: 79 in pitches(output.messages))
+        until(lambda: 79 in pitches(output.messages))  # It sounds without the main thread.
+        run_until(studio, lambda: studio.document.world.population > 2)
         assert studio.document.world.cells() == [(5, 0), (5, 4), (6, 0)]
     finally:
         studio.close()
