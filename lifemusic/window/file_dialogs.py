@@ -28,12 +28,15 @@ def open_file(shell: Shell) -> None:
 
 
 def confirm_replace(shell: Shell, paths: Iterable[Path], write: Callable[[], object]) -> None:
+    """Write, or ask first if a file exists. Cancel goes back to the dialog that named it."""
     existing = [path for path in paths if os.path.exists(path)]
     if not existing:
         write()
         return
     more = f" and {len(existing) - 1:,} more files exist" if existing[1:] else " exists"
-    question(shell, "Replace?", f"{existing[0]}{more} already.").or_cancel("Replace", write)
+    go_back = partial(shell.dialogs.append, shell.dialogs[-1])
+    dialog = question(shell, "Replace?", f"{existing[0]}{more} already.")
+    dialog.answers(("Replace", None, write), ("Cancel", pygame.K_ESCAPE, go_back))
 
 
 def save(shell: Shell, then: Callable[[], object] = lambda: None) -> None:

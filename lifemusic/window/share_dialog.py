@@ -75,7 +75,8 @@ class ShareDialog(Dialog):
         (self._song_row if self._of_song else self._generations_row)()
         self._format_rows()
         self._path = Entry(self, (_FIELD, 314, _WIDE, TALL), self._offered_path)
-        Readout(self, (_FIELD, 348, _WIDE, 22), self._warning, "", palette.ACCENT)
+        for y, warning in (346, self._solo_warning), (366, self._ending_warning):
+            Readout(self, (_FIELD, y, _WIDE, 20), warning, "", palette.ACCENT)
         self.or_cancel("Export", self._start)
         self.on_event = self._keep_typed_path
         first = self._path if self._of_song else self._count
@@ -211,9 +212,12 @@ class ShareDialog(Dialog):
             name += "" if self._each else f"-gen-{self._first.text:0>4}"
         return str(self._studio.files.folder / (name + ("" if self._each else self._suffix)))
 
-    def _warning(self) -> str:
+    def _solo_warning(self) -> str:
         if self._studio.mixer.has_solo:
             return "A solo is on. It is left out: the file has every voice that is not muted"
+        return ""
+
+    def _ending_warning(self) -> str:
         if self._loop and self._of_song and self._studio.song.has_ending and not self._only_section:
             return "This song has an ending. Export one section, or choose Length: as a loop"
         return ""

@@ -73,6 +73,24 @@ def test_stems_leave_out_a_muted_voice_and_say_that_a_solo_does_not_count(compos
     assert "glider-bass.wav" not in os.listdir()
 
 
+def test_a_solo_does_not_hide_the_warning_about_an_ending(composer):
+    composer.app.shell.perform("toggle_solo", 0)
+    composer.click("For a game")
+    assert all(any(words in text for text in texts(composer)) for words in ("solo", "an ending"))
+
+
+def test_declining_to_replace_a_file_goes_back_to_what_was_chosen(composer):
+    Path("Mine.ogg").write_text("older")
+    composer.type("Mine")
+    composer.click("For a game", "Export  (Enter)")
+    composer.keys("Esc")
+    next(w for w in composer.app.shell.dialogs[-1].widgets if isinstance(w, Entry)).select()
+    composer.type("Mine 2")
+    composer.keys("Enter")
+    assert Path("Mine.ogg").read_text() == "older"
+    assert b"LOOPSTART=0" in Path("Mine 2.ogg").read_bytes()
+
+
 def test_a_mid_for_each_generation_is_one_click_away(newcomer):
     newcomer.click("Share", "A .mid for each generation", "Export  (Enter)")
     assert sorted(os.listdir("glider")) == [f"gen-000{n}.mid" for n in range(8)]
