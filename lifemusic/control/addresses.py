@@ -19,6 +19,7 @@ from lifemusic.life.rule import NAMED, parse_rule, parse_wrap
 from lifemusic.life.world import universe_of
 from lifemusic.limits import Limit
 from lifemusic.music.mix import UNSET_VALUES
+from lifemusic.music.song import place_of
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece
 from lifemusic.piece.section import SECTION_SETTINGS
 from lifemusic.piece.settings import Number, Setting, Switch, Text, Whole
@@ -94,19 +95,18 @@ def _play(studio: Studio, *_: object) -> None:
         studio.play(Mode.ON)
 
 
-def place_of(song: Piece, name: str, after: int = 0) -> int:
-    """Return the next place in the form that has a name, or else the one with that number."""
-    names = list(map(str, arrangement.entries_of(song)))
-    if name in names:
-        return names.index(name, after if name in names[after:] else 0)
-    if name in (numbers := [str(n + 1) for n in range(len(names))]):
+def launched_place(song: Piece, name: str, first: int = 0) -> int:
+    """Return the place in the form that `/section` means by a name, a title or a number."""
+    if not song.form:
+        raise InputError(f"there is no section {name[:40]!r}; this is not a song")
+    numbers = [str(n + 1) for n in range(len(arrangement.entries_of(song)))]
+    if name in numbers and name not in song.sections:
         return numbers.index(name)
-    known = f"choose from {', '.join(dict.fromkeys(names))}" if names else "this is not a song"
-    raise InputError(f"there is no section {name[:40]!r}{suggestion(name, names)}; {known}")
+    return place_of(song, name, first)
 
 
 def _launch(studio: Studio, name: str, _: object) -> None:
-    studio.launch(place_of(studio.document.song, name, studio.song.place or 0))
+    studio.launch(launched_place(studio.document.song, name, studio.song.place or 0))
 
 
 def _seek(studio: Studio, bar: int, _: object) -> None:

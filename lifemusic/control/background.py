@@ -97,7 +97,7 @@ class Playback:
         if not self._acted:
             addresses.check_voice(control, self._playing)
             if control.address == "/section" and isinstance(change.value, str):
-                addresses.place_of(self._song, change.value)
+                addresses.launched_place(self._song, change.value)
         self._acted |= control.is_action and control.address not in ("/play", "/stop")
 
     def wait(self, timeout: float | None = None) -> bool:

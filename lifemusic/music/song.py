@@ -71,13 +71,19 @@ def backing_for(piece: Piece, first: Voice) -> Sequence[Voice]:
     return piece.voices[0], *moved.voices[1:]
 
 
-def place_of(piece: Piece, name: str) -> int:
-    """Return the first place in the form that has a name, or a title such as Chorus."""
-    entries = form.entries(piece.form or "")
-    if (name := normalised(name)) in (names := list(map(str, entries))):
-        return names.index(name)
-    for place, entry in enumerate(entries if piece.drawing else ()):
-        if name.lower() in (title := section_title(piece, entry).lower(), title.split()[0]):
+def place_of(piece: Piece, name: str, first: int = 0) -> int:
+    """Return the next place in the form that has a name, or a title such as Chorus.
+
+    It looks from `first` on, and then from the start.
+    """
+    entries, name = form.entries(piece.form or ""), normalised(name)
+    names = list(map(str, entries))
+    places = [*range(len(names))[first:], *range(len(names))[:first]]
+    if name in names:
+        return next(place for place in places if names[place] == name)
+    for place in places if piece.drawing else ():
+        title = section_title(piece, entries[place]).lower()
+        if name.lower() in (title, title.split()[0]):
             return place
     raise InputError(
         f"the song has no section {name[:40]!r}{suggestion(name, names)}; "

@@ -133,6 +133,14 @@ def test_a_missing_voice_or_section_is_reported_once(rig):
     assert not rig.document.can_undo
 
 
+def test_a_section_is_launched_by_the_title_on_its_card(rigs):
+    rig = rigs(lifemusic.compose(lifemusic.load("glider"), form="intro A1 B A2 B end"))
+    for title, place in ("chorus", 2), ("Verse", 3), ("Chorus", 4), ("Verse 1", 1), ("Ending", 5):
+        rig.send("/stop")
+        rig.send("/section", title)
+        assert (rig.studio.song.place, rig.said) == (place, [])
+
+
 def test_play_and_stop_are_a_daws_buttons_and_do_not_end_the_program(rigs):
     rig = rigs(lifemusic.load_piece(SONG))
     rig.send("/play", 0.0)
