@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lifemusic.errors import InputError
 from lifemusic.piece.piece_settings import USUAL_ENERGY
+from lifemusic.piece.section_titles import LETTERS
 
 INTRO_NAME, ENDING_NAMES = "intro", ("end", "ending", "outro", "coda")
 
@@ -89,10 +90,10 @@ def kinds_of(names: Iterable[str], is_given_tune: bool) -> dict[str, Kind]:
 
 def _song_kinds(names: list[str]) -> list[Kind]:
     """A, B and C are a verse, a chorus and a bridge, and other names take what is left."""
-    known = {"a": VERSE, "verse": VERSE, "b": CHORUS, "chorus": CHORUS, "c": BRIDGE}
+    known = {"verse": VERSE, "chorus": CHORUS, "bridge": BRIDGE}
+    known |= {letter: known[word] for letter, word in LETTERS.items()}
     stems = dict.fromkeys(map(stem, names))
     left = [kind for kind in (VERSE, CHORUS) if kind not in map(known.get, stems)]
-    known["bridge"] = BRIDGE
     for each in stems:
         if each not in known:
             known[each] = left.pop(0) if left else BRIDGE

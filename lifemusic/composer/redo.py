@@ -18,6 +18,7 @@ from lifemusic.music.resolved_voice import resolved_voices
 from lifemusic.music.song import section_piece
 from lifemusic.piece.piece import PIECE_SETTINGS, Piece, meter_of
 from lifemusic.piece.section import Section
+from lifemusic.piece.section_titles import LETTERS
 from lifemusic.text import normalised
 
 _MOST_TRIES = 12
@@ -65,10 +66,9 @@ def redone(
 def _named(song: Piece, word: str) -> list[str]:
     """Return the sections that a word stands for: by name, by letter, or as in "chorus"."""
     word = normalised(word)
-    alias = {"a": "verse", "b": "chorus", "c": "bridge"}
     stems = {
         word.lower(),
-        *(each for pair in alias.items() if word.lower() in pair for each in pair),
+        *(each for pair in LETTERS.items() if word.lower() in pair for each in pair),
     }
     names = [name for name in song.sections if name == word]
     names = names or [n for n in song.sections if {n.lower(), kinds.stem(n)} & stems]

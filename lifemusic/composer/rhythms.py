@@ -9,20 +9,13 @@ from lifemusic.runtime.arrays import Array
 from lifemusic.theory.timing import Meter
 
 Rhythm = tuple[int, ...]
-OFF_BEAT, WEAK, STRONG, DOWNBEAT = range(4)
 _ODDS = np.array([0.5, 1.1, 1.4, 100])  # Of a note at each strength, against the others.
 _DRAWN, _KEPT = 64, 9
 
 
 def strengths(meter: Meter, step_ticks: int) -> Array:
     """Return the metrical weight of each step of a bar."""
-    found = np.full(meter.bar_ticks // step_ticks, OFF_BEAT)
-    is_jig = meter.groups == (3, 3)
-    for pulse, tick in enumerate(meter.pulses):
-        if tick % step_ticks == 0:
-            found[tick // step_ticks] = WEAK if meter.is_backbeat(pulse) and not is_jig else STRONG
-    found[0] = DOWNBEAT
-    return found
+    return np.array([meter.weight(n * step_ticks) for n in range(meter.bar_ticks // step_ticks)])
 
 
 def rhythms(

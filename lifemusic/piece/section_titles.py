@@ -5,7 +5,9 @@ import re
 from lifemusic.piece.form import Entry
 from lifemusic.piece.piece import Piece
 
-_WORDS = {"a": "Verse", "b": "Chorus", "c": "Bridge", "intro": "Intro", "end": "Ending"}
+LETTERS = {"a": "verse", "b": "chorus", "c": "bridge"}
+"""What the letters of a composed form stand for."""
+_WORDS = LETTERS | {"intro": "intro", "end": "ending"}
 
 
 def section_title(song: Piece, entry: Entry) -> str:
@@ -13,4 +15,4 @@ def section_title(song: Piece, entry: Entry) -> str:
     match = re.fullmatch(r"([a-z]+)([0-9]*)", entry.name.lower())
     if not (song.drawing and match and match[1] in _WORDS):
         return str(entry)
-    return f"{_WORDS[match[1]]} {match[2]}".strip() + "'" * entry.primes
+    return f"{_WORDS[match[1]].title()} {match[2]}".strip() + "'" * entry.primes

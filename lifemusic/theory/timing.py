@@ -14,6 +14,7 @@ QUARTER = 480
 WHOLE = 4 * QUARTER
 PULSE = QUARTER // 24
 """One pulse of MIDI clock."""
+OFF_BEAT, WEAK, STRONG, DOWNBEAT = range(4)
 
 STEPS = {
     f"1/{part}{mark}": WHOLE * sixths // (6 * part)
@@ -83,6 +84,16 @@ class Meter:
     def is_backbeat(self, pulse: int) -> bool:
         """Return whether a pulse is weak: two and four, or two and three of a waltz."""
         return pulse % 2 == 1 or (pulse == 2 and self.groups == (1, 1, 1))
+
+    def weight(self, into_bar: int) -> int:
+        """Return the metrical weight of a place in the bar, from `OFF_BEAT` to `DOWNBEAT`."""
+        pulse, late = self.pulse_at(into_bar)
+        if late:
+            return OFF_BEAT
+        if pulse == 0:
+            return DOWNBEAT
+        is_jig = len(self.groups) == 2 and self.groups[0] == 3  # Both of its beats are strong.
+        return WEAK if self.is_backbeat(pulse) and not is_jig else STRONG
 
 
 COMMON_TIME = Meter()

@@ -8,11 +8,10 @@ import numpy as np
 
 from lifemusic.music.resolved_voice import ResolvedVoice
 from lifemusic.runtime.arrays import Array
-from lifemusic.theory.timing import Context
+from lifemusic.theory.timing import OFF_BEAT, Context
 
 _INTERVALS = np.array([1, 0, 0, 1, 1, 8, 60, 15, 42, 42, 70, 90, 50, 150], np.int32)
 """The cost of a move of each number of semitones. The last is for all that are wider."""
-_OFF_BEAT, _WEAK, _STRONG, _DOWNBEAT = range(4)
 _EARNS = np.array([9, 16, 24, 32], np.int32)
 _DISSONANCE = np.array([0, 9, 44, 60], np.int32)  # Of a note outside the chord.
 _UNRESOLVED = 26  # Such a note is not left by step, or lasts.
@@ -42,12 +41,7 @@ def costs(voice: ResolvedVoice, context: Context, tick: int, steps: int, most_ro
 
 
 def _weight(context: Context, tick: int) -> int:
-    pulse, late = context.meter.pulse_at(context.ticks_into_bar(tick))
-    if late:
-        return _OFF_BEAT
-    if len(context.meter.pulses) == 2 and context.meter.groups[0] == 3:  # Both beats of a jig.
-        return _STRONG if pulse else _DOWNBEAT
-    return _DOWNBEAT if pulse == 0 else _WEAK if context.meter.is_backbeat(pulse) else _STRONG
+    return context.meter.weight(context.ticks_into_bar(tick))
 
 
 def level(context: Context, tick: int, row: int, voice: ResolvedVoice) -> int:
@@ -94,7 +88,7 @@ def _costs(voice: ResolvedVoice, context: Context, start: int, steps: int, most_
     left, wanted = steps - at, min(half_bar + 1, steps)
     closes = (start + span) % (harmony.ticks if len(harmony.chords) > 1 else 4 * span) == 0
     wanted = wanted if not closes else min(half_bar + 2, steps)
-    last = _NO_CADENCE * (outside | ~fits[:, -1]) + (_UNRESOLVED * (weights == _OFF_BEAT))[:, None]
+    last = _NO_CADENCE * (outside | ~fits[:, -1]) + (_UNRESOLVED * (weights == OFF_BEAT))[:, None]
     last = (
         last
         + (_REST * np.maximum(left - 2 * half_bar, 0) + 12 * np.maximum(wanted - left, 0))[:, None]
