@@ -38,6 +38,14 @@ def test_the_menu_resets_the_mix_and_the_length_follows_the_master_tempo(perform
     assert performer.studio.song.minutes == "0:20"
 
 
+def test_the_studio_shows_the_master_tempo_while_stopped(performer):
+    performer.app.shell.perform("master_tempo", 2)
+    performer.keys("V")
+    bpm = 2 * performer.studio.document.piece.bpm
+    shown = [getattr(w, "text", "") for group in performer.app.view.groups for w in group.widgets]
+    assert performer.studio.mode is None and f"{round(bpm, 1):g} bpm  4/4" in shown
+
+
 def test_a_solo_is_named_in_the_simple_window_and_ends_with_its_piece(performer):
     performer.keys("Ctrl+S Enter")
     performer.app.shell.perform("toggle_solo", 1)
