@@ -69,7 +69,7 @@ class App:
     def handle(self, event: pygame.Event) -> None:
         shell = self.shell
         shell.input_s, camera = self.studio.now(), shell.grid.camera
-        if not self._keyboard.accepts(event, self._typing):
+        if not self._keyboard.accepts(event, self._typing, self._events):
             return
         repeated = event.type == pygame.KEYDOWN and self._keyboard.repeated
         if event.type in POINTER_EVENTS:

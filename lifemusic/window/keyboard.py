@@ -6,6 +6,7 @@ is on, so that stays on, unless an input method turns out to be taking the lette
 """
 
 import string
+from collections.abc import Iterable
 
 import pygame
 
@@ -41,15 +42,19 @@ class Keyboard:
         """Turn text input on for a text field, or off again if an input method is in use."""
         self._screen.set_text_input(typing or not self._input_method)
 
-    def accepts(self, event: pygame.Event, typing: bool) -> bool:
-        """Track an event, and return whether it should be handled.
+    def accepts(self, event: pygame.Event, typing: bool, later: Iterable[pygame.Event]) -> bool:
+        """Track an event, and return whether it should be handled. `later` wait behind it.
 
         A key of another script is given the code of its Latin letter, for dialogs and fields.
+        pygame repeats a key on a timer until it has seen it go up, which it cannot while the window
+        is busy. So a repeat counts only if the key's release is not already waiting.
         """
         if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            key, pressed = event.key, event.type == pygame.KEYDOWN
             self._latinise(event)
-            pressed = event.type == pygame.KEYDOWN
             self.repeated = pressed and event.key in self._down
+            if self.repeated and any(e.type == pygame.KEYUP and e.key == key for e in later):
+                return False
             (self._down.add if pressed else self._down.discard)(event.key)
             if pressed != (event.key == self._command_key):  # It is up, or another is down.
                 self._command_key = None

@@ -1,4 +1,4 @@
-"""Every documented key, pressed for real under several keyboard layouts."""
+"""Keys pressed for real: each documented one under several keyboard layouts, and held ones."""
 
 import re
 import subprocess
@@ -48,6 +48,12 @@ def documented_keys():
     return " ".join(re.findall(r"(?m)^\| (`.*?`) \|", manual)).replace("`", "").split()
 
 
+def focus(process):
+    search = "xdotool", "search", "--onlyvisible", "--pid", process.pid
+    window = until(lambda: output_of(*search).split(), 60)[-1]
+    output_of("xdotool", "windowfocus", "--sync", window)
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_documented_key_runs_its_own_command(layout, monkeypatch):
     need("Xvfb", "xdotool", "setxkbmap")
@@ -57,9 +63,7 @@ def test_every_documented_key_runs_its_own_command(layout, monkeypatch):
         monkeypatch.setenv("DISPLAY", display)
         subprocess.run(["setxkbmap", layout], check=True)
         with running(sys.executable, "-c", _WINDOW, "--silent") as process:
-            search = "xdotool", "search", "--onlyvisible", "--pid", process.pid
-            window = until(lambda: output_of(*search).split(), 60)[-1]
-            output_of("xdotool", "windowfocus", "--sync", window)
+            focus(process)
             for done, key in enumerate(keys, 1):
                 codes = [c for part in re.split(r"(?<=\w)\+", key) for c in LAYOUTS[layout][part]]
                 # xdotool reads one digit as that character, so the codes are padded.
@@ -69,3 +73,32 @@ def test_every_documented_key_runs_its_own_command(layout, monkeypatch):
                 until(lambda done=done: len(log.read_text().split()) >= done, 20)
     assert len(keys) > 55
     assert log.read_text().split() == ["H" if key == "F1" else key for key in keys]
+
+
+_SLOW_UNDO = """
+import os, time
+from lifemusic.window import bindings
+for key, name in ("Ctrl+Z", "undo"), ("Ctrl+Shift+Z", "redo"):
+    def run(*_, name=name):
+        print(name, file=open("pressed", "a"), flush=True)
+        while not os.path.exists("let go"):
+            time.sleep(1)
+    bindings.BY_KEY[key] = bindings.BY_KEY[key]._replace(run=run)
+import lifemusic.__main__
+"""
+
+
+def test_a_key_repeats_while_it_is_held_but_not_once_let_go_in_a_busy_window(display):
+    log = Path("pressed")
+    log.touch()
+    with running(sys.executable, "-c", _SLOW_UNDO, "--silent") as process:
+        focus(process)
+        output_of("xdotool", "keydown", "ctrl+z")
+        until(log.read_text)
+        output_of("xdotool", "keyup", "ctrl+z", "keydown", "ctrl+shift+z")
+        try:
+            Path("let go").touch()
+            until(lambda: log.read_text().count("redo") > 3)
+        finally:
+            output_of("xdotool", "keyup", "ctrl+shift+z")
+    assert log.read_text().count("undo") == 1
