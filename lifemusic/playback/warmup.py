@@ -105,12 +105,12 @@ def _follow(child: "subprocess.Popen[str]", has_synth: bool) -> None:
         compiling.synth_fraction = 0.0
     compiling.started()
     _looked.set()
-    priority.lower_priority()
     for line in map(str.strip, child.stdout or ()):
         if line == _SYNTH_DONE:
             _settle_synth()
         elif line == _TILES_DONE:
             compiling.engine_pending = False
+            priority.lower_priority()  # No sooner, as the first sound waits for this thread.
             _load_tiles()
         elif not has_synth:
             with suppress(ValueError):  # numba's debugging switches print here too.
