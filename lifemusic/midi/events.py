@@ -20,6 +20,8 @@ class ChannelState:
 
     def __init__(self) -> None:
         self._channels: dict[int, dict[bytes, bytes]] = {}  # By a message without its value.
+        self.programs: dict[int, int] = {}
+        """By channel, as every note looks its own up."""
         self.moved: set[tuple[int, int]] = set()
         """The channel and number of each controller of the mix that is off its default."""
         self.played: set[int] = set()
@@ -41,13 +43,16 @@ class ChannelState:
         """Remember a program change or a control change. Other messages are ignored."""
         if messages.kind(message) == messages.PROGRAM or messages.is_control_change(message):
             self._channels.setdefault(messages.channel(message), {})[message[:-1]] = message
-        if messages.kind(message) == messages.CONTROL and message[1] in DEFAULTS:
+        if messages.kind(message) == messages.PROGRAM:
+            self.programs[messages.channel(message)] = message[1]
+        elif messages.kind(message) == messages.CONTROL and message[1] in DEFAULTS:
             mark = self.moved.discard if message[2] == DEFAULTS[message[1]] else self.moved.add
             mark((messages.channel(message), message[1]))
 
     def forget(self, channel: int) -> None:
         """Have everything sent again. What was `moved` stays so, as the synth still has it."""
         self._channels.pop(channel, None)
+        self.programs.pop(channel, None)
 
     def silencing(self, channel: int) -> list[bytes]:
         """Return All Notes Off, after a sustain pedal off if the pedal has been used."""
@@ -84,6 +89,8 @@ class ActiveNotes:
         """No note ends before this."""
 
     def select_program(self, channel: int, program: int, when: float) -> None:
+        if channel in self._channels and self._state.programs.get(channel) == program:
+            return
         if program != NO_PROGRAM:
             self._set(channel, messages.program_change(channel, program), when)
         self._channels.add(channel)
@@ -122,7 +129,8 @@ class ActiveNotes:
     def start(self, note: Note, when: float) -> SoundingNote:
         """Send a note-on, after a note-off if its key is already down."""
         key = note.channel, note.pitch
-        self.end(key, note.tick, when)
+        if key in self.sounding:
+            self.end(key, note.tick, when)
         self.select_program(note.channel, note.program, when)
         self._state.played.add(note.channel)
         self.sounding[key] = sounding = SoundingNote(note, note.end_tick)

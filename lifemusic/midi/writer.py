@@ -87,13 +87,14 @@ class NoteTrack(Track):
         self._notes.select_program(channel, program, tick)
 
     def play(self, event: Note | ControlChange) -> None:
-        if isinstance(event, ControlChange) and event.tick > self._start_tick:
+        if isinstance(event, Note):
+            self.end_tick = max(self.end_tick, event.end_tick)
+            if event.program in _SYNTH_LEADS:
+                self._turn_off_chorus(event)
+        elif event.tick > self._start_tick:
+            self.end_tick = max(self.end_tick, event.tick)
             self._open_with(event)
-        if isinstance(event, Note) and event.program in _SYNTH_LEADS:
-            self._turn_off_chorus(event)
         self._notes.play(event)
-        end_tick = event.end_tick if isinstance(event, Note) else event.tick
-        self.end_tick = max(self.end_tick, end_tick)
 
     def _turn_off_chorus(self, note: Note) -> None:
         """Cancel a SoundFont's own chorus on a synth lead that has been mixed.
