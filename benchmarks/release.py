@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.common import verdict
 
 ROOT = Path(__file__).parents[1]
-ROUNDS = 3
+ROUNDS = 7
 SETUP = f"""
 import math, subprocess, sys, time
 import numpy as np
@@ -51,7 +51,8 @@ def seconds(source, statement, scratch, prepare=""):
     """Time a statement's second run, under the code in a folder."""
     timed = f"start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
     code = "\n".join([SETUP, prepare, statement, timed])
-    environment = os.environ | {"PYTHONPATH": str(source)}
+    # Both keep their bytecode, as an installed package does.
+    environment = os.environ | {"PYTHONPATH": str(source), "PYTHONDONTWRITEBYTECODE": ""}
     command = [sys.executable, "-c", code]
     done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
     if done.returncode:
