@@ -22,7 +22,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 
 bench: .venv/has-bench
-	for name in engine isotropic rules startup music songs drawings band sound rendering stems variations discover live latency link video release; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in engine isotropic rules startup music songs drawings band sound rendering stems variations discover live window latency link video release; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 .venv/has-app: pyproject.toml | $(BIN)/pip
 	@echo "Installing lifemusic into .venv; this takes a minute, once."
