@@ -101,10 +101,13 @@ class Hints:
                 "Change your drawing and press Make a song, or click a card to go back",
                 "compose",
             )
+        in_studio = shell.preferences.studio
         if "play" not in done and document.section:
-            return "Press Play song, or click a card to see that section's tune", "play_on"
+            button, binding = ("Song", "play_song") if in_studio else ("Play song", "play_on")
+            return f"Press {button}, or click a card to see that section's tune", binding
         if "play" not in done:
-            return "Press Play this generation (M) to hear these notes, or draw your own", "play"
+            button = "Play" if in_studio else "Play this generation"
+            return f"Press {button} (M) to hear these notes, or draw your own", "play"
         if not document.song.form:
             if "cells" in done:
                 return "Press Make a song, and your line becomes its tune", "compose"

@@ -154,6 +154,21 @@ def test_hints_lead_from_hearing_to_sharing_one_at_a_time(newcomer):
     assert (user.pixels(cards) == before).all()
 
 
+@pytest.mark.parametrize("in_studio", [False, True])
+@pytest.mark.parametrize("with_song", [False, True])
+def test_the_first_hint_names_the_amber_button_as_its_layout_does(newcomer, in_studio, with_song):
+    user = newcomer
+    if with_song:
+        user.keys("I")
+    if in_studio:
+        user.keys("V")
+    pass_time(user.studio.scheduler, 8)
+    user.wait()
+    faces = [each.face for each in controls(user) if isinstance(each, Button)]
+    (amber,) = [face.text for face in faces if face.is_next]
+    assert hint(user).startswith((f"Press {amber}, ", f"Press {amber} (M)"))
+
+
 def test_a_song_is_steered_paused_and_sought_with_the_mouse(newcomer):
     user, studio = newcomer, newcomer.studio
     user.click("Make a song", "Mood: any", "sad", "Style: Pop", "Waltz")
