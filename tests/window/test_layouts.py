@@ -159,7 +159,8 @@ def test_hints_lead_from_hearing_to_sharing_one_at_a_time(newcomer):
 def test_the_first_hint_names_the_amber_button_as_its_layout_does(newcomer, in_studio, with_song):
     user = newcomer
     if with_song:
-        user.keys("I")
+        user.keys("I PageDown")
+        assert user.studio.document.section
     if in_studio:
         user.keys("V")
     pass_time(user.studio.scheduler, 8)
