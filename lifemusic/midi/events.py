@@ -129,8 +129,7 @@ class ActiveNotes:
     def start(self, note: Note, when: float) -> SoundingNote:
         """Send a note-on, after a note-off if its key is already down."""
         key = note.channel, note.pitch
-        if key in self.sounding:
-            self.end(key, note.tick, when)
+        self.end(key, note.tick, when)
         self.select_program(note.channel, note.program, when)
         self._state.played.add(note.channel)
         self.sounding[key] = sounding = SoundingNote(note, note.end_tick)
